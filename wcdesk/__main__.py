@@ -1,0 +1,4 @@
+from wcdesk.commands.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The methods, as functions from model values to results."""

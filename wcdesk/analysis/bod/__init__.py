@@ -1,0 +1,1 @@
+"""Same-day estimates of influent BOD."""

@@ -1,0 +1,1 @@
+"""Maps by spatial and space-time kriging."""

@@ -1,0 +1,1 @@
+"""Gaps in hourly meter readings."""

@@ -1,0 +1,1 @@
+"""Monthly usage from a joint distribution."""

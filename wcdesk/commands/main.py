@@ -1,0 +1,66 @@
+"""The `wcdesk` command. Each subcommand is a module here, imported only when it runs."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from wcdesk import __version__
+from wcdesk.model.language import LANGUAGES, N_, _, set_language, system_language
+
+COMMANDS = {
+    "open": N_("Open the window, with a project if one is named (the default)."),
+    "example": N_("Write the simulated example county and study it."),
+    "read": N_("Print the series that the importer finds in a file."),
+    "forecast": N_("Run the whole study, or the weekly run of a saved project."),
+    "fill": N_("Fill gaps in hourly meter readings."),
+    "monthly": N_("Complete monthly usage."),
+    "bod": N_("Estimate same-day influent BOD."),
+    "map": N_("Map station values by kriging."),
+}
+
+
+class Commands(click.Group):
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        command: click.Command = import_module(f"wcdesk.commands.{name}").command
+        command.help = command.help or _(COMMANDS[name])
+        return command
+
+    def resolve_command(
+        self, context: click.Context, words: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        return super().resolve_command(context, words if words[0] in COMMANDS else ["open", *words])
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section(_("Commands")):
+            formatter.write_dl([(name, _(summary)) for name, summary in COMMANDS.items()])
+
+
+@click.command(add_help_option=False, context_settings={"ignore_unknown_options": True})
+@click.option("--lang", type=click.Choice(LANGUAGES))
+@click.argument("words", nargs=-1, type=click.UNPROCESSED)
+def command(lang: str | None, words: tuple[str, ...]) -> None:
+    """Take `--lang` from anywhere on the line first, so that even help is in that language."""
+    set_language(next((known for known in LANGUAGES if known == lang), system_language()))
+    commands = Commands(
+        help=_("Return-flow forecasts and water-cycle analyses. Every command takes --lang ko|en."),
+        context_settings={"obj": lang},
+    )
+    try:
+        click.version_option(__version__)(commands).main(list(words) or ["open"], prog_name="wcdesk")
+    except Exception as error:
+        # Imported late to keep `--help` quick.
+        from wcdesk.storage.trouble import problem_of
+
+        if (found := problem_of(error)) is None:
+            raise
+        click.echo(str(found), err=True)
+        sys.exit(2)
+
+
+def main() -> None:
+    # A pipe on Korean Windows would otherwise get CP949, which lacks many characters.
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8")
+    command()

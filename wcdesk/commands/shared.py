@@ -1,0 +1,45 @@
+"""What the commands have in common: options, progress and warnings."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
+from wcdesk.model.problem import Problem
+from wcdesk.workers.pool import Pool, PoolWork
+
+PATH = click.Path(path_type=Path, readable=False)
+out_option = click.option(
+    "--out", type=PATH, required=True, help=_("Folder for the results; created if absent.")
+)
+
+
+@contextmanager
+def working(warm: str = "") -> Iterator[Work]:
+    """Work on every core, with a progress bar on standard error. Workers import `warm` straight away."""
+    pool = Pool()
+    try:
+        if warm:
+            pool.warm(warm)
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        console = Console(stderr=True)
+        columns = TextColumn("{task.description}", markup=False), BarColumn()
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("")
+
+            def show(step: str, done: int, total: int) -> None:
+                bar.update(task, description=step, completed=done, total=total or None)
+
+            yield PoolWork(pool, show)
+    finally:
+        pool.stop()
+
+
+def warn(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        click.echo(str(problem), err=True)

@@ -1,0 +1,1 @@
+"""The open project and one controller per page."""

@@ -1,0 +1,1 @@
+"""What a project is. Immutable values that import nothing else of ours."""

@@ -1,0 +1,67 @@
+"""Korean and English. Source strings are English; the gettext catalogue holds the Korean."""
+
+from datetime import date
+from functools import cache
+from typing import Literal
+
+from wcdesk.model.resources import RESOURCES
+
+Language = Literal["ko", "en"]
+LANGUAGES: tuple[Language, ...] = ("ko", "en")
+
+_language: Language = "en"
+
+
+def language() -> Language:
+    return _language
+
+
+def set_language(chosen: Language) -> None:
+    global _language
+    _language = chosen
+
+
+def system_language() -> Language:
+    import locale
+
+    # Windows names it "Korean_Korea", others "ko_KR".
+    return "ko" if (locale.getlocale()[0] or "").lower().startswith("ko") else "en"
+
+
+@cache
+def korean() -> dict[str, str]:
+    from babel.messages.pofile import read_po
+
+    catalogue: dict[str, str] = {}
+    for path in sorted((RESOURCES / "translations").glob("*.po")):
+        with path.open("rb") as file:
+            catalogue |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
+    return catalogue
+
+
+def _(message: str, /, **values: object) -> str:
+    """The message in the user's language, with its `{fields}` filled in."""
+    text = korean().get(message, message) if _language == "ko" else message
+    return text.format(**values) if values else text
+
+
+def N_(message: str) -> str:
+    """Mark a message for the catalogue; it is translated later, where it is shown."""
+    return message
+
+
+def weekday_name(weekday: int) -> str:
+    names = "월 화 수 목 금 토 일" if _language == "ko" else "Mon Tue Wed Thu Fri Sat Sun"
+    return names.split()[weekday]
+
+
+def long_date(day: date) -> str:
+    """`2027. 1. 4.(월)` or `2027-01-04 (Mon)`."""
+    weekday = weekday_name(day.weekday())
+    return f"{day.year}. {day.month}. {day.day}.({weekday})" if _language == "ko" else f"{day} ({weekday})"
+
+
+def short_date(day: date) -> str:
+    """`1. 4.(월)` or `01-04 (Mon)`, for column headings."""
+    weekday = weekday_name(day.weekday())
+    return f"{day.month}. {day.day}.({weekday})" if _language == "ko" else f"{day:%m-%d} ({weekday})"

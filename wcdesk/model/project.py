@@ -1,0 +1,90 @@
+"""The project: what the user has loaded and decided. Undo swaps two of these."""
+
+from datetime import date
+
+from wcdesk.model.bod import BodStudy
+from wcdesk.model.issued import Issue
+from wcdesk.model.mapping import Mapping
+from wcdesk.model.maps import MapStudy
+from wcdesk.model.meters import MeterStudy
+from wcdesk.model.monthly import MonthlyStudy
+from wcdesk.model.node import Node, Role
+from wcdesk.model.office import Office
+from wcdesk.model.results import NodeResult
+from wcdesk.model.settings import Assumptions, Settings
+from wcdesk.model.value import Value
+
+NEIGHBOURS = 3
+
+
+class Project(Value):
+    name: str = ""
+    simulated: bool = False
+    nodes: tuple[Node, ...] = ()
+    settings: Settings = Settings()
+    assumptions: Assumptions = Assumptions()
+    office: Office = Office()
+    mappings: tuple[Mapping, ...] = ()
+    meters: MeterStudy | None = None
+    monthly: MonthlyStudy | None = None
+    bod: BodStudy | None = None
+    maps: MapStudy | None = None
+
+    def node(self, node_id: str) -> Node:
+        return {node.id: node for node in self.nodes}[node_id]
+
+    def included(self, *roles: Role) -> list[Node]:
+        return [node for node in self.nodes if node.included and node.role in roles]
+
+    def with_node(self, changed: Node) -> "Project":
+        """With this node in place of the one with its id, or added."""
+        return self.but(
+            nodes=tuple(({node.id: node for node in self.nodes} | {changed.id: changed}).values())
+        )
+
+    def supplies_of(self, plant: Node) -> list[Node]:
+        return [s for s in self.included("supply") if plant.supplies is None or s.id in plant.supplies]
+
+    def rain_of(self, plant: Node) -> Node | None:
+        gauges = self.included("rain")
+        return next(
+            (gauge for gauge in gauges if gauge.id == plant.rain_gauge), gauges[0] if gauges else None
+        )
+
+    def neighbours_of(self, plant: Node) -> list[Node]:
+        """The few plants that share its gauge and group and stand nearest in the list.
+
+        No measurement enters the choice, so it cannot look ahead.
+        """
+        plants = self.included("discharge")
+        place = {node.id: index for index, node in enumerate(plants)}
+
+        def distance(other: Node) -> tuple[bool, bool, int]:
+            apart = abs(place[other.id] - place.get(plant.id, 0))
+            return other.rain_gauge != plant.rain_gauge, other.group != plant.group, apart
+
+        return sorted((other for other in plants if other.id != plant.id), key=distance)[:NEIGHBOURS]
+
+    def fully_gauged(self, node: Node) -> bool:
+        series = node.series
+        measured = series.values[series.values >= 0]
+        long_enough = len(series) >= self.settings.gauged_years * 365
+        return bool(long_enough and measured.size and measured.mean() >= self.settings.gauged_flow)
+
+    @property
+    def as_of(self) -> date | None:
+        """The forecast is for the days after this one."""
+        records = [series for plant in self.included("discharge") if len(series := plant.series)]
+        return self.settings.as_of or max((series.end for series in records), default=None)
+
+
+Results = dict[str, NodeResult]
+"""By node id."""
+
+
+class ProjectFile(Value):
+    """All that is saved. Results and issued forecasts are outside undo, and issues are only ever added."""
+
+    project: Project = Project()
+    results: Results = {}
+    issued: tuple[Issue, ...] = ()

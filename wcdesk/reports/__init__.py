@@ -1,0 +1,1 @@
+"""Results as document blocks, and the writers that need no Qt."""

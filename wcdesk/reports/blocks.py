@@ -1,0 +1,152 @@
+"""The vocabulary of documents. One description feeds the screen, the printer, PDF, Word and Excel.
+
+All text is plain and already in the user's language; no renderer may read it as markup or a formula.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+import numpy as np
+
+from wcdesk.model.language import long_date
+
+Cell = str | int | float | date | None
+Ink = Literal["measured", "estimate", "faint", "rain", "alert", "second", "third", "fourth", "fifth"]
+"""A meaning, not a colour. Each ink has its own dash and symbol too, so a monochrome page keeps it."""
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+    subtitle: str = ""
+    approvers: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["body", "conclusion", "note", "warning", "point", "subpoint"] = "body"
+    """A point and a subpoint are the ○ and - levels of an official outline."""
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    decimals: int = 0
+
+    def text(self, cell: Cell) -> str:
+        if cell is None or cell != cell:
+            return "-"
+        if isinstance(cell, datetime):
+            return f"{long_date(cell)} {cell:%H:%M}"
+        if isinstance(cell, date):
+            return long_date(cell)
+        return cell if isinstance(cell, str) else f"{cell:z,.{self.decimals}f}"
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    unit: str = ""
+    strong_rows: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Line:
+    """`x` holds numbers or datetime64 in every layer. NaN breaks a line. No label, no legend entry."""
+
+    x: np.ndarray
+    y: np.ndarray
+    label: str = ""
+    ink: Ink = "measured"
+
+
+@dataclass(frozen=True)
+class Points(Line):
+    names: Sequence[str] = ()
+    """Written beside the points."""
+
+
+@dataclass(frozen=True)
+class Bars(Line):
+    hanging: bool = False
+    """Hang from the top on an axis of their own at the right, as rain does on a hydrograph."""
+
+
+@dataclass(frozen=True)
+class Band:
+    x: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+    label: str = ""
+    ink: Ink = "estimate"
+
+
+@dataclass(frozen=True)
+class Level:
+    y: float
+    label: str = ""
+    ink: Ink = "alert"
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Values on an even grid, rows along `y`, with a colour bar. NaN is left clear."""
+
+    x: np.ndarray
+    y: np.ndarray
+    values: np.ndarray
+    label: str = ""
+    classes: Sequence[str] = ()
+    """Names for the values 0, 1, 2..., shown as a legend instead of the colour bar."""
+
+
+Layer = Line | Points | Bars | Band | Level | Surface
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    layers: Sequence[Layer]
+    x_label: str = ""
+    y_label: str = ""
+    x_names: Sequence[str] = ()
+    y_names: Sequence[str] = ()
+    """Names for the positions 0, 1, 2... instead of numbers."""
+    map: bool = False
+    """Metres on both axes at one scale, with a scale bar."""
+    height: float = 1.0
+    """Relative to a usual chart."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """Charts side by side."""
+
+    charts: Sequence[Chart]
+
+
+@dataclass(frozen=True)
+class Details:
+    """Statistics one click away on screen; printed like any section."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
+
+
+Block = Title | Heading | Text | Table | Chart | Row | Details | PageBreak

@@ -1,0 +1,1 @@
+"""Files in, projects in and out."""

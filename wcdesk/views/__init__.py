@@ -1,0 +1,1 @@
+"""Everything drawn. Views show values and emit intentions."""

@@ -1,0 +1,120 @@
+"""Worker processes, shared by the window and the command line. Nothing here knows Qt."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from importlib import import_module
+from itertools import islice
+
+from wcdesk.analysis.work import Cancelled, Job, Result, Work
+from wcdesk.model.language import N_, Language, language, set_language
+from wcdesk.model.problem import refusal
+
+MOST_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
+
+
+def _prepare_worker() -> None:
+    # Work is already split by job, so the libraries' own threads would only fight over the cores.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _load(module: str) -> None:
+    import_module(module)
+
+
+def _run(spoken: Language, function: Callable[[Job], Result], job: Job) -> Result:
+    set_language(spoken)
+    return function(job)
+
+
+class Pool:
+    """Processes that start on first use and stay warm until `stop`."""
+
+    def __init__(self) -> None:
+        self.size = min(os.cpu_count() or 1, MOST_WORKERS)
+        self._executor: ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+
+    def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
+        with self._lock:
+            if self._executor is None:
+                # Windows can only spawn, and a fork would copy Qt's threads' locks.
+                context = multiprocessing.get_context("spawn")
+                self._executor = ProcessPoolExecutor(self.size, context, _prepare_worker)
+            return self._executor.submit(_run, language(), function, job)
+
+    def warm(self, module: str) -> None:
+        """Have the workers import a module while the caller is busy with something else."""
+        for _ in range(self.size):
+            self.submit(_load, module)
+
+    def stop(self) -> None:
+        """End the processes at once, whatever they are doing. The next job starts new ones."""
+        with self._lock:
+            executor, self._executor = self._executor, None
+        if executor is not None:
+            # Python has a public way to do this only from 3.14.
+            for process in list(executor._processes.values()):
+                process.kill()
+            executor.shutdown(cancel_futures=True)
+
+
+class PoolWork(Work):
+    """One cancellable piece of work on a pool. Cancelling stops the whole pool, so give it one at a time."""
+
+    def __init__(self, pool: Pool, on_progress: Callable[[str, int, int], None]) -> None:
+        self._pool = pool
+        self._on_progress = on_progress
+        self._cancelled = threading.Event()
+
+    def cancel(self) -> None:
+        """Safe to call from any thread."""
+        self._cancelled.set()
+
+    def progress(self, step: str, done: int = 0, total: int = 0) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+        self._on_progress(step, done, total)
+
+    def as_completed(
+        self, step: str, function: Callable[[Job], Result], jobs: Sequence[Job]
+    ) -> Iterator[tuple[int, Result]]:
+        waiting = enumerate(jobs)
+        running: dict[Future[Result], int] = {}
+        done = 0
+        self.progress(step, done, len(jobs))
+        try:
+            while done < len(jobs):
+                for index, job in islice(waiting, 2 * self._pool.size - len(running)):
+                    running[self._pool.submit(function, job)] = index
+                finished = wait(running, timeout=0.05, return_when=FIRST_COMPLETED).done
+                if self._cancelled.is_set():
+                    raise Cancelled
+                for future in finished:
+                    done += 1
+                    self.progress(step, done, len(jobs))
+                    yield running.pop(future), future.result()
+        except BrokenProcessPool as error:
+            self._pool.stop()
+            message = N_(
+                "The calculation stopped unexpectedly, perhaps for lack of memory. Please run it again."
+            )
+            raise refusal("worker-died", message) from error
+        finally:
+            if not all(future.done() for future in running):
+                self._pool.stop()
