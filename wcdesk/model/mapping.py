@@ -1,7 +1,62 @@
 """How the series of an office's files were assigned to nodes, so that the next file needs no questions."""
 
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from wcdesk.model.language import N_
 from wcdesk.model.value import Value
+
+Measure = Literal["rate", "amount", "counter"]
+MEASURE_NAMES: dict[Measure, str] = {
+    "rate": N_("Rate or level (averaged)"),
+    "amount": N_("Amount per reading (added up)"),
+    "counter": N_("Running total (differenced)"),
+}
+DateOrder = Literal["ymd", "mdy", "dmy"]
+DATE_ORDER_NAMES: dict[DateOrder, str] = {
+    "ymd": N_("Year, month, day"),
+    "mdy": N_("Month, day, year"),
+    "dmy": N_("Day, month, year"),
+}
+Direction = Literal["down", "across", "skip"]
+DIRECTION_NAMES: dict[Direction, str] = {
+    "down": N_("Dates run down"),
+    "across": N_("Dates run across"),
+    "skip": N_("Leave this sheet out"),
+}
+
+
+class Hint(Value):
+    """What the user has said about a sheet's layout. Whatever is left unset is guessed."""
+
+    direction: Direction | None = None
+    first_date: tuple[int, int] | None = None
+    """Row and column, from 0."""
+    heading_lines: int | None = Field(default=None, ge=1)
+    order: DateOrder | None = None
+    period: str = ""
+    """The year or month, for a sheet that does not name it."""
+
+
+class Source(Value):
+    """What identifies a series from one month's file to the next. Dates are taken out of the last three."""
+
+    heading: str
+    facility: str = ""
+    title: str = ""
+    sheet: str = ""
+    file: str = ""
 
 
 class Mapping(Value):
-    pass
+    source: Source
+    node: str | None
+    """The node's id. None is a series that the user chose to leave out."""
+    unit: str | None = None
+    measure: Measure | None = None
+    """None goes by what each file says."""
+    hint: Hint = Hint()
+    last_reading: tuple[datetime, float] | None = None
+    """Of a running total, which the next file needs for its first day."""

@@ -1,0 +1,1 @@
+"""Offices' files as they are: bytes -> cell grid -> layout -> series -> nodes."""

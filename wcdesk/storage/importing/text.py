@@ -1,0 +1,67 @@
+"""CSV, TSV and text pasted from Excel."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import refusal
+from wcdesk.storage.importing.grid import Grid, check_size, grid_of
+
+_SAMPLE = 100_000
+
+
+def decoded(data: bytes) -> str | None:
+    """None for bytes that are not text."""
+    # Tables of figures look like noise to the library's test of prose, so that test is switched off.
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=100, language_threshold=1
+    ).best()
+    return None if match is None or "\0" in (text := str(match).rstrip("\0\x1a")) else text
+
+
+def delimited_grid(text: str, file: str) -> Grid:
+    text = text.lstrip("\ufeff")
+    declared = re.match(r"sep=(.)\r?\n", text)
+    separator = declared[1] if declared and declared[1] != '"' else _separator(text[:_SAMPLE])
+    check_size(text.count(separator) + max(text.count("\n"), text.count("\r")))
+    if separator == " ":
+        text = re.sub(r"(?m)^ +", "", text)
+    try:
+        rows = list(_reader(text, separator))
+    except csv.Error as error:
+        raise _open_quote(0) from error
+    if '"' in text:
+        for number, row in enumerate(rows):
+            if row and row[-1].count("\n") > 1 and row[-1].count(separator) >= row[-1].count("\n"):
+                raise _open_quote(number)
+    if declared:
+        rows[0] = []
+    return replace(grid_of(rows, file), widths=np.fromiter(map(len, rows), int, len(rows)))
+
+
+def _open_quote(row: int) -> Exception:
+    message = N_("This is not a table as it stands: a quotation mark is opened and never closed.")
+    return refusal("open-quote", message, cell=f"A{row + 1}" if row else "")
+
+
+def _reader(text: str, separator: str) -> "csv._reader":
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _separator(sample: str) -> str:
+    """The one that cuts most lines into the same number of filled fields."""
+
+    def evenness(separator: str) -> tuple[int, int]:
+        rows = [row for row in _reader(sample, separator) if sum(bool(cell.strip()) for cell in row) > 1]
+        usual = Counter(map(len, rows)).most_common(1)
+        # Commas also group digits, so they lose a tie.
+        return (len(rows) + usual[0][1], separator != ",") if usual else (0, False)
+
+    best = max("\t;|,", key=evenness)
+    return best if evenness(best)[0] else " " if evenness(" ")[0] > 4 else ","
