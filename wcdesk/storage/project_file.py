@@ -1,17 +1,14 @@
 """Open and save a project. A name that ends in .xlsx is a workbook, and any other is JSON."""
 
-import re
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage import project_json
 from wcdesk.storage.atomic import replacing
-
-MOST_MEGABYTES = 500
+from wcdesk.storage.workbook import RECORD
 
 
 class Opened(NamedTuple):
@@ -26,23 +23,20 @@ def is_project(path: Path) -> bool:
         return True
     try:
         with zipfile.ZipFile(path) as archive, archive.open("xl/workbook.xml") as sheets:
-            return bool(re.search(rb'sheet [^>]*name="wcdesk-project"', sheets.read(2**20)))
+            return f'name="{RECORD}"'.encode() in sheets.read(2**20)
     except Exception:  # zipfile has a dozen ways to say that it cannot read a file.
         return False
 
 
 def read(path: Path) -> Opened:
     try:
-        if path.stat().st_size > MOST_MEGABYTES * 2**20:
-            message = N_("The file is larger than {limit} MB, which is more than any project.")
-            raise refusal("too-large", message, limit=MOST_MEGABYTES)
-        content = path.read_bytes()
-        if content.startswith(b"PK") or _is_workbook(path):
+        project_json.check_size(path.stat().st_size)
+        if _is_workbook(path):
             from wcdesk.storage.workbook.reading import read_workbook
 
             file, notes = read_workbook(path)
             return Opened(file, tuple(note.at(file=path.name) for note in notes))
-        return Opened(project_json.decode(content))
+        return Opened(project_json.decode(path.read_bytes()))
     except Refusal as error:
         raise Refusal(error.problem.at(file=path.name)) from error
 
@@ -59,8 +53,7 @@ def save(file: ProjectFile, path: Path, keep_previous: bool = True) -> None:
 
             write_workbook(file, stream)
         else:
-            for piece in project_json.encode(file):
-                stream.write(piece.encode("utf-8"))
+            stream.writelines(project_json.encode(file))
 
 
 def _is_workbook(path: Path) -> bool:

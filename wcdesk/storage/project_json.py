@@ -6,6 +6,7 @@ The window saves and opens on a thread, so no call here may keep the interpreter
 import json
 from collections.abc import Callable, Iterator
 from datetime import date
+from io import BufferedIOBase
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -20,7 +21,8 @@ from wcdesk.model.value import Value
 FORMAT = "wcdesk"
 MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = []
 """The first turns the plain data of version 1 into version 2, and so on."""
-FIRST_DAY, LAST_DAY = date(1900, 1, 1), date(2199, 12, 31)
+FIRST_DAY, LAST_DAY = date(1800, 1, 1), date(2999, 12, 31)
+MOST_MEGABYTES = 500
 
 Part = TypeVar("Part", bound=Value)
 
@@ -43,8 +45,17 @@ def not_a_project() -> Refusal:
     )
 
 
-def encode(file: ProjectFile) -> Iterator[str]:
-    """The document in pieces, with a line for each node's result and each issued forecast."""
+def encode(file: ProjectFile) -> Iterator[bytes]:
+    """The document in pieces. One too large to be opened again is refused here."""
+    size = 0
+    for text in _pieces(file):
+        piece = text.encode("utf-8")
+        check_size(size := size + len(piece))
+        yield piece
+
+
+def _pieces(file: ProjectFile) -> Iterator[str]:
+    """A line for each node's result and each issued forecast."""
     yield f'{{"format": "{FORMAT}", "version": {version()},\n"project": '
     yield file.project.model_dump_json()
     yield ',\n"results": {'
@@ -56,7 +67,21 @@ def encode(file: ProjectFile) -> Iterator[str]:
     yield "]}\n"
 
 
-def decode(document: str | bytes) -> ProjectFile:
+def within_limit(stream: BufferedIOBase) -> bytearray:
+    document = bytearray()
+    while piece := stream.read(2**20):
+        document += piece
+        check_size(len(document))
+    return document
+
+
+def check_size(size: int) -> None:
+    if size > MOST_MEGABYTES * 2**20:
+        message = N_("The project is larger than {limit} MB. Split it, or remove data that you do not need.")
+        raise refusal("too-large", message, limit=MOST_MEGABYTES)
+
+
+def decode(document: bytes | bytearray) -> ProjectFile:
     try:
         # A hook written in Python is where other threads get their turn during this one long call.
         plain = json.loads(document, parse_float=lambda digits: float(digits), object_hook=lambda part: part)
