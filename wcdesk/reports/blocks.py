@@ -3,18 +3,22 @@
 All text is plain and already in the user's language; no renderer may read it as markup or a formula.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
 import numpy as np
 
-from wcdesk.model.language import long_date
+from wcdesk.model.language import _, long_date
 
 Cell = str | int | float | date | None
 Ink = Literal["measured", "estimate", "faint", "rain", "alert", "second", "third", "fourth", "fifth"]
 """A meaning, not a colour. Each ink has its own dash and symbol too, so a monochrome page keeps it."""
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or cell != cell
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Title:
     text: str
     subtitle: str = ""
     approvers: Sequence[str] = ()
+    footer: str = ""
+    """Printed at the foot of every page, so that a loose sheet still says what it is."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,10 @@ class Text:
     style: Literal["body", "conclusion", "note", "warning", "point", "subpoint"] = "body"
     """A point and a subpoint are the ○ and - levels of an official outline."""
 
+    @property
+    def bullet(self) -> str:
+        return {"point": "○", "subpoint": "-", "warning": "※"}.get(self.style, "")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -43,7 +53,7 @@ class Column:
     decimals: int = 0
 
     def text(self, cell: Cell) -> str:
-        if cell is None or cell != cell:
+        if cell is None or is_blank(cell):
             return "-"
         if isinstance(cell, datetime):
             return f"{long_date(cell)} {cell:%H:%M}"
@@ -59,6 +69,15 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     unit: str = ""
     strong_rows: frozenset[int] = frozenset()
+
+    @property
+    def unit_note(self) -> str:
+        return _("(Unit: {unit})", unit=self.unit) if self.unit else ""
+
+    def numeric_columns(self) -> set[int]:
+        """Those that hold a number, and so are set to the right."""
+        rows = self.rows[:: len(self.rows) // 200 + 1]
+        return {at for row in rows for at, cell in enumerate(row) if not isinstance(cell, str | date | None)}
 
 
 @dataclass(frozen=True)
@@ -150,3 +169,13 @@ class PageBreak:
 
 
 Block = Title | Heading | Text | Table | Chart | Row | Details | PageBreak
+
+
+def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    """With every `Details` opened into a heading and its blocks."""
+    for block in blocks:
+        if isinstance(block, Details):
+            yield Heading(block.title, 2)
+            yield from unfolded(block.blocks)
+        else:
+            yield block

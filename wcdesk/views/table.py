@@ -1,0 +1,211 @@
+"""A table on the screen: it sorts, copies into Excel, and formats only the rows in view."""
+
+import csv
+import io
+from datetime import date
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+
+from wcdesk.model.language import _
+from wcdesk.reports.blocks import Cell, Column, Table, is_blank
+from wcdesk.reports.csv_file import as_text
+from wcdesk.views.lettering import Type
+from wcdesk.views.theme import font
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+LETTERS = Type(13)
+ROW_HEIGHT, PADDING, WIDEST = 27, 18, 420
+ROWS_IN_VIEW = 14
+
+
+def _rank(cell: Cell) -> tuple[int, Any]:
+    return (2, cell) if isinstance(cell, str) else (1, str(cell)) if isinstance(cell, date) else (0, cell)
+
+
+def _for_excel(column: Column, cell: Cell) -> str:
+    if is_blank(cell):
+        return ""
+    if isinstance(cell, str):
+        return as_text(cell)
+    return str(cell) if isinstance(cell, date) else column.text(cell).replace(",", "")
+
+
+class TableModel(QAbstractTableModel):
+    table = Table("", [], [])
+    order: list[int] = []
+    """The table's row at each position."""
+
+    def show_table(self, table: Table) -> None:
+        self.beginResetModel()
+        self.table, self.order = table, list(range(len(table.rows)))
+        self._numeric = table.numeric_columns()
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:
+        return len(self.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.table.columns):
+            if role == Role.DisplayRole:
+                return self.table.columns[section].heading
+            if role == Role.TextAlignmentRole:
+                return self._alignment(section)
+        return None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        side = Qt.AlignmentFlag.AlignRight if column in self._numeric else Qt.AlignmentFlag.AlignLeft
+        return side | Qt.AlignmentFlag.AlignVCenter
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role == 0:  # The display role; comparing with the enumeration costs more than the rest.
+            column = index.column()
+            return self.table.columns[column].text(self.table.rows[self.order[index.row()]][column])
+        if role == Role.TextAlignmentRole:
+            return self._alignment(index.column())
+        if role == Role.FontRole and self.order[index.row()] in self.table.strong_rows:
+            return font(LETTERS.size, bold=True)
+        if role == Role.ToolTipRole and len(text := self.data(index)) > 12:
+            return Qt.convertFromPlainText(text, Qt.WhiteSpaceMode.WhiteSpaceNormal)
+        return None
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        """Blanks go last either way. No column restores the table's own order."""
+        self.layoutAboutToBeChanged.emit()
+        before, rows = self.order, self.table.rows
+        self.order = list(range(len(rows)))
+        if 0 <= column < len(self.table.columns):
+            filled = [row for row in self.order if not is_blank(rows[row][column])]
+            filled.sort(key=lambda row: _rank(rows[row][column]), reverse=order == order.DescendingOrder)
+            self.order = filled + sorted(set(self.order) - set(filled))
+        if held := self.persistentIndexList():
+            position = {row: at for at, row in enumerate(self.order)}
+            self.changePersistentIndexList(
+                held, [self.index(position[before[i.row()]], i.column()) for i in held]
+            )
+        self.layoutChanged.emit()
+
+
+class TableView(QTableView):
+    """Row numbers in its signals and methods are the table's own, however the user has sorted it."""
+
+    row_selected = Signal(int)
+    """The first selected row, or -1."""
+    row_activated = Signal(int)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._model = TableModel(self)
+        self._widths: list[tuple[float, float]] = []
+        self.setModel(self._model)
+        self.setFont(font(LETTERS.size))
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setFont(font(LETTERS.size))
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+        copy = QAction(_("Copy for Excel"), self)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy)
+        self.addAction(copy)
+        self.addAction(_("Copy the whole table"), self._copy_all)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.selectionModel().selectionChanged.connect(self._selected)
+        self.activated.connect(self._activated)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    def show_table(self, table: Table) -> None:
+        header = self.horizontalHeader()
+        if list(table.columns) != list(self.table.columns):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self._model.show_table(table)
+        self._model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        self.setAccessibleName(table.title)
+        self._measure()
+        self._fit()
+        self.updateGeometry()
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection()
+        positions = {at for span in spans for at in range(span.top(), span.bottom() + 1)}  # type: ignore[attr-defined]
+        return [self._model.order[at] for at in sorted(positions)]
+
+    def select_row(self, row: int) -> None:
+        self.selectRow(self._model.order.index(row))
+
+    def copy(self) -> None:
+        """The selected rows, or all of them, under their headings."""
+        self._copy(self.selected_rows() or self._model.order)
+
+    def _copy_all(self) -> None:
+        self._copy(self._model.order)
+
+    def _copy(self, rows: list[int]) -> None:
+        columns, text = self.table.columns, io.StringIO()
+        writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
+        writer.writerow(as_text(" ".join(column.heading.split())) for column in columns)
+        writer.writerows(map(_for_excel, columns, self.table.rows[row]) for row in rows)
+        QApplication.clipboard().setText(text.getvalue())
+
+    def _selected(self) -> None:
+        self.row_selected.emit(next(iter(self.selected_rows()), -1))
+
+    def _activated(self, index: QModelIndex) -> None:
+        self.row_activated.emit(self._model.order[index.row()])
+
+    def _measure(self) -> None:
+        """Each column's least and natural width, from a sample of the rows."""
+        rows = self.table.rows
+        sample = [*rows[:: len(rows) // 60 + 1], *rows[-1:]]
+        letters, numeric = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.numeric_columns()
+        self._widths, tallest = [], 1
+        for at, column in enumerate(self.table.columns):
+            cells = [column.text(row[at]).splitlines() or [""] for row in sample]
+            tallest = max([tallest, *map(len, cells)])
+            heading = max(map(LETTERS.width, column.heading.split("\n")))
+            longest = sorted((line for cell in cells for line in cell), key=len)[-8:]
+            natural = min(max([heading, *map(letters.width, longest)]), WIDEST) + PADDING
+            least = natural if at in numeric else min(natural, max(heading + PADDING, 150))
+            self._widths.append((least, natural))
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + 17 * (min(tallest, 4) - 1))
+
+    def _fit(self) -> None:
+        """Share out the spare width, or take what is lacking from the long texts."""
+        least, natural = (sum(widths[side] for widths in self._widths) for side in (0, 1))
+        spare = self.viewport().width() - natural
+        squeeze = min(-spare / (natural - least), 1) if spare < 0 and natural > least else 0
+        edge = 0.0
+        for at, (low, high) in enumerate(self._widths):
+            width = high - squeeze * (high - low) + max(spare, 0) / len(self._widths)
+            self.setColumnWidth(at, int(edge + width) - int(edge))
+            edge += width
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+        super().resizeEvent(event)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        rows = min(len(self.table.rows), ROWS_IN_VIEW) * self.verticalHeader().defaultSectionSize()
+        bar = 12 * (self.horizontalHeader().length() > self.viewport().width())
+        return QSize(480, self.horizontalHeader().sizeHint().height() + rows + bar + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, min(self.sizeHint().height(), 90))
