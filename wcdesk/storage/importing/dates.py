@@ -18,11 +18,11 @@ Step = Literal["minute", "hour", "day", "month", "year"]
 MINUTE, WHOLE = 4, 5
 _HEADINGS = {
     YEAR: r"(?:기준|측정|조사|관측|회계|해당|통계|사용)?(?:[년연]도?|[년연]도?별)|year|yr|yyyy",
-    MONTH: r"(?:기준|측정|조사|관측|해당|사용)?월별?|month|mon|mm",
+    MONTH: r"(?:기준|측정|조사|관측|해당|사용|검침)?[년연]?월별?|month|mon|yyyymm",
     DAY: r"일별?|day|dd",
     SECOND: r"(?:측정|관측|기준)?(?:시|시간|시각|시간대)|hour|hr|hh|time",
     MINUTE: r"분|minute",
-    WHOLE: r".*(?:날짜|일자|일시|[년연]월|월일|시점|date|datetime|timestamp)|기간|period|ymd|ds|dt|tm|yyyymm(?:dd)?"
+    WHOLE: r".*(?:날짜|일자|일시|월일|시점|date|datetime|timestamp)|기간|period|ymd|ds|dt|tm|yyyymmdd"
     r"|(?:측정|관측|기준|조사|채수|검침|운영|공급|검사|채취|발생)일",
 }
 _TIME_HEADING = re.compile("|".join(f"(?P<p{part}>{words})" for part, words in _HEADINGS.items()))
@@ -109,7 +109,7 @@ def read_dates(
     if named in (SECOND, MINUTE):
         return _with_clock(parts, numbers, numeric, named)
     part = DAY if named == WHOLE else named
-    if named != WHOLE or usual_parts(parts)[YEAR] <= ((parts != UNKNOWN).any(axis=1).mean() < 0.5):
+    if named != WHOLE or (parts != UNKNOWN).any(axis=1).sum() < whole.sum() / 2:
         low, high = _RANGES[part]
         fitting = whole & (numbers >= low) & (numbers <= high) & (parts == UNKNOWN).all(axis=1)
         parts[fitting, part] = numbers[fitting] + (2000 * (numbers[fitting] < 100) if part == YEAR else 0)

@@ -16,6 +16,21 @@ _NOTE = re.compile(
     r"^\W*(?:단위|units?|자료|출처|주|source|note)\W*[:)]|^[※*#]|^[^()]*[^\d(]:|^(?:결재|담당자?|주무관|[팀과소계]장)$"
 )
 _CORNER = re.compile(r"구분|항목|.*[\\＼].*|(?:일자?|월|[연년]도?)[/,·](?:일자?|월|[연년]도?|구분)")
+FACILITY = (
+    r"(?:공공)?(?:하수|폐수)?(?:시설|처리장|처리시설|정수장|취수장|배수지|사업장|지점|측정소|관측소|관측국|관측지점|계측기|댐|지역|시군구?|지자체)"
+    r"(?:명|명칭|이름)?|(?:plant|facility|station|stn|site|meter|series|node)(?:name|nm)?|name"
+)
+_IDENTIFIER = re.compile(
+    r".*(?:번호|코드|code)|(?:plant|facility|station|stn|site|meter|계측기|시설)?(?:id|no\.?)|[순연]번?|순서|지점|stn|호기|#|index"
+)
+
+
+def is_facility(heading: str) -> bool:
+    return bool(re.fullmatch(FACILITY, bare(heading[:60])))
+
+
+def is_identifier(heading: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(bare(heading[:60])))
 
 
 def is_note(text: str) -> bool:

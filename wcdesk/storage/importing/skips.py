@@ -7,7 +7,7 @@ from wcdesk.model.problem import Problem, problem
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.grid import FAULT, STAMP, TEXT, Grid
 
-ROUTINE = frozenset({"summary", "text-column", "other-sheet", "dry-days", "repeated"})
+ROUTINE = frozenset({"summary", "text-column", "other-sheet", "dry-days", "repeated", "outside"})
 """Codes of the skips that are expected in a sound file."""
 
 

@@ -1,0 +1,161 @@
+"""Date fields joined into time axes, one for each table of a sheet."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wcdesk.model.value import Bools, Ints
+from wcdesk.storage.importing.dates import MINUTE, even_steps, usual_parts
+from wcdesk.storage.importing.fields import Field, filled_down
+from wcdesk.storage.importing.grid import BLANK, STAMP, TEXT, Grid
+from wcdesk.storage.importing.stamps import SECOND, UNKNOWN
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    anchor: Field
+    columns: list[int]
+    """All that hold its dates or repeat a part of them."""
+    parts: Ints
+    """Of each of the anchor's rows; all unknown where a row has no date."""
+    finest: int
+    """The column that tells one row from the next."""
+
+    @cached_property
+    def dated(self) -> Bools:
+        return (self.parts != UNKNOWN).any(axis=1)
+
+    @cached_property
+    def regular(self) -> bool:
+        even, steps = even_steps(self.parts)
+        return steps > 0 and even >= 0.6 * steps
+
+
+class _Index:
+    """Finds the fields beside one another without comparing every pair of a long sheet."""
+
+    def __init__(self, fields: list[Field]) -> None:
+        self.fields = fields
+        self.tops = np.array([field.top for field in fields])
+        self.bottoms = np.array([field.bottom for field in fields])
+
+    def beside(self, field: Field) -> list[Field]:
+        shared = np.minimum(self.bottoms, field.bottom) - np.maximum(self.tops, field.top)
+        return [self.fields[index] for index in np.flatnonzero(shared > 0) if self.fields[index] is not field]
+
+
+def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -> list[Axis]:
+    """`chosen` is the cell of the first date, if the user has named it."""
+
+    def rank(field: Field) -> tuple[bool, bool, bool, int, bool, int]:
+        given = chosen is not None and field.column == chosen[1]
+        guessed = field.counter and field.named is None
+        return (
+            given,
+            not guessed,
+            bool(field.known[:SECOND].any()),
+            field.steps[0],
+            field.named is not None,
+            -field.column,
+        )
+
+    index = _Index(fields)
+    axes: dict[Field, Axis] = {}
+    used: set[Field] = set()
+    for anchor in sorted(fields, key=rank, reverse=True):
+        if anchor in used or anchor.named == MINUTE or not _has_figures(grid, anchor):
+            continue
+        beside = index.beside(anchor)
+        rivals = [axes[field] for field in beside if field in axes]
+        axis, members = _joined(grid, anchor, [field for field in beside if field not in used])
+        if axis.dated.any() and all(_apart(grid, axis, rival) for rival in rivals):
+            axes[anchor] = axis
+            used.update(members)
+    return sorted(axes.values(), key=lambda axis: (axis.anchor.top, axis.anchor.column))
+
+
+def _has_figures(grid: Grid, field: Field) -> bool:
+    """False for a date in a title. The only date under a date heading may well have blanks beside it."""
+    rows = field.top + np.flatnonzero((field.parts != UNKNOWN).any(axis=1))
+    if field.named is not None or len(rows) > 2:
+        return True
+    return np.isfinite(grid.numbers[rows]).sum() > np.isfinite(grid.numbers[rows, field.column]).sum()
+
+
+def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[Field]]:
+    rows = slice(anchor.top, anchor.bottom)
+    members, extras = [anchor], list[Field]()
+    known = anchor.known.copy()
+    for field in sorted(others, key=lambda field: abs(field.column - anchor.column)):
+        nearest = min((f.column for f in members + extras), key=lambda column: abs(column - field.column))
+        between = slice(min(nearest, field.column) + 1, max(nearest, field.column))
+        if abs(nearest - field.column) > 12 or (field.counter and field.named is None):
+            continue
+        if not grid.kinds[max(anchor.top - 3, 0) : anchor.bottom, between].any(axis=0).all():
+            continue
+        adjacent = not np.isfinite(grid.numbers[rows, between]).any()
+        new = not (field.known & known)[:SECOND].any() and (field.known & ~known).any()
+        if field.named == MINUTE:
+            wanted = adjacent and known[SECOND]
+        elif field.known[:SECOND].any():
+            wanted = new and (adjacent or field.named is not None)
+        else:
+            # The hour of the day's peak is no part of its date.
+            repeats = (anchor.parts != UNKNOWN).any(axis=1).sum() > anchor.steps[1] + 1
+            sparse = (grid.kinds[rows, anchor.column] == BLANK).mean() > 0.3
+            midnights = known[SECOND] and anchor.parts[:, SECOND].max() <= 0
+            wanted = adjacent and (new or midnights) and (field.named is not None or repeats or sparse)
+        if wanted:
+            members.append(field)
+            known |= field.known
+        elif adjacent and field.named is not None and field.known[:SECOND].any():
+            extras.append(field)
+    finest = max(members, key=lambda field: (field.named == MINUTE, *field.known[::-1], field is not anchor))
+    columns = sorted({field.column for field in members + extras})
+    return Axis(anchor, columns, _parts(grid, anchor, members, finest), finest.column), members + extras
+
+
+def _parts(grid: Grid, anchor: Field, members: list[Field], finest: Field) -> Ints:
+    rows = slice(anchor.top, anchor.bottom)
+    parts = np.full_like(anchor.parts, UNKNOWN)
+    complete = np.ones(len(parts), bool)
+    for field in members:
+        own = field.over(anchor.top, anchor.bottom)
+        blank = grid.kinds[rows, field.column] == BLANK
+        # A merged year spans its months, and a merged date spans the named rows of its day.
+        named_rows = np.isin(grid.kinds[rows, field.column + 1 : field.column + 3], (TEXT, STAMP)).any(axis=1)
+        if field is not finest:
+            own = own[filled_down(~blank)]
+        elif (blank & named_rows).sum() >= max(0.3 * named_rows.sum(), 0.5 * (~blank).sum()):
+            own = own[filled_down(~(blank & named_rows))]
+        complete &= (own != UNKNOWN).any(axis=1)
+        if field.named == MINUTE:
+            own[:, SECOND] += parts[:, SECOND]
+        parts = np.where(own == UNKNOWN, parts, own)
+    complete &= (parts[:, :SECOND] != UNKNOWN)[:, usual_parts(parts[complete])[:SECOND]].all(axis=1)
+    parts[~complete] = UNKNOWN
+    return parts
+
+
+def gap_before(grid: Grid, left: Axis, right: Axis) -> int | None:
+    """The last empty column between two axes."""
+    rows = slice(max(right.anchor.top - 1, 0), right.anchor.bottom)
+    first = left.columns[-1] + 1
+    empty = np.flatnonzero(~grid.kinds[rows, first : right.columns[0]].any(axis=0))
+    return first + int(empty[-1]) if empty.size else None
+
+
+def _apart(grid: Grid, axis: Axis, rival: Axis) -> bool:
+    """Whether `axis` starts a table of its own, or is only a column of dates in its rival's table."""
+    left, right = sorted((axis, rival), key=lambda each: each.columns[0])
+    if right.columns[0] - left.columns[-1] < 2 or grid.across:
+        return False
+    if axis.anchor.heading and axis.anchor.heading == rival.anchor.heading:
+        return True
+    if gap_before(grid, left, right) is not None:
+        return axis.regular or axis.anchor.named is not None
+    counts = axis.dated.sum(), rival.dated.sum()
+    return (
+        axis.regular and rival.regular and axis.anchor.named is not None and min(counts) < 0.9 * max(counts)
+    )

@@ -1,0 +1,132 @@
+"""From a file's time step and unit to one value a day, with flows in m3/d."""
+
+import re
+from datetime import date, datetime
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import Measure
+from wcdesk.model.node import Role
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.series import DailySeries
+from wcdesk.model.value import Floats
+from wcdesk.storage.importing.cells import folded
+from wcdesk.storage.importing.series import Series
+from wcdesk.storage.importing.units import DAY, Flow, cubic_metres
+
+ENOUGH_OF_A_DAY = 0.9
+"""The share of a day's readings from which a rate is averaged. Amounts need them all."""
+FLOWS: tuple[Role, ...] = ("supply", "discharge")
+
+
+def guess_measure(series: Series, role: Role, unit: str | None = None) -> Measure:
+    name, flow = folded(series.source.heading or series.name), cubic_metres(unit or series.unit)
+    if role == "temperature":
+        return "rate"
+    if re.search(r"적산차|차분|지침차|diff", name):
+        return "amount"
+    steps = np.diff(series.values[np.isfinite(series.values)])
+    rising = not steps.size or (steps >= 0).mean() >= 0.9
+    # Operators also call a day's total 적산, so the word alone is not enough.
+    if rising and re.search(r"적산|누적|누계|지침|cumul|totali[sz]er|counter", name):
+        return "counter"
+    if role in FLOWS and ((flow and flow.seconds) or re.search("순시|instant", name)):
+        return "rate"
+    hourly = series.step in ("minute", "hour")
+    return (
+        "counter"
+        if hourly and len(steps) >= 48 and (steps >= 0).all() and (steps > 0).mean() > 0.5
+        else "amount"
+    )
+
+
+def to_daily(
+    series: Series,
+    role: Role,
+    unit: str | None = None,
+    measure: Measure | None = None,
+    last_reading: tuple[datetime, float] | None = None,
+) -> tuple[DailySeries, list[Problem]]:
+    """`unit` and `measure` replace what the file says. `last_reading` is a running total's in the last file."""
+    place = {"name": series.name, "file": series.file, "sheet": series.sheet}
+    if series.step in ("month", "year"):
+        message = N_(
+            "{name} has one value a month or a year, and a forecast needs one a day. "
+            "Import daily records here; monthly ones belong on the Monthly usage page."
+        )
+        raise refusal("not-daily", message, **place)
+    measure, unit = measure or guess_measure(series, role, unit), unit or series.unit
+    flow = cubic_metres(unit) if role in FLOWS else Flow(1, None)
+    if flow is None and unit and unit == series.unit and unit in series.name:
+        message = N_("{name} is in {unit}, which is not a flow. Choose another series, or correct its unit.")
+        raise refusal("not-a-flow", message, unit=unit, **place)
+    known = np.isfinite(series.values)
+    if not known.any():
+        return DailySeries(), [
+            problem("all-blank", N_("The column {name} is blank: it has no values."), **place)
+        ]
+
+    seconds, values = series.times[known].astype(int), series.values[known]
+    hourly = series.step != "day"
+    interval = int(np.median(np.diff(series.times).astype(int))) if hourly and len(series.times) > 1 else DAY
+    # A record that runs from 01:00 to midnight is stamped at the ends of its intervals, like one with hour 24.
+    first, last = series.times[[0, -1]].astype(int) % DAY
+    ending = series.ending or (hourly and first == interval and last == 0)
+    if measure == "counter":
+        if last_reading and (before := np.datetime64(last_reading[0], "s").astype(int)) < seconds[0]:
+            seconds, values = np.r_[before, seconds], np.r_[last_reading[1], values]
+        days, totals = _differenced(seconds, values, interval, ending)
+    else:
+        days, totals = _gathered(seconds - ending, values, interval, measure)
+    if role in FLOWS:
+        flow = flow or Flow(1, None)
+        per = flow.seconds or (3600 if hourly else DAY)
+        totals = totals * flow.volume * (DAY / per if measure == "rate" else 1)
+    elif role == "temperature" and folded(unit) == "°f":
+        totals = (totals - 32) / 1.8
+
+    problems = []
+    if (lost := days[np.isnan(totals)].astype("datetime64[D]")).size:
+        message = N_(
+            "{name}: days without a full set of readings were left blank ({count} in all, the first on {date})."
+        )
+        problems.append(problem("incomplete-days", message, count=len(lost), date=lost[0], **place))
+    if not days.size:
+        return DailySeries(), problems
+    record = np.full(days[-1] - days[0] + 1, np.nan)
+    record[days - days[0]] = totals
+    start: date = np.datetime64(int(days[0]), "D").item()
+    return DailySeries(start=start, values=record).trimmed(), problems
+
+
+def _gathered(
+    seconds: np.ndarray, values: Floats, interval: int, measure: Measure
+) -> tuple[np.ndarray, Floats]:
+    days, index, counts = np.unique(seconds // DAY, return_inverse=True, return_counts=True)
+    slots = np.unique(seconds // interval, return_index=True)[1]
+    covered = np.bincount(index[slots], minlength=len(days)) / max(DAY // interval, 1)
+    sums = np.bincount(index, values)
+    if measure == "rate":
+        return days, np.where(covered >= ENOUGH_OF_A_DAY, sums / counts, np.nan)
+    return days, np.where(covered >= 1, sums, np.nan)
+
+
+def _differenced(
+    seconds: np.ndarray, values: Floats, interval: int, ending: bool
+) -> tuple[np.ndarray, Floats]:
+    """A day's amount is its closing reading less the day before's. A meter that went back gives none."""
+    falls = np.r_[0, np.cumsum(np.diff(values) < 0)]
+    if interval == DAY:
+        closes = (seconds - ending) // DAY
+        closing = np.flatnonzero(np.append(np.diff(closes) > 0, True))
+    else:
+        closes = (seconds + DAY // 2) // DAY - 1
+        closing = np.flatnonzero(np.abs(seconds - (closes + 1) * DAY) < min(interval / 2, 600))
+        closing = closing[np.unique(closes[closing], return_index=True)[1]]
+    days = np.unique((seconds - (ending or interval < DAY)) // DAY)
+    days = days[1:] if interval < DAY and seconds[0] % DAY == 0 else days
+    totals = np.full(len(days), np.nan)
+    sound = (np.diff(closes[closing]) == 1) & (np.diff(falls[closing]) == 0)
+    totals[np.searchsorted(days, closes[closing][1:][sound])] = np.diff(values[closing])[sound]
+    return days, totals

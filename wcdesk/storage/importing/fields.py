@@ -1,0 +1,190 @@
+"""The stretches of a grid's columns that hold dates, or parts of dates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from wcdesk.model.mapping import Hint
+from wcdesk.model.value import Bools, Floats, Ints
+from wcdesk.storage.importing.cells import bare, is_summary, text_of
+from wcdesk.storage.importing.dates import WHOLE, even_steps, no_parts, part_named, read_dates, usual_parts
+from wcdesk.storage.importing.grid import NUMBER, STAMP, TEXT, Grid
+from wcdesk.storage.importing.headings import is_corner, is_identifier
+from wcdesk.storage.importing.stamps import DAY, NO_STAMP, SECOND, UNKNOWN, mentioned
+
+MOST_DATE_COLUMNS = 1000
+_BESIDE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    column: int
+    top: int
+    """The row of the first date."""
+    parts: Ints
+    """Of each row from `top` to the next heading."""
+    heading: str
+    named: int | None
+    counter: bool
+    """Just 1, 2, 3 and so on. It is taken for days until the rest of the sheet says otherwise."""
+    worded: bool = False
+    """Its dates are within longer texts, as in `1월 사용량`."""
+
+    @property
+    def bottom(self) -> int:
+        return self.top + len(self.parts)
+
+    @cached_property
+    def known(self) -> Bools:
+        return usual_parts(self.parts)
+
+    @cached_property
+    def steps(self) -> tuple[int, int]:
+        return even_steps(self.parts)
+
+    def over(self, top: int, bottom: int) -> Ints:
+        parts = no_parts(bottom - top)
+        first, last = max(top, self.top), min(bottom, self.bottom)
+        parts[first - top : last - top] = self.parts[first - self.top : last - self.top]
+        return parts
+
+
+def filled_down(present: Bools) -> Ints:
+    """For each place, the last one up to it that is present, or the first place."""
+    return np.maximum.accumulate(np.where(present, np.arange(len(present)), 0))
+
+
+def worded_dates(texts: list[str]) -> Ints | None:
+    """The dates within headings, if at least three different ones and most of the headings have one."""
+    stamps = [found[0] if len(found := mentioned(text)) == 1 else NO_STAMP for text in texts]
+    enough = len(set(stamps) - {NO_STAMP}) > 2 and 2 * stamps.count(NO_STAMP) < len(stamps)
+    return np.array(stamps) if enough else None
+
+
+def find_fields(grid: Grid, hint: Hint) -> list[Field]:
+    corners = np.zeros(grid.kinds.shape, bool)
+    texts = grid.kinds == TEXT
+    corners[texts] = list(map(cache(lambda cell: is_corner(text_of(cell))), grid.cells[texts]))
+    # Headings stand near the top of a sheet, which is the left of a turned one.
+    columns = range(min(grid.kinds.shape[1], 200 if grid.across else 10**6))
+    fields: list[Field] = []
+    tried = 0
+    for column in columns:
+        marked = corners[:, column].any() or (grid.kinds[:, column] == STAMP).any()
+        given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
+        if marked or given is not None or _may_be_dates(grid.numbers[:, column]):
+            fields += _fields_in(grid, column, corners[:, column], hint, given)
+            if (tried := tried + 1) == MOST_DATE_COLUMNS:
+                break
+        elif grid.across and 2 < len(rows := np.flatnonzero(texts[:, column])) < 5000 and column < 20:
+            parts = no_parts(len(texts))
+            if (found := worded_dates(grid.texts(rows, column))) is not None:
+                parts[rows] = found
+                top = int((parts != UNKNOWN).any(axis=1).argmax())
+                fields.append(Field(column, top, parts[top:], "", None, counter=False, worded=True))
+    return fields
+
+
+def _counts_up(numbers: Floats, low: float, high: float) -> bool:
+    numbers = numbers[np.isfinite(numbers)]
+    steps = np.abs(np.diff(numbers))
+    inside = (numbers >= low) & (numbers <= high)
+    steps = steps[steps > 0]
+    return len(steps) > 1 and inside.mean() > 0.7 and (steps <= 1).mean() > 0.7
+
+
+def is_counter(numbers: Floats) -> bool:
+    return _counts_up(numbers, 0, 31) and (numbers[np.isfinite(numbers)] % 1 == 0).mean() > 0.9
+
+
+def _may_be_dates(numbers: Floats) -> bool:
+    """A quick look, so that only a few columns of figures are read as dates."""
+    numbers = numbers[np.isfinite(numbers)][:300]
+    if not numbers.size:
+        return False
+    leading = numbers / 10 ** np.floor(np.log10(np.maximum(numbers, 1)) - 3)
+    dated = (leading >= 1900) & (leading < 2100) & (leading % 1 < 0.13) & (numbers >= 1900)
+    return dated.mean() > 0.7 or is_counter(numbers) or _counts_up(numbers, 30_000, 60_000)
+
+
+def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[Field]:
+    rows = np.arange(len(corners))
+    heads = filled_down(corners)
+    names = {
+        head: part_named(grid.text(head, column)) if corners[head] else None for head in np.unique(heads)
+    }
+    if given is not None:
+        names = {head: WHOLE if named is None else named for head, named in names.items()}
+    parts = no_parts(len(rows))
+    for named in set(names.values()):
+        section = rows[
+            np.isin(heads, [head for head in names if names[head] == named]) & (rows >= (given or 0))
+        ]
+        parts[section] = read_dates(grid, section, column, named, hint.order)
+    breaks = np.flatnonzero(corners | _is_heading(grid, column, parts))
+    for start, end in zip([0, *breaks], [*breaks, len(rows)], strict=True):
+        if not np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).any():
+            continue
+        named, stretch, numbers = names[heads[start]], parts[start:end], grid.numbers[start:end, column]
+        above = (grid.text(row, column) for row in range(start, max(start - 3, -1), -1))
+        heading = next((text for text in above if text), "")
+        counter = named in (None, WHOLE) and is_counter(numbers)
+        if named is None and (grid.kinds[start:end, column] == STAMP).sum() < np.isfinite(numbers).sum():
+            if is_identifier(heading):
+                continue
+            if counter or _counts_up(numbers, 30_000, 60_000):
+                stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
+            elif not _convincing(
+                stretch, numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
+            ):
+                continue
+        if counter:
+            stretch[numbers == 0, DAY] = 0
+        stretch = _completed(stretch)
+        if (dated := (stretch != UNKNOWN).any(axis=1)).any():
+            top = int(dated.argmax())
+            serial = named is None and _counts_up(numbers, 30_000, 60_000)
+            yield Field(column, start + top, stretch[top:], bare(heading), named, counter or serial)
+
+
+def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
+    """Undated rows with words and no figures beside them: titles, headings and notes."""
+    if grid.across:
+        return np.zeros(len(parts), bool)
+    beside = slice(column + 1, column + 1 + _BESIDE)
+    if not np.isfinite(grid.numbers[:, beside]).any():
+        beside = slice(max(column - _BESIDE, 0), column)
+    figures = np.isfinite(grid.numbers[:, beside])
+    words = np.isin(grid.kinds[:, beside], (TEXT, STAMP))
+    undated = (parts == UNKNOWN).all(axis=1) & (grid.kinds[:, column] != NUMBER)
+    numeric = figures.sum(axis=0) > words.sum(axis=0)
+    worded = words[:, numeric].any(axis=1) | (grid.kinds[:, column] == TEXT)
+    heading = undated & worded & ~figures[:, numeric].any(axis=1)
+    for row in np.flatnonzero(heading & ~words[:, numeric].any(axis=1)):
+        heading[row] = not is_summary(grid.text(row, column))
+    return heading
+
+
+def _convincing(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
+    """Whether figures under no date heading are dates, and not flows that happen to be near 2,000."""
+    if (parts != UNKNOWN).any(axis=1).sum() < 0.8 * np.isfinite(numbers).sum():
+        return False
+    even, steps = even_steps(parts)
+    if usual_parts(parts)[DAY]:
+        return leftmost or steps > 1
+    return steps >= (1 if leftmost else 3) and even >= 0.6 * steps
+
+
+def _completed(parts: Ints) -> Ints:
+    """Only the stamps of the usual precision, with a year or month that is named once carried down."""
+    usual = np.flatnonzero(usual_parts(parts)[:SECOND])
+    if not usual.size:
+        return np.where(parts[:, SECOND:] == UNKNOWN, UNKNOWN, parts)
+    finest, parts = usual[-1], parts.copy()
+    precise = (parts[:, finest] != UNKNOWN) & (parts[:, finest + 1 : SECOND] == UNKNOWN).all(axis=1)
+    for part in range(finest):
+        parts[:, part] = parts[filled_down(parts[:, part] != UNKNOWN), part]
+    parts[~precise] = UNKNOWN
+    return parts

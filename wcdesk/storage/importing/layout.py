@@ -1,0 +1,199 @@
+"""Where a sheet's tables are, and what each row and column of them means.
+
+There is one layout. A value's time is put together from its row, its column's headings and the sheet's
+titles; its name, from its row's keys and the rest of its headings. Time across is that on a turned grid.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from wcdesk.model.mapping import Hint
+from wcdesk.model.value import Bools, Ints
+from wcdesk.storage.importing.axes import Axis, find_axes, gap_before
+from wcdesk.storage.importing.cells import is_summary
+from wcdesk.storage.importing.dates import no_parts, read_dates, usual_parts
+from wcdesk.storage.importing.fields import find_fields, is_counter, worded_dates
+from wcdesk.storage.importing.grid import NUMBER, TEXT, Grid
+from wcdesk.storage.importing.headings import heading_cells, heading_rows, labels_of
+from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, undated
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    grid: Grid
+    axis: Axis
+    lines: list[int]
+    """The heading rows."""
+    labels: dict[int, list[str]]
+    """The headings of each column beside the dates, without those that are times."""
+    column_parts: Ints
+    """The times in those columns' headings, which only a cross table has."""
+    titles: list[str]
+    """The rows above the headings, nearest first."""
+
+    @property
+    def rows(self) -> Ints:
+        return np.arange(self.axis.anchor.top, self.axis.anchor.bottom)
+
+    @property
+    def crossed(self) -> bool:
+        return bool((self.column_parts != UNKNOWN).any())
+
+    @property
+    def merit(self) -> float:
+        """The figures that it gives a date, discounted if the dates are doubtful."""
+        figures = np.isfinite(self.grid.numbers[np.ix_(self.rows[self.axis.dated], list(self.labels))]).sum()
+        doubts = (
+            (not self.axis.regular)
+            + (self.axis.anchor.counter and not self.crossed)
+            + self.axis.anchor.worded
+        )
+        return float(figures * 0.45**doubts)
+
+
+def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
+    if hint.direction == "skip":
+        return []
+    down = [] if hint.direction == "across" else _layouts(grid, hint)
+    merit = sum(layout.merit for layout in down)
+    if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER):
+        return down
+    across = _turned_layouts(grid, hint)
+    return across if not down or sum(layout.merit for layout in across) > merit else down
+
+
+def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
+    """Tables one below another each have a row of dates, so they are turned one at a time."""
+    turned = grid.turned()
+    hint = hint.but(first_date=hint.first_date and hint.first_date[::-1])
+    fields = find_fields(turned, hint)
+    figures = np.isfinite(turned.numbers).any(axis=0)
+    figures[[field.column for field in fields]] = False
+    passed = np.cumsum(figures)
+    leaders = [f for f in fields if (f.steps[0] > 1 and not (f.counter and f.named is None))] or fields
+    starts = sorted(
+        {int(np.searchsorted(passed, passed[f.column])) + bool(passed[f.column]) for f in leaders}
+    )
+    layouts = []
+    for start, end in pairwise([0, *starts[1:], len(figures)]):
+        own = [field for field in fields if start <= field.column < end]
+        for axis in find_axes(turned, own, hint.first_date)[:1]:
+            layout = _layout(turned, axis, 0, range(max(start, axis.columns[0] - 1), end), hint)
+            above = _titles(grid, range(start, axis.columns[0]), slice(None))
+            corner = [turned.text(row, axis.columns[0]) for row in range(min(axis.anchor.top, 9))]
+            layouts.append(replace(layout, titles=above + [text for text in corner if text]))
+    return layouts
+
+
+def _layouts(grid: Grid, hint: Hint) -> list[Layout]:
+    axes = find_axes(grid, find_fields(grid, hint), hint.first_date)
+    tops, bottoms = (np.array([getattr(axis.anchor, edge) for axis in axes]) for edge in ("top", "bottom"))
+    layouts: list[Layout] = []
+    above: dict[int, Layout] = {}
+    for axis in axes:
+        level = np.flatnonzero((tops < axis.anchor.bottom) & (bottoms > axis.anchor.top))
+        row = sorted((axes[index] for index in level), key=lambda each: each.columns[0])
+        at = row.index(axis)
+        first = _first_column(grid, row[at - 1], axis) if at else 0
+        end = _first_column(grid, axis, row[at + 1]) if at + 1 < len(row) else grid.kinds.shape[1]
+        earlier = above.get(axis.anchor.column)
+        ceiling = int(earlier.rows[earlier.axis.dated][-1]) + 1 if earlier else 0
+        layout = _layout(grid, axis, ceiling, range(first, end), hint)
+        rows = range(
+            max(ceiling, earlier.axis.anchor.bottom if earlier else 0), min(layout.lines or [axis.anchor.top])
+        )
+        corner = [
+            text for line in layout.lines for column in axis.columns if (text := grid.text(line, column))
+        ]
+        titles = _titles(grid, rows, slice(first, end)) or _titles(grid, rows, slice(None))
+        if earlier and not layout.lines:
+            # A note or a subtitle has interrupted the table.
+            layout = replace(earlier, axis=axis)
+        layout = replace(layout, titles=titles + corner + (earlier.titles[-9:] if earlier else []))
+        layouts.append(layout)
+        above[axis.anchor.column] = layout
+    return layouts
+
+
+def _first_column(grid: Grid, left: Axis, right: Axis) -> int:
+    gap = gap_before(grid, left, right)
+    return right.columns[0] if gap is None else gap + 1
+
+
+def _titles(grid: Grid, rows: range, columns: slice) -> list[str]:
+    lines = []
+    for row in rows[-30:][::-1]:
+        filled = np.arange(grid.kinds.shape[1])[columns][grid.kinds[row, columns] > 0]
+        if 0 < len(filled) <= 12:
+            lines.append("  ".join(grid.text(row, column) for column in filled))
+    return lines
+
+
+def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> Layout:
+    top, bottom = axis.anchor.top, axis.anchor.bottom
+    beside = np.setdiff1d(np.array(span, int), axis.columns)
+    dated = top + np.flatnonzero(axis.dated)
+    figured = beside[np.isfinite(grid.numbers[np.ix_(dated, beside)]).any(axis=0)]
+    lines = heading_rows(
+        grid, range(ceiling, top), axis.columns, figured if figured.size else beside, hint.heading_lines
+    )
+    used = grid.kinds[np.ix_([*lines, *range(top, bottom)], beside)].any(axis=0)
+    columns: list[int] = beside[used].tolist()
+    everything = sorted(columns + axis.columns)
+    owners = heading_cells(grid, lines, everything)[:, np.isin(everything, columns)]
+
+    parts, known = no_parts(len(columns)), usual_parts(axis.parts)
+    labels = labels_of(grid, lines, columns, owners)
+    for line, heads in zip(lines, owners, strict=True):
+        found = _heading_times(grid, line, heads, np.isin(columns, figured), known, axis, hint)
+        if found is not None:
+            parts = np.where(found == UNKNOWN, parts, found)
+            known = known | usual_parts(found)
+            for index in np.flatnonzero((found != UNKNOWN).any(axis=1)):
+                text, own = grid.text(line, heads[index]), labels[columns[index]]
+                rest = undated(text) if grid.kinds[line, heads[index]] == TEXT else ""
+                own[:] = filter(None, (rest if label == text else label for label in own))
+    whole = (parts != UNKNOWN)[:, usual_parts(parts)].all(axis=1)
+    return Layout(grid, axis, lines, labels, np.where(whole[:, None], parts, UNKNOWN), [])
+
+
+def _heading_times(
+    grid: Grid, line: int, heads: Ints, figured: Bools, known: Bools, axis: Axis, hint: Hint
+) -> Ints | None:
+    """The times in one row of headings, if they are a part that the rows' dates lack."""
+    headed = np.flatnonzero(heads >= 0)
+    if not headed.size:
+        return None
+    cells = heads[headed]
+    numbers = grid.numbers[line, cells]
+    named = None
+    if is_counter(numbers):
+        top = np.nanmax(numbers)
+        if known[DAY] and len(np.unique(numbers[numbers <= 24])) == 24 and top <= 24:
+            named = SECOND
+        elif known[MONTH] and not known[DAY]:
+            named = DAY
+        elif not known[MONTH] and top <= 12:
+            named = MONTH
+    elif known[:SECOND].all() and np.isfinite(numbers).any():
+        return None
+    turned, parts = grid.turned(), no_parts(len(heads))
+    parts[headed] = read_dates(turned, cells, line, named, hint.order)
+    if (parts == UNKNOWN).all() and not known[:SECOND].all():
+        worded = worded_dates(turned.texts(cells, line))
+        parts[headed] = UNKNOWN if worded is None else worded
+    if known[DAY] and not known[MONTH] and (parts[:, DAY] <= 1).all():
+        # Excel stores the heading "Jul-22" as the first of that month.
+        parts[:, DAY:] = UNKNOWN
+    timed, own = (parts != UNKNOWN).any(axis=1), usual_parts(parts)
+    others = [i for i in headed if figured[i] and not timed[i] and not is_summary(grid.text(line, heads[i]))]
+    if axis.anchor.counter and own[DAY] and not own[SECOND] and axis.parts[:, DAY].max() <= 24:
+        known = known & [True, True, False, False]
+        if not (own[MONTH] or axis.parts[:, DAY].max() <= 12) or (own[YEAR] and len(axis.parts) < 24):
+            return None
+    if timed.sum() <= len(others) or (own & known).any():
+        return None
+    parts[(parts[:, :SECOND] != UNKNOWN)[:, ~own[:SECOND]].any(axis=1)] = UNKNOWN
+    return parts

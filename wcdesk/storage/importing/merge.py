@@ -1,0 +1,149 @@
+"""New readings laid into a project. Raw values never change; a changed one becomes a correction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import Hint, Mapping
+from wcdesk.model.node import Correction, Node, Role
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.project import Project
+from wcdesk.model.series import DailySeries, after
+from wcdesk.storage.importing.daily import guess_measure, to_daily
+from wcdesk.storage.importing.joining import overlap_problems
+from wcdesk.storage.importing.matching import Assignment, recall, remembered_hint, with_names
+from wcdesk.storage.importing.reading import read_files
+
+
+@dataclass(frozen=True)
+class Change:
+    node: str
+    """Its name."""
+    day: date
+    old: float | None
+    new: float
+
+
+@dataclass(frozen=True)
+class Imported:
+    project: Project
+    problems: list[Problem]
+    changes: list[Change]
+    added: dict[str, int]
+    """The number of new days, by the id of each node that was fed."""
+
+
+def import_files(project: Project, paths: Sequence[Path], roles: dict[str, Role] | None = None) -> Imported:
+    """Series named in `roles` become nodes of that name; what the project remembers does the rest."""
+    if not paths and not roles:
+        return Imported(project, [], [], {})
+    reading = read_files(paths, lambda grid: remembered_hint(project, grid))
+    assignments = with_names(project, recall(project, reading), roles or {})
+    fed = [assignment for assignment in assignments if assignment.node]
+    if not fed:
+        message = N_("None of these series belongs to a point of the project. Name the ones to use: {names}")
+        raise refusal("nothing-assigned", message, names=", ".join(s.name for s in reading.series[:12]))
+    unknown = [a.series.name for a in assignments if not a.node and not a.remembered and not roles]
+    message = N_("These series belong to no point and were left out: {names}")
+    names = ", ".join(unknown[:12]) + (", …" if len(unknown) > 12 else "")
+    imported = apply(project, fed)
+    left_out = [problem("unassigned", message, names=names)] if unknown else []
+    return replace(imported, problems=[*reading.skipped, *left_out, *imported.problems])
+
+
+def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
+    """Feed the nodes, and remember every answer, including what was left out."""
+    nodes = {node.id: node for node in project.nodes}
+    mappings = {mapping.source: mapping for mapping in project.mappings}
+    by_node: dict[str, list[Assignment]] = {}
+    for assignment in assignments:
+        mappings[assignment.series.source] = _mapping(assignment)
+        if assignment.node:
+            nodes[assignment.node.id] = assignment.node
+            by_node.setdefault(assignment.node.id, []).append(assignment)
+    problems: list[Problem] = []
+    changes: list[Change] = []
+    added = {}
+    for node_id, own in by_node.items():
+        node, before = nodes[node_id], np.isfinite(nodes[node_id].raw.values).sum()
+        for assignment in _joined(node, own, problems):
+            series, known = assignment.series, assignment.remembered
+            record, found = to_daily(
+                series, node.role, assignment.unit, assignment.measure, known and known.last_reading
+            )
+            node, changed = _fed(node, record, series.file)
+            if known and not assignment.certain and len(changed) > max(len(record) / 2, 6):
+                message = N_(
+                    "{name} has a familiar heading, but most of its values differ from those of {node}. "
+                    "Import it in the window and choose its point."
+                )
+                raise refusal("other-plant", message, name=series.name, node=node.name, file=series.file)
+            problems += found
+            changes += changed
+        nodes[node_id], added[node_id] = node, int(np.isfinite(node.raw.values).sum() - before)
+    return Imported(
+        project.but(nodes=tuple(nodes.values()), mappings=tuple(mappings.values())), problems, changes, added
+    )
+
+
+def _mapping(assignment: Assignment) -> Mapping:
+    series, node = assignment.series, assignment.node
+    last = assignment.remembered and assignment.remembered.last_reading
+    if node and not series.is_blank and (assignment.measure or guess_measure(series, node.role)) == "counter":
+        at = np.flatnonzero(np.isfinite(series.values))[-1]
+        last = max(filter(None, [last, (series.times[at].item(), float(series.values[at]))]))
+    return Mapping(
+        source=series.source,
+        node=node and node.id,
+        unit=assignment.unit,
+        measure=assignment.measure,
+        hint=series.hint if series.hint == Hint() else series.hint.but(period=""),
+        last_reading=last,
+    )
+
+
+def _joined(node: Node, assignments: list[Assignment], problems: list[Problem]) -> list[Assignment]:
+    """Parts that are measured alike become one series first, so that a day split over two files is whole."""
+    parts: dict[object, Assignment] = {}
+    for assignment in assignments:
+        series = assignment.series
+        key = assignment.unit or series.unit, assignment.measure, series.step
+        if earlier := parts.get(key):
+            if earlier.series.contradicts(series):
+                message = N_(
+                    "{first} and {second} have different values for the same days, so only one can be {node}."
+                )
+                raise refusal(
+                    "two-series", message, first=earlier.series.name, second=series.name, node=node.name
+                )
+            problems += overlap_problems(earlier.series, series)
+            assignment = replace(assignment, series=earlier.series.then(series))
+        parts[key] = assignment
+    return list(parts.values())
+
+
+def _fed(node: Node, record: DailySeries, file: str) -> tuple[Node, list[Change]]:
+    """Blank days take their new value as raw. A blank in the new file erases nothing."""
+    if not len(record):
+        return node, []
+    reported = node.raw.with_values({c.day: c.new for c in node.corrections if c.kind == "source"})
+    start = min(record.start, node.raw.start) if len(node.raw) else record.start
+    days = ((max(record.end, node.raw.end) if len(node.raw) else record.end) - start).days + 1
+    raw, old, new = (series.window(start, days) for series in (node.raw, reported, record))
+    # A measurement that arrives late also displaces whatever was typed or estimated in its place.
+    decided = np.isfinite(node.series.window(start, days))
+    changed = np.isfinite(new) & (np.isfinite(old) | decided) & ~np.isclose(old, new, rtol=1e-9, atol=0)
+    shown = node.series
+    changes = [
+        Change(node.name, day := after(start, at), shown.on(day), float(new[at]))
+        for at in np.flatnonzero(changed)
+    ]
+    corrections = [
+        Correction(day=c.day, kind="source", old=reported.on(c.day), new=c.new, reason=file) for c in changes
+    ]
+    extended = DailySeries(start=start, values=np.where(np.isnan(old), new, raw))
+    return node.but(raw=extended, corrections=(*node.corrections, *corrections)), changes

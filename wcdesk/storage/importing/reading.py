@@ -1,0 +1,116 @@
+"""All the series in some files, and all that was skipped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import Hint
+from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.storage.importing.extract import Extraction
+from wcdesk.storage.importing.files import files_in, load_grids
+from wcdesk.storage.importing.grid import Grid
+from wcdesk.storage.importing.joining import join
+from wcdesk.storage.importing.layout import find_layouts
+from wcdesk.storage.importing.series import Series
+from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.timing import NO_DATES
+
+
+@dataclass(frozen=True)
+class SheetReading:
+    grid: Grid
+    hint: Hint
+    tables: list[Extraction]
+    skipped: list[Problem]
+
+    @property
+    def series(self) -> list[Series]:
+        return [series for table in self.tables for series in table.series]
+
+
+@dataclass(frozen=True)
+class Reading:
+    series: list[Series]
+    skipped: list[Problem]
+
+
+def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
+    tables, skipped = [], [*grid.problems]
+    try:
+        layouts = find_layouts(grid, hint)
+    except Refusal as refused:
+        return SheetReading(grid, hint, [], [refused.problem])
+    for layout in layouts:
+        try:
+            tables.append(Extraction(layout, hint))
+            skipped += tables[-1].problems
+        except Refusal as refused:
+            skipped.append(refused.problem)
+    if hint.direction == "skip":
+        skipped = [problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())]
+    elif any(table.series for table in tables):
+        skipped += _figures_outside(grid, tables)
+    elif all(found.code in ROUTINE for found in skipped):
+        skipped = [problem("no-dates", NO_DATES, **grid.place())]
+    return SheetReading(grid, hint, tables, skipped)
+
+
+def _figures_outside(grid: Grid, tables: list[Extraction]) -> list[Problem]:
+    outside = np.isfinite(grid.numbers)
+    for table in tables:
+        layout, columns = table.layout, [*table.headings, *table.layout.axis.columns]
+        top = 0 if layout.grid.across else min(layout.lines, default=layout.rows[0])
+        (outside.T if layout.grid.across else outside)[top : layout.rows[-1] + 1, columns] = False
+    if not outside.any():
+        return []
+    row, column = np.unravel_index(outside.argmax(), outside.shape)
+    message = N_("Figures outside the dated tables were left out ({count} in all).")
+    return [problem("outside", message, count=f"{outside.sum():,}", **grid.place([int(row)], int(column)))]
+
+
+def reading_of(sheets: Sequence[SheetReading], skipped: Sequence[Problem] = ()) -> Reading:
+    series, clashes = join([series for sheet in sheets for series in sheet.series])
+    found = [*skipped, *(found for sheet in sheets for found in sheet.skipped), *clashes]
+    return Reading(series, list({str(each): each for each in found}.values()))
+
+
+def load_all(paths: Sequence[Path]) -> tuple[list[Grid], list[Problem]]:
+    """A file that was named must be readable. One that merely lies in a folder is reported and passed over."""
+    grids, skipped = [], []
+    for path in paths:
+        for file in files_in(path):
+            try:
+                grids += load_grids(file)
+            except Refusal as refused:
+                if file == path:
+                    raise
+                skipped.append(refused.problem)
+    return grids, skipped
+
+
+def read_files(paths: Sequence[Path], hint_for: Callable[[Grid], Hint] = lambda grid: Hint()) -> Reading:
+    """A file or folder that yields no series is refused with the likeliest cause."""
+    sheets, skipped = [], []
+    for path in paths:
+        grids, problems = load_all([path])
+        own = [read_sheet(grid, hint_for(grid)) for grid in grids]
+        if all(series.is_blank for sheet in own for series in sheet.series):
+            causes = [*(found for sheet in own for found in sheet.skipped), *problems]
+            causes = sorted(
+                (c for c in causes if c.code not in ROUTINE), key=lambda cause: cause.code == "no-dates"
+            )
+            message = N_("The table has dates but no figures: every column is blank.")
+            if causes or not any(sheet.series for sheet in own):
+                raise Refusal(causes[0] if causes else problem("no-dates", NO_DATES, file=path.name))
+            problems.append(problem("all-blank", message, file=path.name))
+        sheets += own
+        skipped += problems
+    return reading_of(sheets, skipped)
+
+
+def read_file(path: Path, hint: Hint = Hint()) -> Reading:
+    """Every sheet of a file, or every file of a folder."""
+    return read_files([path], lambda grid: hint)
