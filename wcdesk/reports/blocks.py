@@ -179,3 +179,7 @@ def unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
             yield from unfolded(block.blocks)
         else:
             yield block
+
+
+def title_of(blocks: Iterable[Block]) -> Title:
+    return next((block for block in blocks if isinstance(block, Title)), Title(""))

@@ -1,0 +1,123 @@
+"""A table on paper: column widths that fit the page, and one strip for each row."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from wcdesk.reports.blocks import Table
+from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type
+from wcdesk.views.theme import TEXT
+
+SIZES = (12, 11, 10)
+PADDING = 4
+NARROWEST_PROSE = 9
+"""In characters' heights: a long text is wrapped, but no narrower than this."""
+MOST_LINES = 40
+
+
+@dataclass
+class Strip:
+    """A slice of the page's full width that is never split. It paints with its top at 0."""
+
+    height: float
+    paint: Callable[[QPainter], None]
+    before: float = 0
+    """Space above it, except at the top of a page."""
+    keep: bool = False
+    """On the same page as the next."""
+    heading: "Strip | None" = None
+    """Repeated above it when it starts a page."""
+
+
+def _widths(headings: list[str], cells: list[list[str]], letters: Type) -> tuple[list[float], list[float]]:
+    """The least and the natural width of each column."""
+    least, natural = [], []
+    for at, heading in enumerate(headings):
+        lines = {line for row in cells for line in row[at].splitlines()}
+        widest = max(map(letters.width, sorted(lines, key=len)[-40:]), default=0)
+        parts = heading.splitlines() or [""]
+        # A short heading, such as a date, stays whole.
+        words = [word for part in parts for word in (part.split() if len(part) > 11 else [part])]
+        narrowest = NARROWEST_PROSE * letters.size
+        unbroken = widest if widest < 1.3 * narrowest else narrowest
+        word = min(max(map(letters.width, words), default=0), narrowest)
+        least.append(max(unbroken, word) + 2 * PADDING + 1)
+        natural.append(max(widest, *map(letters.width, parts)) + 2 * PADDING + 1)
+    return least, natural
+
+
+def _share(least: list[float], natural: list[float], width: float) -> list[float]:
+    if sum(natural) <= width:
+        return [size + (width - sum(natural)) / len(natural) for size in natural]
+    wanted = [min(high, width) - low for low, high in zip(least, natural, strict=True)]
+    given = (width - sum(least)) / (sum(wanted) or 1)
+    return [low + more * given for low, more in zip(least, wanted, strict=True)]
+
+
+def _parts(least: list[float], width: float) -> list[list[int]]:
+    """The columns of a table too wide for the page, in parts that each repeat the first."""
+    parts = [[0]]
+    for at in range(1, len(least)):
+        if sum(least[column] for column in parts[-1]) + least[at] > width:
+            parts.append([0])
+        parts[-1].append(at)
+    return parts
+
+
+def _row(texts: list[str], widths: list[float], aligns: list[float], letters: Type, fill: str) -> Strip:
+    cells = [letters.wrap(text, width - 2 * PADDING) for text, width in zip(texts, widths, strict=True)]
+    cells = [lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "…"] for lines in cells]
+    height = max(map(len, cells)) * letters.leading + 5
+
+    def paint(painter: QPainter) -> None:
+        if fill:
+            painter.fillRect(QRectF(0, 0.3, sum(widths), height - 0.3), fill)
+        left = 0.0
+        for lines, width, align in zip(cells, widths, aligns, strict=True):
+            x = left + PADDING + align * (width - 2 * PADDING)
+            letters.draw_lines(painter, lines, x, (height - len(lines) * letters.leading) / 2, align)
+            if left:
+                painter.fillRect(QRectF(left - 0.25, 0, 0.5, height), "#b9c0c8")
+            left += width
+        painter.fillRect(QRectF(0, height - 0.3, left, 0.6), "#8d97a2")
+
+    return Strip(height, paint)
+
+
+def _heading(texts: list[str], widths: list[float], size: int) -> Strip:
+    row = _row(texts, widths, [CENTRE] * len(texts), Type(size, bold=True), "#e8ecf1")
+
+    def paint(painter: QPainter) -> None:
+        row.paint(painter)
+        painter.fillRect(QRectF(0, -0.5, sum(widths), 1.1), TEXT)
+
+    return Strip(row.height, paint, before=2, keep=True)
+
+
+def table_strips(table: Table, width: float) -> Iterator[Strip]:
+    if not table.columns:
+        return
+    headings = [column.heading for column in table.columns]
+    cells = [
+        [column.text(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
+    ]
+    for size in SIZES:
+        least, natural = _widths(headings, cells, Type(size, bold=True))
+        if sum(least) <= width:
+            break
+    numeric = table.numeric_columns()
+    for number, part in enumerate(_parts(least, width)):
+        widths = _share([least[at] for at in part], [natural[at] for at in part], width)
+        aligns = [RIGHT if at in numeric else LEFT if at == 0 or natural[at] > 190 else CENTRE for at in part]
+        heading = _heading([headings[at] for at in part], widths, size)
+        heading.before = 10 if number else 2
+        yield heading
+        for index, row in enumerate(cells):
+            strong = index in table.strong_rows
+            strip = _row([row[at] for at in part], widths, aligns, Type(size, strong), "#f4f6f9" * strong)
+            # A short table stays whole, and a long one leaves no row alone on a page.
+            strip.keep = index < len(cells) - 1 and (len(cells) <= 8 or index in (0, len(cells) - 2))
+            strip.heading = heading
+            yield strip
