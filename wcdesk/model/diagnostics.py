@@ -6,6 +6,7 @@ from typing import NamedTuple
 from wcdesk.model.value import Numbers, Value
 
 SEASON = 7
+SIGNIFICANCE = 0.05
 
 
 class Order(NamedTuple):
@@ -34,7 +35,7 @@ class Stationarity(Value):
 
     @property
     def stationary(self) -> bool:
-        return self.adf_p < 0.05 <= self.kpss_p
+        return self.adf_p < SIGNIFICANCE <= self.kpss_p
 
 
 class Candidate(Value):
@@ -80,3 +81,7 @@ class Lag(Value):
     """Of the best lag, with the same allowance."""
     chosen: int | None
     """The lag in use: the user's, else the best if significant. None leaves this supply out."""
+
+    @property
+    def found(self) -> int | None:
+        return self.best if self.p_value < SIGNIFICANCE else None

@@ -11,7 +11,7 @@ RULE_NAMES: dict[Rule, str] = {
     "iqr": N_("Far above the usual range"),
     "stl": N_("Sudden change"),
     "negative": N_("Negative value"),
-    "zero": N_("Zero reading"),
+    "zero": N_("Zero or nearly zero"),
     "stuck": N_("Meter stuck on one value"),
     "jump": N_("Impossible jump"),
 }

@@ -83,7 +83,6 @@ class Reason(Value):
     supply: float
     other: float
     """The latest days' departure from the usual level, and the season."""
-    holiday: str = ""
 
 
 class Scenario(Value):
@@ -93,10 +92,11 @@ class Scenario(Value):
 
 
 class Term(Value):
-    """A coefficient or an importance. `name` is an English message with the fields `node` and `lag`."""
+    """A coefficient or an importance. `name` is an English message that may use `{node}` and `{lag}`."""
 
     name: str
     node: str = ""
+    """The input's id, to be shown by its name."""
     lag: int = 0
     value: float
 
@@ -157,6 +157,10 @@ class NodeResult(Value):
     notes: tuple[Problem, ...] = ()
     failure: Problem | None = None
     """Why this node has no study. The other nodes go on."""
+
+    def problems(self, name: str) -> list[Problem]:
+        """The failure and the notes, under the node's present name."""
+        return [found.at(node=name) for found in (self.failure, *self.notes) if found]
 
     def for_saving(self) -> "NodeResult":
         """Without the full backtest, which for a province is millions of rows."""

@@ -1,0 +1,1 @@
+"""Stationarity, SARIMA orders and lags."""

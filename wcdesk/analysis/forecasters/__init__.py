@@ -1,0 +1,1 @@
+"""Things that forecast discharge, under one contract."""

@@ -1,0 +1,137 @@
+"""From a plant's case to the as-of history that its forecasters see."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from wcdesk.analysis.arima.fitting import Input, fit
+from wcdesk.analysis.calendar import holiday_names
+from wcdesk.analysis.case import Case, Record
+from wcdesk.analysis.diagnostics.lags import identify_lag
+from wcdesk.analysis.diagnostics.residuals import varies
+from wcdesk.analysis.forecasters.contract import Calendar, Driver, History
+from wcdesk.analysis.quality.gaps import carried_forward, runs
+from wcdesk.analysis.quality.records import marked, screen_record, weather_values
+from wcdesk.analysis.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
+from wcdesk.analysis.quality.screening import Screened
+from wcdesk.analysis.smoothing import smoothed
+from wcdesk.model.diagnostics import Lag, Order
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, problem
+from wcdesk.model.series import after
+from wcdesk.model.settings import Settings
+from wcdesk.model.value import Floats
+
+FEWEST_SHARED_DAYS = 120
+MOST_SUPPLIES = 3
+SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
+SHORT_SUPPLY = N_(
+    "A linked supply point has too few varying values in this plant's training period and is not used."
+)
+SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so rain is not used.")
+
+
+def calendar(settings: Settings, start: date, days: int) -> Calendar:
+    dates = pd.date_range(start, periods=days)
+    holiday = marked(tuple(holiday_names(settings, start, after(start, days - 1))), start, days)
+    festival = np.zeros(days)
+    for first, end in runs(holiday):
+        festival[first:end] = end - first >= 3
+    season = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
+    return Calendar(dates.day_of_week.to_numpy().astype(int), season, holiday.astype(float), festival)
+
+
+class HistoryBuilder:
+    """Whatever is learned here is learned on the training days; later days are only carried forward."""
+
+    def __init__(self, case: Case, screened: Screened, training: int, leads: int) -> None:
+        self.case, self.screened, self.training, self.leads = case, screened, training, leads
+        self.start, self.length = case.record.series.start, len(case.record.series)
+        self.calendar = calendar(case.settings, self.start, self.length + leads + 3)
+        self.notes: list[Problem] = []
+        self.lags: list[Lag] = []
+
+    def _enough(self, values: Floats) -> bool:
+        learned = values[: self.training]
+        return bool((~np.isnan(learned)).sum() >= FEWEST_SHARED_DAYS) and varies(learned)
+
+    def _complete(self, values: Floats) -> Floats:
+        carried = carried_forward(values)
+        return np.where(np.isnan(carried), np.nanmedian(values[: self.training]), carried)
+
+    def _rain(self, record: Record) -> Driver | None:
+        rain = weather_values("rain", record.series.window(self.start, self.length))
+        if not self._enough(rain):
+            self.notes.append(problem("short-rain", SHORT_RAIN))
+            return None
+        # An unknown day is not dry: it is expected to bring the season's mean.
+        season, known = self.calendar.season, np.flatnonzero(~np.isnan(rain[: self.training]))
+        waves = np.column_stack([np.ones(len(season)), np.sin(season), np.cos(season)])
+        normal = waves[known].T @ waves[known] + np.diag([0, 30, 30])
+        mean = np.maximum(waves @ np.linalg.solve(normal, rain[known] @ waves[known]), 0)
+        targets = np.arange(self.length)[:, None] + np.arange(1, self.leads + 1)
+        return Driver(record.id, np.where(np.isnan(rain), mean[: self.length], rain), mean[targets])
+
+    def _temperature(self, record: Record) -> Driver | None:
+        values = weather_values("temperature", record.series.window(self.start, self.length))
+        if not self._enough(values):
+            return None
+        values = self._complete(values)
+        return Driver(record.id, values, np.repeat(smoothed(values, 3)[:, None], self.leads, axis=1))
+
+    def _neighbour(self, record: Record) -> Floats | None:
+        values = record.series.window(self.start, self.length)
+        usual = usual_level(values)
+        values[~((values > NEARLY_ZERO * usual) & (values < IMPOSSIBLE * usual))] = np.nan
+        return self._complete(values) if self._enough(values) else None
+
+    def _supply(self, record: Record, user_lag: int | None, rain: Driver | None) -> Driver | None:
+        training, settings = self.training, self.case.settings
+        usable = self._enough(record.series.window(self.start, self.length))
+        screened = screen_record(record, self.start, self.length, training, settings) if usable else None
+        if screened is None or not self._enough(screened.measured):
+            self.notes.append(problem("short-supply", SHORT_SUPPLY))
+            return None
+        values = screened.filled
+        process = fit(values[:training], SUPPLY_ORDER).process
+        earlier = self.case.earlier.study if self.case.earlier else None
+        lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
+        if lag is None:
+            shared = [Input(self.calendar.holiday[:training]), Input(self.calendar.festival[:training])]
+            if rain:
+                shared += [
+                    Input(rain.values[:training], terms=3),
+                    Input(rain.values[:training], 3, decays=True),
+                ]
+            lag = identify_lag(record.id, values[:training], process, self.screened.filled[:training], shared)
+        lag = lag.but(chosen=lag.found if user_lag is None else user_lag)
+        self.lags.append(lag)
+        if lag.chosen is None:
+            return None
+        origins = np.maximum(np.arange(self.length), 3 * 7)
+        return Driver(
+            record.id, values, np.maximum(process.forecast(values, origins, self.leads), 0), lag.chosen
+        )
+
+    def build(self, order: Order) -> History:
+        case = self.case
+        rain = self._rain(case.rain) if case.rain else None
+        linked = [self._supply(*pair, rain) for pair in zip(case.supplies, case.user_lags, strict=True)]
+        set_by_user = {r.id for r, lag in zip(case.supplies, case.user_lags, strict=True) if lag is not None}
+        significant = sorted((lag for lag in self.lags if lag.found is not None), key=lambda lag: lag.p_value)
+        used = set_by_user | {lag.supply for lag in significant[:MOST_SUPPLIES]}
+        self.lags = [lag if lag.supply in used else lag.but(chosen=None) for lag in self.lags]
+        estimated = marked(case.record.estimated, self.start, self.length)
+        return History(
+            flow=self.screened.filled,
+            measured=np.where(estimated, np.nan, self.screened.measured),
+            training=self.training,
+            leads=self.leads,
+            order=order,
+            calendar=self.calendar,
+            supplies=tuple(supply for supply in linked if supply and supply.id in used),
+            rain=rain,
+            temperature=self._temperature(case.temperature) if case.temperature else None,
+            neighbours=tuple(flow for flow in map(self._neighbour, case.neighbours) if flow is not None),
+        )

@@ -1,0 +1,1 @@
+"""Gaps, flags and fills."""

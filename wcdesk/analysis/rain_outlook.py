@@ -1,0 +1,56 @@
+"""The coming days' rain as samples: from what the user typed, and from the season where nothing is known."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import ndtr
+
+from wcdesk.model.series import DailySeries, after
+from wcdesk.model.settings import RainDay
+from wcdesk.model.value import Floats
+
+SEASON_DAYS = 30
+SPELL = 0.3
+"""The correlation between one day's rain and the next, on the normal scale."""
+AMOUNT_ERROR = 0.5
+"""A forecast amount is taken to be off by this SD in its logarithm. An assumption, not a measurement."""
+SOME_RAIN_MM = 0.1
+
+
+def in_season(gauge: DailySeries, day: date) -> Floats:
+    """The gauge's readings at this time of year; all of them if the record has not seen this season."""
+    apart = np.abs((np.arange(len(gauge)) - (day - gauge.start).days + 182.6) % 365.25 - 182.6)
+    known = gauge.values >= 0
+    near = known & (apart <= SEASON_DAYS)
+    return gauge.values[near if near.sum() >= SEASON_DAYS else known]
+
+
+def _amounts(typed: RainDay | None, season: Floats, luck: Floats) -> Floats:
+    """`luck` is standard normal; more of it means more rain."""
+    rank = ndtr(luck)
+    if typed is None:
+        return np.quantile(season, rank)
+    if typed.kind == "probability":
+        wet, chance = season[season >= SOME_RAIN_MM], max(typed.value / 100, 1e-12)
+        within = (rank - 1 + chance) / chance
+        return np.where(within > 0, np.quantile(wet if wet.size else [SOME_RAIN_MM], within.clip(0, 1)), 0)
+    high = typed.high if typed.kind == "range" and typed.high is not None else typed.value
+    return (typed.value + (high - typed.value) * rank) * np.exp(AMOUNT_ERROR * luck)
+
+
+def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last: date, count: int) -> Floats:
+    """Samples by days. A day that the gauge has already measured is certain.
+
+    The draws depend on the dates alone, so every plant's row i has the same weather.
+    """
+    days = [after(first, offset) for offset in range((last - first).days + 1)]
+    draws = np.random.default_rng(last.toordinal()).standard_normal((len(days) + 5, count))
+    luck = lfilter([np.sqrt(1 - SPELL**2)], [1, -SPELL], draws, axis=0)[:4:-1]
+    entries, season = {entry.day: entry for entry in typed}, in_season(gauge, last)
+    samples = np.transpose(
+        [_amounts(entries.get(day), season, row) for day, row in zip(days, luck, strict=True)]
+    )
+    measured = gauge.window(first, len(days))
+    return np.where(measured >= 0, measured, samples)

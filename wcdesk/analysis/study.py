@@ -1,0 +1,58 @@
+"""The study of a whole system: which nodes need it, and running them side by side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wcdesk.analysis.case import Case, cases
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
+from wcdesk.model.project import Project, Results
+from wcdesk.model.results import NodeResult
+
+WORKER_MODULE = "wcdesk.analysis.node_study"
+COMPARISON_DUE_DAYS = 91
+
+
+def _study_node(case: Case) -> NodeResult:
+    # The numerical libraries take a second to import, which only the workers should pay.
+    from wcdesk.analysis.node_study import study_node
+
+    return study_node(case)
+
+
+def _current(case: Case, result: NodeResult | None) -> bool:
+    return result is not None and (result.inputs, result.assumptions) == (
+        case.inputs_digest,
+        case.assumptions_digest,
+    )
+
+
+def stale_nodes(project: Project, results: Results) -> set[str]:
+    """Ids of the included nodes whose result is missing or was computed from other inputs."""
+    return {node for node, case in cases(project).items() if not _current(case, results.get(node))}
+
+
+def comparison_due(results: Results) -> bool:
+    studies = [result.study for result in results.values() if result.study]
+    return any((study.cutoff - study.compared_to).days > COMPARISON_DUE_DAYS for study in studies)
+
+
+def run_study(
+    project: Project, previous: Results, work: Work, weekly: bool = False
+) -> Iterator[tuple[str, NodeResult]]:
+    """Each stale node's id and new result, as it finishes.
+
+    The weekly run reuses the orders, lags and comparison. So does any run where only an assumption changed.
+    """
+    jobs = []
+    for node, case in cases(project).items():
+        earlier = previous.get(node)
+        study = earlier.study if earlier else None
+        compared = study is None or study.compared_to == study.cutoff
+        if _current(case, earlier) and (weekly or compared):
+            continue
+        same_inputs = earlier is not None and earlier.inputs == case.inputs_digest
+        jobs.append(replace(case, earlier=earlier) if weekly or (same_inputs and compared) else case)
+    step = _("Forecasting") if weekly else _("Checking the data, comparing models and forecasting")
+    for index, result in work.as_completed(step, _study_node, jobs):
+        yield jobs[index].record.id, result
