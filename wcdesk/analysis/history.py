@@ -104,7 +104,8 @@ class HistoryBuilder:
                     Input(rain.values[:training], terms=3),
                     Input(rain.values[:training], 3, decays=True),
                 ]
-            lag = identify_lag(record.id, values[:training], process, self.screened.filled[:training], shared)
+            flow, tried = self.screened.filled[:training], len(self.case.supplies)
+            lag = identify_lag(record.id, values[:training], process, flow, shared, tried)
         lag = lag.but(chosen=lag.found if user_lag is None else user_lag)
         self.lags.append(lag)
         if lag.chosen is None:

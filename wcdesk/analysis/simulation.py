@@ -16,7 +16,7 @@ START = date(2020, 1, 1)
 DAYS = 1613
 SUPPLY_FLOWS = (9000, 8000, 7000)
 # The plants repeat these four: which supply, its lag in days, dry-weather flow, and response to rain.
-PLANTS = ((0, 1, 6500, 0.5), (1, 3, 2400, 0.9), (2, 2, 5200, 0.6), (1, 7, 2000, 0.35))
+PLANTS = ((0, 1, 6500, 0.7), (1, 3, 2400, 1.3), (2, 2, 5200, 0.9), (1, 7, 2000, 0.5))
 WEEK = np.array([0.02, 0.015, 0.01, 0.01, 0.005, -0.02, -0.04])
 
 
@@ -71,7 +71,7 @@ def _weather(season: Floats, random: np.random.Generator) -> tuple[Floats, Float
     monsoon = np.exp(-(((season - 205) / 38) ** 2))
     unsettled = _lingering(random.standard_normal(len(season)), 0.4)
     wet = unsettled > 0.75 - 0.85 * monsoon
-    rain = wet * random.gamma(0.7, 9 + 22 * monsoon)
+    rain = wet * random.gamma(0.7, 11 + 27 * monsoon)
     temperature = 13.5 + 13 * np.cos(2 * np.pi * (season - 210) / 365)
     return rain.round(1), (temperature + _lingering(random.normal(0, 1.6, len(season)), 0.7)).round(1)
 
@@ -109,7 +109,7 @@ def simulate(plants: int = len(PLANTS), days: int = DAYS, seed: int = 0) -> Coun
     supplies = [flow * (demand + noise(0.025, 0.6) + noise(0.003, 0.98)) for flow in SUPPLY_FLOWS]
     soaked = np.r_[0, _lingering(rain, 0.93)[:-1]]
     runoff = rain * (0.4 + np.minimum(soaked / 150, 1))
-    runoff = np.tanh((0.8 * runoff + 0.25 * _lingering(runoff, 0.65)) / 110)
+    runoff = np.tanh((0.7 * runoff + 0.3 * _lingering(runoff, 0.7)) / 55)
     dry_days = np.flatnonzero(_lingering(rain, 0.6)[: days - 30] < 0.5)
     discharges, truth = [], []
     for plant in range(plants):

@@ -14,11 +14,12 @@ TRIED = MOST_LAG + 1
 
 
 def identify_lag(
-    supply_id: str, supply: Floats, own_process: Process, flow: Floats, shared: list[Input]
+    supply_id: str, supply: Floats, own_process: Process, flow: Floats, shared: list[Input], supplies: int
 ) -> Lag:
     """Both series go through the supply's own ARIMA filter, so a common trend or week is not taken for a lag.
 
     `shared` are causes that move both, such as holidays and rain; they are regressed out of both.
+    The test allows for every lag of all the plant's `supplies`.
     """
     rows = np.vstack([supply, flow, *(cause.columns(0.6 * cause.decays) for cause in shared)])
     whitened = own_process.whiten(difference(rows, own_process.order))[0]
@@ -27,12 +28,12 @@ def identify_lag(
     correlations = ccf(effect, cause, adjusted=False, nlags=TRIED)
     # Only more supply bringing more discharge is physical, so the test is one-sided.
     best = int(np.argmax(correlations))
-    p_value = min(TRIED * norm.sf(correlations[best] * np.sqrt(len(cause))), 1)
+    p_value = min(supplies * TRIED * norm.sf(correlations[best] * np.sqrt(len(cause))), 1)
     return Lag(
         supply=supply_id,
         raw=ccf(flow, supply, adjusted=False, nlags=TRIED),
         prewhitened=correlations,
-        limit=norm.isf(SIGNIFICANCE / TRIED) / np.sqrt(len(cause)),
+        limit=norm.isf(SIGNIFICANCE / (supplies * TRIED)) / np.sqrt(len(cause)),
         best=best,
         p_value=p_value,
         chosen=None,

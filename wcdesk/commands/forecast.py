@@ -1,0 +1,102 @@
+"""`wcdesk forecast`: the whole study of some files, or the weekly run of a saved project."""
+
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wcdesk.analysis.study import WORKER_MODULE, comparison_due
+from wcdesk.commands.shared import PATH, out_option, warn, working
+from wcdesk.model.language import N_, _
+from wcdesk.model.node import Role
+from wcdesk.model.problem import refusal
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.rain_entry import parse_rain
+from wcdesk.model.settings import FORECASTER_NAMES, RainDay
+
+DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
+
+
+def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
+    roles: dict[str, Any] = {}
+    for role, named in names.items():
+        for name in named:
+            if roles.setdefault(name, role) != role:
+                raise refusal(
+                    "two-roles", N_("“{name}” is given two roles. Name each series once."), name=name
+                )
+    return roles
+
+
+def _outlook(entries: tuple[str, ...]) -> tuple[RainDay, ...]:
+    pairs = (entry.partition("=") for entry in entries)
+    days = (parse_rain(DATE.convert(day.strip(), None, None).date(), text) for day, _sign, text in pairs)
+    return tuple(day for day in days if day)
+
+
+def _configured(project: Project, as_of: date | None, outlook: tuple[str, ...], **given: object) -> Project:
+    """The options that were given override the project's settings."""
+    settings = project.settings.but(as_of=as_of, **{name: value for name, value in given.items() if value})
+    assumptions = project.assumptions.but(rain=_outlook(outlook)) if outlook else project.assumptions
+    return project.but(settings=settings, assumptions=assumptions)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="[PROJECT] FILE...")
+@click.option("--discharge", multiple=True, metavar="NAME", help=_("A sewage plant's series. Repeatable."))
+@click.option("--supply", multiple=True, metavar="NAME", help=_("A water supply series. Repeatable."))
+@click.option("--rain", multiple=True, metavar="NAME", help=_("The daily rainfall series."))
+@click.option("--temperature", multiple=True, metavar="NAME", help=_("The air temperature series."))
+@click.option("--as-of", type=DATE, metavar="DATE", help=_("Forecast the days after this one."))
+@click.option("--holidays", metavar="COUNTRY", help=_("The holiday calendar. The default is KR."))
+@click.option(
+    "--model", multiple=True, type=click.Choice(FORECASTER_NAMES), help=_("Repeatable. The default is all.")
+)
+@click.option("--horizon", type=click.IntRange(1, 21), help=_("Days to forecast. The default is 7."))
+@click.option(
+    "--outlook", multiple=True, metavar="DATE=RAIN", help=_("Coming rain: 12, 5-20 or 60%. Repeatable.")
+)
+@click.option("--observed-rain", is_flag=True, help=_("Let the backtest see the rain that then fell."))
+@click.option("--compare", is_flag=True, help=_("With a project, compare all the models again."))
+@out_option
+def command(
+    files: tuple[Path, ...],
+    as_of: datetime | None,
+    holidays: str | None,
+    model: tuple[str, ...],
+    horizon: int | None,
+    outlook: tuple[str, ...],
+    observed_rain: bool,
+    compare: bool,
+    out: Path,
+    **names: tuple[str, ...],
+) -> None:
+    with working(warm=WORKER_MODULE) as work:
+        # Imported while the workers start.
+        from wcdesk.commands.study_run import claimed, spare_existing_work, studied, write_results
+        from wcdesk.storage.importing.merge import import_files
+        from wcdesk.storage.project_file import is_project, read
+
+        saved, data = (files[0], files[1:]) if is_project(files[0]) else (None, files)
+        if saved:
+            file, notes = read(saved)
+        elif names["discharge"]:
+            spare_existing_work(out)
+            file, notes = ProjectFile(project=Project(name=files[0].stem)), ()
+        else:
+            raise refusal("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
+        imported = import_files(file.project, data, _roles(**names))
+        day = as_of.date() if as_of else None if data else file.project.settings.as_of
+        given = {"country": holidays, "models": model, "horizon": horizon, "observed_rain": observed_rain}
+        project = _configured(imported.project, day, outlook, **given)
+        result = studied(file.but(project=project), work, weekly=bool(saved) and not compare)
+        if saved and data:
+            # Next week's run starts from this one. The options were for this run alone.
+            kept = project.but(settings=file.project.settings.but(as_of=None))
+            with claimed(saved) as claim:
+                claim.save(result.but(project=kept))
+        warn([*notes, *imported.problems])
+        write_results(result, out, work)
+    if comparison_due(result.results):
+        click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

@@ -1,0 +1,90 @@
+"""A study run from the command line, and the folder of results that it leaves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from wcdesk.analysis.issuing import issue
+from wcdesk.analysis.study import run_study
+from wcdesk.analysis.work import Work
+from wcdesk.commands.shared import warn
+from wcdesk.model.language import N_, _
+from wcdesk.model.node import Node
+from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import PlantStudy
+from wcdesk.reports.csv_file import csv_text, write_csv
+from wcdesk.reports.study_tables import backtest_table, forecast_table, score_table
+from wcdesk.storage.claim import Claim
+from wcdesk.storage.project_file import load
+
+PROJECT_NAME = "project.json"
+
+
+def spare_existing_work(out: Path) -> None:
+    """A new study may replace an earlier one's output, but not a project that someone has gone on with."""
+    if not (out / PROJECT_NAME).exists():
+        return
+    file = load(out / PROJECT_NAME)
+    if len(file.issued) > 1 or any(node.corrections or node.events for node in file.project.nodes):
+        message = N_(
+            "This project holds corrections or issued forecasts, so it is not replaced. Choose another folder."
+        )
+        raise refusal("would-replace", message, file=out / PROJECT_NAME)
+
+
+def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
+    """With fresh results and this forecast issued. Refuses when no plant could be studied."""
+    plants = file.project.included("discharge")
+    if not plants:
+        raise refusal("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
+    results = file.results | dict(run_study(file.project, file.results, work, weekly))
+    if not any(results[plant.id].study for plant in plants):
+        raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
+    return issue(file.but(results=results))
+
+
+def problems_of(file: ProjectFile) -> list[Problem]:
+    nodes = [node for node in file.project.nodes if node.included and node.id in file.results]
+    return [found for node in nodes for found in file.results[node.id].problems(node.name)]
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[Claim]:
+    """Refuses a project that a window has open, whose next save would undo ours."""
+    claim = Claim(path)
+    if trouble := claim.take():
+        raise Refusal(trouble)
+    try:
+        yield claim
+    finally:
+        claim.release()
+
+
+def _backtest_text(job: tuple[Project, Node, PlantStudy, bool]) -> str:
+    return csv_text(backtest_table(*job[:3]), header=job[3])
+
+
+def write_results(file: ProjectFile, out: Path, work: Work) -> None:
+    from wcdesk.reports.excel import write_workbook
+    from wcdesk.reports.report import report_blocks, workbook_blocks
+    from wcdesk.views.printing import write_pdf
+
+    project, results = file.project, file.results
+    out.mkdir(parents=True, exist_ok=True)
+    with claimed(out / PROJECT_NAME) as claim:
+        claim.save(file)
+    write_csv(forecast_table(project, results), out / "forecast.csv")
+    write_csv(score_table(project, results), out / "scores.csv")
+    studies = [
+        (plant, study) for plant in project.included("discharge") if (study := results[plant.id].study)
+    ]
+    jobs = [(project.but(nodes=()), plant, study, index == 0) for index, (plant, study) in enumerate(studies)]
+    with (out / "backtest.csv").open("w", encoding="utf-8-sig", newline="") as backtest:
+        backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs))
+    write_workbook(workbook_blocks(file), out / "results.xlsx")
+    write_pdf(report_blocks(file), out / "report.pdf")
+    warn(problems_of(file))
+    click.echo(_("The report and the results are in {folder}", folder=out), err=True)
