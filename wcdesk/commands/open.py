@@ -1,0 +1,56 @@
+"""`wcdesk [PROJECT]`: the window."""
+
+import gc
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from wcdesk.model.language import LANGUAGES, N_, set_language
+from wcdesk.model.problem import refusal
+
+
+def has_screen() -> bool:
+    names = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    return sys.platform != "linux" or any(os.environ.get(name) for name in names)
+
+
+def open_window(path: Path | None = None) -> None:
+    """Returns when the user closes it. The language is `--lang`, else the remembered one, else as it is."""
+    if not has_screen():
+        raise refusal("no-screen", N_("There is no screen to open the window on. See wcdesk --help."))
+    # A collection that starts in a worker thread can destroy Qt objects, so a GUI timer does it instead.
+    gc.disable()
+    from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QIcon
+
+    from wcdesk.controllers.preferences import preferences
+    from wcdesk.controllers.window import WindowController
+    from wcdesk.model.resources import RESOURCES
+    from wcdesk.views.theme import application
+    from wcdesk.workers.pool import Pool
+
+    context = click.get_current_context(silent=True)
+    if not (context and context.obj) and (remembered := preferences().value("language")) in LANGUAGES:
+        set_language(remembered)
+    app, pool, hook = application(), Pool(), sys.excepthook
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    app.setQuitOnLastWindowClosed(False)
+    window = WindowController(pool)
+    sys.excepthook = lambda kind, error, trace: window.report_error(error)
+    window.quit.connect(app.exit)
+    window.view.show()
+    QTimer.singleShot(30, window, lambda: window.start(path))
+    try:
+        app.exec()
+    finally:
+        pool.stop()
+        sys.excepthook = hook
+        gc.enable()
+
+
+@click.command()
+@click.argument("project", type=click.Path(path_type=Path, readable=False), required=False)
+def command(project: Path | None) -> None:
+    open_window(project)

@@ -1,0 +1,186 @@
+"""The open project, with its results, its undo stack and the work under way on it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from wcdesk.analysis.work import Work
+from wcdesk.model.issued import Issue
+from wcdesk.model.language import _
+from wcdesk.model.node import Node
+from wcdesk.model.problem import Problem
+from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.results import NodeResult
+from wcdesk.storage.trouble import problem_of
+from wcdesk.workers.pool import Pool
+from wcdesk.workers.thread import Runner, Task
+
+Result = TypeVar("Result")
+OnProblem = Callable[[Problem], object]
+UNDO_STEPS = 200
+
+
+class _Swap(QUndoCommand):
+    def __init__(self, label: str, show: Callable[[Project], None], old: Project, new: Project) -> None:
+        super().__init__(label.replace("&", "&&"))
+        self._show, self._old, self._new = show, old, new
+
+    def redo(self) -> None:
+        self._show(self._new)
+
+    def undo(self) -> None:
+        self._show(self._old)
+
+
+class Session(QObject):
+    changed = Signal()
+    """The project, a result or the issued forecasts."""
+    replaced = Signal()
+    """Another project took this one's place; `changed` follows."""
+    picked = Signal()
+    studied = Signal()
+    """A study ran to its end."""
+    page_wanted = Signal(str)
+    import_wanted = Signal(object)
+    """A list of paths; with an empty one the user chooses files."""
+    open_wanted = Signal(object)
+    """A project's path, "choose" or "example"."""
+    told = Signal(str)
+    """A passing line for the status bar."""
+    refused = Signal(object)
+    """A problem that nobody else shows."""
+    crashed = Signal(object)
+    """An exception that is the program's own fault."""
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self.pool = pool
+        self.undo_stack = QUndoStack(self, undoLimit=UNDO_STEPS)
+        self.computing = Runner(pool, self)
+        self.filing = Runner(pool, self)
+        self.project = Project()
+        self.results: Results = {}
+        self.issued: tuple[Issue, ...] = ()
+        self.path: Path | None = None
+        self.node_id = ""
+        """The point that the user looks at; it follows from page to page."""
+        self.saved: ProjectFile | None = self.file
+        self._stale: set[str] | None = None
+
+    @property
+    def file(self) -> ProjectFile:
+        # Not validated, so that the parts keep their identity and `holds` need not compare them.
+        return ProjectFile.model_construct(project=self.project, results=self.results, issued=self.issued)
+
+    def holds(self, file: ProjectFile | None) -> bool:
+        return file is not None and all(part is getattr(self, name) for name, part in file)
+
+    @property
+    def modified(self) -> bool:
+        return not self.holds(self.saved)
+
+    @property
+    def busy(self) -> bool:
+        return self.computing.busy or self.filing.busy
+
+    @property
+    def stale(self) -> set[str]:
+        """The nodes whose result is missing or no longer fits its inputs."""
+        if self._stale is None:
+            self._stale = set()
+            if self.project.nodes:
+                from wcdesk.analysis.study import stale_nodes
+
+                self._stale = stale_nodes(self.project, self.results)
+        return self._stale
+
+    def replace(self, file: ProjectFile, path: Path | None = None, saved: bool = True) -> None:
+        self.computing.cancel()
+        self.undo_stack.clear()
+        self.results, self.issued, self.path, self.node_id = file.results, file.issued, path, ""
+        self.project, self._stale = file.project, None
+        self.saved = self.file if saved else None
+        self.replaced.emit()
+        self.changed.emit()
+
+    def edit(self, label: str, project: Project) -> None:
+        """One step of undo. Build `project` from `self.project` as it is now, not as a task last saw it."""
+        if project != self.project:
+            self.undo_stack.push(_Swap(label, self._show, self.project, project))
+
+    def edit_node(self, label: str, node: Node) -> None:
+        self.edit(label, self.project.with_node(node))
+
+    def set_issued(self, issued: tuple[Issue, ...]) -> None:
+        self.issued = issued
+        self.changed.emit()
+
+    def pick(self, node_id: str) -> None:
+        if node_id != self.node_id:
+            self.node_id = node_id
+            self.picked.emit()
+
+    def run(
+        self,
+        function: Callable[[Work], Result],
+        on_done: Callable[[Result], object],
+        on_problem: OnProblem | None = None,
+    ) -> None:
+        """Compute off the GUI thread, after any earlier computing, with progress and Cancel."""
+        self.computing.start(Task(function, on_done, partial(self._fail, on_problem)))
+
+    def run_io(
+        self,
+        function: Callable[[], Result],
+        on_done: Callable[[Result], object],
+        on_problem: OnProblem | None = None,
+    ) -> None:
+        """Read or write a file off the GUI thread. It neither waits for a study nor is cancelled with it."""
+        self.filing.start(Task(lambda work: function(), on_done, partial(self._fail, on_problem)))
+
+    def run_study(self, weekly: bool = False, on_done: Callable[[], object] | None = None) -> None:
+        """Recompute the stale nodes. Each result appears as it finishes."""
+        project = self.project
+
+        def study(work: Work) -> Iterator[tuple[str, NodeResult]]:
+            from wcdesk.analysis.study import run_study
+
+            return run_study(project, self.results, work, weekly=weekly)
+
+        def take(item: tuple[str, NodeResult]) -> None:
+            node_id, result = item
+            self.results = self.results | {node_id: result}
+            # After an edit during the run, only the fingerprints can tell which results still fit.
+            self._stale = self.stale - {node_id} if self.project is project else None
+            self.changed.emit()
+
+        def finish(nothing: None) -> None:
+            self._stale = None
+            self.changed.emit()
+            self.told.emit(_("The run has finished."))
+            self.studied.emit()
+            if on_done:
+                on_done()
+
+        self.computing.start(Task(study, finish, partial(self._fail, None), take))
+
+    def cancel(self) -> None:
+        self.computing.cancel()
+
+    def close(self) -> None:
+        self.computing.close()
+        self.filing.close()
+
+    def _show(self, project: Project) -> None:
+        self.project, self._stale = project, None
+        self.changed.emit()
+
+    def _fail(self, on_problem: OnProblem | None, error: BaseException) -> None:
+        if (found := problem_of(error)) is None:
+            self.crashed.emit(error)
+        else:
+            (on_problem or self.refused.emit)(found)

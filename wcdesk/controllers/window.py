@@ -1,0 +1,278 @@
+"""The window's menus, its pages and its life from start to close."""
+
+import gc
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from wcdesk import __version__
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.errors import report_error
+from wcdesk.controllers.files import FileController
+from wcdesk.controllers.page import PageController
+from wcdesk.controllers.preferences import preferences, recent_projects
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import Language, _, language, set_language
+from wcdesk.model.problem import Problem
+from wcdesk.storage.project_file import is_project
+from wcdesk.views.theme import application
+from wcdesk.views.widgets import ask, commit_typing
+from wcdesk.views.window import FURTHER, PAGES, Window
+from wcdesk.workers.pool import Pool
+from wcdesk.workers.thread import Runner, Task
+
+if TYPE_CHECKING:
+    from wcdesk.controllers.importing import ImportController
+
+LANGUAGE_NAMES: dict[Language, str] = {"ko": "한국어", "en": "English"}
+
+
+class WindowController(QObject):
+    quit = Signal()
+
+    def __init__(self, pool: Pool) -> None:
+        super().__init__()
+        self.session = session = Session(pool)
+        self.files = FileController(session, lambda: self.view)
+        self.page_name = "start"
+        self.closed = False
+        self._warming = Runner(pool, self)
+        self._waiting = False
+        self._build()
+        session.page_wanted.connect(self.show_page)
+        session.import_wanted.connect(self.import_paths)
+        session.open_wanted.connect(self._open)
+        session.changed.connect(self._show_state)
+        session.computing.busy_changed.connect(self._show_state)
+        session.refused.connect(self._refuse)
+        session.crashed.connect(self.report_error)
+        self.files.moved.connect(self._show_state)
+        self.files.waiting.connect(self._wait)
+
+    @property
+    def page(self) -> PageController:
+        return self.pages[self.page_name]
+
+    def show_page(self, name: str) -> None:
+        """A page's module is imported, and its widgets made, when it is first opened."""
+        if name not in self.pages:
+            module = import_module(f"wcdesk.controllers.{name}")
+            self.pages[name] = getattr(module, f"{name.title()}Controller")(self.session)
+        self.page_name = name
+        self.view.show_page(name, self.pages[name].page)
+
+    def start(self, path: Path | None) -> None:
+        """What can wait until the window is on the screen."""
+        from pyqtgraph.util.garbage_collector import GarbageCollector
+
+        self._collector = GarbageCollector()
+        self.warm_up()
+        if not self.files.recover() and path:
+            self._drop([path]) if path.exists() else self.files.open(path)
+
+    def warm_up(self) -> None:
+        """Start the workers and import the heavy libraries while the user is still reading."""
+
+        def warm(work: Work) -> None:
+            self.session.pool.warm(import_module("wcdesk.analysis.study").WORKER_MODULE)
+            import_module("wcdesk.storage.importing.merge")
+
+        # Frozen, the libraries' objects no longer lengthen every full collection.
+        self._warming.start(Task(warm, lambda nothing: gc.freeze(), self.report_error))
+
+    def run(self) -> None:
+        commit_typing()
+        if self.session.computing.busy:
+            return
+        if self.page_name not in FURTHER and not self.session.project.included("discharge"):
+            self.show_page("system")
+            self.view.tell(_("Import the record of at least one discharge point first."))
+        else:
+            self.page.run()
+
+    def cancel(self) -> None:
+        if self.session.computing.busy:
+            self.session.cancel()
+            self.view.tell(_("Cancelled. What had finished is kept."))
+
+    def import_paths(self, paths: list[Path]) -> None:
+        self._importer().import_paths(paths) if paths else self._importer().choose_files()
+
+    def switch_language(self, chosen: Language) -> None:
+        commit_typing()
+        preferences().setValue("language", chosen)
+        set_language(chosen)
+        application()
+        old = self.view
+        self._remember_place()
+        self._build()
+        self.view.show()
+        old.hide()
+        old.deleteLater()
+
+    def report_error(self, error: BaseException) -> None:
+        self._wait(False)
+        self.files.autosave()
+        report_error(error, self.view)
+
+    def shut_down(self) -> None:
+        """With no questions asked."""
+        self.closed = True
+        self._remember_place()
+        self.view.hide()
+        self.session.close()
+        self._warming.close()
+        self.files.close()
+
+    def _build(self) -> None:
+        self.view = view = Window(self._may_close)
+        self.pages: dict[str, PageController] = {}
+        self._importing: ImportController | None = None
+        self._add_menus()
+        view.page_chosen.connect(self.show_page)
+        # Queued, or Explorer would hang for as long as the import dialog is open.
+        view.dropped.connect(self._drop, Qt.ConnectionType.QueuedConnection)
+        view.run_button.clicked.connect(self.run)
+        view.cancel_button.clicked.connect(self.cancel)
+        self.session.told.connect(view.tell)
+        self.session.computing.progressed.connect(view.show_progress)
+        place = preferences().value("geometry")
+        if not (isinstance(place, QByteArray) and view.restoreGeometry(place)):
+            room = view.screen().availableSize()
+            view.resize(min(1366, room.width()), min(820, room.height() - 40))
+            if room.width() <= 1366:
+                view.setWindowState(Qt.WindowState.WindowMaximized)
+        self.show_page(self.page_name)
+        self._show_state()
+        view.page_list.setFocus()
+
+    def _add_menus(self) -> None:
+        view, files, stack, action = self.view, self.files, self.session.undo_stack, self.view.action
+        self._recent = QMenu(_("Recent projects"), view)
+        self._recent.aboutToShow.connect(self._list_recent)
+        view.add_menu(
+            _("&File"),
+            [
+                action(_("New project"), files.new, "Ctrl+N"),
+                action(_("Open a project…"), files.choose, "Ctrl+O"),
+                self._recent,
+                action(_("Open the example"), files.open_example),
+                None,
+                action(_("Save"), files.save, "Ctrl+S"),
+                action(_("Save as…"), files.save_as, "Ctrl+Shift+S"),
+                None,
+                action(_("Import files…"), partial(self.import_paths, []), "Ctrl+I"),
+                action(_("Paste a table from Excel"), lambda: self._importer().paste(), "Ctrl+V"),
+                action(_("Save a blank template…"), lambda: self._importer().save_template()),
+                None,
+                action(_("Print the report…"), partial(self.show_page, "report"), "Ctrl+P"),
+                None,
+                action(_("Exit"), view.close, "Ctrl+Q"),
+            ],
+        )
+        undo, redo = stack.createUndoAction(view, _("Undo:")), stack.createRedoAction(view, _("Redo:"))
+        undo.setShortcut("Ctrl+Z")
+        redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        view.add_menu(_("&Edit"), [undo, redo, None, action(_("Settings…"), self._edit_settings, "Ctrl+,")])
+
+        # In both languages, so that it can be found from either.
+        self._languages = QMenu("언어 / Language", view)
+        for code, name in LANGUAGE_NAMES.items():
+            choice = action(name, partial(self.switch_language, code))
+            choice.setCheckable(True)
+            choice.setChecked(code == language())
+            self._languages.addAction(choice)
+        pages = [
+            action(_(title), partial(self.show_page, name), f"Ctrl+{number}" if number < 10 else "")
+            for number, (name, title) in enumerate(PAGES.items(), 1)
+        ]
+        view.add_menu(_("&View"), [*pages, None, self._languages])
+        view.add_menu(
+            _("&Run"), [action(_("Run"), self.run, "F5"), action(_("Cancel"), self.cancel, "Shift+F5")]
+        )
+        view.add_menu(
+            _("&Help"),
+            [action(_("Help for this page"), self._help, "F1"), action(_("About wcdesk"), self._about)],
+        )
+
+    def _show_state(self) -> None:
+        session, view = self.session, self.view
+        name = session.path.name if session.path else session.project.name or _("Untitled")
+        simulated = f" ({_('Simulated data')})" if session.project.simulated else ""
+        view.setWindowTitle(f"{name}{simulated}[*] - wcdesk")
+        view.setWindowModified(session.modified)
+        busy = session.computing.busy
+        if busy and view.progress.isHidden():
+            view.show_progress(_("Starting…"), 0, 0)
+        view.progress.setVisible(busy)
+        view.run_button.setEnabled(not busy)
+        # Work under way reports to the pages that a change of language would replace.
+        self._languages.setEnabled(not busy)
+
+    def _wait(self, waiting: bool) -> None:
+        if waiting != self._waiting:
+            self._waiting = waiting
+            self.view.hold(waiting)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_projects():
+            self._recent.addAction(str(path).replace("&", "&&"), partial(self.files.open, path))
+
+    def _open(self, wanted: Path | str) -> None:
+        if isinstance(wanted, Path):
+            self.files.open(wanted)
+        else:
+            {"example": self.files.open_example, "choose": self.files.choose}[wanted]()
+
+    def _drop(self, paths: list[Path]) -> None:
+        if len(paths) == 1 and is_project(paths[0]):
+            self.files.open(paths[0])
+        elif paths:
+            self.page.drop(paths)
+
+    def _importer(self) -> "ImportController":
+        if self._importing is None:
+            from wcdesk.controllers.importing import ImportController
+
+            self._importing = ImportController(self.session, self.view)
+            self._importing.imported.connect(self._imported)
+        return self._importing
+
+    def _imported(self) -> None:
+        if self.page_name == "start":
+            self.show_page("system")
+
+    def _edit_settings(self) -> None:
+        from wcdesk.controllers.settings import edit_settings
+
+        edit_settings(self.session, self.view)
+
+    def _help(self) -> None:
+        from wcdesk.controllers.help import show_help
+
+        show_help(self.view, self.page_name)
+
+    def _about(self) -> None:
+        about = _("Return-flow forecasts and water-cycle analyses. Nothing leaves this PC.")
+        ask(self.view, f"wcdesk {__version__}\n\n{about}")
+
+    def _refuse(self, problem: Problem) -> None:
+        ask(self.view, str(problem))
+
+    def _remember_place(self) -> None:
+        preferences().setValue("geometry", self.view.saveGeometry())
+
+    def _may_close(self) -> bool:
+        if not self.closed and not self._waiting:
+            self.files.after_saving(self._quit)
+        return self.closed
+
+    def _quit(self) -> None:
+        self.shut_down()
+        self.quit.emit()

@@ -1,0 +1,261 @@
+"""A small form, described by its fields. It shows values and reports what the user commits."""
+
+import dataclasses
+import math
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any, cast
+
+from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDateEdit,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
+
+from wcdesk.model.language import _, language
+from wcdesk.views.document import label
+from wcdesk.views.widgets import caption, plain_tip
+
+Commit = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Field:
+    key: str
+    label: str
+    value: Any
+    tip: str = dataclasses.field(default="", kw_only=True)
+
+    def build(self, commit: Commit) -> QWidget:
+        raise NotImplementedError
+
+    def show(self, widget: Any) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Check(Field):
+    def build(self, commit: Commit) -> QWidget:
+        box = QCheckBox(self.label.replace("&", "&&"))
+        box.toggled.connect(commit)
+        return box
+
+    def show(self, widget: QCheckBox) -> None:
+        widget.setChecked(self.value)
+
+
+@dataclass(frozen=True)
+class Choice(Field):
+    options: Mapping[Any, str]
+    """Each value and its name."""
+
+    def build(self, commit: Commit) -> QWidget:
+        box = QComboBox(minimumContentsLength=10, maxVisibleItems=20)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.addItems(list(self.options.values()))
+        box.currentIndexChanged.connect(lambda index: commit(list(self.options)[index]))
+        return box
+
+    def show(self, widget: QComboBox) -> None:
+        widget.setCurrentIndex(list(self.options).index(self.value) if self.value in self.options else -1)
+
+
+@dataclass(frozen=True)
+class Several(Field):
+    """Tick boxes. The value is a tuple, in the order of the options."""
+
+    options: Mapping[Any, str]
+
+    def build(self, commit: Commit) -> QWidget:
+        box = QListWidget()
+        for name in self.options.values():
+            QListWidgetItem(name, box).setCheckState(Qt.CheckState.Unchecked)
+        box.setFixedHeight(min(max(len(self.options), 1), 6) * max(box.sizeHintForRow(0), 22) + 10)
+
+        def ticked() -> None:
+            states = [box.item(row).checkState() == Qt.CheckState.Checked for row in range(box.count())]
+            commit(tuple(option for option, state in zip(self.options, states, strict=True) if state))
+
+        box.itemChanged.connect(ticked)
+        return box
+
+    def show(self, widget: QListWidget) -> None:
+        for row, option in enumerate(self.options):
+            state = Qt.CheckState.Checked if option in self.value else Qt.CheckState.Unchecked
+            widget.item(row).setCheckState(state)
+
+
+def typed_number(text: str) -> float:
+    """NaN if it is not one. Thousands separators and full-width digits are fine."""
+    try:
+        number = float(unicodedata.normalize("NFKC", text).replace(",", ""))
+    except ValueError:
+        return math.nan
+    return number if math.isfinite(number) else math.nan
+
+
+@dataclass(frozen=True)
+class Number(Field):
+    """An int if it has no decimals."""
+
+    low: float = 0
+    high: float = 1e9
+    decimals: int = 0
+    blank: str = ""
+    """What an empty box means. If it is given, the value may be None."""
+
+    def build(self, commit: Commit) -> QWidget:
+        box = QLineEdit(placeholderText=self.blank)
+
+        def finished() -> None:
+            if not box.isModified():
+                return
+            box.setModified(False)
+            number = round(typed_number(box.text()), self.decimals)
+            if self.blank and not box.text().strip():
+                commit(None)
+            elif self.low <= number <= self.high:
+                commit(number if self.decimals else int(number))
+            else:
+                box.setText(box.property("shown"))
+                low, high = self._text(self.low), self._text(self.high)
+                message = _("Type a number from {low} to {high}.", low=low, high=high)
+                QToolTip.showText(box.mapToGlobal(box.rect().bottomLeft()), message, box)
+
+        box.editingFinished.connect(finished)
+        return box
+
+    def show(self, widget: QLineEdit) -> None:
+        widget.setProperty("shown", self._text(self.value))
+        if not widget.isModified():
+            widget.setText(self._text(self.value))
+
+    def _text(self, number: float | None) -> str:
+        text = "" if number is None else f"{number:,.{self.decimals}f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+@dataclass(frozen=True)
+class Words(Field):
+    blank: str = ""
+
+    def build(self, commit: Commit) -> QWidget:
+        box = QLineEdit(placeholderText=self.blank)
+
+        def finished() -> None:
+            if box.isModified():
+                box.setModified(False)
+                commit(unicodedata.normalize("NFC", box.text().strip()))
+
+        box.editingFinished.connect(finished)
+        return box
+
+    def show(self, widget: QLineEdit) -> None:
+        if not widget.isModified():
+            widget.setText(self.value)
+            widget.setCursorPosition(0)
+
+
+class _NotesBox(QPlainTextEdit):
+    left = Signal(str)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if self.document().isModified():
+            self.document().setModified(False)
+            self.left.emit(unicodedata.normalize("NFC", self.toPlainText()))
+
+
+@dataclass(frozen=True)
+class Notes(Field):
+    lines: int = 3
+
+    def build(self, commit: Commit) -> QWidget:
+        box = _NotesBox(tabChangesFocus=True)
+        box.setFixedHeight(self.lines * box.fontMetrics().lineSpacing() + 18)
+        box.left.connect(commit)
+        return box
+
+    def show(self, widget: QPlainTextEdit) -> None:
+        if not widget.document().isModified() and widget.toPlainText() != self.value:
+            widget.setPlainText(self.value)
+
+
+@dataclass(frozen=True)
+class Day(Field):
+    def build(self, commit: Commit) -> QWidget:
+        box = QDateEdit(calendarPopup=True, keyboardTracking=False)
+        box.setDisplayFormat("yyyy. M. d." if language() == "ko" else "yyyy-MM-dd")
+        box.dateChanged.connect(lambda day: commit(cast(date, day.toPython())))
+        return box
+
+    def show(self, widget: QDateEdit) -> None:
+        widget.setDate(QDate(self.value.year, self.value.month, self.value.day))
+
+
+class Form(QWidget):
+    edited = Signal(str, object)
+    """A field's key and its new value."""
+
+    def __init__(self, fields: Sequence[Field] = (), stacked: bool = False) -> None:
+        """`stacked` puts each label above its box, for a narrow side panel."""
+        super().__init__()
+        self.widgets: dict[str, Any] = {}
+        self.values: dict[str, Any] = {}
+        self._stacked = stacked
+        self._shape: list[Field] = []
+        self._rows = QWidget()
+        self._frame = QVBoxLayout(self)
+        self._frame.setContentsMargins(0, 0, 0, 0)
+        self._frame.addWidget(self._rows)
+        self.show_fields(fields)
+
+    def show_fields(self, fields: Sequence[Field]) -> None:
+        """The boxes, and so the keyboard focus, stay as long as only the values differ."""
+        if (shape := [replace(field, value=None) for field in fields]) != self._shape:
+            self._shape = shape
+            self._build()
+        self.values = {field.key: field.value for field in fields}
+        for field in fields:
+            with QSignalBlocker(self.widgets[field.key]):
+                field.show(self.widgets[field.key])
+
+    def _build(self) -> None:
+        for widget in self.widgets.values():
+            widget.blockSignals(True)
+        self._rows.hide()
+        self._rows.deleteLater()
+        self._rows = QWidget()
+        rows = QFormLayout(self._rows, verticalSpacing=5 if self._stacked else 8, horizontalSpacing=12)
+        rows.setContentsMargins(0, 0, 0, 0)
+        if self._stacked:
+            rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        self.widgets = {field.key: field.build(self._committer(field.key)) for field in self._shape}
+        for field in self._shape:
+            widget = self.widgets[field.key]
+            widget.setAccessibleName(field.label)
+            widget.setToolTip(plain_tip(field.tip))
+            if isinstance(field, Check):
+                rows.addRow(widget)
+            else:
+                rows.addRow(label(field.label, "note") if self._stacked else caption(field.label), widget)
+        self._frame.addWidget(self._rows)
+
+    def _committer(self, key: str) -> Commit:
+        def commit(value: object) -> None:
+            self.values[key] = value
+            self.edited.emit(key, value)
+
+        return commit

@@ -1,0 +1,31 @@
+"""The page of a further analysis: files and settings at the side, and the results as a document."""
+
+from PySide6.QtWidgets import QMenu
+
+from wcdesk.model.language import _
+from wcdesk.views.document import DocumentView, label
+from wcdesk.views.form import Form
+from wcdesk.views.pages.page import Page
+from wcdesk.views.widgets import button, column, row, side_panel
+
+
+class AnalysisPage(Page):
+    """A page may add controls of its own to `side`, under the form, or to `main`, around the document."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self.load_button = button(_("Load a file"))
+        self.export_button = button(_("Export"))
+        self.load_menu, self.export_menu = QMenu(self), QMenu(self)
+        self.load_button.setMenu(self.load_menu)
+        self.export_button.setMenu(self.export_menu)
+        self.tools.addWidget(self.load_button)
+        self.tools.addWidget(self.export_button)
+        self.form = Form(stacked=True)
+        self.document = DocumentView()
+        self.run_button = button(_("Run"), self.run_wanted.emit, "primary")
+        self.side = column(label(_("Settings"), "subheading"), self.form, self.run_button)
+        self.main = column(self.document)
+        across = row(self.main, side_panel(column(self.side, None), 240), spacing=12)
+        across.setStretch(0, 1)
+        self.body.addLayout(across)

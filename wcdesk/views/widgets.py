@@ -1,0 +1,153 @@
+"""Small pieces that every page uses. All of them treat their text as plain."""
+
+import html
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QIcon
+from PySide6.QtWidgets import (
+    QApplication,
+    QBoxLayout,
+    QDialog,
+    QFileDialog,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
+
+from wcdesk.model.language import _
+from wcdesk.views.document import label
+from wcdesk.views.theme import MUTED
+
+Part = QWidget | QLayout | None
+
+
+def icon(name: str, colour: str = MUTED) -> QIcon:
+    """By its Material Design name."""
+    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    return made
+
+
+def caption(text: str = "", kind: str = "body") -> QLabel:
+    """A label that stays on one line."""
+    made = label(text, kind)
+    made.setWordWrap(False)
+    made.setMinimumWidth(0)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
+    return made
+
+
+def plain_tip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def button(text: str, on_click: Callable[[], object] | None = None, kind: str = "") -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.setProperty("kind", kind)
+    if on_click:
+        made.clicked.connect(lambda: on_click())
+    return made
+
+
+def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def row(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    """None is a stretch."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
+
+
+def column(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
+
+
+def panel(layout: QLayout, kind: str = "", margin: int = 0) -> QFrame:
+    made = QFrame()
+    made.setProperty("kind", kind)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    made.setLayout(layout)
+    return made
+
+
+def side_panel(layout: QLayout, width: int = 250) -> QScrollArea:
+    """A narrow column that scrolls on a small screen."""
+    made = QScrollArea(widgetResizable=True)
+    made.setFrameShape(QFrame.Shape.NoFrame)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setWidget(panel(layout))
+    layout.setContentsMargins(0, 0, 4, 0)
+    made.setFixedWidth(width)
+    return made
+
+
+def commit_typing() -> None:
+    """Take what is still being typed, the last Hangul syllable included."""
+    QGuiApplication.inputMethod().commit()
+    if widget := QApplication.focusWidget():
+        widget.clearFocus()
+        widget.setFocus()
+
+
+def ask(parent: QWidget, text: str, *answers: str, details: str = "") -> str | None:
+    """The answer clicked. The first is the default, and Esc gives the last."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "wcdesk", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDetailedText(details)
+    buttons = {box.addButton(answer, QMessageBox.ButtonRole.ActionRole): answer for answer in answers}
+    if buttons:
+        next(iter(buttons)).setProperty("kind", "primary")
+        box.setDefaultButton(next(iter(buttons)))
+        box.setEscapeButton(next(reversed(buttons)))
+    box.exec()
+    box.deleteLater()
+    return next((answer for made, answer in buttons.items() if made is box.clickedButton()), None)
+
+
+def show_list(parent: QWidget, title: str, lines: Iterable[object]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    text = QPlainTextEdit("\n".join(f"• {line}" for line in lines), readOnly=True)
+    layout = column(text, row(None, button(_("Close"), dialog.accept, "primary")))
+    layout.setContentsMargins(12, 12, 12, 12)
+    dialog.setLayout(layout)
+    dialog.resize(680, 380)
+    dialog.exec()
+    dialog.deleteLater()
+
+
+def choose_to_open(parent: QWidget, title: str, kinds: str, folder: str = "") -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, folder, kinds)[0]
+    return Path(name) if name else None
+
+
+def choose_to_save(parent: QWidget, title: str, suggested: str, kinds: dict[str, str]) -> Path | None:
+    """`kinds` names each suffix. A name typed without one gets that of the chosen kind."""
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in kinds.items()}
+    name, chosen = QFileDialog.getSaveFileName(parent, title, suggested, ";;".join(filters))
+    if not name or Path(name).suffix.lower() in kinds:
+        return Path(name) if name else None
+    path = Path(name + filters.get(chosen, next(iter(kinds))))
+    # The dialog has asked about replacing only the name as it was typed.
+    question = _("{file} already exists. Replace it?", file=path.name)
+    return (
+        None if path.exists() and ask(parent, question, _("Replace"), _("Cancel")) != _("Replace") else path
+    )

@@ -1,0 +1,185 @@
+"""The main window: the list of pages with the Run button, the page in view, and progress."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QMainWindow,
+    QMenu,
+    QProgressBar,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from wcdesk.model.language import N_, _
+from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, RULE, TEXT, WARNING, WARNING_TINT, font
+from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row
+
+SECTIONS = {
+    "": {
+        "start": (N_("Start"), "home-outline"),
+        "weekly": (N_("Weekly run"), "calendar-check-outline"),
+    },
+    N_("Return-flow study"): {
+        "system": (N_("System diagram"), "sitemap-outline"),
+        "quality": (N_("Quality review"), "clipboard-check-outline"),
+        "diagnostics": (N_("Diagnostics"), "pulse"),
+        "comparison": (N_("Model comparison"), "scale-balance"),
+        "forecast": (N_("Forecast"), "chart-line"),
+        "balance": (N_("Water balance"), "water-sync"),
+        "report": (N_("Report"), "printer-outline"),
+    },
+    N_("Further analyses"): {
+        "meters": (N_("Meter gaps"), "gauge"),
+        "monthly": (N_("Monthly usage"), "calendar-month-outline"),
+        "bod": (N_("Influent BOD"), "flask-outline"),
+        "maps": (N_("Maps"), "map-outline"),
+    },
+}
+PAGES = {name: title for pages in SECTIONS.values() for name, (title, picture) in pages.items()}
+FURTHER = tuple(SECTIONS["Further analyses"])
+NAME = Qt.ItemDataRole.UserRole
+
+STYLE = f"""
+QFrame[kind="sidebar"] {{ background: {PANEL}; border-right: 1px solid {GRID}; }}
+QListWidget#pages {{ background: transparent; border: 0; outline: 0; }}
+QListWidget#pages::item {{ border-radius: 6px; padding-left: 8px; color: {TEXT};
+    border: 1px solid transparent; }}
+QListWidget#pages::item:hover {{ background: {GRID}; }}
+QListWidget#pages::item:selected {{ background: #d8e7f7; color: {ACCENT}; }}
+QListWidget#pages::item:focus {{ border-color: #9dbfe3; }}
+QListWidget#pages::item:disabled {{ background: transparent; color: {MUTED}; }}
+QMenuBar, QStatusBar {{ background: {PANEL}; }}
+QMenuBar {{ border-bottom: 1px solid {GRID}; }}
+QStatusBar {{ border-top: 1px solid {GRID}; color: {MUTED}; }}
+QStatusBar::item {{ border: 0; }}
+QStatusBar QPushButton, QFrame[kind="banner"] QPushButton {{ padding: 3px 12px; }}
+QFrame[kind="banner"] {{ background: {WARNING_TINT}; border-radius: 6px; }}
+QFrame[kind="banner"] QLabel {{ color: {WARNING}; }}
+QFrame[kind="card"] {{ border: 1px solid {RULE}; border-radius: 8px; }}
+QLabel[kind="badge"] {{ background: {WARNING_TINT}; color: {WARNING}; border: 1px solid #e3c77f;
+    border-radius: 9px; padding: 1px 6px; font-size: 12px; font-weight: bold; }}
+QLabel[kind="empty"] {{ color: {MUTED}; font-size: 15px; }}
+"""
+
+
+class Window(QMainWindow):
+    page_chosen = Signal(str)
+    dropped = Signal(object)
+
+    def __init__(self, may_close: Callable[[], bool]) -> None:
+        super().__init__()
+        self._may_close = may_close
+        self._focus: QWidget | None = None
+        self._frames: dict[str, QScrollArea] = {}
+        self.setStyleSheet(STYLE)
+        self.setAcceptDrops(True)
+        self.run_button = button(_("Run"), kind="primary")
+        self.run_button.setIcon(icon("play", "white"))
+        self.run_button.setMinimumHeight(38)
+        self.run_button.setToolTip(plain_tip(_("Calculate what has changed (F5)")))
+        self.page_list = self._list_pages()
+        self._stack = QStackedWidget()
+        sidebar = panel(column(self.run_button, self.page_list), "sidebar", 8)
+        sidebar.setFixedWidth(184)
+        self.setCentralWidget(panel(row(sidebar, self._stack, spacing=0)))
+
+        self.step = caption()
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedSize(200, 10)
+        self.cancel_button = button(_("Cancel"))
+        self.progress = panel(row(self.step, self.bar, self.cancel_button))
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().setFixedHeight(30)
+        self.progress.hide()
+
+    def _list_pages(self) -> QListWidget:
+        pages = QListWidget(objectName="pages", iconSize=QSize(18, 18))
+        pages.setAccessibleName(_("Pages"))
+        pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._items: dict[str, QListWidgetItem] = {}
+        for section, members in SECTIONS.items():
+            if section:
+                heading = QListWidgetItem(_(section), pages)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                heading.setFont(font(12))
+                heading.setSizeHint(QSize(0, 32))
+                heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
+            for name, (title, picture) in members.items():
+                further = name in FURTHER
+                item = QListWidgetItem(icon(picture, MUTED if further else ACCENT), _(title), pages)
+                item.setData(NAME, name)
+                item.setFont(font(13) if further else font(14, bold=True))
+                item.setSizeHint(QSize(0, 28 if further else 34))
+                self._items[name] = item
+        pages.currentItemChanged.connect(self._chosen)
+        return pages
+
+    def add_menu(self, title: str, entries: Sequence[QAction | QMenu | None]) -> None:
+        menu = self.menuBar().addMenu(title)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            else:
+                menu.addAction(entry)
+
+    def action(self, text: str, slot: Callable[[], object], *keys: str) -> QAction:
+        made = QAction(text, self)
+        made.setShortcuts([QKeySequence(key) for key in keys])
+        made.triggered.connect(lambda: slot())
+        return made
+
+    def show_page(self, name: str, page: QWidget) -> None:
+        if name not in self._frames:
+            frame = self._frames[name] = QScrollArea(widgetResizable=True)
+            frame.setFrameShape(QFrame.Shape.NoFrame)
+            frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._stack.addWidget(frame)
+            frame.setWidget(page)
+        self._stack.setCurrentWidget(self._frames[name])
+        self.page_list.setCurrentItem(self._items[name])
+
+    def show_progress(self, step: str, done: int, total: int) -> None:
+        text = f"{step} ({done}/{total})" if total > 1 else step
+        self.step.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 420))
+        self.bar.setRange(0, total if total > 1 else 0)
+        self.bar.setValue(done)
+
+    def hold(self, held: bool) -> None:
+        """Take no input for a moment, then give the keyboard back to where it was."""
+        if held:
+            self._focus = self.focusWidget()
+        self.centralWidget().setEnabled(not held)
+        self.menuBar().setEnabled(not held)
+        self.setAcceptDrops(not held)
+        if not held and self._focus and isValid(self._focus) and self._focus.isVisible():
+            self._focus.setFocus()
+
+    def tell(self, text: str) -> None:
+        self.statusBar().showMessage(text, 8000)
+
+    def _chosen(self, item: QListWidgetItem | None) -> None:
+        if item and item.data(NAME):
+            self.page_chosen.emit(item.data(NAME))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.dropped.emit([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self._may_close())
