@@ -4,6 +4,7 @@ The window saves and opens on a thread, so no call here may keep the interpreter
 """
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from io import BufferedIOBase
@@ -83,8 +84,11 @@ def check_size(size: int) -> None:
 
 def decode(document: bytes | bytearray) -> ProjectFile:
     try:
-        # A hook written in Python is where other threads get their turn during this one long call.
-        plain = json.loads(document, parse_float=lambda digits: float(digits), object_hook=lambda part: part)
+        text = document.decode(json.detect_encoding(document))
+        # Hooks written in Python are where other threads get their turn during this one long call.
+        plain = json.loads(text, parse_float=lambda digits: float(digits), object_hook=lambda part: part)
+        if re.search(r"\\u[dD][89a-fA-F]", text):  # Half of a character would open, but never save.
+            json.dumps(plain, ensure_ascii=False).encode("utf-8")
     except (ValueError, RecursionError) as error:
         raise damaged(error) from error
     plain = _migrated(plain)

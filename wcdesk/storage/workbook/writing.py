@@ -1,6 +1,7 @@
 """A project into a workbook."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from typing import Any, BinaryIO
 
 from openpyxl import Workbook
@@ -15,14 +16,15 @@ from wcdesk.storage.workbook.sheets import Sheet, sheets_of
 
 
 def write_workbook(file: ProjectFile, stream: BinaryIO) -> None:
+    recorded = record.record_cells(file)
     workbook = Workbook(write_only=True)
     for sheet in sheets_of(file):
-        _fill(workbook.create_sheet(sheet_name(sheet.name, workbook.sheetnames)), sheet)
-    hidden = workbook.create_sheet(RECORD)
-    hidden.sheet_state = "hidden"
-    hidden.protection.sheet = True
-    for text in record.record_cells(file):
-        hidden.append(_cells(hidden, [text]))
+        with closing(workbook.create_sheet(sheet_name(sheet.name, workbook.sheetnames))) as page:
+            _fill(page, sheet)
+    with closing(workbook.create_sheet(RECORD)) as page:
+        page.sheet_state, page.protection.sheet = "hidden", True
+        for text in recorded:
+            page.append(_cells(page, [text]))
     workbook.save(stream)
 
 
