@@ -24,13 +24,13 @@ PROJECT_NAME = "project.json"
 
 
 def spare_existing_work(out: Path) -> None:
-    """A new study may replace an earlier one's output, but not a project that someone has gone on with."""
+    """A new study may replace an earlier one's output, but not a project that someone has worked on."""
     if not (out / PROJECT_NAME).exists():
         return
     file = load(out / PROJECT_NAME)
     if len(file.issued) > 1 or any(node.corrections or node.events for node in file.project.nodes):
         message = N_(
-            "This project holds corrections or issued forecasts, so it is not replaced. Choose another folder."
+            "This project has corrections or issued forecasts and is not replaced. Choose another folder."
         )
         raise refusal("would-replace", message, file=out / PROJECT_NAME)
 
