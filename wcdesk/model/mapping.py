@@ -1,6 +1,7 @@
 """How the series of an office's files were assigned to nodes, so that the next file needs no questions."""
 
 from datetime import datetime
+from enum import IntEnum
 from typing import Literal
 
 from pydantic import Field
@@ -26,6 +27,15 @@ DIRECTION_NAMES: dict[Direction, str] = {
     "across": N_("Dates run across"),
     "skip": N_("Leave this sheet out"),
 }
+
+
+class Mark(IntEnum):
+    """What a cell of a sheet was taken for."""
+
+    UNUSED = 0
+    DATE = 1
+    NAME = 2
+    VALUE = 3
 
 
 class Hint(Value):

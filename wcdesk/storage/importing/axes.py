@@ -50,10 +50,10 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
 
     def rank(field: Field) -> tuple[bool, bool, bool, int, bool, int]:
         given = chosen is not None and field.column == chosen[1]
-        guessed = field.counter and field.named is None
+
         return (
             given,
-            not guessed,
+            not field.guessed,
             bool(field.known[:SECOND].any()),
             field.steps[0],
             field.named is not None,
@@ -90,7 +90,7 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
     for field in sorted(others, key=lambda field: abs(field.column - anchor.column)):
         nearest = min((f.column for f in members + extras), key=lambda column: abs(column - field.column))
         between = slice(min(nearest, field.column) + 1, max(nearest, field.column))
-        if abs(nearest - field.column) > 12 or (field.counter and field.named is None):
+        if abs(nearest - field.column) > 12 or field.guessed:
             continue
         if not grid.kinds[max(anchor.top - 3, 0) : anchor.bottom, between].any(axis=0).all():
             continue

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 import numpy as np
 
@@ -100,9 +99,9 @@ class Extraction:
                 numbering and column < self.layout.axis.anchor.column
             )
         else:
-            held = bool(numbers.size or (heading and not words)) and not (
-                self.grid.across and is_note(heading) and not numbers.size
-            )
+            held = bool(
+                numbers.size or (heading and not words and not re.fullmatch(FACILITY + "(?<=명)", heading))
+            ) and not (self.grid.across and is_note(heading) and not numbers.size)
         if not held and (kinds > BLANK).any():
             message = N_("Not a series of dated figures, so left out: {heading}")
             named = heading or self.grid.text(self.rows[(kinds > BLANK).argmax()], column)[:30]
@@ -188,7 +187,7 @@ class Extraction:
             for title in self.layout.titles
             if is_note(title) or is_facility(title.split("  ")[0])
         )
-        return next((found[1] for found in noted if found), "")
+        return next((found[1] for found in noted if found and not is_identifier(found[1])), "")
 
     def _series(self) -> Iterator[Series]:
         grid, titles = self.grid, self.layout.titles
@@ -197,9 +196,7 @@ class Extraction:
         )
         worded = (max(map(undated, title.split("  ")), key=len) for title in titles if not is_note(title))
         title = next((text for text in worded if text and not is_corner(text) and not is_unit(text)), "")
-        source = Source(
-            heading="", title=title, sheet=undated(grid.sheet), file=undated(PurePath(grid.file).stem)
-        )
+        source = Source(heading="", title=title, sheet=grid.family[1], file=grid.family[0])
         facility = self._facility()
         unit_column = next(
             (
@@ -235,7 +232,7 @@ class Extraction:
                 first = {"month": "M", "year": "Y"}.get(step, "s")
                 yield Series(
                     name, unit, step, found[0].astype(f"datetime64[{first}]").astype("datetime64[s]"), found[1],
-                    source.but(heading=heading, facility=owner or facility), grid.file, grid.sheet, self.timing.ending, self.hint,
+                    source.but(heading=heading, facility=owner or facility), grid.file, grid.sheet, grid.folder, self.timing.ending, self.hint,
                 )  # fmt: skip
 
     def _once_each(

@@ -36,6 +36,11 @@ class Field:
     def bottom(self) -> int:
         return self.top + len(self.parts)
 
+    @property
+    def guessed(self) -> bool:
+        """Nothing but its counting suggests dates."""
+        return self.counter and self.named is None
+
     @cached_property
     def known(self) -> Bools:
         return usual_parts(self.parts)

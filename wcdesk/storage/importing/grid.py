@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
+from pathlib import PurePath
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, refusal
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells import means_no_value, names_a_fault, plain, quantity, text_of
-from wcdesk.storage.importing.stamps import NO_STAMP, stamp_of
+from wcdesk.storage.importing.stamps import NO_STAMP, stamp_of, undated
 
 MOST_CELLS = 20_000_000
 BLANK, DASH, FAULT, NUMBER, QUANTITY, STAMP, TEXT = range(7)
@@ -52,6 +53,11 @@ class Grid:
     across: bool = False
     """Turned, so that the sheet's rows are the columns here."""
     problems: tuple[Problem, ...] = ()
+
+    @cached_property
+    def family(self) -> tuple[str, str]:
+        """The names of its file and its sheet without their dates, which next month's will share."""
+        return undated(PurePath(self.file).stem), undated(self.sheet)
 
     def turned(self) -> "Grid":
         turned = {"cells": self.cells.T, "kinds": self.kinds.T, "numbers": self.numbers.T}

@@ -2,26 +2,29 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells import bare, folded, is_summary
 from wcdesk.storage.importing.dates import part_named
-from wcdesk.storage.importing.grid import DASH, NUMBER, QUANTITY, STAMP, TEXT, Grid
+from wcdesk.storage.importing.grid import DASH, NUMBER, STAMP, Grid
 from wcdesk.storage.importing.units import is_unit
 
 MOST_LINES = 8
 _NOTE = re.compile(
     r"^\W*(?:단위|units?|자료|출처|주|source|note)\W*[:)]|^[※*#]|^[^()]*[^\d(]:|^(?:결재|담당자?|주무관|[팀과소계]장)$"
 )
-_CORNER = re.compile(r"구분|항목|.*[\\＼].*|(?:일자?|월|[연년]도?)[/,·](?:일자?|월|[연년]도?|구분)")
+_CORNER = re.compile(
+    r"구분|항목|[년연]/월/일|.*[\\＼].*|(?:일자?|월|[연년]도?)[/,·](?:일자?|월|[연년]도?|구분)"
+)
 FACILITY = (
     r"(?:공공)?(?:하수|폐수)?(?:시설|처리장|처리시설|정수장|취수장|배수지|사업장|지점|측정소|관측소|관측국|관측지점|계측기|댐|지역|시군구?|지자체)"
     r"(?:명|명칭|이름)?|(?:plant|facility|station|stn|site|meter|series|node)(?:name|nm)?|name"
 )
 _IDENTIFIER = re.compile(
-    r".*(?:번호|코드|code)|(?:plant|facility|station|stn|site|meter|계측기|시설)?(?:id|no\.?)|[순연]번?|순서|지점|stn|호기|#|index"
+    r".*(?:번호|코드|code)|(?:plant|facility|station|stn|site|meter|계측기|시설)?(?:id|no\.?)|[순연]번?|순서|지점|stn|호기|회차|#|index"
 )
 
 
@@ -42,66 +45,73 @@ def is_corner(text: str) -> bool:
     return part_named(text) is not None or bool(_CORNER.fullmatch(bare(text[:60])))
 
 
-def heading_rows(grid: Grid, above: range, stubs: list[int], columns: Ints, wanted: int | None) -> list[int]:
-    """The rows that head `columns`, among those `above` the first date. `stubs` are the date columns."""
-    rows = [row for row in above[-60:] if grid.kinds[row, columns].any()][::-1]
+@dataclass(frozen=True)
+class _Line:
+    """One row above a table, as a possible row of headings."""
 
-    def cornered(row: int) -> bool:
-        return any(is_corner(grid.text(row, stub)) for stub in stubs)
+    row: int
+    words: int
+    figures: int
+    stub: str
+    """What it says above the dates."""
+    cornered: bool
+    counts: bool
+    """Its figures are years, or run 1, 2, 3."""
 
-    def words(row: int) -> list[str]:
-        worded = columns[np.isin(grid.kinds[row, columns], (TEXT, STAMP))]
-        texts = [grid.text(row, column) for column in worded]
-        return (
-            texts if cornered(row) or len(texts) == len(columns) > 2 else [t for t in texts if not is_note(t)]
-        )
 
-    def numeric(row: int) -> bool:
-        return bool(np.isin(grid.kinds[row, columns], (NUMBER, QUANTITY)).sum() > len(words(row)))
+def _line(grid: Grid, row: int, stubs: list[int], columns: Ints) -> _Line:
+    stub = [text for column in stubs if (text := grid.text(row, column))]
+    cornered = any(map(is_corner, stub))
+    texts = [grid.text(row, column) for column in columns[grid.kinds[row, columns] >= STAMP]]
+    if not (cornered or grid.across or len(texts) == len(columns) > 2):
+        texts = [] if any(map(is_note, stub)) else [text for text in texts if not is_note(text)]
+    numbers = grid.numbers[row, columns[grid.kinds[row, columns] == NUMBER]]
+    years = numbers.size > 0 and ((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)).all()
+    steps = np.abs(np.diff(numbers))
+    counts = (years and (steps <= 1).all()) or (len(steps) > 2 and (steps == 1).mean() > 0.8)
+    return _Line(row, len(texts), len(numbers), " ".join(stub), cornered, bool(counts))
 
+
+def heading_rows(
+    grid: Grid, above: range, stubs: list[int], columns: Ints, figured: Ints, wanted: int | None
+) -> list[int]:
+    """The rows that head `columns`, of which `figured` hold figures. `stubs` are the date columns."""
+    lines = [_line(grid, row, stubs, figured) for row in above[-60:][::-1] if grid.kinds[row, columns].any()]
     if grid.across:
         # These are the columns that name each row of the sheet. Its titles are not among them.
-        return sorted([row for row in rows if not numeric(row)][: wanted or MOST_LINES] or rows[-1:])
-    # Years, days or meter numbers can be headings too, but totals and capacities under the headings are not.
-    figures = [row for row in rows if numeric(row) and not any(is_summary(grid.text(row, s)) for s in stubs)]
-    lowest = next((row for row in rows if cornered(row) or (words(row) and not numeric(row))), None)
-    if figures and (lowest is None or (figures[0] > lowest and _counts(grid, figures[0], columns))):
-        lowest = figures[0]
-    elif figures and lowest is not None and not cornered(lowest) and 2 * len(words(lowest)) <= len(columns):
-        lowest = min((row for row in figures if row > lowest), default=lowest)
+        naming = [line.row for line in lines if line.words > line.figures] or [
+            line.row for line in lines[-1:]
+        ]
+        return sorted(naming[: wanted or MOST_LINES])
+    lowest = _lowest(lines, len(figured))
     if lowest is None:
         return []
-    lines = [lowest]
-    for row in rows[rows.index(lowest) + 1 :][: (wanted or MOST_LINES) - 1]:
-        if not wanted:
-            if row != lines[0] - 1 or not (words(row) or cornered(row) or _years(grid, row, columns)):
-                break
-            names = [
-                tuple(part for part in label if not is_unit(part))
-                for label in column_labels(grid, lines, list(columns)).values()
-            ]
-            unclear = not all(names) or len(set(names)) < len(names)
-            titled = any(grid.kinds[row, stub] for stub in stubs) and not cornered(row)
-            grouping = len(words(row)) > 1 and not titled
-            if not (
-                cornered(row)
-                or grouping
-                or (unclear and not (titled and len(words(row)) < 1))
-                or _years(grid, row, columns)
-            ):
-                break
-        lines.insert(0, row)
-    return lines
+    rows = [lowest.row]
+    for line in lines[lines.index(lowest) + 1 :][: (wanted or MOST_LINES) - 1]:
+        line = _line(grid, line.row, stubs, columns)
+        labels = column_labels(grid, rows, columns.tolist())
+        names = [tuple(label for label in labels[column] if not is_unit(label)) for column in figured]
+        unclear = not all(names) or len(set(names)) < len(names)
+        grouping = line.words > 1 and not line.stub
+        belongs = line.cornered or grouping or (line.counts and not line.words) or (unclear and line.words)
+        if not (wanted or (line.row == rows[0] - 1 and belongs)):
+            break
+        rows.insert(0, line.row)
+    return rows
 
 
-def _counts(grid: Grid, row: int, columns: Ints) -> bool:
-    steps = np.diff(grid.numbers[row, columns[grid.kinds[row, columns] == NUMBER]])
-    return len(steps) > 2 and bool((np.abs(steps) == 1).mean() > 0.8)
-
-
-def _years(grid: Grid, row: int, columns: Ints) -> bool:
-    filled = columns[grid.kinds[row, columns] > DASH]
-    return bool(filled.size) and all(re.fullmatch(r"(19|20)\d\d ?년?", grid.text(row, c)) for c in filled)
+def _lowest(lines: list[_Line], width: int) -> _Line | None:
+    """Years, days and meter numbers can be headings, but totals and capacities under headings are not."""
+    figures = None
+    for line in lines:
+        if line.cornered or (line.words and line.words >= line.figures):
+            is_title = figures is not None and not line.cornered and 2 * line.words <= width
+            return figures if is_title else line
+        if line.figures and not is_summary(line.stub):
+            if line.counts:
+                return line
+            figures = line
+    return figures
 
 
 def heading_cells(grid: Grid, lines: list[int], columns: list[int]) -> Ints:
@@ -110,7 +120,7 @@ def heading_cells(grid: Grid, lines: list[int], columns: list[int]) -> Ints:
     A merged cell keeps its text in its first cell, in a workbook and in the CSV saved from it alike. So a
     blank belongs to the heading on its left, as long as a lower line has more to say.
     """
-    filled = grid.kinds[np.ix_(lines, columns)] > 0
+    filled = grid.kinds[np.ix_(lines, columns)] > DASH
     owners = np.where(filled, columns, -1)
     for line in range(len(lines) - 1):
         continued = ~filled[: line + 1].any(axis=0) & filled[line + 1 :].any(axis=0)

@@ -12,14 +12,21 @@ from wcdesk.model.problem import Problem, problem
 from wcdesk.storage.importing.cells import folded
 from wcdesk.storage.importing.headings import unique_names
 from wcdesk.storage.importing.series import Series
+from wcdesk.storage.importing.stamps import undated
 
 _Key = Callable[[Series], Hashable]
-_FINER: tuple[_Key, ...] = (lambda s: s.source.title, lambda s: (s.file, s.sheet), id)
+_FINER: tuple[_Key, ...] = (
+    lambda s: s.source.title,
+    lambda s: undated(s.folder),
+    lambda s: (s.file, s.sheet),
+    id,
+)
 _QUALIFIERS: tuple[Callable[[Series], str], ...] = (
     lambda s: s.source.facility,
     lambda s: s.source.sheet,
     lambda s: s.source.title,
     lambda s: s.source.file,
+    lambda s: undated(s.folder),
     lambda s: s.sheet,
     lambda s: PurePath(s.file).stem,
     lambda s: s.step,
@@ -103,4 +110,8 @@ def _named(series: list[Series]) -> list[Series]:
         for group in _grouped((s for s in series if counts[names[s]] > 1), names.__getitem__):
             if len({qualifier(s) for s in group}) > 1:
                 names |= {s: f"{qualifier(s)} / {names[s]}" for s in group if qualifier(s)}
-    return [replace(s, name=name) for s, name in zip(series, unique_names(list(names.values())), strict=True)]
+    sources = Counter(s.source for s in series)
+    return [
+        replace(s, name=name, source=s.source.but(heading=name) if sources[s.source] > 1 else s.source)
+        for s, name in zip(series, unique_names(list(names.values())), strict=True)
+    ]

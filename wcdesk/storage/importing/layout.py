@@ -26,6 +26,8 @@ class Layout:
     axis: Axis
     lines: list[int]
     """The heading rows."""
+    time_lines: list[int]
+    """Those of them that hold times."""
     labels: dict[int, list[str]]
     """The headings of each column beside the dates, without those that are times."""
     column_parts: Ints
@@ -47,7 +49,7 @@ class Layout:
         figures = np.isfinite(self.grid.numbers[np.ix_(self.rows[self.axis.dated], list(self.labels))]).sum()
         doubts = (
             (not self.axis.regular)
-            + (self.axis.anchor.counter and not self.crossed)
+            + (self.axis.anchor.guessed and not self.crossed)
             + self.axis.anchor.worded
         )
         return float(figures * 0.45**doubts)
@@ -72,7 +74,7 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     figures = np.isfinite(turned.numbers).any(axis=0)
     figures[[field.column for field in fields]] = False
     passed = np.cumsum(figures)
-    leaders = [f for f in fields if (f.steps[0] > 1 and not (f.counter and f.named is None))] or fields
+    leaders = [f for f in fields if (f.steps[0] > 1 and not f.guessed)] or fields
     starts = sorted(
         {int(np.searchsorted(passed, passed[f.column])) + bool(passed[f.column]) for f in leaders}
     )
@@ -80,6 +82,9 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     for start, end in pairwise([0, *starts[1:], len(figures)]):
         own = [field for field in fields if start <= field.column < end]
         for axis in find_axes(turned, own, hint.first_date)[:1]:
+            below = np.isfinite(turned.numbers[axis.anchor.top :, axis.columns[-1] + 1 : end]).any(axis=1)
+            if axis.dated.sum() < max(2, below.sum() / 3) and not hint.first_date:
+                continue  # A date in a title.
             layout = _layout(turned, axis, 0, range(max(start, axis.columns[0] - 1), end), hint)
             above = _titles(grid, range(start, axis.columns[0]), slice(None))
             corner = [turned.text(row, axis.columns[0]) for row in range(min(axis.anchor.top, 9))]
@@ -136,19 +141,19 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
     beside = np.setdiff1d(np.array(span, int), axis.columns)
     dated = top + np.flatnonzero(axis.dated)
     figured = beside[np.isfinite(grid.numbers[np.ix_(dated, beside)]).any(axis=0)]
-    lines = heading_rows(
-        grid, range(ceiling, top), axis.columns, figured if figured.size else beside, hint.heading_lines
-    )
+    figured = figured if figured.size else beside
+    lines = heading_rows(grid, range(ceiling, top), axis.columns, beside, figured, hint.heading_lines)
     used = grid.kinds[np.ix_([*lines, *range(top, bottom)], beside)].any(axis=0)
     columns: list[int] = beside[used].tolist()
     everything = sorted(columns + axis.columns)
     owners = heading_cells(grid, lines, everything)[:, np.isin(everything, columns)]
 
     parts, known = no_parts(len(columns)), usual_parts(axis.parts)
-    labels = labels_of(grid, lines, columns, owners)
+    labels, time_lines = labels_of(grid, lines, columns, owners), []
     for line, heads in zip(lines, owners, strict=True):
         found = _heading_times(grid, line, heads, np.isin(columns, figured), known, axis, hint)
         if found is not None:
+            time_lines.append(line)
             parts = np.where(found == UNKNOWN, parts, found)
             known = known | usual_parts(found)
             for index in np.flatnonzero((found != UNKNOWN).any(axis=1)):
@@ -156,7 +161,7 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
                 rest = undated(text) if grid.kinds[line, heads[index]] == TEXT else ""
                 own[:] = filter(None, (rest if label == text else label for label in own))
     whole = (parts != UNKNOWN)[:, usual_parts(parts)].all(axis=1)
-    return Layout(grid, axis, lines, labels, np.where(whole[:, None], parts, UNKNOWN), [])
+    return Layout(grid, axis, lines, time_lines, labels, np.where(whole[:, None], parts, UNKNOWN), [])
 
 
 def _heading_times(

@@ -1,8 +1,8 @@
 """Which node each series belongs to: as remembered, as named, or as its heading suggests."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint, Mapping, Measure, Source
@@ -11,9 +11,9 @@ from wcdesk.model.problem import refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells import bare, folded, is_summary, near_names
 from wcdesk.storage.importing.grid import Grid
+from wcdesk.storage.importing.headings import unique_names
 from wcdesk.storage.importing.reading import Reading
 from wcdesk.storage.importing.series import Series
-from wcdesk.storage.importing.stamps import undated
 from wcdesk.storage.importing.units import cubic_metres
 
 _ROLE_WORDS: tuple[tuple[Role | None, str], ...] = (
@@ -21,10 +21,11 @@ _ROLE_WORDS: tuple[tuple[Role | None, str], ...] = (
         None,
         r"우수토실|월류|바이패스|bypass|overflow|슬러지|반송|시설용량|capacity|최[고저대소다]|수온|이슬점|지면|지중|계속시간",
     ),
-    ("rain", r"강[수우]량?|우량|rain|precip"),
+    (None, r"탁도|수위|압력|수질|농도|플래그|(?<![a-z])(?:ph|bod|cod|toc|ss|t-?[np])(?![a-z])"),
+    ("rain", r"강[수우]량?|우량|(?<![a-z])rain|precip"),
     ("temperature", r"기온|temp"),
     ("discharge", r"방류|effluent|discharge|outflow"),
-    ("supply", r"공급|급수|송수|배수량|정수|상수|supply|usage"),
+    ("supply", r"공급|급수|송수|배수량|정수(?![장지])|상수|supply|usage"),
 )
 
 
@@ -62,9 +63,27 @@ def guess_role(series: Series) -> Role | None:
 
 
 def remembered_hint(project: Project, grid: Grid) -> Hint:
-    place = undated(grid.sheet), undated(PurePath(grid.file).stem)
-    return next(
-        (m.hint for m in reversed(project.mappings) if (m.source.sheet, m.source.file) == place), Hint()
+    known = (m.hint for m in reversed(project.mappings) if (m.source.file, m.source.sheet) == grid.family)
+    return next(known, Hint())
+
+
+def new_node(series: Series, role: Role, taken: Iterable[str]) -> Node:
+    """Named after the series, and after its plant where the heading says only what is measured."""
+    source, name = series.source, _unitless(series)
+    owner = source.facility or source.sheet or source.title or source.file
+    if owner not in name and re.fullmatch(
+        r"(?:일|평균|일평균|실제|정수|하수)?(?:.{1,2}량|기온)|flow", bare(name)
+    ):
+        name = f"{owner} {name}"
+    return Node(name=unique_names([*taken, name])[-1], role=role)
+
+
+def _unitless(series: Series) -> str:
+    flow_unit = series.unit.replace("/", ")/", 1)
+    return (
+        series.name.replace(f"({series.unit})", "").replace(f"({flow_unit}", "").strip()
+        if series.unit
+        else series.name
     )
 
 
@@ -97,9 +116,8 @@ def recall(project: Project, reading: Reading) -> list[Assignment]:
                 Assignment(series, nodes.get(known.node or ""), known.unit, known.measure, known)
             )
         else:
-            unitless = series.name.removesuffix(f"({series.unit})").strip()
             assignments.append(
-                Assignment(series, None if alike else names.get(series.name) or names.get(unitless))
+                Assignment(series, None if alike else names.get(series.name) or names.get(_unitless(series)))
             )
     # A series that merely resembles one which is here in person is another plant's.
     present = {a.node.id: a.series for a in assignments if a.certain and a.node}
@@ -116,7 +134,11 @@ def with_names(project: Project, assignments: list[Assignment], roles: dict[str,
     named = []
     for name, role in roles.items():
         node = next((node for node in project.nodes if node.name == name), Node(name=name, role=role))
-        named += [replace(found, node=node.but(role=role)) for found in _called(name, assignments)]
+        for found in _called(name, assignments):
+            as_before = found.certain and found.node is not None and found.node.id == node.id
+            named.append(
+                replace(found if as_before else Assignment(found.series, None), node=node.but(role=role))
+            )
     taken = {assignment.series for assignment in named}
     return named + [assignment for assignment in assignments if assignment.series not in taken]
 

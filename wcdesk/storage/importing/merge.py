@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,7 @@ from wcdesk.storage.importing.matching import Assignment, recall, remembered_hin
 from wcdesk.storage.importing.reading import read_files
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     node: str
     """Its name."""
     day: date

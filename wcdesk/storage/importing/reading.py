@@ -54,8 +54,15 @@ def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
     elif any(table.series for table in tables):
         skipped += _figures_outside(grid, tables)
     elif all(found.code in ROUTINE for found in skipped):
-        skipped = [problem("no-dates", NO_DATES, **grid.place())]
+        skipped = [_why_nothing(grid)]
     return SheetReading(grid, hint, tables, skipped)
+
+
+def _why_nothing(grid: Grid) -> Problem:
+    if np.isfinite(grid.numbers).any():
+        return problem("no-dates", NO_DATES, **grid.place())
+    message = N_("This is not a table of measurements: it has no rows with a date and figures.")
+    return problem("no-figures", message, **grid.place())
 
 
 def _figures_outside(grid: Grid, tables: list[Extraction]) -> list[Problem]:
@@ -91,21 +98,19 @@ def load_all(paths: Sequence[Path]) -> tuple[list[Grid], list[Problem]]:
     return grids, skipped
 
 
+def likeliest(causes: list[Problem]) -> Problem:
+    """Why nothing was read. A cover sheet's lack of dates is the least of it."""
+    return min(causes, key=lambda c: (c.code == "no-figures", c.code in ROUTINE, c.code == "no-dates"))
+
+
 def read_files(paths: Sequence[Path], hint_for: Callable[[Grid], Hint] = lambda grid: Hint()) -> Reading:
     """A file or folder that yields no series is refused with the likeliest cause."""
     sheets, skipped = [], []
     for path in paths:
         grids, problems = load_all([path])
         own = [read_sheet(grid, hint_for(grid)) for grid in grids]
-        if all(series.is_blank for sheet in own for series in sheet.series):
-            causes = [*(found for sheet in own for found in sheet.skipped), *problems]
-            causes = sorted(
-                (c for c in causes if c.code not in ROUTINE), key=lambda cause: cause.code == "no-dates"
-            )
-            message = N_("The table has dates but no figures: every column is blank.")
-            if causes or not any(sheet.series for sheet in own):
-                raise Refusal(causes[0] if causes else problem("no-dates", NO_DATES, file=path.name))
-            problems.append(problem("all-blank", message, file=path.name))
+        if not any(sheet.series for sheet in own):
+            raise Refusal(likeliest([*(found for sheet in own for found in sheet.skipped), *problems]))
         sheets += own
         skipped += problems
     return reading_of(sheets, skipped)

@@ -30,6 +30,7 @@ class Series:
     source: Source
     file: str = ""
     sheet: str = ""
+    folder: str = ""
     ending: bool = False
     """Its hours run to 24, so each stamp is the end of an interval."""
     hint: Hint = Hint()

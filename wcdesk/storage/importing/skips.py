@@ -1,5 +1,7 @@
 """Reports of what a table held and the importer did not use."""
 
+import re
+
 import numpy as np
 
 from wcdesk.model.language import N_
@@ -7,7 +9,9 @@ from wcdesk.model.problem import Problem, problem
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.grid import FAULT, STAMP, TEXT, Grid
 
-ROUTINE = frozenset({"summary", "text-column", "other-sheet", "dry-days", "repeated", "outside"})
+ROUTINE = frozenset(
+    {"summary", "text-column", "other-sheet", "dry-days", "repeated", "outside", "no-figures"}
+)
 """Codes of the skips that are expected in a sound file."""
 
 
@@ -34,6 +38,11 @@ def overlong_rows(grid: Grid, heading_rows: list[int], rows: Ints) -> tuple[Bool
         return np.zeros(len(rows), bool), []
     width = grid.widths[heading_rows].max()
     overlong = np.isfinite(grid.numbers[rows, width:]).any(axis=1)
+    # Some downloads lack a comma in their heading line. Their rows are all as long, and no number is cut.
+    lines = (",".join(grid.cells[row]) for row in rows[overlong][:50])
+    cut = [bool(re.search(r",-?\d+,(?:\d+|\d{3}\.\d+)(?:,|$)", line)) for line in lines]
+    if overlong.size and overlong.mean() > 0.5 and np.mean(cut) < 0.9:
+        return np.zeros(len(rows), bool), []
     message = N_(
         "The line has more fields than there are headings, so it was left out. "
         "Look for a comma inside a number, or a missing heading."

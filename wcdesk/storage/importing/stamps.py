@@ -94,6 +94,7 @@ def _second(hour: str, minute: str | None, second: str | None) -> int:
 
 
 def _date(text: str, order: DateOrder) -> Stamp:
+    text = text.removesuffix("월") if len(text) == 7 and text[:6].isdecimal() else text
     if text.isdecimal():
         if found := _COMPACT.fullmatch(text):
             second = _second(found[4], found[5], found[6]) if found[4] else UNKNOWN

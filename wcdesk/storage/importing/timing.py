@@ -45,7 +45,7 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
         period, problems = period_of(layout.grid, layout.titles, hint.period, missing[-1])
         if any(period[part] == UNKNOWN for part in missing):
             place = layout.grid.place(layout.rows[:1], layout.axis.anchor.column)
-            if layout.axis.anchor.counter and layout.axis.anchor.named is None and not layout.crossed:
+            if layout.axis.anchor.guessed and not layout.crossed:
                 raise refusal("no-dates", NO_DATES, **layout.grid.place())
             message = N_(
                 "The dates do not say which year or month they are in. "

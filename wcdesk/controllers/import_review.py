@@ -1,0 +1,224 @@
+"""The import dialog's side of a draft. Each answer is worked through off the GUI thread."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import _
+from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
+from wcdesk.model.node import ROLE_NAMES
+from wcdesk.model.problem import Problem
+from wcdesk.reports.blocks import Cell, Chart, Column, Line, Table
+from wcdesk.storage.importing.daily import FLOWS, guess_measure
+from wcdesk.storage.importing.draft import Draft, marks_of
+from wcdesk.storage.importing.grid import column_letters
+from wcdesk.storage.importing.headings import MOST_LINES
+from wcdesk.storage.importing.matching import Assignment
+from wcdesk.storage.importing.merge import Imported
+from wcdesk.storage.importing.reading import SheetReading, likeliest
+from wcdesk.storage.importing.series import STEP_NAMES
+from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.views.form import Choice, Field, Words
+from wcdesk.views.import_dialog import ImportDialog
+from wcdesk.views.widgets import commit_typing
+
+FLOW_UNITS = ("㎥/d", "1000㎥/d", "㎥/h", "㎥/min", "㎥/s", "L/s", "㎥", "1000㎥")
+MOST_SKIPS_SHOWN = 1000
+
+
+def _names(names: dict[Any, str], unset: str) -> dict[Any, str]:
+    return {None: unset} | {key: _(name) for key, name in names.items()}
+
+
+class Review(QObject):
+    confirmed = Signal(object)
+    """The final draft."""
+
+    def __init__(self, session: Session, window: QWidget, draft: Draft) -> None:
+        self.dialog = dialog = ImportDialog(window)
+        super().__init__(dialog)
+        self._session, self._draft = session, draft
+        self._waiting: list[Callable[[Draft], Draft]] = []
+        self._confirming = self._closed = False
+        self._sheet = next((at for at, sheet in enumerate(draft.sheets) if sheet.series), 0)
+        self._previewed: SheetReading | None = None
+        dialog.layout_form.edited.connect(self._edit_layout)
+        dialog.first_date_button.clicked.connect(self._set_first_date)
+        dialog.guess_button.clicked.connect(lambda: self._hint(lambda hint: Hint()))
+        dialog.series.row_selected.connect(self._show_series)
+        dialog.series_form.edited.connect(self._edit_series)
+        dialog.import_button.clicked.connect(self._confirm)
+        dialog.finished.connect(self._close)
+        self._show()
+        changed = isinstance(draft.outcome, Imported) and draft.outcome.changes
+        if draft.assignments and all(assignment.certain for assignment in draft.assignments):
+            doubtful = any(found.code not in ROUTINE for found in draft.problems)
+            dialog.tabs.setCurrentIndex(1 if changed else 2 if doubtful else 0)
+        dialog.open()
+
+    def _close(self) -> None:
+        self._closed = True
+        self.dialog.deleteLater()
+
+    def _confirm(self) -> None:
+        commit_typing()
+        self._confirming = bool(self._waiting)
+        if not self._waiting and self.dialog.import_button.isEnabled():
+            self.dialog.accept()
+            self.confirmed.emit(self._draft)
+
+    def _change(self, step: Callable[[Draft], Draft]) -> None:
+        self._waiting.append(step)
+        if len(self._waiting) == 1:
+            self._work()
+
+    def _work(self) -> None:
+        step, draft = self._waiting[0], self._draft
+        self._session.run_io(lambda: step(draft), self._take)
+
+    def _take(self, draft: Draft) -> None:
+        if self._closed:
+            return
+        self._draft = draft
+        del self._waiting[0]
+        if self._waiting:
+            self._work()
+            return
+        self._show()
+        if self._confirming:
+            self._confirm()
+
+    def _hint(self, edit: Callable[[Hint], Hint]) -> None:
+        at = self._sheet
+        self._change(lambda draft: draft.hinted(at, edit(draft.sheets[at].hint)))
+
+    def _edit_layout(self, key: str, value: Any) -> None:
+        if key == "sheet":
+            self._sheet = value
+            self._show_sheet()
+        else:
+            self._hint(lambda hint: hint.but(**{key: value}))
+
+    def _set_first_date(self) -> None:
+        if cell := self.dialog.sheet.chosen_cell():
+            self._hint(lambda hint: hint.but(first_date=cell))
+        else:
+            self.dialog.show_summary(_("First click the cell that holds the first date."), sound=False)
+
+    def _edit_series(self, key: str, value: Any) -> None:
+        rows = self.dialog.series.selected_rows()
+        sources = {self._draft.assignments[row].series.source for row in rows}
+        if key == "name":
+            self._change(lambda draft: draft.renamed(sources, value))
+        elif key == "point":
+            self._change(lambda draft: draft.pointed(sources, value))
+        else:
+            self._change(lambda draft: draft.edited(sources, lambda found: replace(found, **{key: value})))
+
+    def _show(self) -> None:
+        dialog, draft = self.dialog, self._draft
+        self._show_sheet()
+        selected = [row for row in dialog.series.selected_rows() if row < len(draft.assignments)]
+        columns = [Column(heading) for heading in (_("Series"), _("Point"), _("Step"), _("Period"))]
+        dialog.series.show_table(Table("", columns, [self._row(found) for found in draft.assignments]))
+        if draft.assignments:
+            fed = (row for row, found in enumerate(draft.assignments) if found.node)
+            dialog.series.select_row(selected[0] if selected else next(fed, 0))
+        self._show_series()
+
+        changes = draft.outcome.changes if isinstance(draft.outcome, Imported) else []
+        columns = [
+            Column(_("Point")),
+            Column(_("Date")),
+            Column(_("Old value"), 1),
+            Column(_("New value"), 1),
+        ]
+        dialog.changes.show_table(Table("", columns, changes))
+        problems = draft.problems
+        lines = [f"• {found}" for found in problems[:MOST_SKIPS_SHOWN]]
+        dialog.skipped.setPlainText("\n".join(lines + ["…"] * (len(problems) > len(lines))))
+        dialog.show_counts(len(draft.assignments), len(changes), len(problems))
+        dialog.import_button.setEnabled(isinstance(draft.outcome, Imported) and bool(draft.outcome.added))
+        dialog.show_summary(*self._summary(problems))
+
+    def _summary(self, problems: list[Problem]) -> tuple[str, bool]:
+        outcome = self._draft.outcome
+        if not self._draft.assignments:
+            return str(likeliest(problems)), False
+        if isinstance(outcome, Problem):
+            return str(outcome), False
+        if not outcome.added:
+            if all(found.series.step in ("month", "year") for found in self._draft.assignments):
+                return _(
+                    "These series are monthly or yearly. A forecast needs daily or hourly records."
+                ), False
+            return _("Select a series below, and choose the point that it belongs to."), False
+        text = _(
+            "Points: {points}. New values: {days}. Changed values: {changes}.",
+            points=len(outcome.added),
+            days=f"{sum(outcome.added.values()):,}",
+            changes=f"{len(outcome.changes):,}",
+        )
+        if doubtful := sum(found.code not in ROUTINE for found in problems):
+            return f"{text} {_('To check under Skipped: {count}.', count=doubtful)}", False
+        return text, True
+
+    def _row(self, found: Assignment) -> list[Cell]:
+        series, node = found.series, found.node
+        first, last = np.datetime_as_string(series.times[[0, -1]], "D")
+        point = f"{node.name} ({_(ROLE_NAMES[node.role])})" if node else _("Not imported")
+        return [series.name, point, _(STEP_NAMES[series.step]), f"{first} ~ {last}"]
+
+    def _show_sheet(self) -> None:
+        sheets = self._draft.sheets
+        sheet, guessed = sheets[self._sheet], _("Automatic")
+        names = [" › ".join(filter(None, (s.grid.sheet, s.grid.file))) or _("Pasted table") for s in sheets]
+        lines = {None: guessed} | {count: str(count) for count in range(1, MOST_LINES + 1)}
+        self.dialog.layout_form.show_fields(
+            [
+                Choice("sheet", _("Sheet"), self._sheet, dict(enumerate(names))),
+                Choice("direction", _("Layout"), sheet.hint.direction, _names(DIRECTION_NAMES, guessed)),
+                Choice("heading_lines", _("Heading lines"), sheet.hint.heading_lines, lines),
+                Choice("order", _("Date order"), sheet.hint.order, _names(DATE_ORDER_NAMES, guessed)),
+                Words("period", _("Year and month"), sheet.hint.period, _("If not in the sheet: 2024-03")),
+            ]
+        )
+        if sheet is not self._previewed:
+            self._previewed = sheet
+            self.dialog.sheet.show_cells(marks_of(sheet), sheet.grid.text, column_letters)
+
+    def _show_series(self) -> None:
+        draft, rows = self._draft, self.dialog.series.selected_rows()
+        if not rows or rows[0] >= len(draft.assignments):
+            self.dialog.series_form.show_fields([])
+            self.dialog.chart.show_chart(Chart("", []))
+            return
+        found = draft.assignments[rows[0]]
+        series, node = found.series, found.node
+        is_new = node is not None and all(other.id != node.id for other in draft.project.nodes)
+        others = {
+            other.id: other.name for other in draft.nodes if not (is_new and node and other.id == node.id)
+        }
+        points: dict[str | None, str] = {None: _("Not imported")}
+        points |= {role: _("New: {role}", role=_(name)) for role, name in ROLE_NAMES.items()}
+        fields: list[Field] = [
+            Choice("point", _("Point"), node and (node.role if is_new else node.id), points | others)
+        ]
+        if node and is_new:
+            fields.append(Words("name", _("Name"), node.name))
+        if node and node.role in FLOWS:
+            usual = series.unit or ("㎥/d" if series.step == "day" else "㎥/h")
+            units = {None: _("Automatic: {guess}", guess=usual)} | {unit: unit for unit in FLOW_UNITS}
+            fields.append(Choice("unit", _("Unit"), found.unit, units))
+        if node:
+            guess = _(
+                "Automatic: {guess}", guess=_(MEASURE_NAMES[guess_measure(series, node.role, found.unit)])
+            )
+            fields.append(Choice("measure", _("Values are"), found.measure, _names(MEASURE_NAMES, guess)))
+        self.dialog.series_form.show_fields(fields)
+        self.dialog.chart.show_chart(Chart("", [Line(series.times, series.values)], y_label=series.unit))

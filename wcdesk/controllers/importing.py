@@ -1,0 +1,108 @@
+"""Bringing files or a paste into the open project, with a review unless there is nothing to ask."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import _
+from wcdesk.model.problem import Problem, Refusal
+from wcdesk.reports.importing import template_table
+from wcdesk.storage.importing.draft import Draft, draft_of
+from wcdesk.storage.importing.files import FILE_PATTERNS
+from wcdesk.storage.importing.grid import Grid
+from wcdesk.storage.importing.merge import Imported
+from wcdesk.storage.importing.reading import likeliest, load_all
+from wcdesk.storage.importing.text import delimited_grid
+from wcdesk.views.widgets import ask, choose_to_save, commit_typing
+
+Load = Callable[[], tuple[list[Grid], list[Problem]]]
+
+
+class ImportController(QObject):
+    imported = Signal()
+
+    def __init__(self, session: Session, parent_widget: QWidget) -> None:
+        super().__init__(parent_widget)
+        self._session = session
+        self._window = parent_widget
+        self._folder = ""
+
+    def choose_files(self) -> None:
+        kinds = f"{_('Excel and CSV files')} ({FILE_PATTERNS});;{_('All files')} (*)"
+        if names := QFileDialog.getOpenFileNames(self._window, _("Import"), self._folder, kinds)[0]:
+            self.import_paths([Path(name) for name in names])
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
+        """Files or folders."""
+        self._folder = str(paths[0].parent)
+        self._read(partial(load_all, paths), always_review=False)
+
+    def paste(self) -> None:
+        clipboard = QApplication.clipboard()
+        content, text = clipboard.mimeData(), clipboard.text()
+        if files := [
+            Path(url.toLocalFile()) for url in (content.urls() if content else []) if url.isLocalFile()
+        ]:
+            self.import_paths(files)
+        elif text.strip():
+            # A paste has no file name to say whose it is, so the user always confirms its points.
+            self._read(lambda: ([delimited_grid(text, "")], []), always_review=True)
+        else:
+            message = _(
+                "Nothing has been copied. In Excel, select the table with its headings and press Ctrl+C."
+            )
+            ask(self._window, message, _("Close"))
+
+    def save_template(self) -> None:
+        kinds = {".xlsx": _("Excel workbook")}
+        if path := choose_to_save(self._window, _("Save a blank template"), _("Daily values"), kinds):
+            table = template_table(self._session.project)
+            self._session.run_io(
+                lambda: import_module("wcdesk.reports.excel").write_workbook([table], path),
+                lambda nothing: self._session.told.emit(_("Saved {file}.", file=path.name)),
+            )
+
+    def _read(self, load: Load, always_review: bool) -> None:
+        commit_typing()
+        project = self._session.project
+        self._session.told.emit(_("Reading…"))
+
+        def read() -> Draft:
+            grids, unread = load()
+            draft = draft_of(project, grids, unread)
+            # Without a single figure there is no layout that the user could correct.
+            if not draft.assignments and all(sheet.skipped[0].code == "no-figures" for sheet in draft.sheets):
+                raise Refusal(likeliest(draft.reading.skipped))
+            return draft
+
+        self._session.run_io(read, partial(self._review, always_review))
+
+    def _review(self, always: bool, draft: Draft) -> None:
+        session = self._session
+        if session.project is not draft.project:
+            self._read(lambda: ([sheet.grid for sheet in draft.sheets], draft.unread), always)
+        elif draft.needs_no_review and not always:
+            self._finish(draft)
+        else:
+            from wcdesk.controllers.import_review import Review
+
+            session.told.emit("")
+            Review(session, self._window, draft).confirmed.connect(self._finish)
+
+    def _finish(self, draft: Draft) -> None:
+        outcome = draft.outcome
+        assert isinstance(outcome, Imported)
+        self._session.edit(_("Import"), outcome.project)
+        told = _(
+            "Imported. New values: {days}. Changed values: {changes}. Skipped items: {skips}.",
+            days=f"{sum(outcome.added.values()):,}",
+            changes=f"{len(outcome.changes):,}",
+            skips=len(draft.problems),
+        )
+        self._session.told.emit(told)
+        self.imported.emit()
