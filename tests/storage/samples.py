@@ -60,17 +60,20 @@ class Sampler:
         if kind is Backtest:
             given = {"forecast": self.array(3, 3), "bounds": self.array(4, 3, 3)}
         kind.model_rebuild()
-        for _ in range(500):
-            fields = {
-                name: self.field(about) for name, about in kind.model_fields.items() if name not in given
-            }
+        for attempt in range(500):
+            # Some arrays must be tables, with a row for each of three things or twelve months in a row.
+            shapes = [(3,)] if attempt < 20 else [(3,), (3, 3), (3, 12)]
+            wanted = {name: about for name, about in kind.model_fields.items() if name not in given}
+            fields = {name: self.field(about, self.random.choice(shapes)) for name, about in wanted.items()}
             try:
                 return kind(**fields, **given)
             except ValueError as error:
                 refused = error
         raise refused
 
-    def field(self, about):
+    def field(self, about, shape):
+        if typing.get_origin(about.annotation) is np.ndarray:
+            return self.array(*shape)
         value = self.of(about.annotation)
         limits = {
             name: getattr(m, name)
@@ -87,7 +90,7 @@ class Sampler:
         return value
 
     def array(self, *shape):
-        pool = [*self.numbers, np.nan]
+        pool = [*self.numbers, np.nan] if self.random.random() < 0.3 else self.numbers
         return np.reshape([self.random.choice(pool) for _ in range(np.prod(shape))], shape)
 
     def of(self, kind):

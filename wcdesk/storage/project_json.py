@@ -1,10 +1,9 @@
 """The project document: one JSON object with a format version, which both encodings carry.
 
-The window saves and opens on a thread, so no call here may keep the interpreter to itself for long.
+The window saves and opens on a thread, so the work goes node by node.
 """
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from io import BufferedIOBase
@@ -18,10 +17,11 @@ from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import NodeResult
 from wcdesk.model.value import Value
+from wcdesk.storage import json_text
 
 FORMAT = "wcdesk"
 MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = []
-"""The first turns the plain data of version 1 into version 2, and so on."""
+"""The first turns the plain data of version 1 into version 2, and so on. Long lists of numbers are arrays."""
 FIRST_DAY, LAST_DAY = date(1800, 1, 1), date(2999, 12, 31)
 MOST_MEGABYTES = 500
 
@@ -49,23 +49,22 @@ def not_a_project() -> Refusal:
 def encode(file: ProjectFile) -> Iterator[bytes]:
     """The document in pieces. One too large to be opened again is refused here."""
     size = 0
-    for text in _pieces(file):
-        piece = text.encode("utf-8")
+    for piece in _pieces(file):
         check_size(size := size + len(piece))
         yield piece
 
 
-def _pieces(file: ProjectFile) -> Iterator[str]:
+def _pieces(file: ProjectFile) -> Iterator[bytes]:
     """A line for each node's result and each issued forecast."""
-    yield f'{{"format": "{FORMAT}", "version": {version()},\n"project": '
-    yield file.project.model_dump_json()
-    yield ',\n"results": {'
+    yield f'{{"format": "{FORMAT}", "version": {version()},\n"project": '.encode()
+    yield from json_text.pieces(file.project)
+    yield b',\n"results": {'
     for index, (node, result) in enumerate(file.results.items()):
-        yield f"{',' if index else ''}\n{json.dumps(node)}: {result.for_saving().model_dump_json()}"
-    yield '},\n"issued": ['
+        yield f"{',' if index else ''}\n{json.dumps(node)}: {result.for_saving().model_dump_json()}".encode()
+    yield b'},\n"issued": ['
     for index, issue in enumerate(file.issued):
-        yield f"{',' if index else ''}\n{issue.model_dump_json()}"
-    yield "]}\n"
+        yield f"{',' if index else ''}\n{issue.model_dump_json()}".encode()
+    yield b"]}\n"
 
 
 def within_limit(stream: BufferedIOBase) -> bytearray:
@@ -84,12 +83,8 @@ def check_size(size: int) -> None:
 
 def decode(document: bytes | bytearray) -> ProjectFile:
     try:
-        text = document.decode(json.detect_encoding(document))
-        # Hooks written in Python are where other threads get their turn during this one long call.
-        plain = json.loads(text, parse_float=lambda digits: float(digits), object_hook=lambda part: part)
-        if re.search(r"\\u[dD][89a-fA-F]", text):  # Half of a character would open, but never save.
-            json.dumps(plain, ensure_ascii=False).encode("utf-8")
-    except (ValueError, RecursionError) as error:
+        plain = json_text.parsed(document)
+    except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise damaged(error) from error
     plain = _migrated(plain)
     results, issued = plain.get("results"), plain.get("issued")
