@@ -1,7 +1,7 @@
 """How the forecasters did in the backtest: the paper's Tables 3 and 4, verdicts, skill and coverage."""
 
 from collections.abc import Sequence
-from itertools import cycle, takewhile
+from itertools import cycle
 
 import numpy as np
 
@@ -34,10 +34,6 @@ def role(study: PlantStudy, name: str) -> str:
     return ", ".join(text for holder, text in roles if holder == name)
 
 
-def usable_leads(scores: Sequence[Score]) -> int:
-    return len(list(takewhile(lambda score: score.verdict == "usable", scores)))
-
-
 def _by_plant(
     title: str, columns: list[Column], rows: list[tuple[str, bool, list[Cell]]], named: bool
 ) -> Table:
@@ -67,8 +63,8 @@ def choice_table(plants: Sequence[Studied]) -> Table:
         _("Secondary model"),
         _("Scored days"),
     )
-    rows = [
-        (plant.name, *map(model_name, (study.leading, study.primary, study.secondary)), first.days)
+    rows: list[list[Cell]] = [
+        [plant.name, *map(model_name, (study.leading, study.primary, study.secondary)), first.days]
         for plant, study in plants
         for first in study.models[study.leading].scores[:1]
     ]

@@ -188,14 +188,18 @@ def lag_notes(project: Project, results: Results) -> list[Block]:
     return [Text(note, "note") for note in notes]
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def tables(project: Project, results: Results) -> list[Block]:
     if not (records := diagnosed(project, results)):
         return []
     found = links(project, results)
     return [
-        *caveats(project, {}),
         stationarity_table(records),
         order_table(records),
         *([lag_table(found)] if found else []),
         *lag_notes(project, results),
     ]
+
+
+def appendix(project: Project, results: Results) -> list[Block]:
+    blocks = tables(project, results)
+    return blocks and [*caveats(project, {}), *blocks]

@@ -254,6 +254,15 @@ def plant_tables(forecast: Forecast) -> list[Table]:
     return tables
 
 
+def capacity_tables(forecast: Forecast) -> list[Table]:
+    """The plants most at risk first. None if no plant has a capacity."""
+    peaks = [(plant, peak) for plant, study in forecast.plants if (peak := peak_chance(plant, study))]
+    peaks.sort(key=lambda pair: -pair[1][0])
+    rows = [(plant.name, plant.capacity, chance, day if chance else None) for plant, (chance, day) in peaks]
+    headings = _("Discharge point"), _("Capacity (㎥/d)"), _("Highest chance (%)"), _("Date")
+    return [Table(_("Chance of passing capacity"), list(map(Column, headings)), rows)] if rows else []
+
+
 def reason_blocks(forecast: Forecast) -> list[Block]:
     sentences = reason_sentences(forecast.reasons, forecast.holidays, forecast.rain is not None)
     return [Text(sentence, "subpoint") for sentence in sentences]

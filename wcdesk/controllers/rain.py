@@ -1,0 +1,60 @@
+"""The rain outlook, typed a day at a time."""
+
+from datetime import date
+
+from PySide6.QtCore import Signal
+
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import _, short_date
+from wcdesk.model.problem import Problem, Refusal
+from wcdesk.model.rain_entry import parse_rain, rain_text
+from wcdesk.model.series import after
+from wcdesk.views.form import Form, Words
+
+
+class RainEntry(Form):
+    """What cannot be read stays in its box, to be put right, and never reaches the project."""
+
+    mistaken = Signal()
+    """`mistakes` has changed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._unread: dict[date, tuple[str, Problem]] = {}
+        self.edited.connect(self._enter)
+        session.replaced.connect(self._forget)
+
+    @property
+    def mistakes(self) -> list[Problem]:
+        return [problem for text, problem in self._unread.values()]
+
+    def show_days(self) -> None:
+        project = self.session.project
+        as_of, leads = project.as_of, range(1, project.settings.horizon + 1)
+        days = [after(as_of, lead) for lead in leads] if as_of and project.included("rain") else []
+        self._unread = {day: entry for day, entry in self._unread.items() if day in days}
+        texts = {entry.day: rain_text(entry) for entry in project.assumptions.rain}
+        texts |= {day: text for day, (text, problem) in self._unread.items()}
+        self.show_fields([Words(str(day), short_date(day), texts.get(day, ""), _("Unknown")) for day in days])
+
+    def go_to_mistake(self) -> None:
+        box = self.widgets[str(min(self._unread))]
+        box.setFocus()
+        box.selectAll()
+
+    def _forget(self) -> None:
+        self._unread = {}
+
+    def _enter(self, key: str, text: str) -> None:
+        day, project = date.fromisoformat(key), self.session.project
+        self._unread.pop(day, None)
+        try:
+            entry = parse_rain(day, text)
+        except Refusal as refused:
+            self._unread[day] = text, refused.problem
+        else:
+            entries = {typed.day: typed for typed in project.assumptions.rain} | {day: entry}
+            rain = [typed for day, typed in sorted(entries.items()) if typed]
+            self.session.edit(_("Rain outlook"), project.but(assumptions=project.assumptions.but(rain=rain)))
+        self.mistaken.emit()

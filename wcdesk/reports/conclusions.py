@@ -1,0 +1,140 @@
+"""The few plain sentences that each page of the study leads with."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from wcdesk.model.diagnostics import SEASON, Decomposition, Diagnostics
+from wcdesk.model.language import _, short_date, weekday_name
+from wcdesk.model.node import Node
+from wcdesk.model.results import PlantStudy, Verdict
+from wcdesk.reports.diagnostics import Link, is_set_by_user
+from wcdesk.reports.forecast import Forecast, peak_chance
+from wcdesk.reports.study_words import model_name
+
+NOTABLE_CHANCE = 10
+NOTABLE_WEEK = 0.01
+MOST_NAMED = 3
+
+
+def _listed(names: Sequence[str]) -> str:
+    named, more = ", ".join(names[:MOST_NAMED]), len(names) - MOST_NAMED
+    return _("{names} and {count} more", names=named, count=more) if more > 0 else named
+
+
+def _reach(verdicts: Sequence[Verdict]) -> int:
+    return len(list(takewhile("usable".__eq__, verdicts)))
+
+
+def _trust(forecast: Forecast) -> str:
+    grades = [day.grade for day in forecast.days]
+    if (reach := _reach(grades)) == len(grades):
+        return _("Every day's number is usable.")
+    if reach:
+        return _("The numbers are usable through {day}.", day=short_date(forecast.days[reach - 1].day))
+    if "usable" in grades:
+        return _("Only some days are usable: see the grades.")
+    return _("Use it only as a trend.") if "trend" in grades else _("It is too uncertain to rely on.")
+
+
+def _capacity(forecast: Forecast) -> str:
+    peaks = [(*peak, plant.name) for plant, study in forecast.plants if (peak := peak_chance(plant, study))]
+    notable = [
+        f"{name} {short_date(day)} {chance:.0f}%"
+        if len(forecast.plants) > 1
+        else f"{short_date(day)} {chance:.0f}%"
+        for chance, day, name in sorted(peaks, reverse=True)
+        if chance >= NOTABLE_CHANCE
+    ]
+    if notable:
+        return _("Capacity may be passed: {chances}.", chances=_listed(notable))
+    if len(peaks) < len(forecast.plants):
+        return ""
+    return _("The chance of passing a plant's capacity is under {chance}% each day.", chance=NOTABLE_CHANCE)
+
+
+def forecast_conclusion(forecast: Forecast) -> str:
+    days, highest = forecast.days, max(forecast.days, key=lambda day: day.value)
+    level = _(
+        "{name}: about {mean} ㎥/d from {first} to {last}, and most on {day} with {peak} ㎥/d.",
+        name=forecast.name,
+        mean=f"{np.mean([day.value for day in days]):,.0f}",
+        first=short_date(days[0].day),
+        last=short_date(days[-1].day),
+        day=short_date(highest.day),
+        peak=f"{highest.value:,.0f}",
+    )
+    return f"{level}\n{_trust(forecast)} {_capacity(forecast)}".strip()
+
+
+def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
+    scores = study.models[study.leading].scores
+    first, last, reach = scores[0], scores[-1], _reach([score.verdict for score in scores])
+    sentences = [_("{name} is forecast with: {model}.", name=plant.name, model=model_name(study.leading))]
+    if first.wmape is None or last.wmape is None:
+        return f"{sentences[0]} {first.why or last.why}"
+    if last is first:
+        sentences.append(_("In past tests it was off by {error}% one day ahead.", error=f"{first.wmape:.1f}"))
+    else:
+        errors = {"error": f"{first.wmape:.1f}", "last": f"{last.wmape:.1f}", "lead": last.lead}
+        sentences.append(
+            _("In past tests it was off by {error}% one day ahead and {last}% {lead} days ahead.", **errors)
+        )
+    if reach:
+        verdict = _("By the paper's standard it is usable up to {lead} d ahead.", lead=reach)
+    elif first.verdict == "trend":
+        verdict = _("By the paper's standard it shows only the trend.")
+    else:
+        verdict = _("By the paper's standard it is unusable.")
+    if study.primary:
+        names = {"primary": model_name(study.primary), "secondary": model_name(study.secondary)}
+        verdict += " " + _("Primary model: {primary}. Secondary model: {secondary}.", **names)
+    return f"{' '.join(sentences)}\n{verdict}"
+
+
+def _week(parts: Decomposition) -> str:
+    weekdays = (parts.start.weekday() + np.arange(len(parts.weekly))) % SEASON
+    means = np.array([np.median(parts.weekly[weekdays == day]) for day in range(SEASON)])
+    if np.ptp(means) <= NOTABLE_WEEK * abs(parts.trend.mean()):
+        return _("The days of the week hardly differ.")
+    return _(
+        "In a usual week the flow is highest on {high} and lowest on {low}, about {flow} ㎥/d apart.",
+        high=weekday_name(int(means.argmax())),
+        low=weekday_name(int(means.argmin())),
+        flow=f"{np.ptp(means):,.0f}",
+    )
+
+
+def _lags(node: Node, links: Sequence[Link]) -> str:
+    def named(link: Link) -> str:
+        fields = {
+            "name": link.supply if node.role == "discharge" else link.plant.name,
+            "lag": link.lag.chosen,
+        }
+        return (
+            _("{name} ({lag} d, set by you)", **fields)
+            if is_set_by_user(link)
+            else _("{name} ({lag} d)", **fields)
+        )
+
+    used = _listed([named(link) for link in links if link.lag.chosen is not None])
+    if node.role == "supply":
+        if used:
+            return _("Changes at {name} show some days later at: {plants}.", name=node.name, plants=used)
+        return _("No plant's forecast uses {name}: no clear effect was found.", name=node.name)
+    if used:
+        return _("Discharge at {name} follows the supply of: {supplies}.", name=node.name, supplies=used)
+    if links:
+        return _(
+            "No supply has a significant lag at {name}, so it is forecast without supply.", name=node.name
+        )
+    return _(
+        "{name} has no linked supply with enough data, so it is forecast without supply.", name=node.name
+    )
+
+
+def diagnostics_conclusion(node: Node, found: Diagnostics, links: Sequence[Link]) -> str:
+    steady = found.stationarity[0].stationary
+    level = _("Its level is steady over the long run.") if steady else _("Its level drifts over time.")
+    return f"{_lags(node, links)}\n{level} {_week(found.decomposition)}"

@@ -1,0 +1,55 @@
+"""A page of tabs over one document, so that only the tab in view is ever built."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSizePolicy, QTabBar
+
+from wcdesk.views.document import DocumentView
+from wcdesk.views.form import Choice, Form
+from wcdesk.views.pages.page import Page
+from wcdesk.views.widgets import column, row
+
+
+class TabbedPage(Page):
+    """`across` holds the tabs' column, and anything that a page puts beside it."""
+
+    tab_changed = Signal()
+    option_edited = Signal(str, object)
+
+    def __init__(self, title: str, tabs: Mapping[str, str]) -> None:
+        super().__init__(title)
+        self._keys = list(tabs)
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        for name in tabs.values():
+            self.tabs.addTab(name)
+        self.document = DocumentView()
+        self.options: dict[str, Form] = {}
+        self._option_row = row(spacing=20)
+        self.across = row(spacing=14)
+        self.across.addLayout(column(self.tabs, row(self._option_row, None), self.document, spacing=6), 1)
+        self.body.addLayout(self.across)
+        self.tabs.currentChanged.connect(self._turn)
+
+    @property
+    def tab(self) -> str:
+        return self._keys[self.tabs.currentIndex()]
+
+    def show_options(self, choices: Sequence[Choice]) -> None:
+        """Drop-down lists in a line under the tabs."""
+        for choice in choices:
+            if choice.key not in self.options:
+                self.options[choice.key] = form = Form()
+                form.edited.connect(self.option_edited)
+                form.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+                self._option_row.addWidget(form)
+            self.options[choice.key].show_fields([choice])
+            box = self.options[choice.key].widgets[choice.key]
+            box.setMinimumWidth(min(box.view().sizeHintForColumn(0) + 36, 260))
+        for key, form in self.options.items():
+            form.setVisible(any(choice.key == key for choice in choices))
+
+    def _turn(self) -> None:
+        self.document.show_blocks([])
+        self.document.verticalScrollBar().setValue(0)
+        self.tab_changed.emit()
