@@ -164,7 +164,7 @@ class AnalysisController(PageController, Generic[Study]):
     def _choose(self, read: Reader[Study]) -> None:
         from wcdesk.storage.importing.files import FILE_PATTERNS
 
-        if path := choose_to_open(self.view, _("Load a file"), f"{_('Data files')} ({FILE_PATTERNS})"):
+        if path := choose_to_open(self.view, _("Load a file"), _("Data files") + f" ({FILE_PATTERNS})"):
             self.load(path, read)
 
     def _target(self, file: str, kinds: dict[str, str]) -> Path | None:

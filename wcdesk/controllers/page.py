@@ -49,6 +49,14 @@ class PageController(QObject):
         """Files that were dropped on this page and are not a project."""
         self.session.import_wanted.emit(paths)
 
+    def name_of(self, node: Node) -> str:
+        """In the picker."""
+        return node.name
+
+    def ask_for_data(self) -> None:
+        text = _("There is no data yet. Drop your Excel or CSV files here, or choose them.")
+        self.page.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
+
     def is_stale(self) -> bool:
         if self.needs != "results":
             return False
@@ -87,7 +95,9 @@ class PageController(QObject):
         page.reset()
         page.badge.setVisible(self.simulated)
         if self.picks:
-            page.show_choices({node.id: node.name for node in choices}, self.node.id if choices else "")
+            page.show_choices(
+                {node.id: self.name_of(node) for node in choices}, self.node.id if choices else ""
+            )
         if self._has_what_it_needs():
             if self.is_stale():
                 page.show_stale(_("Out of date: the data or settings have changed since these results."))
@@ -114,8 +124,7 @@ class PageController(QObject):
         if self.needs == "nothing":
             return True
         if not session.project.nodes:
-            text = _("There is no data yet. Drop your Excel or CSV files here, or choose them.")
-            show(text, _("Import files…"), lambda: session.import_wanted.emit([]))
+            self.ask_for_data()
         elif not (self.choices if self.picks else session.project.included("discharge")):
             text = _("No discharge point is included. Add or include one in the system diagram.")
             show(text, _("Go to the system diagram"), lambda: session.page_wanted.emit("system"))

@@ -196,7 +196,9 @@ class Notes(Field):
 @dataclass(frozen=True)
 class Day(Field):
     def build(self, commit: Commit) -> QWidget:
-        box = QDateEdit(calendarPopup=True, keyboardTracking=False)
+        box = QDateEdit()
+        box.setCalendarPopup(True)
+        box.setKeyboardTracking(False)
         box.setDisplayFormat("yyyy. M. d." if language() == "ko" else "yyyy-MM-dd")
         box.dateChanged.connect(lambda day: commit(cast(date, day.toPython())))
         return box

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import qtawesome
@@ -29,6 +30,7 @@ from wcdesk.views.theme import MUTED
 Part = QWidget | QLayout | None
 
 
+@cache
 def icon(name: str, colour: str = MUTED) -> QIcon:
     """By its Material Design name."""
     made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
@@ -87,13 +89,19 @@ def panel(layout: QLayout, kind: str = "", margin: int = 0) -> QFrame:
     return made
 
 
-def side_panel(layout: QLayout, width: int = 250) -> QScrollArea:
-    """A narrow column that scrolls on a small screen."""
+def scrolling(widget: QWidget) -> QScrollArea:
+    """The widget fills it, and scrolls only below its minimum size."""
     made = QScrollArea(widgetResizable=True)
     made.setFrameShape(QFrame.Shape.NoFrame)
-    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setWidget(panel(layout))
+    made.setWidget(widget)
+    return made
+
+
+def side_panel(layout: QLayout, width: int = 250) -> QScrollArea:
+    """A narrow column that scrolls on a small screen."""
+    made = scrolling(panel(layout))
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     layout.setContentsMargins(0, 0, 4, 0)
     made.setFixedWidth(width)
     return made

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QFrame,
     QListWidget,
     QListWidgetItem,
     QMainWindow,
@@ -20,7 +19,7 @@ from shiboken6 import isValid
 
 from wcdesk.model.language import N_, _
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, RULE, TEXT, WARNING, WARNING_TINT, font
-from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row
+from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, scrolling
 
 SECTIONS = {
     "": {
@@ -88,8 +87,9 @@ class Window(QMainWindow):
         self.page_list = self._list_pages()
         self._stack = QStackedWidget()
         sidebar = panel(column(self.run_button, self.page_list), "sidebar", 8)
-        sidebar.setFixedWidth(184)
-        self.setCentralWidget(panel(row(sidebar, self._stack, spacing=0)))
+        sidebar.setFixedWidth(192)
+        self._centre = panel(row(sidebar, self._stack, spacing=0))
+        self.setCentralWidget(self._centre)
 
         self.step = caption()
         self.bar = QProgressBar(textVisible=False)
@@ -101,7 +101,9 @@ class Window(QMainWindow):
         self.progress.hide()
 
     def _list_pages(self) -> QListWidget:
-        pages = QListWidget(objectName="pages", iconSize=QSize(18, 18))
+        pages = QListWidget()
+        pages.setObjectName("pages")
+        pages.setIconSize(QSize(18, 18))
         pages.setAccessibleName(_("Pages"))
         pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QListWidgetItem] = {}
@@ -140,11 +142,8 @@ class Window(QMainWindow):
 
     def show_page(self, name: str, page: QWidget) -> None:
         if name not in self._frames:
-            frame = self._frames[name] = QScrollArea(widgetResizable=True)
-            frame.setFrameShape(QFrame.Shape.NoFrame)
-            frame.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self._stack.addWidget(frame)
-            frame.setWidget(page)
+            self._frames[name] = scrolling(page)
+            self._stack.addWidget(self._frames[name])
         self._stack.setCurrentWidget(self._frames[name])
         self.page_list.setCurrentItem(self._items[name])
 
@@ -158,7 +157,7 @@ class Window(QMainWindow):
         """Take no input for a moment, then give the keyboard back to where it was."""
         if held:
             self._focus = self.focusWidget()
-        self.centralWidget().setEnabled(not held)
+        self._centre.setEnabled(not held)
         self.menuBar().setEnabled(not held)
         self.setAcceptDrops(not held)
         if not held and self._focus and isValid(self._focus) and self._focus.isVisible():

@@ -36,7 +36,8 @@ class StartPage(Page):
         drop = panel(column(None, *texts, row(None, self.import_button, None), None, spacing=10), "drop", 14)
 
         self._paths: Sequence[Path] = ()
-        self.recent = QListWidget(iconSize=QSize(22, 22))
+        self.recent = QListWidget()
+        self.recent.setIconSize(QSize(22, 22))
         self.recent.setAccessibleName(_("Recent projects"))
         self.recent.setFrameShape(QFrame.Shape.NoFrame)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

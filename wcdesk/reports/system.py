@@ -1,0 +1,220 @@
+"""The water-cycle system as a diagram, a timeline and a list."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from wcdesk.model.language import _, language
+from wcdesk.model.node import ROLE_NAMES, UNITS, Node, Role
+from wcdesk.model.project import Project, Results
+from wcdesk.model.series import DailySeries
+from wcdesk.reports.blocks import Chart, Column, Surface, Table
+
+CARD_WIDTH, CARD_HEIGHT, PITCH_X, PITCH_Y = 204, 68, 216, 82
+COLUMN_X: dict[Role, float] = {"supply": 0, "discharge": 640}
+AREA_LEFT, AREA_WIDTH = 292, 260
+CROWD, LARGEST_SHOWN = 8, 4
+"""Above `CROWD` points of one role they fold into groups; of those in no group, the largest stay in view."""
+GROUP_COLUMNS = 3
+
+
+@dataclass(frozen=True)
+class Card:
+    key: str
+    """A node's id, or a name for a group."""
+    role: Role
+    name: str
+    lines: tuple[str, str]
+    x: float = 0
+    y: float = 0
+    included: bool = True
+    gauged: bool = False
+    members: tuple[str, ...] = ()
+    inside: str = ""
+    """The key of the opened group that it belongs to."""
+
+
+@dataclass(frozen=True)
+class Link:
+    supply: str
+    plant: str
+    """Both are cards' keys."""
+    lag: str = ""
+    """Empty until a lag is found or set."""
+
+
+@dataclass(frozen=True)
+class Diagram:
+    cards: tuple[Card, ...] = ()
+    links: tuple[Link, ...] = ()
+    area_height: float = 0
+
+
+def _day(day: date) -> str:
+    return f"{day.year}. {day.month}. {day.day}." if language() == "ko" else str(day)
+
+
+def period(first: date, last: date) -> str:
+    return f"{_day(first)} ~ {_day(last)}"
+
+
+def _mean(node: Node, results: Results) -> float | None:
+    """Without the faults that the last run found: one totaliser jump can outweigh a year of flow."""
+    quality = results[node.id].quality if node.id in results else None
+    values = node.series.with_values(quality.replaced_days if quality else {}).values
+    values = values[~np.isnan(values)]
+    return float(values.mean()) if values.size else None
+
+
+def _node_card(project: Project, node: Node, mean: float | None) -> Card:
+    series, lines = node.series, (_("No data yet"), "")
+    if mean is not None:
+        amount = Column("", 0 if node.role in COLUMN_X else 1).text(mean)
+        lines = (
+            _("Mean {amount} {unit}", amount=amount, unit=_(UNITS[node.role])),
+            period(series.start, series.end),
+        )
+    gauged = node.role in COLUMN_X and project.fully_gauged(node)
+    return Card(node.id, node.role, node.name, lines, included=node.included, gauged=gauged)
+
+
+def _folded(nodes: list[Node], means: dict[str, float | None]) -> tuple[list[Node], dict[str, list[Node]]]:
+    """The points that stand alone, and the groups by name."""
+    if len(nodes) <= CROWD:
+        return nodes, {}
+    loose = sorted((node for node in nodes if not node.group), key=lambda node: -(means[node.id] or 0))
+    alone = {node.id for node in (loose if len(loose) <= LARGEST_SHOWN + 1 else loose[:LARGEST_SHOWN])}
+    groups = defaultdict(list)
+    for node in nodes:
+        if node.id not in alone:
+            groups[node.group or _("Other points")].append(node)
+    return [node for node in nodes if node.id in alone], groups
+
+
+def _group_card(name: str, members: list[Node], means: dict[str, float | None]) -> Card:
+    role, counted = members[0].role, [means[node.id] or 0 for node in members if node.included]
+    lines = (
+        _("Sum of means {amount} {unit}", amount=Column("").text(sum(counted)), unit=_(UNITS[role])),
+        _("{count} points; click to open", count=len(members)),
+    )
+    return Card(
+        f"{role}/{name}", role, name, lines, included=bool(counted), members=tuple(n.id for n in members)
+    )
+
+
+def _cards(project: Project, results: Results, selected: str) -> tuple[list[Card], float]:
+    nodes = {node.id: node for node in project.nodes}
+    means = {node.id: _mean(node, results) for node in project.nodes}
+    columns = {}
+    for role in COLUMN_X:
+        alone, groups = _folded([node for node in project.nodes if node.role == role], means)
+        columns[role] = [_node_card(project, node, means[node.id]) for node in alone]
+        columns[role] += [_group_card(name, members, means) for name, members in groups.items()]
+    height = max(3, *map(len, columns.values())) * PITCH_Y - (PITCH_Y - CARD_HEIGHT)
+    cards = []
+    for role, column in columns.items():
+        top = (height - CARD_HEIGHT - (len(column) - 1) * PITCH_Y) / 2
+        cards += [replace(card, x=COLUMN_X[role], y=top + at * PITCH_Y) for at, card in enumerate(column)]
+    weather = [node for node in project.nodes if node.role not in COLUMN_X]
+    for at, node in enumerate(weather):
+        in_row = min(len(weather) - at // 4 * 4, 4)
+        x = AREA_LEFT + (AREA_WIDTH - CARD_WIDTH) / 2 + (at % 4 - (in_row - 1) / 2) * PITCH_X
+        cards.append(
+            replace(_node_card(project, node, means[node.id]), x=x, y=height + 24 + at // 4 * PITCH_Y)
+        )
+    for group in [card for card in cards if card.members and selected in (card.key, *card.members)]:
+        side = 1 if group.role == "discharge" else -1
+        for at, member in enumerate(group.members):
+            x, y = group.x + side * (30 + (1 + at % GROUP_COLUMNS) * PITCH_X), at // GROUP_COLUMNS * PITCH_Y
+            cards.append(
+                replace(_node_card(project, nodes[member], means[member]), x=x, y=y, inside=group.key)
+            )
+    places = {node.id: node.position for node in project.nodes}
+    return [replace(c, x=xy[0], y=xy[1]) if (xy := places.get(c.key)) else c for c in cards], height
+
+
+def _links(project: Project, results: Results, cards: list[Card], selected: str) -> Iterator[Link]:
+    """A group stands for its members, except for the selected one."""
+    keys = {member: card.key for card in cards for member in card.members if member != selected}
+    for plant in project.included("discharge"):
+        study = results[plant.id].study if plant.id in results else None
+        # A lag that the user set for the last run, and has since cleared, was not found.
+        found = {lag.supply: lag.best for lag in study.lags if lag.chosen == lag.best} if study else {}
+        for supply in project.supplies_of(plant):
+            lag = (found | plant.lags).get(supply.id)
+            known = lag is not None and supply.id not in keys and plant.id not in keys
+            text = _("{days} d later", days=lag) if lag else _("Same day")
+            yield Link(keys.get(supply.id, supply.id), keys.get(plant.id, plant.id), text if known else "")
+
+
+def diagram(project: Project, results: Results, selected: str) -> Diagram:
+    cards, height = _cards(project, results, selected)
+    return Diagram(tuple(cards), tuple(dict.fromkeys(_links(project, results, cards, selected))), height)
+
+
+def common_period(project: Project) -> tuple[date, date] | None:
+    """The days that lie within every included record."""
+    records = [series for node in project.nodes if node.included and len(series := node.series)]
+    if not records:
+        return None
+    first, last = max(series.start for series in records), min(series.end for series in records)
+    return (first, last) if first <= last else None
+
+
+def whole_span(records: list[DailySeries]) -> DailySeries:
+    """A blank series from the first day of any record to the last of any."""
+    ends = [day for series in records if len(series) for day in (series.start, series.end)]
+    return DailySeries().with_values(dict.fromkeys(ends))
+
+
+def rows_height(count: int) -> float:
+    return max(0.6, 0.3 + count * 0.085)
+
+
+def timeline(project: Project) -> Chart:
+    records = [node.series for node in project.nodes]
+    days, common = whole_span(records).days, common_period(project)
+    shared = (np.datetime64(common[0]) <= days) & (days <= np.datetime64(common[1])) if common else False
+    values = np.full((len(records), len(days)), np.nan)
+    for row, node, series in zip(values, project.nodes, records, strict=True):
+        within = (np.datetime64(series.start) <= days) & (days <= np.datetime64(series.end))
+        row[within] = (2 * (shared & within & node.included))[within]
+    classes = _("Record outside the common period"), "", _("Common period")
+    surface = Surface(days, np.arange(len(records)), values, classes=classes)
+    return Chart(
+        "", [surface], y_names=[node.name for node in project.nodes], height=rows_height(len(records))
+    )
+
+
+def points_table(project: Project, results: Results) -> Table:
+    headings = [_("Point"), _("Kind"), _("Group"), _("Mean"), _("Capacity"), _("Record"), _("Status")]
+
+    def status(node: Node) -> str:
+        if not node.included:
+            return _("Excluded")
+        return _("Fully gauged") if node.role in COLUMN_X and project.fully_gauged(node) else ""
+
+    def record(series: DailySeries) -> str:
+        return period(series.start, series.end) if len(series) else _("No data yet")
+
+    rows = [
+        (n.name, _(ROLE_NAMES[n.role]), n.group, _mean(n, results), n.capacity, record(n.series), status(n))
+        for n in project.nodes
+    ]
+    return Table("", [Column(heading) for heading in headings], rows)
+
+
+def conclusion(project: Project) -> str:
+    flows = project.included("supply", "discharge")
+    counts = _(
+        "Supply points: {supplies}. Discharge points: {plants}. Fully gauged: {gauged}.",
+        supplies=len(project.included("supply")),
+        plants=len(project.included("discharge")),
+        gauged=sum(map(project.fully_gauged, flows)),
+    )
+    if common := common_period(project):
+        return counts + " " + _("All records cover {period}.", period=period(*common))
+    return counts + " " + _("No period is common to all records.")

@@ -1,0 +1,52 @@
+"""The manual, in a window of its own so that it can be read beside the page."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QTextDocument
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+
+from wcdesk.model.language import _
+from wcdesk.views.widgets import column, row
+
+
+class HelpWindow(QDialog):
+    def __init__(self, parent: QWidget, topics: Mapping[str, str]) -> None:
+        """Each topic's Markdown, by name. Its first line is its title."""
+        super().__init__(parent)
+        self.setWindowTitle(_("Help"))
+        self._topics = topics
+        self.search = QLineEdit(placeholderText=_("Search the help"), clearButtonEnabled=True)
+        self.search.textChanged.connect(self._filter)
+        self.titles = QListWidget()
+        self.titles.setSpacing(2)
+        self.titles.addItems([text.partition("\n")[0].lstrip("# ") for text in topics.values()])
+        self.titles.currentRowChanged.connect(self._show_row)
+        self.text = QTextBrowser(openLinks=False)
+        self.text.document().setDocumentMargin(16)
+        self.text.document().setIndentWidth(24)
+        self.text.anchorClicked.connect(lambda url: self.show_topic(url.fileName().removesuffix(".md")))
+        for part in (self.search, self.titles):
+            part.setFixedWidth(190)
+        layout = row(column(self.search, self.titles), self.text)
+        layout.setContentsMargins(10, 10, 10, 10)
+        self.setLayout(layout)
+        self.resize(min(880, parent.width() - 40), min(620, parent.height() - 40))
+
+    def show_topic(self, name: str) -> None:
+        if name in self._topics:
+            self.titles.setCurrentRow(list(self._topics).index(name))
+
+    def _show_row(self, at: int) -> None:
+        # Escaped, because two ranges written with ~ in one paragraph would strike out what lies between.
+        markdown = list(self._topics.values())[at].replace("\\~", "~").replace("~", "\\~")
+        self.text.document().setMarkdown(markdown, QTextDocument.MarkdownFeature.MarkdownDialectGitHub)
+        self.text.moveCursor(self.text.textCursor().MoveOperation.Start)
+        self.text.find(self.search.text())
+
+    def _filter(self, words: str) -> None:
+        found = [words.casefold() in text.casefold() for text in self._topics.values()]
+        for at, shown in enumerate(found):
+            self.titles.setRowHidden(at, not shown)
+        if any(found) and not found[self.titles.currentRow()]:
+            self.titles.setCurrentRow(found.index(True))
+        self._show_row(self.titles.currentRow())

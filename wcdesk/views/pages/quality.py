@@ -1,0 +1,68 @@
+"""The quality review: the record with its flags, the decisions, and what was done so far."""
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QTabWidget
+
+from wcdesk.model.language import _
+from wcdesk.views.chart import ChartView
+from wcdesk.views.document import DocumentView, label
+from wcdesk.views.form import Form
+from wcdesk.views.pages.page import Page
+from wcdesk.views.pages.quality_chart import RecordChart
+from wcdesk.views.table import TableView
+from wcdesk.views.widgets import button, column, panel, row, scrolling, side_panel
+
+
+def _box(hint: str) -> QLineEdit:
+    box = QLineEdit(placeholderText=hint)
+    box.setAccessibleName(hint)
+    return box
+
+
+class QualityPage(Page):
+    def __init__(self) -> None:
+        super().__init__(_("Quality review"))
+        self.chart = RecordChart()
+        self.queue = TableView()
+        self.all_flags = QCheckBox(_("Also list what is already settled"))
+        self.selection = label("", "subheading")
+        self.selection.setIndent(0)
+        self.range = Form()
+        self.reason = _box(_("Reason (optional)"))
+        self.keep_button = button(_("Keep as measured"), kind="primary")
+        self.refill_button = button("")
+        self.value = _box(_("Type a value"))
+        self.type_button = button(_("Apply"))
+        self.value.returnPressed.connect(self.type_button.click)
+        for part in (self.chart, self.queue):
+            part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.queue.setMinimumHeight(84)
+        record = column(self.chart, self.queue, self.all_flags, spacing=4)
+        record.setStretch(0, 5)
+        record.setStretch(1, 3)
+        typing = row(self.value, self.type_button)
+        decide = column(
+            self.selection, self.keep_button, self.refill_button, typing, self.reason, self.range, None
+        )
+
+        self.gap_map = ChartView()
+        self.statistics = DocumentView()
+        self.log = TableView()
+        self.events = TableView()
+        self.event_day = Form()
+        self.event_text = _box(_("What happened, such as a meter change"))
+        self.add_event_button = button(_("Add the note"))
+        self.event_text.returnPressed.connect(self.add_event_button.click)
+        self.remove_event_button = button(_("Delete"))
+        noting = row(self.event_day, self.event_text, self.add_event_button, self.remove_event_button)
+
+        self.tabs = QTabWidget()
+        for name, layout in {
+            _("Odd values"): row(record, side_panel(decide, 208), spacing=12),
+            _("Gap map"): column(scrolling(self.gap_map), label(_("Click a day to review it."), "note")),
+            _("Statistics"): column(self.statistics),
+            _("Correction log"): column(self.log),
+            _("Event notes"): column(noting, self.events),
+        }.items():
+            self.tabs.addTab(panel(layout), name)
+            layout.setContentsMargins(0, 6, 0, 0)
+        self.body.addWidget(self.tabs)
