@@ -157,15 +157,15 @@ class Review(QObject):
                 return _(
                     "These series are monthly or yearly. A forecast needs daily or hourly records."
                 ), False
-            return _("Select a series below, and choose the point that it belongs to."), False
+            return _("Select a series, and choose the point that it belongs to."), False
         text = _(
-            "Points: {points}. New values: {days}. Changed values: {changes}.",
+            "Points: {points}. New values: {days:,}. Changed values: {changes:,}.",
             points=len(outcome.added),
-            days=f"{sum(outcome.added.values()):,}",
-            changes=f"{len(outcome.changes):,}",
+            days=sum(outcome.added.values()),
+            changes=len(outcome.changes),
         )
         if doubtful := sum(found.code not in ROUTINE for found in problems):
-            return f"{text} {_('To check under Skipped: {count}.', count=doubtful)}", False
+            return text + " " + _("To check under Skipped: {count}.", count=doubtful), False
         return text, True
 
     def _row(self, found: Assignment) -> list[Cell]:

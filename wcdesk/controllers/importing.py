@@ -33,7 +33,7 @@ class ImportController(QObject):
         self._folder = ""
 
     def choose_files(self) -> None:
-        kinds = f"{_('Excel and CSV files')} ({FILE_PATTERNS});;{_('All files')} (*)"
+        kinds = _("Excel and CSV files") + f" ({FILE_PATTERNS});;" + _("All files") + " (*)"
         if names := QFileDialog.getOpenFileNames(self._window, _("Import"), self._folder, kinds)[0]:
             self.import_paths([Path(name) for name in names])
 
@@ -99,9 +99,9 @@ class ImportController(QObject):
         assert isinstance(outcome, Imported)
         self._session.edit(_("Import"), outcome.project)
         told = _(
-            "Imported. New values: {days}. Changed values: {changes}. Skipped items: {skips}.",
-            days=f"{sum(outcome.added.values()):,}",
-            changes=f"{len(outcome.changes):,}",
+            "Imported. New values: {days:,}. Changed values: {changes:,}. Skipped items: {skips}.",
+            days=sum(outcome.added.values()),
+            changes=len(outcome.changes),
             skips=len(draft.problems),
         )
         self._session.told.emit(told)

@@ -50,6 +50,9 @@ class Hint(Value):
     """The year or month, for a sheet that does not name it."""
 
 
+NO_HINT = Hint()
+
+
 class Source(Value):
     """What identifies a series from one month's file to the next. Dates are taken out of the last three."""
 

@@ -1,15 +1,19 @@
 """Date fields joined into time axes, one for each table of a sheet."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.dates import MINUTE, even_steps, usual_parts
+from wcdesk.storage.importing.dates import MINUTE, is_regular, usual_parts
 from wcdesk.storage.importing.fields import Field, filled_down
 from wcdesk.storage.importing.grid import BLANK, STAMP, TEXT, Grid
 from wcdesk.storage.importing.stamps import SECOND, UNKNOWN
+
+_ASIDE = re.compile(r"준공|설치|건립|개시|등록|수정|데이터기준|최[고저대소다]")
+"""Headings of dates that describe a row without being its time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +32,7 @@ class Axis:
 
     @cached_property
     def regular(self) -> bool:
-        even, steps = even_steps(self.parts)
-        return steps > 0 and even >= 0.6 * steps
+        return is_regular(self.parts)
 
 
 class _Index:
@@ -48,11 +51,12 @@ class _Index:
 def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -> list[Axis]:
     """`chosen` is the cell of the first date, if the user has named it."""
 
-    def rank(field: Field) -> tuple[bool, bool, bool, int, bool, int]:
+    def rank(field: Field) -> tuple[int, ...]:
         given = chosen is not None and field.column == chosen[1]
 
         return (
             given,
+            not _ASIDE.search(field.heading),
             not field.guessed,
             bool(field.known[:SECOND].any()),
             field.steps[0],
@@ -69,6 +73,8 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
         beside = index.beside(anchor)
         rivals = [axes[field] for field in beside if field in axes]
         axis, members = _joined(grid, anchor, [field for field in beside if field not in used])
+        if _ASIDE.search(anchor.heading) and not axis.regular and not rank(anchor)[0]:
+            continue
         if axis.dated.any() and all(_apart(grid, axis, rival) for rival in rivals):
             axes[anchor] = axis
             used.update(members)
@@ -90,7 +96,7 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
     for field in sorted(others, key=lambda field: abs(field.column - anchor.column)):
         nearest = min((f.column for f in members + extras), key=lambda column: abs(column - field.column))
         between = slice(min(nearest, field.column) + 1, max(nearest, field.column))
-        if abs(nearest - field.column) > 12 or field.guessed:
+        if abs(nearest - field.column) > 12 or field.guessed or _ASIDE.search(field.heading):
             continue
         if not grid.kinds[max(anchor.top - 3, 0) : anchor.bottom, between].any(axis=0).all():
             continue
@@ -105,7 +111,7 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
             repeats = (anchor.parts != UNKNOWN).any(axis=1).sum() > anchor.steps[1] + 1
             sparse = (grid.kinds[rows, anchor.column] == BLANK).mean() > 0.3
             midnights = known[SECOND] and anchor.parts[:, SECOND].max() <= 0
-            wanted = adjacent and (new or midnights) and (field.named is not None or repeats or sparse)
+            wanted = adjacent and (new or midnights) and (repeats or sparse)
         if wanted:
             members.append(field)
             known |= field.known

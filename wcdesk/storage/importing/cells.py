@@ -11,7 +11,8 @@ from wcdesk.storage.importing.units import is_unit
 
 _INVISIBLE = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0x7F, 0x200B, 0x200E, 0x200F, 0xFEFF])
 _QUANTITY = re.compile(
-    r"(?P<sign>[-+−–△]?) ?(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?P<minus>-?) ?(?P<unit>.*)"
+    r"(?P<sign>[-+−–△]?) ?(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d+)(?:\.\d*)?|\.\d+)"
+    r"(?P<minus>-?) ?(?P<unit>.*)"
 )
 _NO_VALUE = re.compile(r"[-–—―ㅡ.…*x?/]*|n/?a|nan|null|none|missing|결측|없음|자료없음|미측정|미수신")
 _FAULT = re.compile(

@@ -48,7 +48,7 @@ def to_daily(
     measure: Measure | None = None,
     last_reading: tuple[datetime, float] | None = None,
 ) -> tuple[DailySeries, list[Problem]]:
-    """`unit` and `measure` replace what the file says. `last_reading` is a running total's in the last file."""
+    """`unit` and `measure` replace what the file says. `last_reading` is a running total's, from before."""
     place = {"name": series.name, "file": series.file, "sheet": series.sheet}
     if series.step in ("month", "year"):
         message = N_(
@@ -58,8 +58,11 @@ def to_daily(
         raise refusal("not-daily", message, **place)
     measure, unit = measure or guess_measure(series, role, unit), unit or series.unit
     flow = cubic_metres(unit) if role in FLOWS else Flow(1, None)
-    if flow is None and unit and unit == series.unit and unit in series.name:
-        message = N_("{name} is in {unit}, which is not a flow. Choose another series, or correct its unit.")
+    # A lone letter in brackets, as in "Plant (A)", is no proof of amperes.
+    if flow is None and unit in series.name and not re.fullmatch("[A-Za-z]?", unit):
+        message = N_(
+            "{name} is in {unit}, which is not a known unit of flow. Choose another series, or correct its unit."
+        )
         raise refusal("not-a-flow", message, unit=unit, **place)
     known = np.isfinite(series.values)
     if not known.any():
@@ -70,7 +73,7 @@ def to_daily(
     seconds, values = series.times[known].astype(int), series.values[known]
     hourly = series.step != "day"
     interval = int(np.median(np.diff(series.times).astype(int))) if hourly and len(series.times) > 1 else DAY
-    # A record that runs from 01:00 to midnight is stamped at the ends of its intervals, like one with hour 24.
+    # A record from 01:00 to midnight is stamped at the ends of its intervals, like one with hour 24.
     first, last = series.times[[0, -1]].astype(int) % DAY
     ending = series.ending or (hourly and first == interval and last == 0)
     if measure == "counter":
@@ -88,9 +91,7 @@ def to_daily(
 
     problems = []
     if (lost := days[np.isnan(totals)].astype("datetime64[D]")).size:
-        message = N_(
-            "{name}: days without a full set of readings were left blank ({count} in all, the first on {date})."
-        )
+        message = N_("{name}: days that lack some readings were left blank ({count} in all, from {date}).")
         problems.append(problem("incomplete-days", message, count=len(lost), date=lost[0], **place))
     if not days.size:
         return DailySeries(), problems

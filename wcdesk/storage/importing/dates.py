@@ -15,18 +15,19 @@ from wcdesk.storage.importing.grid import NUMBER, STAMP, Grid
 from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, stamp_of
 
 Step = Literal["minute", "hour", "day", "month", "year"]
-MINUTE, WHOLE = 4, 5
+MINUTE, QUARTER, WHOLE = 4, 5, 6
 _HEADINGS = {
-    YEAR: r"(?:기준|측정|조사|관측|회계|해당|통계|사용)?(?:[년연]도?|[년연]도?별)|year|yr|yyyy",
-    MONTH: r"(?:기준|측정|조사|관측|해당|사용|검침)?[년연]?월별?|month|mon|yyyymm",
+    YEAR: r"(?:기준|측정|조사|관측)?[년연]별?|[가-힣]{0,4}[년연]도별?|year|yr|yyyy",
+    MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이])월별?|month|mon|yyyymm",
     DAY: r"일별?|day|dd",
-    SECOND: r"(?:측정|관측|기준)?(?:시|시간|시각|시간대)|hour|hr|hh|time",
+    SECOND: r"(?:측정|관측)?시|[가-힣]{0,4}(?:시간|시각|시간대)|hour|hr|hh|time",
     MINUTE: r"분|minute",
+    QUARTER: r"분기|quarter",
     WHOLE: r".*(?:날짜|일자|일시|월일|시점|date|datetime|timestamp)|기간|period|ymd|ds|dt|tm|yyyymmdd"
-    r"|(?:측정|관측|기준|조사|채수|검침|운영|공급|검사|채취|발생)일",
+    r"|(?:측정|관측|기준|조사|채수|검침|운영|공급|검사|채취|발생|처리|사용)일",
 }
 _TIME_HEADING = re.compile("|".join(f"(?P<p{part}>{words})" for part, words in _HEADINGS.items()))
-_RANGES = {YEAR: (0, 2999), MONTH: (1, 12), DAY: (1, 31), SECOND: (0, 24), MINUTE: (0, 59)}
+_RANGES = {YEAR: (0, 2999), MONTH: (1, 12), DAY: (1, 31), QUARTER: (1, 4)}
 
 
 def part_named(heading: str) -> int | None:
@@ -58,13 +59,18 @@ def times_of(parts: Ints) -> np.ndarray:
 
 
 def even_steps(parts: Ints) -> tuple[int, int]:
-    """How many steps between the distinct stamps are a day or less, a week, a month or a year; of how many."""
+    """How many steps between distinct stamps are up to a day, a week, a month or a year; of how many."""
     times = times_of(parts[(parts != UNKNOWN).any(axis=1)])
     days = np.diff(np.unique(times[~np.isnat(times)])).astype(int) / 86_400
     kinds = [days <= 1, days == 7, (days >= 28) & (days <= 31)]
     if not usual_parts(parts)[DAY] or (parts[:, DAY] <= 1).all() or (parts[:, MONTH] == 12).all():
         kinds.append((days >= 365) & (days <= 366))
     return max(int(kind.sum()) for kind in kinds), len(days)
+
+
+def is_regular(parts: Ints) -> bool:
+    even, steps = even_steps(parts)
+    return steps > 0 and even >= 0.6 * steps
 
 
 def step_of(times: np.ndarray, known: Bools) -> Step:
@@ -101,6 +107,8 @@ def read_dates(
     parts[serial] = _parts_of(np.datetime64(grid.epoch, "s") + seconds)
     if not (seconds % 86_400).any():
         parts[serial, SECOND] = UNKNOWN
+    if named != WHOLE and serial.any() and not is_regular(parts[serial]):
+        parts[serial] = UNKNOWN
     short = whole & (numbers >= 100_101) & (numbers < 991_232) & (named in (WHOLE, DAY))
     if short.any() and (parts[short, YEAR] == UNKNOWN).mean() > 0.2:
         parts[short] = [stamp_of("{}.{}.{}".format(*re.findall("..", f"{n:.0f}"))) for n in numbers[short]]
@@ -112,13 +120,16 @@ def read_dates(
     if named != WHOLE or (parts != UNKNOWN).any(axis=1).sum() < whole.sum() / 2:
         low, high = _RANGES[part]
         fitting = whole & (numbers >= low) & (numbers <= high) & (parts == UNKNOWN).all(axis=1)
-        parts[fitting, part] = numbers[fitting] + (2000 * (numbers[fitting] < 100) if part == YEAR else 0)
+        counts = numbers[fitting]
+        if part == QUARTER:
+            part, counts = MONTH, 3 * counts - 2
+        parts[fitting, part] = counts + (2000 * (counts < 100) if part == YEAR else 0)
     return _with_octobers(parts, cells, numeric)
 
 
 def _with_clock(parts: Ints, numbers: np.ndarray, numeric: Bools, named: int) -> Ints:
-    """Bare numbers as minutes, hours, `hhmm` or fractions of a day."""
-    small = numeric & (numbers >= 0) & (numbers <= 2400)
+    """Bare numbers as minutes, hours, `hhmm`, `hhmmss` or fractions of a day, if they tick like a clock."""
+    small = numeric & (numbers >= 0) & (numbers <= 240_000)
     values = numbers[small]
     if not values.size:
         return parts
@@ -126,12 +137,17 @@ def _with_clock(parts: Ints, numbers: np.ndarray, numeric: Bools, named: int) ->
         seconds = values * 60
     elif values.max() <= 1 and (values % 1).any():
         seconds = np.round(values * 1440) * 60
-    elif (values % 1).any() or 24 < values.max() < 100:
-        return parts
+    elif values.max() <= 24:
+        seconds = values * 3600
     else:
-        seconds = values * 3600 if values.max() <= 24 else values // 100 * 3600 + values % 100 * 60
-    parts[small] = UNKNOWN
-    parts[small, SECOND] = seconds
+        clock = values * 100 if values.max() <= 2400 else values
+        seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
+    ticks = np.diff(seconds) % (3600 if named == MINUTE else 86_400)
+    usual = np.unique(ticks[ticks > 0], return_counts=True)[1].max(initial=0)
+    # Hours of running or of sunshine stand under much the same headings.
+    if usual >= 0.7 * np.count_nonzero(ticks) > 0 and seconds.max() <= 86_400:
+        parts[small] = UNKNOWN
+        parts[small, SECOND] = seconds
     return parts
 
 

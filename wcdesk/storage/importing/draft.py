@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
 from wcdesk.model.mapping import Hint, Mapping, Mark, Source
-from wcdesk.model.node import ROLE_NAMES, Node, Role
+from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.grid import Grid
@@ -64,7 +63,7 @@ class Draft:
         def edit(found: Assignment) -> Assignment:
             node = nodes.get(point or "")
             if point in ROLE_NAMES:
-                node = new_node(found.series, cast(Role, point), names)
+                node = new_node(found.series, point, names)
                 names.append(node.name)
             return Assignment(found.series, node, found.unit, found.measure)
 
@@ -149,5 +148,5 @@ def marks_of(sheet: SheetReading) -> np.ndarray:
             (table.keys, Mark.NAME),
             (table.columns, Mark.VALUE),
         ):
-            own[np.ix_(table.rows, columns)] = mark
+            own[table.rows[:, None], columns] = mark
     return marks

@@ -87,12 +87,15 @@ class Extraction:
     def _holds_values(self, column: int) -> bool:
         heading, kinds = self.headings[column], self.grid.kinds[self.rows, column]
         numbers = self.grid.numbers[self.rows, column]
-        numbers, words = numbers[np.isfinite(numbers)], np.isin(kinds, (TEXT, STAMP)).sum()
+        numbers, words = numbers[np.isfinite(numbers)], np.count_nonzero(kinds >= STAMP)
         whole = not (numbers % 1).any()
         numbering = len(numbers) > 2 and whole and (np.diff(numbers) == 1).all()
+
         if self.layout.crossed:
             held = not np.isnat(self._times(column)).all()
-        elif _REMARKS.fullmatch(bare(heading)) or (is_identifier(heading) and whole and numbers.size):
+        elif _REMARKS.fullmatch(bare(heading)) or (
+            whole and numbers.size and self._labels_rows(heading, numbers)
+        ):
             held = False
         elif not heading and (self.layout.lines or self.grid.across):
             held = 2 * len(numbers) > len(kinds) and not (
@@ -108,6 +111,12 @@ class Extraction:
             self._report("text-column", message, self.rows[kinds > BLANK][:1], column, heading=named)
         return bool(held)
 
+    def _labels_rows(self, heading: str, numbers: Floats) -> bool:
+        """`NO` may be nitric oxide, but a serial number or a code goes one way, except among facilities."""
+        if not is_identifier(heading):
+            return False
+        return bool(self.keys) or not heading.isascii() or len(set(np.sign(np.diff(numbers))) - {0}) < 2
+
     def _times(self, column: int) -> np.ndarray:
         return self.times[:, list(self.headings).index(column) if self.layout.crossed else 0]
 
@@ -117,8 +126,8 @@ class Extraction:
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
         if (kinds >= FAULT).any():
             self.problems += unreadable_cells(grid, rows, column)
-        coded = np.isin(values, _NO_READING)
-        if coded.any() and not ((values < -100) & ~coded).any():
+        coded = values < -100
+        if coded.any() and np.isin(values[coded], _NO_READING).all():
             self._report("no-reading", N_("Taken as a code for no reading: {text}"), rows[coded], column)
             values[coded] = np.nan
         unit = ""

@@ -111,7 +111,10 @@ def _may_be_dates(numbers: Floats) -> bool:
         return False
     leading = numbers / 10 ** np.floor(np.log10(np.maximum(numbers, 1)) - 3)
     dated = (leading >= 1900) & (leading < 2100) & (leading % 1 < 0.13) & (numbers >= 1900)
-    return dated.mean() > 0.7 or is_counter(numbers) or _counts_up(numbers, 30_000, 60_000)
+    if 0.7 * len(numbers) < np.count_nonzero(dated):
+        return True
+    close = np.count_nonzero(np.abs(numbers[1:] - numbers[:-1]) <= 1) > len(numbers) / 2
+    return close and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
 
 
 def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[Field]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, refusal
-from wcdesk.storage.importing.grid import Grid
+from wcdesk.storage.importing.grid import Grid, check_size
 from wcdesk.storage.importing.text import decoded, delimited_grid
 
 MOST_BYTES = 200 * 2**20
@@ -55,6 +55,7 @@ def _grids(data: bytes, name: str) -> list[Grid]:
             "or open it in Excel, copy the table and paste it here."
         )
         raise refusal("drm", message)
+    check_size(max(map(data.count, b",;\t|")) + data.count(b"\n"))
     text = None if data.startswith(b"%PDF") else decoded(data)
     if text is None:
         message = N_(

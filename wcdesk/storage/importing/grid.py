@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
@@ -17,6 +17,8 @@ from wcdesk.storage.importing.cells import means_no_value, names_a_fault, plain,
 from wcdesk.storage.importing.stamps import NO_STAMP, stamp_of, undated
 
 MOST_CELLS = 20_000_000
+NO_RESULT = "#UNCALCULATED"
+"""Stands for a formula without a stored value."""
 BLANK, DASH, FAULT, NUMBER, QUANTITY, STAMP, TEXT = range(7)
 """A dash says there is no value, a fault says why, and a quantity is a number with its unit."""
 
@@ -63,7 +65,15 @@ class Grid:
         turned = {"cells": self.cells.T, "kinds": self.kinds.T, "numbers": self.numbers.T}
         return replace(self, **turned, widths=None, across=not self.across)  # type: ignore[arg-type]
 
-    def text(self, row: int, column: int) -> str:
+    def with_words_read(self, number_of: Callable[[str], float]) -> "Grid":
+        """With the words for which `number_of` is not NaN, such as a laboratory's `<0.5`, as numbers."""
+        kinds, numbers = self.kinds.copy(), self.numbers.copy()
+        worded = np.isin(kinds, (FAULT, TEXT))
+        numbers[worded] = list(map(cache(lambda cell: number_of(text_of(cell))), self.cells[worded]))
+        kinds[worded & np.isfinite(numbers)] = NUMBER
+        return replace(self, kinds=kinds, numbers=numbers)
+
+    def text(self, row: int | np.integer, column: int | np.integer) -> str:
         return text_of(self.cells[row, column]) if self.kinds[row, column] else ""
 
     def texts(self, rows: slice | Ints, column: int) -> list[str]:
@@ -104,7 +114,7 @@ def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Gri
 def _plain_number(cell: object) -> float:
     if type(cell) is float or type(cell) is int:
         return cell
-    if type(cell) is str and cell and "_" not in cell:
+    if type(cell) is str and "" < cell[:1] <= "9" and "_" not in cell:
         try:
             return float(cell)
         except ValueError:

@@ -123,7 +123,7 @@ def heading_cells(grid: Grid, lines: list[int], columns: list[int]) -> Ints:
     filled = grid.kinds[np.ix_(lines, columns)] > DASH
     owners = np.where(filled, columns, -1)
     for line in range(len(lines) - 1):
-        continued = ~filled[: line + 1].any(axis=0) & filled[line + 1 :].any(axis=0)
+        continued = (filled[: line + 1].sum(axis=0) == 0) & (filled[line + 1 :].sum(axis=0) > 0)
         for index in np.flatnonzero(continued[1:]) + 1:
             owners[line, index] = owners[line, index - 1]
     return owners

@@ -36,7 +36,10 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
         and (is_identifier(heading) or is_facility(heading))
         and not np.nansum(grid.numbers[rows, c] % 1)
     }
-    candidates = sorted(worded | coded, key=lambda c: (c not in worded, not is_facility(headings[c]), c))
+    candidates = sorted(
+        worded | coded,
+        key=lambda c: (c not in worded, not is_facility(headings[c]), "명" not in headings[c], c),
+    )
     codes = {column: codes_of(key_texts(grid, rows, column)) for column in candidates}
     # A remark or a row number tells every row apart, and names no series.
     most = len(rows) if dates == 1 else 2 * len(rows) // 3

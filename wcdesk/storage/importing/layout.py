@@ -46,9 +46,9 @@ class Layout:
     @property
     def merit(self) -> float:
         """The figures that it gives a date, discounted if the dates are doubtful."""
-        figures = np.isfinite(self.grid.numbers[np.ix_(self.rows[self.axis.dated], list(self.labels))]).sum()
+        figures = np.isfinite(self.grid.numbers[self.rows[self.axis.dated, None], list(self.labels)]).sum()
         doubts = (
-            (not self.axis.regular)
+            (not (self.axis.regular or self.crossed))
             + (self.axis.anchor.guessed and not self.crossed)
             + self.axis.anchor.worded
         )
@@ -70,8 +70,13 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     """Tables one below another each have a row of dates, so they are turned one at a time."""
     turned = grid.turned()
     hint = hint.but(first_date=hint.first_date and hint.first_date[::-1])
-    fields = find_fields(turned, hint)
-    figures = np.isfinite(turned.numbers).any(axis=0)
+    # A date that stands alone is in a title.
+    fields = [
+        f
+        for f in find_fields(turned, hint)
+        if (f.parts != UNKNOWN).any(axis=1).sum() > 1 or f.named is not None or (f.known[YEAR] and f.top > 0)
+    ]
+    figures = np.isfinite(turned.numbers).sum(axis=0) > 0
     figures[[field.column for field in fields]] = False
     passed = np.cumsum(figures)
     leaders = [f for f in fields if (f.steps[0] > 1 and not f.guessed)] or fields
@@ -143,7 +148,7 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
     figured = beside[np.isfinite(grid.numbers[np.ix_(dated, beside)]).any(axis=0)]
     figured = figured if figured.size else beside
     lines = heading_rows(grid, range(ceiling, top), axis.columns, beside, figured, hint.heading_lines)
-    used = grid.kinds[np.ix_([*lines, *range(top, bottom)], beside)].any(axis=0)
+    used = grid.kinds[np.ix_(np.array([*lines, *range(top, bottom)]), beside)].any(axis=0)
     columns: list[int] = beside[used].tolist()
     everything = sorted(columns + axis.columns)
     owners = heading_cells(grid, lines, everything)[:, np.isin(everything, columns)]

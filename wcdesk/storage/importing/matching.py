@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint, Mapping, Measure, Source
@@ -37,6 +38,10 @@ class Assignment:
     unit: str | None = None
     measure: Measure | None = None
     remembered: Mapping | None = None
+
+    @property
+    def last_reading(self) -> tuple[datetime, float] | None:
+        return self.remembered.last_reading if self.remembered else None
 
     @property
     def certain(self) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.mapping import Hint, Mapping
+from wcdesk.model.mapping import Mapping
 from wcdesk.model.node import Correction, Node, Role
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.project import Project
@@ -73,7 +73,7 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
         for assignment in _joined(node, own, problems):
             series, known = assignment.series, assignment.remembered
             record, found = to_daily(
-                series, node.role, assignment.unit, assignment.measure, known and known.last_reading
+                series, node.role, assignment.unit, assignment.measure, assignment.last_reading
             )
             node, changed = _fed(node, record, series.file)
             if known and not assignment.certain and len(changed) > max(len(record) / 2, 6):
@@ -92,7 +92,7 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
 
 def _mapping(assignment: Assignment) -> Mapping:
     series, node = assignment.series, assignment.node
-    last = assignment.remembered and assignment.remembered.last_reading
+    last = assignment.last_reading
     if node and not series.is_blank and (assignment.measure or guess_measure(series, node.role)) == "counter":
         at = np.flatnonzero(np.isfinite(series.values))[-1]
         last = max(filter(None, [last, (series.times[at].item(), float(series.values[at]))]))
@@ -101,7 +101,7 @@ def _mapping(assignment: Assignment) -> Mapping:
         node=node and node.id,
         unit=assignment.unit,
         measure=assignment.measure,
-        hint=series.hint if series.hint == Hint() else series.hint.but(period=""),
+        hint=series.hint.but(period=""),
         last_reading=last,
     )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.mapping import Hint
+from wcdesk.model.mapping import NO_HINT, Hint
 from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.storage.importing.extract import Extraction
 from wcdesk.storage.importing.files import files_in, load_grids
@@ -85,7 +85,7 @@ def reading_of(sheets: Sequence[SheetReading], skipped: Sequence[Problem] = ()) 
 
 
 def load_all(paths: Sequence[Path]) -> tuple[list[Grid], list[Problem]]:
-    """A file that was named must be readable. One that merely lies in a folder is reported and passed over."""
+    """A named file must be readable. One that merely lies in a folder is reported and passed over."""
     grids, skipped = [], []
     for path in paths:
         for file in files_in(path):
@@ -103,12 +103,19 @@ def likeliest(causes: list[Problem]) -> Problem:
     return min(causes, key=lambda c: (c.code == "no-figures", c.code in ROUTINE, c.code == "no-dates"))
 
 
-def read_files(paths: Sequence[Path], hint_for: Callable[[Grid], Hint] = lambda grid: Hint()) -> Reading:
+def read_files(
+    paths: Sequence[Path],
+    hint_for: Callable[[Grid], Hint] = lambda grid: NO_HINT,
+    number_of: Callable[[str], float] | None = None,
+) -> Reading:
     """A file or folder that yields no series is refused with the likeliest cause."""
     sheets, skipped = [], []
     for path in paths:
         grids, problems = load_all([path])
-        own = [read_sheet(grid, hint_for(grid)) for grid in grids]
+        own = [
+            read_sheet(grid.with_words_read(number_of) if number_of else grid, hint_for(grid))
+            for grid in grids
+        ]
         if not any(sheet.series for sheet in own):
             raise Refusal(likeliest([*(found for sheet in own for found in sheet.skipped), *problems]))
         sheets += own
@@ -116,6 +123,6 @@ def read_files(paths: Sequence[Path], hint_for: Callable[[Grid], Hint] = lambda 
     return reading_of(sheets, skipped)
 
 
-def read_file(path: Path, hint: Hint = Hint()) -> Reading:
-    """Every sheet of a file, or every file of a folder."""
-    return read_files([path], lambda grid: hint)
+def read_file(path: Path, hint: Hint = NO_HINT, number_of: Callable[[str], float] | None = None) -> Reading:
+    """Every sheet of a file, or every file of a folder. `number_of` gives some words a value."""
+    return read_files([path], lambda grid: hint, number_of)

@@ -1,6 +1,6 @@
 """A series as its file has it: at its own time step and in its own unit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Series:
     folder: str = ""
     ending: bool = False
     """Its hours run to 24, so each stamp is the end of an interval."""
-    hint: Hint = Hint()
+    hint: Hint = field(default_factory=Hint)
 
     @property
     def is_blank(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.grid import FAULT, STAMP, TEXT, Grid
+from wcdesk.storage.importing.grid import FAULT, NO_RESULT, STAMP, TEXT, Grid
 
 ROUTINE = frozenset(
     {"summary", "text-column", "other-sheet", "dry-days", "repeated", "outside", "no-figures"}
@@ -25,6 +25,7 @@ def skipped(code: str, message: str, grid: Grid, rows: Ints, column: int, **deta
 
 def unreadable_cells(grid: Grid, rows: Ints, column: int) -> list[Problem]:
     rows = rows[np.isin(grid.kinds[rows, column], (FAULT, STAMP, TEXT))]
+    rows = rows[grid.cells[rows, column] != NO_RESULT]  # The workbook's reader reports these.
     return skipped("not-a-number", N_("Not a number, so left blank: {text}"), grid, rows, column)
 
 
@@ -37,10 +38,10 @@ def overlong_rows(grid: Grid, heading_rows: list[int], rows: Ints) -> tuple[Bool
     if grid.widths is None or not heading_rows:
         return np.zeros(len(rows), bool), []
     width = grid.widths[heading_rows].max()
-    overlong = np.isfinite(grid.numbers[rows, width:]).any(axis=1)
+    overlong = np.isfinite(grid.numbers[rows, width:]).sum(axis=1) > 0
     # Some downloads lack a comma in their heading line. Their rows are all as long, and no number is cut.
     lines = (",".join(grid.cells[row]) for row in rows[overlong][:50])
-    cut = [bool(re.search(r",-?\d+,(?:\d+|\d{3}\.\d+)(?:,|$)", line)) for line in lines]
+    cut = [bool(re.search(r",-?\d+,(?:\d+$|\d{3}(?:\.\d+)?(?:,|$))", line)) for line in lines]
     if overlong.size and overlong.mean() > 0.5 and np.mean(cut) < 0.9:
         return np.zeros(len(rows), bool), []
     message = N_(

@@ -28,7 +28,8 @@ _MONTH_NUMBERS = {
 _MONTH_NAME = rf"(?<![a-z])(?:{'|'.join(sorted(_MONTH_NUMBERS, key=len, reverse=True))})(?![a-z])"
 _DAY_NAME = r"(?:mon|tue|wed|thu|fri|sat|sun)(?:s|nes|r|rs|ur)?(?:day)?\b\.?"
 _ASIDE = re.compile(
-    rf"\((?:[월화수목금토일](?:요일)?|{_DAY_NAME}|p|e|잠정)\)|[월화수목금토일]요일|\b{_DAY_NAME},?| ?[pe]\)$|\*+$"
+    rf"\((?:[월화수목금토일](?:요일)?|{_DAY_NAME}|p|e|잠정)\)"
+    rf"|[월화수목금토일]요일|\b{_DAY_NAME},?| ?[pe]\)$|\*+$"
     r"|(?<=\d일) [월화수목금토일]$|(?<=\d[-./]\d\d) [화수목금토]$|(?<=[-./]\d\d[-./]\d\d)\.? [월일]$"
 )
 _CLOCK = re.compile(
@@ -39,7 +40,7 @@ _CLOCK = re.compile(
 _TRAILING_HOUR = re.compile(r"(\d{4}([-./])\d\d?\2\d\d?|\d{8})[ :t_-](\d\d?|\d{4}|\d{6})")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
-_QUARTER = re.compile(r"(\d{4})[ .년-]*(?:([1-4]) ?(?:/4(?:분기)?|분기|q)|q([1-4]))")
+_QUARTER = re.compile(r"(?:(\d{4})[ .년-]*|(?=.*[분q]))(?:([1-4]) ?(?:/4(?:분기)?|분기|q)|q([1-4]))")
 _SEPARATED = re.compile(r"(\d{1,4}) ?([-./_ ]) ?(\d{1,4})(?: ?\2 ?(\d{1,4}))? ?[.일]?")
 _NAMED = re.compile(
     rf"(?:(\d{{1,4}})(?:st|nd|rd|th)?[-./ ]*)?({_MONTH_NAME})[-./, ]*(\d+)?(?:st|nd|rd|th)?[-./, ']*(\d+)?"
@@ -101,7 +102,7 @@ def _date(text: str, order: DateOrder) -> Stamp:
             return Stamp(int(found[1]), int(found[2]), int(found[3] or UNKNOWN), second)
         return Stamp(int(text)) if len(text) == 4 and "1900" <= text < "2300" else NO_STAMP
     if found := _QUARTER.fullmatch(text):
-        return Stamp(int(found[1]), 3 * int(found[2] or found[3]) - 2)
+        return Stamp(int(found[1] or UNKNOWN), 3 * int(found[2] or found[3]) - 2)
     if found := _SEPARATED.fullmatch(text):
         return _ordered([part for part in (found[1], found[3], found[4]) if part], order)
     if (found := _KOREAN.fullmatch(text)) and (found[2] or "년" in text or not found[1]):
@@ -145,10 +146,12 @@ def _ordered(parts: list[str], order: DateOrder) -> Stamp:
 
 _Y = r"(?:19|20)\d\d"
 _MENTION = re.compile(
-    rf"(?<![\d.])(?:(?P<span>(?:{_Y}) ?[-~/] ?{_Y}|(?:20)?(?P<from>1[2-9]|[2-5]\d)[-~/](?P<to>1[3-9]|[2-5]\d))"
+    rf"(?<![\d.])(?:(?P<span>{_Y} ?[-~/] ?{_Y}"
+    rf"|(?:20)?(?P<from>1[2-9]|[2-5]\d)[-~/](?P<to>1[3-9]|[2-5]\d))"
     rf"|(?:{_Y}|'?\d\d) ?년도?(?: ?\d\d? ?월분?(?: ?\d\d? ?일(?![가-힣]))?)?"
     rf"|(?:{_Y}|'?\d\d) ?[-./_] ?\d\d?(?: ?월분?(?: ?\d\d? ?일(?![가-힣]))?|(?: ?[-./_] ?\d\d?)?\.?)"
-    rf"|{_Y}(?:[01]\d(?:[0-3]\d(?:\d{{2,6}})?)?)?|\d\d? ?월분?(?: ?\d\d? ?일(?![가-힣]))?|\d\d?일(?![가-힣]))(?!\d)"
+    rf"|{_Y}(?:[01]\d(?:[0-3]\d(?:\d{{2,6}})?)?)?"
+    rf"|\d\d? ?월분?(?: ?\d\d? ?일(?![가-힣]))?|\d\d?일(?![가-힣]))(?!\d)"
     rf"|{_MONTH_NAME}(?:[-., ]*(?:\d\d?, ?)?(?:{_Y}|\d\d)(?!\d))?"
 )
 

@@ -104,7 +104,7 @@ def read_table(path: Path) -> PlainTable:
 
 
 def _heading_lines(grid: Grid, filled: Ints) -> list[int]:
-    """The first row about as full as those below it, with a second row of headings or units if there is one."""
+    """The first row about as full as those below it, and a second row of headings or units if any."""
     usual = np.median(filled[filled > 0][:200])
     wide = np.flatnonzero(filled >= max(0.6 * usual, min(usual, 2)))
     numeric = np.isin(grid.kinds[wide[:20]], (NUMBER, QUANTITY)).any(axis=1)

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from charset_normalizer import from_bytes
 
 from wcdesk.model.language import N_
-from wcdesk.model.problem import refusal
+from wcdesk.model.problem import Refusal, refusal
 from wcdesk.storage.importing.grid import Grid, check_size, grid_of
 
 _SAMPLE = 100_000
@@ -33,24 +34,23 @@ def delimited_grid(text: str, file: str) -> Grid:
     if separator == " ":
         text = re.sub(r"(?m)^ +", "", text)
     try:
-        rows = list(_reader(text, separator))
+        # Unlike `list`, a comprehension lets the window's thread run in between.
+        rows = [row for row in _reader(text, separator)]  # noqa: C416
     except csv.Error as error:
         raise _open_quote(0) from error
-    if '"' in text:
-        for number, row in enumerate(rows):
-            if row and row[-1].count("\n") > 1 and row[-1].count(separator) >= row[-1].count("\n"):
-                raise _open_quote(number)
+    if text.count('"') % 2 and rows[-1] and separator in rows[-1][-1].partition("\n")[2]:
+        raise _open_quote(len(rows) - 1)
     if declared:
         rows[0] = []
     return replace(grid_of(rows, file), widths=np.fromiter(map(len, rows), int, len(rows)))
 
 
-def _open_quote(row: int) -> Exception:
+def _open_quote(row: int) -> Refusal:
     message = N_("This is not a table as it stands: a quotation mark is opened and never closed.")
     return refusal("open-quote", message, cell=f"A{row + 1}" if row else "")
 
 
-def _reader(text: str, separator: str) -> "csv._reader":
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 

@@ -12,7 +12,13 @@ _MULTIPLES = {"": 1.0, "천": 1e3, "1000": 1e3, "1,000": 1e3, "만": 1e4, "백�
 _PERIODS = {"day": DAY, "d": DAY, "일": DAY, "hour": 3600, "hr": 3600, "h": 3600, "시간": 3600, "시": 3600}
 _PERIODS |= {"min": 60, "분": 60, "sec": 1, "s": 1, "초": 1}
 _SHORT = {"cmd": (1.0, DAY), "cmh": (1.0, 3600), "cms": (1.0, 1), "lps": (0.001, 1), "lpm": (0.001, 60)}
-_SHORT |= {"mld": (1000.0, DAY), "mgd": (3785.411784, DAY), "m3d": (1.0, DAY), "m3h": (1.0, 3600)}
+_SHORT |= {
+    "mld": (1000.0, DAY),
+    "mgd": (3785.411784, DAY),
+    "cfs": (0.028316846592, 1),
+    "m3d": (1.0, DAY),
+    "m3h": (1.0, 3600),
+}
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -24,7 +30,8 @@ _FLOW = (
     rf"(?: ?/ ?(?P<period>{_any_of(_PERIODS)}))?|(?P<short>{_any_of(_SHORT)})"
 )
 _OTHER = (
-    r"mm(?:/(?:일|d|day|h|hr))?|cm|m|km|m2|el\.? ?m|°c|°f|%|[mμu]?g/(?:l|m3)|kg(?:/(?:일|d|cm2))?|kgf/cm2|ppm|ppb"
+    r"mm(?:/(?:일|d|day|h|hr))?|cm|m|km|m2|el\.? ?m|°c|°f|%|[mμu]?g/(?:l|m3)"
+    r"|kg(?:/(?:일|d|cm2))?|kgf/cm2|ppm|ppb"
     r"|ntu|[μu]s/cm|m/s|hpa|bar|[km]?(?:wh?|varh?|v|a)|hr|개/ml|명|원|천원"
 )
 _UNIT = re.compile(rf"{_FLOW}|{_OTHER}", re.IGNORECASE)
@@ -53,6 +60,8 @@ def unit_in(heading: str) -> str:
         for unit in (inner.strip() + per.replace(" ", ""), inner.strip(), inner.split(",")[-1].strip()):
             if is_unit(unit):
                 return unit
+        if re.search(r"m3|톤|gal|ft3|/ ?(?:일|d|day|h|hr|s|min)$", _folded(inner)) and len(inner) < 12:
+            return str(inner.strip())  # Not one that can be converted, which must not go unnoticed.
     last = re.split(r"[\s_]", heading.strip())[-1]
     # A lone letter is more often a name, as in "Plant A".
     return last if len(_folded(last)) > 1 and is_unit(last) else ""

@@ -9,13 +9,14 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
-from wcdesk.storage.importing.grid import Grid, check_size, grid_of
+from wcdesk.storage.importing.grid import NO_RESULT, Grid, check_size, grid_of
 
-MOST_UNPACKED = 1024 * 2**20
-_NO_RESULT = "#UNCALCULATED"
-_EMPTY_FORMULA = re.compile(
-    rb"<(?P<ns>(?:\w+:)?)c (?![^>]*t=\"str\")[^>]*?\br=\"(?P<at>\w+)\"[^>]*>\s*"
-    rb"<(?P=ns)f\b[^>]*?(?:/>|>[^<]*</(?P=ns)f>)\s*(?:<(?P=ns)v ?/>|<(?P=ns)v></(?P=ns)v>)?\s*</(?P=ns)c>"
+MOST_UNPACKED = 600 * 2**20
+
+_FORMULA = re.compile(
+    rb'<(?P<ns>(?:\w+:)?)c (?![^>]*t="str")[^>]*?\br="(?P<at>\w+)"[^>]*>\s*'
+    rb"<(?P=ns)f\b[^>]*?(?:/>|>[^<]*</(?P=ns)f>)\s*"
+    rb"(?:<(?P=ns)v ?/>|<(?P=ns)v>(?P<stored>[^<]*)</(?P=ns)v>)?\s*</(?P=ns)c>"
 )
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>]*(?<!/)>')
 _CHOICE = re.compile(rb"<mc:Choice\b.*?</mc:Choice>|</?mc:(?:AlternateContent|Fallback)\b[^>]*>", re.DOTALL)
@@ -64,7 +65,7 @@ def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
 
 
 def _with_formulas_reported(grid: Grid) -> Grid:
-    empty = grid.cells == _NO_RESULT
+    empty = grid.cells == NO_RESULT
     message = N_("A formula has no stored value. Open the file in Excel, save it, and import it again.")
     problems = tuple(
         problem("formula", message, **grid.place(empty[:, column].nonzero()[0], column))
@@ -79,28 +80,35 @@ def _repacked(data: bytes) -> tuple[bytes, bool]:
     calamine refuses Hancell's ZIP headers, miscounts its wrapped styles, and takes a formula without a
     stored value for a blank.
     """
-    packed, from_1904, cells = io.BytesIO(), False, 0
+    packed, from_1904, uncalculated, cells = io.BytesIO(), False, False, 0
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(packed, "w") as target:
         parts = [part for part in source.infolist() if part.filename.lower().endswith((".xml", ".rels"))]
         if sum(part.file_size for part in parts) > MOST_UNPACKED:
             message = N_("The workbook unpacks to more than {limit} MB. Split it by year or by plant.")
             raise refusal("too-large", message, limit=MOST_UNPACKED // 2**20)
-        for part in parts:
-            xml, name = source.read(part), part.filename.replace("\\", "/")
+        for part in sorted(parts, key=lambda part: not part.filename.endswith("workbook.xml")):
+            # Asked for no more than the declared size, zipfile inflates no more than that.
+            xml, name = source.open(part).read(part.file_size), part.filename.replace("\\", "/")
             if name.endswith("styles.xml"):
                 xml = _CHOICE.sub(b"", xml)
             elif name.endswith("workbook.xml"):
                 from_1904 = bool(re.search(rb'date1904="(?:1|true)"', xml))
+                uncalculated = bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', xml))
             elif b"sheetData" in xml:
                 cells += _span(xml)
                 check_size(cells)
-                if b"<f" in xml or b":f" in xml:
-                    marked = (
-                        rb'<\g<ns>c r="\g<at>" t="str"><\g<ns>v>%b</\g<ns>v></\g<ns>c>' % _NO_RESULT.encode()
-                    )
-                    xml = _EMPTY_FORMULA.sub(marked, xml)
+                xml = _with_formulas_marked(xml, uncalculated)
             target.writestr(name, xml)
     return packed.getvalue(), from_1904
+
+
+def _with_formulas_marked(xml: bytes, uncalculated: bool) -> bytes:
+    """Programs that cannot calculate store nothing, or store 0 and ask Excel to calculate on opening."""
+    if not re.search(rb"[<:]f[ >]", xml):
+        return xml
+    zeros = uncalculated and all(found["stored"] in (None, b"", b"0") for found in _FORMULA.finditer(xml))
+    mark = rb'<\g<ns>c r="\g<at>" t="str"><\g<ns>v>%b</\g<ns>v></\g<ns>c>' % NO_RESULT.encode()
+    return _FORMULA.sub(lambda found: found.expand(mark) if zeros or not found["stored"] else found[0], xml)
 
 
 def _span(xml: bytes) -> int:
