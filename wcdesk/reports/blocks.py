@@ -51,6 +51,8 @@ class Text:
 class Column:
     heading: str
     decimals: int = 0
+    stacked: bool = False
+    """On paper, the lines under a cell's first are set small."""
 
     def text(self, cell: Cell) -> str:
         if cell is None or is_blank(cell):

@@ -1,20 +1,28 @@
 """A table on paper: column widths that fit the page, and one strip for each row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from wcdesk.reports.blocks import Table
+from wcdesk.reports.blocks import Column, Table
 from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type
 from wcdesk.views.theme import TEXT
 
 SIZES = (12, 11, 10)
-PADDING = 4
+SMALL = Type(10)
+PADDING, LEADING = 4, 1.25
 NARROWEST_PROSE = 9
 """In characters' heights: a long text is wrapped, but no narrower than this."""
 MOST_LINES = 40
+
+
+class Slot(NamedTuple):
+    width: float
+    align: float
+    stacked: bool = False
 
 
 @dataclass
@@ -31,13 +39,18 @@ class Strip:
     """Repeated above it when it starts a page."""
 
 
-def _widths(headings: list[str], cells: list[list[str]], letters: Type) -> tuple[list[float], list[float]]:
+def _widths(
+    columns: Sequence[Column], cells: list[list[str]], letters: Type
+) -> tuple[list[float], list[float]]:
     """The least and the natural width of each column."""
     least, natural = [], []
-    for at, heading in enumerate(headings):
-        lines = {line for row in cells for line in row[at].splitlines()}
-        widest = max(map(letters.width, sorted(lines, key=len)[-40:]), default=0)
-        parts = heading.splitlines() or [""]
+    for at, column in enumerate(columns):
+        lines = {(line, index > 0) for row in cells for index, line in enumerate(row[at].splitlines())}
+        longest = sorted(lines, key=lambda line: len(line[0]))[-40:]
+        widest = max(
+            ((SMALL if low and column.stacked else letters).width(t) for t, low in longest), default=0
+        )
+        parts = column.heading.splitlines() or [""]
         # A short heading, such as a date, stays whole.
         words = [word for part in parts for word in (part.split() if len(part) > 11 else [part])]
         narrowest = NARROWEST_PROSE * letters.size
@@ -66,18 +79,27 @@ def _parts(least: list[float], width: float) -> list[list[int]]:
     return parts
 
 
-def _row(texts: list[str], widths: list[float], aligns: list[float], letters: Type, fill: str) -> Strip:
-    cells = [letters.wrap(text, width - 2 * PADDING) for text, width in zip(texts, widths, strict=True)]
-    cells = [lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], "…"] for lines in cells]
-    height = max(map(len, cells)) * letters.leading + 5
+def _lines(text: str, slot: Slot, letters: Type) -> list[tuple[str, Type]]:
+    first, *rest = text.splitlines() or [""]
+    styled = [(first, letters), *((line, SMALL if slot.stacked else letters) for line in rest)]
+    lines = [(part, own) for line, own in styled for part in own.wrap(line, slot.width - 2 * PADDING)]
+    return lines if len(lines) <= MOST_LINES else [*lines[:MOST_LINES], ("…", letters)]
+
+
+def _row(texts: list[str], slots: list[Slot], letters: Type, fill: str) -> Strip:
+    cells = [_lines(text, slot, letters) for text, slot in zip(texts, slots, strict=True)]
+    heights = [sum(own.size * LEADING for _line, own in lines) for lines in cells]
+    height = max(heights) + 6
 
     def paint(painter: QPainter) -> None:
         if fill:
-            painter.fillRect(QRectF(0, 0.3, sum(widths), height - 0.3), fill)
+            painter.fillRect(QRectF(0, 0.3, sum(slot.width for slot in slots), height - 0.3), fill)
         left = 0.0
-        for lines, width, align in zip(cells, widths, aligns, strict=True):
-            x = left + PADDING + align * (width - 2 * PADDING)
-            letters.draw_lines(painter, lines, x, (height - len(lines) * letters.leading) / 2, align)
+        for lines, taken, (width, align, _stacked) in zip(cells, heights, slots, strict=True):
+            x, top = left + PADDING + align * (width - 2 * PADDING), (height - taken) / 2
+            for line, own in lines:
+                own.draw(painter, line, x, top + own.size * LEADING / 2, align)
+                top += own.size * LEADING
             if left:
                 painter.fillRect(QRectF(left - 0.25, 0, 0.5, height), "#b9c0c8")
             left += width
@@ -87,7 +109,7 @@ def _row(texts: list[str], widths: list[float], aligns: list[float], letters: Ty
 
 
 def _heading(texts: list[str], widths: list[float], size: int) -> Strip:
-    row = _row(texts, widths, [CENTRE] * len(texts), Type(size, bold=True), "#e8ecf1")
+    row = _row(texts, [Slot(width, CENTRE) for width in widths], Type(size, bold=True), "#e8ecf1")
 
     def paint(painter: QPainter) -> None:
         row.paint(painter)
@@ -104,19 +126,20 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         [column.text(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
     ]
     for size in SIZES:
-        least, natural = _widths(headings, cells, Type(size, bold=True))
+        least, natural = _widths(table.columns, cells, Type(size, bold=True))
         if sum(least) <= width:
             break
     numeric = table.numeric_columns()
     for number, part in enumerate(_parts(least, width)):
         widths = _share([least[at] for at in part], [natural[at] for at in part], width)
         aligns = [RIGHT if at in numeric else LEFT if at == 0 or natural[at] > 190 else CENTRE for at in part]
+        slots = list(map(Slot, widths, aligns, (table.columns[at].stacked for at in part)))
         heading = _heading([headings[at] for at in part], widths, size)
         heading.before = 10 if number else 2
         yield heading
         for index, row in enumerate(cells):
             strong = index in table.strong_rows
-            strip = _row([row[at] for at in part], widths, aligns, Type(size, strong), "#f4f6f9" * strong)
+            strip = _row([row[at] for at in part], slots, Type(size, strong), "#f4f6f9" * strong)
             # A short table stays whole, and a long one leaves no row alone on a page.
             strip.keep = index < len(cells) - 1 and (len(cells) <= 8 or index in (0, len(cells) - 2))
             strip.heading = heading

@@ -1,6 +1,7 @@
 """A table on the screen: it sorts, copies into Excel, and formats only the rows in view."""
 
 import csv
+import html
 import io
 from datetime import date
 from typing import Any
@@ -72,7 +73,7 @@ class TableModel(QAbstractTableModel):
         if role == Role.FontRole and self.order[index.row()] in self.table.strong_rows:
             return font(LETTERS.size, bold=True)
         if role == Role.ToolTipRole and len(text := self.data(index)) > 12:
-            return Qt.convertFromPlainText(text, Qt.WhiteSpaceMode.WhiteSpaceNormal)
+            return f"<p>{html.escape(text)}</p>"
         return None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

@@ -3,7 +3,8 @@
 A widget takes one of the looks in the style sheet with `setProperty("kind", ...)`.
 """
 
-from functools import cache
+from functools import lru_cache
+from threading import get_ident
 from typing import NamedTuple
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, Qt, QTranslator
@@ -91,9 +92,14 @@ QFrame[kind="drop"] {{ background: {PANEL}; border: 1px dashed #93a0ae; border-r
 """
 
 
-@cache
 def font(size: int, bold: bool = False) -> QFont:
     """Unhinted and in pixels, so that a line is as long on any printer as it was measured."""
+    return _font(size, bold, get_ident())
+
+
+@lru_cache
+def _font(size: int, bold: bool, thread: int) -> QFont:
+    """Qt's fonts may be used in any thread, but not shared between threads."""
     made = QFont(FAMILY)
     made.setPixelSize(size)
     made.setBold(bold)

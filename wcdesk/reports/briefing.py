@@ -1,0 +1,144 @@
+"""What the signed page says of a forecast: its changes, how the last one did, and its warnings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from wcdesk.analysis.issuing import Outcome, Scorer, standing
+from wcdesk.analysis.measured import current_results
+from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.project import ProjectFile
+from wcdesk.model.results import ForecastDay
+from wcdesk.model.series import DailySeries, after
+from wcdesk.reports.forecast import peak_chance, system_forecast
+
+NAMES_IN_A_LINE = 3
+FRESH_DAYS = 3
+"""Files for a week that ended on Friday are still fresh on Monday."""
+CHANCE_WORTH_A_WARNING = 20
+YEAR_DAYS = 364  # Whole weeks, so that the weekdays match.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A plant or the total. Flows are daily means."""
+
+    name: str
+    days: Sequence[ForecastDay]
+    cutoff: date | None
+    last_week: float | None
+    last_year: float | None
+    last_forecast: Outcome
+
+    @property
+    def mean(self) -> float:
+        return sum(day.value for day in self.days) / len(self.days)
+
+
+def listed(names: Sequence[str]) -> str:
+    shown, more = ", ".join(names[:NAMES_IN_A_LINE]), len(names) - NAMES_IN_A_LINE
+    return _("{names} and {count} more", names=shown, count=more) if more > 0 else shown
+
+
+def _mean(record: DailySeries, start: date, days: int) -> float | None:
+    """None unless most of the days were measured."""
+    values = record.window(start, days)
+    return float(np.nanmean(values)) if np.isfinite(values).mean() > 0.5 else None
+
+
+def _sum(parts: list[float | None]) -> float | None:
+    return None if None in parts else sum(filter(None, parts))
+
+
+class Briefing:
+    """Built from the current results alone, so that nothing stale can reach a report."""
+
+    def __init__(self, file: ProjectFile) -> None:
+        self.file, self.project = file, file.project
+        self.results = current_results(file.project, file.results)
+        self.forecast = system_forecast(file.project, self.results)
+        self.scorer = Scorer(file.project, self.results)
+        self.previous = next(reversed(standing(file.issued, file.project.as_of)), None)
+        self.plants = list(self._plants())
+
+    def _plants(self) -> Iterator[Entry]:
+        issued = {plant.id: plant for plant in self.previous.plants} if self.previous else {}
+        for plant, study in self.forecast.plants if self.forecast else ():
+            days, record = study.scenarios["expected"].days, self.scorer.records[plant.id]
+            yield Entry(
+                plant.name,
+                days,
+                study.cutoff,
+                last_week=_mean(record, after(study.cutoff, -6), 7),
+                last_year=_mean(record, after(days[0].day, -YEAR_DAYS), len(days)),
+                last_forecast=self.scorer.plant(issued[plant.id]) if plant.id in issued else Outcome(),
+            )
+
+    @property
+    def total(self) -> Entry:
+        assert self.forecast is not None
+        return Entry(
+            _("Total"),
+            self.forecast.days,
+            None,
+            last_week=_sum([plant.last_week for plant in self.plants]),
+            last_year=_sum([plant.last_year for plant in self.plants]),
+            last_forecast=self.scorer.total(self.previous) if self.previous else Outcome(),
+        )
+
+    def warnings(self) -> list[str]:
+        """The gravest first."""
+        return [*self._age(), *self._left_out(), *self._capacity(), *self._late(), *self._drift()]
+
+    def _age(self) -> Iterator[str]:
+        as_of = self.project.as_of
+        if self.forecast and as_of and (age := (date.today() - as_of).days - 1) > FRESH_DAYS:
+            yield _(
+                "This is not a forecast for the week ahead: its data end on {day}, {count} days ago.",
+                day=long_date(as_of),
+                count=f"{age + 1:,}",
+            )
+
+    def _left_out(self) -> Iterator[str]:
+        stale, old, failed = [], [], []
+        for plant in self.project.included("discharge"):
+            if plant.id not in self.results:
+                stale.append(plant.name)
+            elif (study := self.results[plant.id].study) is None:
+                failed.append(plant.name)
+            elif not study.scenarios:
+                old.append(f"{plant.name} ({study.cutoff})")
+        if stale:
+            yield _(
+                "Left out of the total until it is run again on the present data: {names}",
+                names=listed(stale),
+            )
+        if old:
+            yield _("Left out of the total, with data over 14 days behind: {names}", names=listed(old))
+        if failed:
+            yield _("Left out of the total, as no forecast could be made: {names}", names=listed(failed))
+
+    def _capacity(self) -> Iterator[str]:
+        plants = self.forecast.plants if self.forecast else []
+        peaks = [(*peak, plant.name) for plant, study in plants if (peak := peak_chance(plant, study))]
+        if likely := sorted((peak for peak in peaks if peak[0] >= CHANCE_WORTH_A_WARNING), reverse=True):
+            names = [f"{name} {short_date(day)} {chance:.0f}%" for chance, day, name in likely]
+            yield _("Chance of passing capacity: {names}", names=listed(names))
+
+    def _late(self) -> Iterator[str]:
+        as_of = self.project.as_of
+        if late := [plant.name for plant in self.plants if plant.cutoff != as_of]:
+            yield _("Reported late, so forecast from further back: {names}", names=listed(late))
+        gauges = [(gauge.name, gauge.series) for gauge in self.project.included("rain")]
+        if as_of and (behind := [name for name, rain in gauges if rain.end < as_of]):
+            yield _("The latest rain is missing from the data: {names}", names=listed(behind))
+
+    def _drift(self) -> Iterator[str]:
+        if drifts := self.scorer.drifts(self.file.issued):
+            names = [f"{d.name} ({d.backtest_wmape:.1f}% → {d.outcome.wmape:.1f}%)" for d in drifts]
+            yield _(
+                "Recent errors are well above the backtest's; check the meter and compare the models again: {names}",
+                names=listed(names),
+            )
