@@ -84,7 +84,7 @@ def train(
             optimiser.zero_grad()
             torch.nn.functional.mse_loss(network(inputs[rows]), targets[rows]).backward()
             optimiser.step()
-        error = np.mean((Trained(network, epoch).predict(validation[0]) - validation[1]) ** 2)
+        error = float(np.mean((Trained(network, epoch).predict(validation[0]) - validation[1]) ** 2))
         if error < lowest * (1 - least_gain):
             lowest, best, weights = error, epoch, deepcopy(network.state_dict())
     network.load_state_dict(weights)

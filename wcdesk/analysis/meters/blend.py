@@ -1,0 +1,135 @@
+"""The default: boosted trees correct the regression, having learned from readings hidden on purpose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wcdesk.analysis.meters import baselines
+from wcdesk.analysis.meters.baselines import DAY, WEEK, around, line, mean_of_shifts, usual_week
+from wcdesk.analysis.meters.gaps import at, runs, sides
+from wcdesk.analysis.meters.records import RELATED, Record
+from wcdesk.analysis.meters.regression import regression
+from wcdesk.model.meters import Method
+from wcdesk.model.value import Bools, Floats, Ints
+
+CANDIDATES: tuple[Method, ...] = ("regression", "profile", "line")
+MOST_EXAMPLES = 60_000
+FEWEST_EXAMPLES = 1000
+TREES = 300
+
+
+@dataclass(frozen=True)
+class Clues:
+    """A row for each hour to estimate."""
+
+    candidates: Floats
+    features: np.ndarray
+    unit: Floats
+    """The meter's usual surprise, in which the trees think, so that all meters can teach them."""
+    truth: Floats
+    lengths: Ints
+    """Of the gap that each hour lies in."""
+
+
+def clues(job: tuple[Record, list[Bools]]) -> list[Clues]:
+    """For each set of hours, with those hours hidden."""
+    record, trials = job
+    return [_clues(record, hidden) for hidden in trials]
+
+
+def _related_during(record: Record, hidden: Bools) -> Floats:
+    """A failed radio link silences many meters at once, so a trial gap does too, as often as real ones."""
+    blank, related = np.isnan(record.usage), record.related.copy()
+    starts, stops = runs(hidden & ~blank)
+    if blank.any() and starts.size:
+        together = np.isnan(related[:, runs(blank)[0]]).mean(axis=1)
+        luck = np.repeat(np.random.default_rng(0).random(len(starts)), stops - starts)
+        related[:, hidden & ~blank] += np.where(luck < together[:, None], np.nan, 0)
+    return related
+
+
+def _clues(record: Record, hidden: Bools) -> Clues:
+    usage = np.where(hidden, np.nan, record.usage)
+    blank, hours = np.isnan(usage), np.flatnonzero(hidden)
+    before, after = (side[hidden[blank]] for side in sides(blank))
+    related = _related_during(record, hidden)
+    warmth = record.temperature - usual_week(record.temperature)
+    base, surprise = regression(usage, np.array([*map(line, related), warmth]))
+    unit = np.nanmean(np.abs(surprise)) + 1e-6
+
+    usual = usual_week(usage)
+    departure = base - usual
+    days = [DAY * apart for apart in (1, 2, 3, 4)]
+    near_days = usual + np.nan_to_num(mean_of_shifts(usage - usual, [*days, *(-day for day in days)]))
+    weeks = [WEEK * apart for apart in (1, 2, 3, 4)]
+    others = [
+        baselines.profile(usage),
+        line(usage),
+        around(usage, usual),
+        around(usage, near_days),
+        near_days,
+    ]
+    others += [usual, around(usage, line(mean_of_shifts(base, [-DAY, DAY])))]
+    others += [around(usage, line(mean_of_shifts(base, [*weeks, *(-week for week in weeks)])))]
+    steps = [other[hours] - base[hours] for other in others]
+    steps += [at(usage, side) - base[hours] for side in (before, after)]
+    steps += [at(surprise, side) for side in (before, before - 1, after, after + 1)]
+    steps += [at(departure, side) - departure[hours] for side in (before, before - 1, after, after + 1)]
+    share = (hours - before) / (after - before)
+
+    def miss(series: Floats, shift: int = 0) -> Floats:
+        """How far a straight line between the gap's clock times misses on another day or meter."""
+        left, middle, right = (at(series, hour + shift) for hour in (before, hours, after))
+        return middle - (1 - share) * left - share * right
+
+    misses = [miss(departure, shift) for shift in (-DAY, DAY, -2 * DAY, 2 * DAY, -WEEK, WEEK)]
+    steps += [*misses, np.median(np.nan_to_num(misses), axis=0)]
+    around_gap = [miss(other) for other in related]
+    around_gap += [np.full(len(hours), np.nan)] * (RELATED - len(related))
+    clock = hours + record.first_hour
+    facts = [
+        hours - before,
+        after - hours,
+        clock % DAY,
+        clock // DAY % 7,
+        base[hours],
+        usual[hours],
+        warmth[hours],
+    ]
+    facts += [np.full(len(hours), unit), np.full(len(hours), record.mean / record.scale)]
+    features = np.column_stack([np.column_stack(steps) / unit, *around_gap, *facts]).astype(np.float32)
+    candidates = np.column_stack([base[hours], others[0][hours], others[1][hours]])
+    return Clues(candidates, features, np.full(len(hours), unit), record.usage[hours], after - before - 1)
+
+
+def blended(job: tuple[list[Clues], list[Clues]]) -> list[Floats]:
+    """Learn from the first clues, and estimate the second."""
+    import lightgbm
+
+    lessons, questions = job
+    features = np.concatenate([each.features for each in lessons])
+    misses = np.concatenate([(each.truth - each.candidates[:, 0]) / each.unit for each in lessons])
+    if len(misses) < FEWEST_EXAMPLES:
+        return [each.candidates[:, 0] for each in questions]
+    # A long gap has many hours, all much alike, and must not drown the short ones.
+    weights = np.concatenate([each.lengths for each in lessons]) ** -0.5
+    rows = np.random.default_rng(0).permutation(len(misses))[:MOST_EXAMPLES]
+    settings = {
+        "objective": "huber",
+        "alpha": 0.5,
+        "learning_rate": 0.08,
+        "num_leaves": 31,
+        "min_data_in_leaf": 50,
+        "feature_fraction": 0.5,
+        "max_bin": 63,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbose": -1,
+    }
+    examples = lightgbm.Dataset(features[rows], misses[rows], weight=weights[rows])
+    trees = lightgbm.train(settings, examples, min(TREES, len(rows) // 50))
+    return [
+        each.candidates[:, 0] + each.unit * (trees.predict(each.features) if len(each.unit) else 0)
+        for each in questions
+    ]

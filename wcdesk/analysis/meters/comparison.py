@@ -1,0 +1,62 @@
+"""The methods side by side, on gaps of one, two and three hours in days that none has learned from."""
+
+import numpy as np
+
+from wcdesk.analysis import neural
+from wcdesk.analysis.meters.filling import fillable
+from wcdesk.analysis.meters.gaps import trial
+from wcdesk.analysis.meters.methods import Estimates, Estimator
+from wcdesk.analysis.meters.networks import TEST, split_by_day
+from wcdesk.analysis.meters.records import records_of
+from wcdesk.analysis.work import Work
+from wcdesk.model.meters import METHOD_NAMES, NETWORKS, Comparison, Contest, MeterStudy, Method, Scope
+from wcdesk.model.value import Floats
+
+GAP_HOURS = (1, 2, 3)
+HOURS_TO_TEST_ON = 500_000
+MOST_ROUNDS = 12
+
+
+def r_squared(truth: Floats, estimates: Floats) -> float:
+    varies = truth.size and np.ptp(truth)
+    return float(1 - np.mean((truth - estimates) ** 2) / truth.var()) if varies else np.nan
+
+
+def compare(whole: MeterStudy, work: Work) -> Comparison:
+    """Without PyTorch the networks are left out."""
+    study = fillable(whole)[0]
+    records, random = records_of(study), np.random.default_rng(0)
+    rounds = int(np.clip(HOURS_TO_TEST_ON // (len(records) * study.hours), 2, MOST_ROUNDS))
+    test_days = split_by_day(records[0]) == TEST
+    asked = [
+        [trial(record.usage, random, test_days, hours) for hours in GAP_HOURS for turn in range(rounds)]
+        for record in records
+    ]
+    estimator = Estimator(records, asked, work)
+    plain = estimator.plain(boosted=True)
+    found: dict[tuple[Method, Scope | None], Estimates] = {
+        (m, None): plain[m] for m in METHOD_NAMES if m in plain
+    }
+    if neural.available():
+        found["lstm_forward", "meter"] = estimator.network("lstm_forward", "meter")
+        found |= {(method, "group"): estimator.network(method, "group") for method in NETWORKS}
+
+    contests = []
+    for (method, scope), estimates in found.items():
+        r2, mae, mse = np.full((3, len(records), len(GAP_HOURS)), np.nan)
+        pooled = []
+        for gap in range(len(GAP_HOURS)):
+            turns, pairs = slice(gap * rounds, (gap + 1) * rounds), []
+            for index, (meter, record) in enumerate(zip(study.meters, records, strict=True)):
+                truth = meter.usage[np.nonzero(asked[index][turns])[1]]
+                guess = record.restored(np.concatenate(estimates[index][turns]))
+                pairs.append([truth, guess])
+                if truth.size:
+                    r2[index, gap], mae[index, gap] = r_squared(truth, guess), np.abs(truth - guess).mean()
+                    mse[index, gap] = np.mean((truth - guess) ** 2) / record.scale**2
+            pooled.append(r_squared(*np.concatenate(pairs, axis=1)))
+        seconds = estimator.seconds.get((method, scope), 0)
+        contests.append(
+            Contest(method=method, scope=scope, r2=r2, mae=mae, mse=mse, pooled_r2=pooled, seconds=seconds)
+        )
+    return Comparison(fingerprint=whole.data_fingerprint, meters=[r.name for r in records], contests=contests)

@@ -1,0 +1,70 @@
+"""Each meter's record on a common scale, beside the weather and the meters that move with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wcdesk.analysis.meters.baselines import line, usual_week
+from wcdesk.model.meters import MeterStudy
+from wcdesk.model.value import Floats
+
+RELATED = 4
+SAME_GROUP_BONUS = 0.02
+WILD = 30  # Standard deviations. Beyond this a reading would only spoil the estimates around it.
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    group: str
+    usage: Floats
+    """Less its mean, in units of `scale`."""
+    mean: float
+    scale: float
+    related: Floats
+    """A row of departures from the usual week for each related meter, the closest first."""
+    temperature: Floats
+    """On the same kind of scale, without gaps; all zero if unknown."""
+    first_hour: int
+    """Of the week, from Monday."""
+
+    def restored(self, scaled: Floats) -> Floats:
+        return np.maximum(scaled * self.scale + self.mean, 0)
+
+
+def _scale(values: Floats) -> tuple[float, float]:
+    """One wild reading must not flatten the rest."""
+    known = values[~np.isnan(values)]
+    if not known.size:
+        return 0.0, 1.0
+    tamed = known.clip(*np.quantile(known, [0.005, 0.995]))
+    mean = float(tamed.mean())
+    return mean, next((float(sd) for sd in (tamed.std(), known.std()) if sd > 1e-9 * abs(mean)), 1.0)
+
+
+def records_of(study: MeterStudy) -> list[Record]:
+    usage = np.array([meter.usage for meter in study.meters])
+    scales = np.array([_scale(row) for row in usage])
+    usage = (usage - scales[:, :1]) / scales[:, 1:]
+    tamed = usage.clip(-WILD, WILD)
+    departures = tamed - np.array([usual_week(row) for row in tamed])
+    groups = np.array([study.groups.get(meter.name, "") for meter in study.meters])
+
+    # Hour-to-hour changes show which meters share their surprises, and not only a season.
+    changes = np.nan_to_num(np.diff(departures, axis=1)).clip(-1, 1).astype(np.float32)
+    changes /= np.linalg.norm(changes, axis=1, keepdims=True) + 1e-9
+    mean, scale = _scale(temperature := study.hourly("temperature"))
+    temperature = line((temperature - mean) / scale)
+    first_hour = 24 * study.start.weekday() + study.start.hour
+    records = []
+    for index, meter in enumerate(study.meters):
+        if index % 256 == 0:
+            block = np.abs(changes[index : index + 256] @ changes.T)
+        closeness = block[index % 256] + SAME_GROUP_BONUS * (groups == groups[index])
+        closeness[index] = -1
+        related = departures[np.argsort(-closeness)[: min(RELATED, len(usage) - 1)]]
+        mean, scale = scales[index]
+        records.append(
+            Record(meter.name, groups[index], tamed[index], mean, scale, related, temperature, first_hour)
+        )
+    return records

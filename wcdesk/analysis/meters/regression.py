@@ -1,0 +1,59 @@
+"""Fill gaps with the values that leave an autoregression least surprised, before, inside and after them."""
+
+import numpy as np
+from scipy.sparse import csc_array, eye_array
+from scipy.sparse.linalg import spsolve
+
+from wcdesk.analysis.meters.baselines import DAY, line, usual_week
+from wcdesk.analysis.meters.gaps import at
+from wcdesk.model.value import Floats, Ints
+
+LAGS = np.array([1, 2, 3, 4, 6, 12, 22, 23, 24, 25, 26, 47, 48, 49, 72, 144, 167, 168, 169])
+RIDGE = 10.0
+PULL_TO_USUAL = 1e-3  # Keeps a long gap at the end from drifting away.
+
+
+def _lagged(values: Floats, lags: Ints) -> Floats:
+    return np.nan_to_num(at(values, np.arange(len(values)) - lags[:, None]))
+
+
+def regression(usage: Floats, others: Floats) -> tuple[Floats, Floats]:
+    """The filled record, and how surprising each hour was.
+
+    `others` has a row of departures from the usual week for each related meter and for the weather.
+    """
+    blank, usual = np.isnan(usage), usual_week(usage)
+    hours, gaps = np.arange(len(usage)), np.flatnonzero(blank)
+    departure, lags = line(usage - usual), LAGS[len(usage) > 3 * LAGS]
+    outside = [_lagged(other, np.array([-1, 0, 1, 2, DAY])) for other in others]
+    inputs = np.vstack([_lagged(departure, lags), *outside, np.ones(len(usage))])
+    trust, clock = np.ones(len(usage)), hours % DAY
+    for _ in range(2):
+        inputs[: len(lags)] = _lagged(departure, lags)
+        weighted = inputs * (trust * ~blank)
+        gram = weighted @ inputs.T
+        ridge = np.diag(np.diag(gram) * RIDGE / (~blank).sum() + 1e-9)
+        weights = np.linalg.solve(gram + ridge, weighted @ departure)
+        surprise = departure - weights @ inputs
+        # Night hours are steadier than the morning peak, and a burst should not set the coefficients.
+        sizes = np.abs(surprise[~blank]) + 1e-6
+        counts = np.bincount(clock[~blank], minlength=DAY)
+        spread = ((np.bincount(clock[~blank], sizes, DAY) + 10 * sizes.mean()) / (counts + 10))[clock]
+        sharpness = sizes.mean() / spread
+        trust = sharpness**2 / (1 + (surprise / spread) ** 2 / 8)
+        if gaps.size:
+            effect = _effect_of_gaps(gaps, np.r_[0, lags], np.r_[1, -weights[: len(lags)]], sharpness)
+            normal = (effect.T @ effect + PULL_TO_USUAL * eye_array(len(gaps))).tocsc()
+            departure[gaps] -= spsolve(
+                normal, effect.T @ (surprise * sharpness) + PULL_TO_USUAL * departure[gaps]
+            )
+    return usual + departure, np.where(blank, np.nan, surprise)
+
+
+def _effect_of_gaps(gaps: Ints, lags: Ints, weights: Floats, sharpness: Floats) -> csc_array:
+    """How each hour's weighted surprise changes with each blank hour's value."""
+    rows = gaps[:, None] + lags
+    inside = rows < len(sharpness)
+    entries = (weights * sharpness.take(rows, mode="clip"))[inside]
+    starts = np.r_[0, inside.sum(axis=1).cumsum()]
+    return csc_array((entries, rows[inside], starts), shape=(len(sharpness), len(gaps)))

@@ -1,0 +1,124 @@
+"""The Monthly usage page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import N_, _
+from wcdesk.model.monthly import METHOD_NAMES, Completion, MonthlyStudy, Records
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.reports.blocks import Block
+from wcdesk.reports.monthly import monthly_blocks, usual_site, write_months, write_years
+from wcdesk.views.form import Check, Choice, Field, Words
+from wcdesk.views.pages.analysis import AnalysisPage
+from wcdesk.views.widgets import button
+
+MOST_LISTED = 1000  # Beyond this a name is quicker typed than found.
+
+
+class MonthlyController(AnalysisController[MonthlyStudy]):
+    part = "monthly"
+
+    def __init__(self, session: Session) -> None:
+        invitation = _(
+            "Fill missing months and look ahead, with ranges. Drop a table of sites, years and months here, "
+            "or use the project's own daily records."
+        )
+        super().__init__(session, AnalysisPage(_("Monthly usage")), invitation)
+        self._site = ""
+        self.nodes_button = button(_("Use the daily records"), self._use_nodes)
+        self.view.tools.insertWidget(self.view.tools.indexOf(self.view.load_button), self.nodes_button)
+        self.add_export(_("All months as CSV…"), "monthly.csv", partial(self._export, write_months))
+        self.add_export(_("Yearly totals as CSV…"), "yearly.csv", partial(self._export, write_years))
+
+    def read(self, study: MonthlyStudy | None, path: Path) -> tuple[MonthlyStudy, Sequence[Problem]]:
+        from wcdesk.storage.monthly import read_monthly
+
+        return read_monthly(study or MonthlyStudy(), path), ()
+
+    def fields(self, study: MonthlyStudy) -> Sequence[Field]:
+        names = study.records.names
+        name = names[self._place(study)]
+        site: Field = Words("site", _("Site"), name)
+        if len(names) <= MOST_LISTED:
+            site = Choice("site", _("Site"), name, {each: each for each in names})
+        fields = [
+            site,
+            Choice("method", _("Method"), study.method, {key: _(text) for key, text in METHOD_NAMES.items()}),
+            Check("outlook", _("Look ahead to next year"), study.outlook),
+        ]
+        tip = _("A sewage plant's discharge, in ㎥, enters the water balance as an estimate.")
+        of_a_file = [
+            Check("daily_means", _("Values are means per day"), study.daily_means),
+            Check("plant", _("This site is a sewage plant"), name in study.plants, tip=tip),
+            Check("plants", _("All sites are sewage plants"), len(study.plants) == len(names), tip=tip),
+        ]
+        return [*fields, *of_a_file] if study.source else fields
+
+    def with_setting(self, study: MonthlyStudy, key: str, value: Any) -> MonthlyStudy:
+        if key == "plant":
+            name = {study.records.names[self._place(study)]}
+            return study.but(plants=sorted(set(study.plants) | name if value else set(study.plants) - name))
+        if key == "plants":
+            return study.but(plants=study.records.names if value else ())
+        return study.but(**{key: value})
+
+    def compute(self, study: MonthlyStudy, work: Work) -> dict[str, Any]:
+        from wcdesk.analysis.monthly.completion import complete
+
+        study = study if study.source else self._from_nodes(study)
+        return {"records": study.records, "nodes": study.nodes, "result": complete(study, work)}
+
+    def blocks(self, study: MonthlyStudy) -> Sequence[Block]:
+        return monthly_blocks(study, self._place(study))
+
+    def outdated(self, study: MonthlyStudy) -> bool:
+        return study.result is not None and study.current(self.session.project.nodes) is None
+
+    @property
+    def simulated(self) -> bool:
+        return self.session.project.simulated and self.study is not None and not self.study.source
+
+    def _set(self, key: str, value: object) -> None:
+        """Looking at another site is no edit."""
+        if key != "site":
+            super()._set(key, value)
+            return
+        self._site, self.problems = str(value), ()
+        if self.study and value not in self.study.records.names:
+            from wcdesk.storage.importing.cells import near_names
+
+            names = near_names(self._site, list(self.study.records.names))
+            message = N_("There is no site named {name}. Similar names: {names}")
+            self.problems = [problem("no-site", message, name=value, names=names)]
+        self.invalidate()
+
+    def _place(self, study: MonthlyStudy) -> int:
+        if self._site in study.records.names:
+            return study.records.names.index(self._site)
+        return usual_site(study.result) if study.result else 0
+
+    def _from_nodes(self, study: MonthlyStudy) -> MonthlyStudy:
+        from wcdesk.storage.monthly import from_nodes
+
+        return from_nodes(study, self.session.project, self.session.results)
+
+    def _use_nodes(self) -> None:
+        def gathered(study: MonthlyStudy) -> None:
+            self.edit(_("Use the daily records"), study)
+            self.run()
+
+        self.session.run(
+            lambda work: self._from_nodes(MonthlyStudy(outlook=True)), gathered, self.show_problem
+        )
+
+    def _export(
+        self, write: Callable[[Records, Completion, Path], None], study: MonthlyStudy, path: Path
+    ) -> None:
+        if study.result is None:
+            raise refusal("no-result", N_("There is no result to export yet. Press Run first."))
+        write(study.records, study.result, path)

@@ -1,0 +1,154 @@
+"""Filled meter gaps as a page, a report section and a CSV file."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wcdesk.analysis.meters.gaps import runs
+from wcdesk.model.language import _
+from wcdesk.model.meters import (
+    METHOD_NAMES,
+    Filling,
+    Meter,
+    MeterFill,
+    MeterStudy,
+    filled_usage,
+    filled_values,
+)
+from wcdesk.model.project import Project
+from wcdesk.reports.blocks import Band, Block, Cell, Chart, Column, Details, Layer, Line, Points, Table, Text
+from wcdesk.reports.csv_file import write_csv
+from wcdesk.reports.meters_comparison import comparison_blocks, likeness_table
+
+HOURS_AROUND = 72
+
+
+def write_filled(study: MeterStudy, result: Filling, path: Path) -> None:
+    parts = []
+    for meter in study.meters:
+        fill, blank = result.fills.get(meter.name), np.isnan(meter.values)
+        errors, matched = np.full(study.hours, np.nan), np.zeros(study.hours, bool)
+        if fill:
+            errors[np.isnan(meter.usage)], matched[fill.matched.astype(int)] = fill.errors.round(6), True
+        values = np.where(blank, filled_values(meter, fill).round(6), meter.values)
+        part = {"value": values, "method": np.where(blank, fill.method if fill else "unfilled", "measured")}
+        part |= {"expected_error": errors, "matches_total": matched}
+        if meter.measure == "counter":
+            part["usage"] = filled_usage(meter, fill).round(6)
+        parts.append(pd.DataFrame(part))
+    table = pd.concat(parts, ignore_index=True)
+    times = np.char.replace(np.datetime_as_string(study.times, "m"), "T", " ").astype(object)
+    table.insert(0, "time", np.tile(times, len(parts)))
+    table.insert(0, "series", np.array([meter.name for meter in study.meters], object).repeat(study.hours))
+    write_csv(table, path)
+
+
+def gaps_of(meter: Meter) -> list[tuple[int, int]]:
+    """The first hour of each and the hour after it, the longest first."""
+    starts, stops = runs(np.isnan(meter.usage))
+    gaps = zip(starts.tolist(), stops.tolist(), strict=True)
+    # A running total never tells what was used in its very first hour, and that is no gap.
+    real = (gap for gap in gaps if gap != (0, 1) or meter.measure != "counter")
+    return sorted(real, key=lambda gap: gap[0] - gap[1])
+
+
+def usual_meter(study: MeterStudy) -> Meter:
+    """The first with a filled gap."""
+    fills = study.result.fills if study.result else {}
+    return next((meter for meter in study.meters if meter.name in fills and gaps_of(meter)), study.meters[0])
+
+
+def _chart(study: MeterStudy, meter: Meter, fill: MeterFill | None, gap: tuple[int, int] | None) -> Chart:
+    shown = slice(max(gap[0] - HOURS_AROUND, 0), gap[1] + HOURS_AROUND) if gap else slice(None)
+    blank, errors = np.isnan(meter.usage), np.zeros(study.hours)
+    times, layers = study.times[shown], list[Layer]()
+    layers.append(Line(times, meter.usage[shown], _("Measured")))
+    if fill and blank[shown].any():
+        errors[blank] = fill.errors
+        usage, filled = filled_usage(meter, fill)[shown], blank[shown]
+        joined = np.where(np.convolve(filled, np.ones(3), "same") > 0, usage, np.nan)
+        band = Band(times, np.maximum(joined - errors[shown], 0), joined + errors[shown], _("Expected error"))
+        layers = [band, *layers, Line(times, joined, "", "estimate")]
+        layers.append(Points(times[filled], usage[filled], _("Filled"), "estimate"))
+    return Chart(meter.name, layers, y_label=meter.unit)
+
+
+def _row(meter: Meter, fill: MeterFill | None) -> list[Cell]:
+    usage = meter.usage
+    starts, stops = runs(np.isnan(meter.values))
+    lengths = stops - starts
+    cells: list[Cell] = [meter.name, int(lengths.sum()), int(lengths.max(initial=0))]
+    if fill is None:
+        return [*cells, _("Not filled"), None, None, None]
+    mean = np.nanmean(usage)
+    error = float(fill.errors.mean()) if lengths.size else None
+    share = 100 * error / mean if error is not None and mean > 0 else None
+    return [*cells, _(METHOD_NAMES[fill.method]), error, share, len(fill.matched)]
+
+
+def _decimals(result: Filling) -> int:
+    usual = np.median([min(fill.tested.values(), default=1) for fill in result.fills.values()])
+    return int(np.clip(1 - math.floor(math.log10(usual)), 0, 4)) if usual > 0 else 2
+
+
+def _tests(result: Filling) -> Table:
+    methods = [
+        method for method in METHOD_NAMES if any(method in fill.tested for fill in result.fills.values())
+    ]
+    return Table(
+        _("Mean error on hidden readings"),
+        [Column(_("Meter")), *(Column(_(METHOD_NAMES[method]), _decimals(result) + 1) for method in methods)],
+        [[name, *map(fill.tested.get, methods)] for name, fill in result.fills.items()],
+    )
+
+
+def meter_blocks(study: MeterStudy, meter: Meter, gap: tuple[int, int] | None) -> list[Block]:
+    """With a chart around one gap of one meter, or of its whole record."""
+    if (result := study.result) is None:
+        return []
+    # A result from before a meter was re-read as another kind has other blanks.
+    fills = {
+        m.name: f
+        for m in study.meters
+        if (f := result.fills.get(m.name)) and len(f.usage) == np.isnan(m.usage).sum()
+    }
+    filled = [int(np.isnan(each.values).sum()) for each in study.meters if each.name in fills]
+    conclusion = _(
+        "Hours filled: {hours}, at {meters} of {all} meters. Measured values are unchanged.",
+        hours=f"{sum(filled):,}",
+        meters=np.count_nonzero(filled),
+        all=len(study.meters),
+    )
+    columns = [
+        Column(_("Meter")),
+        Column(_("Missing hours")),
+        Column(_("Longest gap (h)")),
+        Column(_("Method")),
+    ]
+    columns += [Column(_("Expected error"), _decimals(result)), Column(_("% of the mean"), 1)]
+    columns += [Column(_("Hours matched to a total"))] * any(len(fill.matched) for fill in fills.values())
+    note = _(
+        "The expected error is the mean miss on known readings that were hidden and then filled the same way."
+    )
+    blocks: list[Block] = [
+        Text(conclusion, "conclusion"),
+        *(Text(str(found), "warning") for found in result.problems[:8]),
+        _chart(study, meter, fills.get(meter.name), gap),
+        Table(
+            _("Gaps by meter"), columns, [_row(m, fills.get(m.name))[: len(columns)] for m in study.meters]
+        ),
+        Text(note, "note"),
+        Details(_("Tests and correlations"), [_tests(result), likeness_table(study, result)]),
+    ]
+    if study.comparison and study.comparison.fingerprint == study.data_fingerprint:
+        blocks += comparison_blocks(study.comparison)
+    return blocks
+
+
+def appendix(project: Project) -> list[Block]:
+    if not (project.meters and project.meters.current):
+        return []
+    meter = usual_meter(project.meters)
+    return meter_blocks(project.meters, meter, next(iter(gaps_of(meter)), None))
