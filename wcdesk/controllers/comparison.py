@@ -60,7 +60,8 @@ class ComparisonController(TabbedController):
         notes = [*report.undefined_notes(alone), report.period_note(study)]
         match self.view.tab:
             case "verdicts":
-                grid = report.verdict_tables(alone, full=True)
+                grid: list[Block] = [*report.verdict_tables(alone, full=True)]
+                grid += [report.choice_note(study)] if study.primary else []
                 return [self._pin(study)], [*grid, *report.threshold_notes(limits), *notes]
             case "scores":
                 return [], [report.first_lead_table(alone), report.lead_table(alone), *notes]

@@ -96,7 +96,10 @@ class ForecastController(TabbedController):
         changes = what_if_sentences(project, forecast.plants) if forecast.assumptions else []
         match self.view.tab:
             case "scenarios":
-                chart, table = report.scenario_chart(forecast, 0.62), report.scenario_table(forecast)
+                chart, table = (
+                    report.scenario_chart(forecast, self.view.chart_height),
+                    report.scenario_table(forecast),
+                )
                 return [*map(Text, changes), replace(chart, title=""), replace(table, title=""), *rain]
             case "reasons" if forecast.reasons:
                 return [*report.reason_blocks(forecast), reason_table(forecast.reasons), *rain]
@@ -116,9 +119,8 @@ class ForecastController(TabbedController):
             ),
         )
         return [
-            replace(report.fan_chart(forecast, 0.66), title=""),
-            replace(report.day_table(forecast), unit=""),
-            Text(_("(Unit: {unit})", unit=_("㎥/d")), "note"),
+            replace(report.fan_chart(forecast, self.view.chart_height), title=""),
+            report.day_table(forecast),
             *rain,
             *(Text(note, "note") for note in notes),
             *observed_rain_warning(*studies),
@@ -151,3 +153,4 @@ class ForecastController(TabbedController):
         self.session.edit(
             _("Supply change"), project.but(assumptions=project.assumptions.but(what_if=change))
         )
+        self.view.show_tab("scenarios")

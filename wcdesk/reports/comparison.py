@@ -16,6 +16,7 @@ from wcdesk.reports.study_words import Studied, caveats, model_name, p_cell, stu
 LEADS_ACROSS = 7
 BY_LEAD = {"auto": "auto", "tfm": "TFM", "ridge": "Ridge"}
 """The paper follows these two from lead to lead, and `auto` stands beside them."""
+MARKS = {"usable": "●", "trend": "○", "unusable": "×"}
 INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
 
 
@@ -103,11 +104,12 @@ def lead_table(plants: Sequence[Studied]) -> Table:
 
 
 def verdict_tables(plants: Sequence[Studied], full: bool = False) -> list[Table]:
-    """Models by leads, a week to a table. `full` has every model, and the error under each verdict."""
+    """Models by leads, a week to a table. `full` has every model, and the error beside each verdict."""
 
     def cell(score: Score) -> str:
         verdict = _(VERDICT_NAMES[score.verdict])
-        return f"{verdict} {score.wmape:.1f}%" if full and score.wmape is not None else verdict
+        error = "" if score.wmape is None else f" {score.wmape:.1f}%"
+        return f"{MARKS[score.verdict]} {verdict}{error}" if full else verdict
 
     grid = [
         (plant.name, study, name, list(map(cell, study.models[name].scores)))
@@ -210,6 +212,11 @@ def threshold_notes(limits: Thresholds) -> list[Block]:
         ),
     )
     return [Text(note, "note") for note in notes]
+
+
+def choice_note(study: PlantStudy) -> Text:
+    names = {"primary": model_name(study.primary), "secondary": model_name(study.secondary)}
+    return Text(_("Primary model: {primary}. Secondary model: {secondary}.", **names))
 
 
 def period_note(study: PlantStudy) -> Text:

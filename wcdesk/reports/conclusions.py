@@ -8,7 +8,7 @@ import numpy as np
 from wcdesk.model.diagnostics import SEASON, Decomposition, Diagnostics
 from wcdesk.model.language import _, short_date, weekday_name
 from wcdesk.model.node import Node
-from wcdesk.model.results import PlantStudy, Verdict
+from wcdesk.model.results import VERDICT_NAMES, PlantStudy, Verdict
 from wcdesk.reports.diagnostics import Link, is_set_by_user
 from wcdesk.reports.forecast import Forecast, peak_chance
 from wcdesk.reports.study_words import model_name
@@ -68,29 +68,52 @@ def forecast_conclusion(forecast: Forecast) -> str:
     return f"{level}\n{_trust(forecast)} {_capacity(forecast)}".strip()
 
 
+def _accuracy(study: PlantStudy) -> str:
+    scores = study.models[study.leading].scores
+    first, last = scores[0], scores[-1]
+    if first.wmape is None or last.wmape is None:
+        return str(first.why or last.why)
+    errors = {"error": f"{first.wmape:.1f}", "last": f"{last.wmape:.1f}", "lead": last.lead}
+    if last is first:
+        return _("In past tests it was off by {error}% one day ahead.", **errors)
+    return _("In past tests it was off by {error}% one day ahead and {last}% {lead} days ahead.", **errors)
+
+
+def _rival(study: PlantStudy) -> str:
+    """Only models scored on the same days can be ranked, and a weekly run rescores just a few."""
+    days = [score.days for score in study.models[study.leading].scores]
+    errors = {
+        name: round(float(np.mean(np.array([score.wmape for score in model.scores], float))), 1)
+        for name, model in study.models.items()
+        if [score.days for score in model.scores] == days and all(s.wmape is not None for s in model.scores)
+    }
+    if len(errors) < max(len(study.models), 2):
+        return ""
+    best = min(errors, key=errors.__getitem__)
+    if errors[best] == errors[study.leading]:
+        return _("No other model did better over all lead times.")
+    fields = {"model": model_name(best), "best": errors[best], "error": errors[study.leading]}
+    return _("{model} did better over all lead times: {best}% against {error}%.", **fields)
+
+
+def _standing(verdicts: Sequence[Verdict]) -> str:
+    reach = _reach(verdicts)
+    return _("usable up to {lead} d ahead", lead=reach) if reach else _(VERDICT_NAMES[verdicts[0]]).lower()
+
+
 def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
     scores = study.models[study.leading].scores
-    first, last, reach = scores[0], scores[-1], _reach([score.verdict for score in scores])
-    sentences = [_("{name} is forecast with: {model}.", name=plant.name, model=model_name(study.leading))]
-    if first.wmape is None or last.wmape is None:
-        return f"{sentences[0]} {first.why or last.why}"
-    if last is first:
-        sentences.append(_("In past tests it was off by {error}% one day ahead.", error=f"{first.wmape:.1f}"))
+    verdict, grade = _standing([s.verdict for s in scores]), _standing([s.grade for s in scores])
+    # A backtest that saw the rain earns grades that the forecast does not carry.
+    if verdict == grade or study.observed_rain:
+        standing = _("Verdict: {verdict}.", verdict=verdict)
     else:
-        errors = {"error": f"{first.wmape:.1f}", "last": f"{last.wmape:.1f}", "lead": last.lead}
-        sentences.append(
-            _("In past tests it was off by {error}% one day ahead and {last}% {lead} days ahead.", **errors)
+        message = _(
+            "By its errors: {grade}. By the paper's verdict, which also weighs the swings: {verdict}."
         )
-    if reach:
-        verdict = _("By the paper's standard it is usable up to {lead} d ahead.", lead=reach)
-    elif first.verdict == "trend":
-        verdict = _("By the paper's standard it shows only the trend.")
-    else:
-        verdict = _("By the paper's standard it is unusable.")
-    if study.primary:
-        names = {"primary": model_name(study.primary), "secondary": model_name(study.secondary)}
-        verdict += " " + _("Primary model: {primary}. Secondary model: {secondary}.", **names)
-    return f"{' '.join(sentences)}\n{verdict}"
+        standing = message.format(grade=grade, verdict=verdict)
+    used = _("{name} is forecast with: {model}.", name=plant.name, model=model_name(study.leading))
+    return f"{used} {_accuracy(study)} {_rival(study)}".strip() + f"\n{standing}"
 
 
 def _week(parts: Decomposition) -> str:

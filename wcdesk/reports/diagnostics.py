@@ -166,7 +166,7 @@ def lag_charts(lag: Lag) -> Row:
         layers = [Bars(lags, correlations, ink="estimate"), *more]
         if lag.chosen is not None:
             used = lags == lag.chosen
-            layers.append(Points(lags[used], correlations[used], _("Lag in use")))
+            layers.append(Points(lags[used], correlations[used], _("Lag in use"), "second"))
         return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)
 
     limit = Level(lag.limit, _("Limit of chance"))

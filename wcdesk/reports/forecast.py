@@ -70,6 +70,11 @@ class Forecast:
         return self.scenarios["expected"].days
 
     @property
+    def compared(self) -> dict[ScenarioKind, Scenario]:
+        """Without a gauge the dry case only repeats the expected one."""
+        return {kind: it for kind, it in self.scenarios.items() if kind != "dry" or self.rain is not None}
+
+    @property
     def capacity(self) -> float | None:
         capacities = [plant.capacity or 0 for plant, study in self.plants]
         return sum(capacities) if all(capacities) else None
@@ -210,7 +215,7 @@ def day_table(forecast: Forecast) -> Table:
 
 def scenario_chart(forecast: Forecast, height: float = 1.0) -> Chart:
     layers: list[Layer] = []
-    for kind, scenario in forecast.scenarios.items():
+    for kind, scenario in forecast.compared.items():
         days, values, ink = _along(scenario, "day"), _along(scenario, "value"), SCENARIO_INKS[kind]
         layers += [Line(days, values, "", ink), Points(days, values, _(SCENARIO_NAMES[kind]), ink)]
     return Chart(forecast.name, layers + _capacity_line(forecast), y_label=_("㎥/d"), height=height)
@@ -223,7 +228,7 @@ def scenario_table(forecast: Forecast) -> Table:
         typed = {entry.day: rain_text(entry) for entry in forecast.assumptions.rain}
         headings.append(_("Rain outlook"))
         cells.append([typed.get(day.day, _("Unknown")) for day in forecast.days])
-    for kind, scenario in forecast.scenarios.items():
+    for kind, scenario in forecast.compared.items():
         headings += [_(SCENARIO_NAMES[kind]), _("80% range")]
         cells.append([day.value for day in scenario.days])
         cells.append([f"{day.lower80:,.0f}~{day.upper80:,.0f}" for day in scenario.days])
@@ -274,7 +279,7 @@ def _section(project: Project, forecast: Forecast) -> list[Block]:
         fan_chart(forecast, 0.8),
         day_table(forecast),
         *reason_blocks(forecast),
-        *([scenario_table(forecast)] if forecast.rain is not None or changes else []),
+        *([scenario_table(forecast)] if len(forecast.compared) > 1 else []),
         *(Text(sentence, "note") for sentence in changes),
     ]
 

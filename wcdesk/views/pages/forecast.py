@@ -26,3 +26,8 @@ class ForecastPage(TabbedPage):
         assumptions = column(*rain, self.what_if_heading, self.what_if, None, spacing=4)
         # At the foot, where a banner that appears between press and release cannot move it.
         self.across.addLayout(column(side_panel(assumptions, 240), self.apply_button))
+
+    @property
+    def chart_height(self) -> float:
+        """In usual charts: what the window has left over a week's table."""
+        return min(max((self.window().height() - 490) / 290, 0.7), 1.3)

@@ -35,6 +35,9 @@ class TabbedPage(Page):
     def tab(self) -> str:
         return self._keys[self.tabs.currentIndex()]
 
+    def show_tab(self, key: str) -> None:
+        self.tabs.setCurrentIndex(self._keys.index(key))
+
     def show_options(self, choices: Sequence[Choice]) -> None:
         """Drop-down lists in a line under the tabs."""
         for choice in choices:
@@ -45,7 +48,8 @@ class TabbedPage(Page):
                 self._option_row.addWidget(form)
             self.options[choice.key].show_fields([choice])
             box = self.options[choice.key].widgets[choice.key]
-            box.setMinimumWidth(min(box.view().sizeHintForColumn(0) + 36, 260))
+            widest = max(map(self.fontMetrics().horizontalAdvance, choice.options.values()))
+            box.setMinimumWidth(min(widest + 44, 280))
         for key, form in self.options.items():
             form.setVisible(any(choice.key == key for choice in choices))
 

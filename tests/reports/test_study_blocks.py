@@ -1,0 +1,230 @@
+"""The forecast, comparison and diagnostics blocks, on a simulated county with every kind of plant."""
+
+from datetime import date
+
+import numpy as np
+import pytest
+
+from wcdesk.analysis.simulation import simulate
+from wcdesk.analysis.study import run_study
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import set_language
+from wcdesk.model.problem import problem
+from wcdesk.model.results import Reason, Score
+from wcdesk.model.series import after
+from wcdesk.model.settings import Assumptions, RainDay, Settings, Thresholds, WhatIf
+from wcdesk.reports import backtest, comparison, conclusions, diagnostics, forecast, reasons
+from wcdesk.reports.blocks import Band, Chart, Level, Table, Text
+from wcdesk.reports.study_words import studies
+
+AS_OF = date(2021, 5, 14)
+
+
+@pytest.fixture(scope="module")
+def county():
+    """Plant 1 is on time, 2 is three days late, 3 is too old, and 4 is too short. Supply 1 is halved."""
+    project = simulate(days=500).project()
+    cuts = {"discharge2": 3, "discharge3": 30, "discharge4": 300}
+    capacities = {"discharge1": 7000, "discharge2": 2700}
+    nodes = [
+        node.but(raw=node.raw.until(after(AS_OF, -cuts.get(node.id, 0))), capacity=capacities.get(node.id))
+        for node in project.nodes
+    ]
+    rain = [RainDay(day=after(AS_OF, 2), kind="range", value=30, high=50)]
+    project = project.but(
+        nodes=nodes,
+        settings=Settings(models=("auto", "tfm", "gbr", "ridge", "persistence")),
+        assumptions=Assumptions(rain=rain, what_if=WhatIf(supply="supply1", factor=0.5)),
+    )
+    return project, dict(run_study(project, {}, Work()))
+
+
+def column(table, heading):
+    at = [column.heading for column in table.columns].index(heading)
+    return [row[at] for row in table.rows]
+
+
+def layer(chart, label):
+    return next(layer for layer in chart.layers if layer.label == label)
+
+
+def words(blocks):
+    return "\n".join(block.text for block in blocks if isinstance(block, Text))
+
+
+def of_plant(county, number):
+    project, results = county
+    return forecast.plant_forecast(project, results, project.node(f"discharge{number}"))
+
+
+def test_the_fan_chart_has_the_record_the_rain_the_ranges_and_the_capacity(county):
+    project, results = county
+    chart = forecast.fan_chart(of_plant(county, 1))
+    days = results["discharge1"].study.scenarios["expected"].days
+    assert layer(chart, "Observed").x[-1] == np.datetime64(AS_OF)
+    assert layer(chart, "Observed").y[-9:].tolist() == project.node("discharge1").raw.values[-9:].tolist()
+    assert layer(chart, "Rainfall (mm)").y.tolist() == project.node("rain1").raw.values[-35:].tolist()
+    assert layer(chart, "Rain outlook (mm)").y[1] == 40
+    assert layer(chart, "95% range").upper[1:].tolist() == [day.upper95 for day in days]
+    assert layer(chart, "Capacity") == Level(7000, "Capacity")
+
+
+def test_a_late_plant_has_the_same_days_and_no_invented_history(county):
+    late = of_plant(county, 2)
+    assert column(forecast.day_table(late), "Date") == [after(AS_OF, lead) for lead in range(1, 8)]
+    assert np.isnan(late.history.values[-4:]).tolist() == [False, True, True, True]
+    grid = comparison.verdict_tables(late.plants)
+    assert [table.columns[-1].heading for table in grid] == ["7 d ahead", "10 d ahead"]
+
+
+def test_the_total_adds_the_plants_that_have_a_forecast_and_names_the_rest(county):
+    total, first, second = forecast.system_forecast(*county), of_plant(county, 1), of_plant(county, 2)
+    assert of_plant(county, 3) is None and of_plant(county, 4) is None
+    assert total.left_out == ("discharge 3", "discharge 4")
+    rows = forecast.plant_tables(total)[0].rows
+    assert rows[2][1:8] == pytest.approx(np.add(rows[0][1:8], rows[1][1:8]))
+    assert total.capacity == 9700 and first.chances[1] > 10
+    assert (total.chances >= np.maximum(first.chances, second.chances)).all()
+    assert (total.chances <= first.chances + second.chances + 1e-9).all()
+    parts = reasons.reason_table(total.reasons)
+    assert column(parts, "Forecast value") == pytest.approx(rows[2][1:8])
+
+
+def test_a_total_never_shows_a_scenario_that_only_some_plants_have(county):
+    project, results = county
+    study = results["discharge2"].study
+    without = study.but(scenarios={kind: study.scenarios[kind] for kind in ("expected", "dry")})
+    midway = results | {"discharge2": results["discharge2"].but(study=without)}
+    assert "what_if" in forecast.system_forecast(project, results).scenarios
+    assert "what_if" not in forecast.system_forecast(project, midway).scenarios
+
+
+def test_scenarios_stand_side_by_side_and_say_where_the_supply_does_nothing(county):
+    table = forecast.scenario_table(of_plant(county, 1))
+    assert column(table, "Rain outlook")[:2] == ["Unknown", "30~50 mm"]
+    assert column(table, "If it stays dry")[1] < column(table, "Expected")[1]
+    assert column(table, "With the supply change")[4] < 0.85 * column(table, "Expected")[4]
+    said = reasons.what_if_sentences(county[0], forecast.system_forecast(*county).plants)
+    assert said[0] == "Supply change: supply 1 at 50% of its usual flow."
+    assert "no identified effect" in said[1] and said[1].endswith(": discharge 2")
+
+
+def test_reasons_name_the_holiday_and_leave_out_what_is_too_small():
+    monday, tuesday = date(2024, 9, 16), date(2024, 9, 17)
+    parts = {
+        monday: Reason(usual=5000, calendar=80, rain=1200, supply=10, other=0),
+        tuesday: Reason(usual=5000, calendar=-400, rain=300, supply=-20, other=0),
+    }
+    assert reasons.reason_sentences(parts, {tuesday: "Chuseok"}, gauged=True) == [
+        "Usual level: 5,000 ㎥/d in recent dry weather.",
+        "Day of the week: up to 80 ㎥/d more, on 09-16 (Mon).",
+        "Chuseok: up to 400 ㎥/d less, on 09-17 (Tue).",
+        "Rain, fallen and expected: up to 1,200 ㎥/d more, on 09-16 (Mon).",
+    ]
+
+
+def test_the_forecast_appendix_gives_every_plant_a_chart_or_a_reason(county):
+    blocks = forecast.appendix(*county)
+    assert [block.title for block in blocks if isinstance(block, Chart)] == ["discharge 1", "discharge 2"]
+    for phrase in ("Simulated data", "too old to forecast", "too short", "unknown, which is not dry"):
+        assert phrase in words(blocks)
+    assert "Birthday" in "".join(column(forecast.day_table(of_plant(county, 1)), "Holiday"))
+
+
+@pytest.mark.parametrize("lead", [1, 5])
+def test_the_plotted_backtest_gives_back_the_scored_error(county, lead):
+    project, results = county
+    result = results["discharge1"]
+    model, observed = (
+        result.study.models["ridge"],
+        backtest.measured(project.node("discharge1"), result.quality),
+    )
+    chart = backtest.backtest_blocks(model.backtest, observed, lead)[0]
+    seen, said, band = (layer(chart, name) for name in ("Observed", "Forecast value", "80% range"))
+    score = model.scores[lead - 1]
+    assert 100 * np.nansum(abs(seen.y - said.y)) / np.nansum(seen.y) == pytest.approx(score.wmape)
+    assert 100 * ((band.lower <= seen.y) & (seen.y <= band.upper)).sum() / score.days == pytest.approx(
+        score.coverage80
+    )
+
+
+def test_a_saved_backtest_is_drawn_without_ranges_and_says_so(county):
+    project, results = county
+    model = results["discharge1"].for_saving().study.models["persistence"]
+    chart, note = backtest.backtest_blocks(model.backtest, project.node("discharge1").series, 1)
+    assert layer(chart, "Forecast value").y[1:].tolist() == layer(chart, "Observed").y[:-1].tolist()
+    assert not any(isinstance(layer, Band) for layer in chart.layers) and "last 90 days" in note.text
+
+
+def test_table_3_marks_the_choice_and_an_undefined_score_gives_its_reason(county):
+    plant, study = studies(*county)[0]
+    flat = Score(lead=1, days=3, why=problem("few-scored", "Too few measured days to score."))
+    study = study.but(
+        models=study.models | {"gbr": study.models["gbr"].but(scores=[flat])},
+        primary="ridge",
+        secondary="tfm",
+    )
+    table = comparison.first_lead_table([(plant, study)])
+    assert column(table, "Chosen as")[:4] == ["In use", "Primary", "Secondary", ""]
+    assert column(table, "KGE")[1:4] == [
+        *(study.models[n].scores[0].kge for n in ("ridge", "tfm")),
+        "undefined",
+    ]
+    assert "(Gradient boosting (GBR)): Too few" in words(comparison.undefined_notes([(plant, study)]))
+    by_lead = comparison.lead_table([(plant, study)])
+    assert column(by_lead, "TFM\nWMAPE (%)") == [score.wmape for score in study.models["tfm"].scores]
+
+
+def test_the_comparison_appendix_prints_the_thresholds_and_labels_observed_rain(county):
+    project, results = county
+    assert "told the rain" not in words(comparison.appendix(project, results))
+    result = results["discharge1"]
+    told = results | {"discharge1": result.but(study=result.study.but(observed_rain=True))}
+    blocks = comparison.appendix(project.but(settings=Settings(thresholds=Thresholds(wmape=7.5))), told)
+    assert "told the rain" in words(blocks) and "at most 7.5%" in words(blocks)
+    assert all(isinstance(block, Table | Text) for block in blocks)
+
+
+def test_a_worse_pinned_model_is_told_which_did_better(county):
+    plant, study = studies(*county)[0]
+    assert "did better over all lead times: " in conclusions.comparison_conclusion(
+        plant, study.but(leading="persistence")
+    )
+
+
+def test_what_the_models_learned_is_named_after_the_points(county):
+    project, results = county
+    models = results["discharge1"].study.models
+    impulses, coefficients = backtest.insight_blocks(project, models["tfm"].insight)
+    assert impulses.charts[0].title == "Impulse response: supply 1"
+    assert np.argmax(impulses.charts[0].layers[0].y) == 1
+    assert "supply 1, lag 1 d" in column(coefficients, "Term")
+    shares = column(backtest.insight_blocks(project, models["gbr"].insight)[1], "Importance (%)")
+    assert sum(shares) == pytest.approx(100) and shares == sorted(shares, reverse=True)
+
+
+def test_table_2_has_the_planted_lags_and_says_where_there_is_none(county):
+    project, results = county
+    rows = diagnostics.lag_table(diagnostics.links(project, results)).rows
+    uses = {row[:2]: row[2] for row in rows}
+    assert (uses["discharge 1", "supply 1"], uses["discharge 2", "supply 2"]) == ("1 d", "3 d")
+    assert uses["discharge 1", "supply 3"] == "None: no significant lag"
+    result = results["discharge1"]
+    none = result.study.but(lags=[lag.but(p_value=0.5, chosen=None) for lag in result.study.lags])
+    said = words(diagnostics.appendix(project, results | {"discharge1": result.but(study=none)}))
+    assert "No supply has a significant lag at: discharge 1" in said
+
+
+def test_the_quietest_weekday_is_the_planted_sunday(county):
+    project, results = county
+    said = conclusions.diagnostics_conclusion(project.node("supply1"), results["supply1"].diagnostics, [])
+    assert "lowest on Sun" in said
+
+
+@pytest.mark.parametrize("module", [forecast, comparison, diagnostics])
+def test_an_appendix_is_empty_without_results_and_whole_in_korean(county, module):
+    assert module.appendix(county[0], {}) == []
+    set_language("ko")
+    blocks = module.appendix(*county)
+    assert "모의 자료" in words(blocks) and "{" not in words(blocks)
+    assert all(len(row) == len(t.columns) for t in blocks if isinstance(t, Table) for row in t.rows)
