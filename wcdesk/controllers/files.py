@@ -46,12 +46,17 @@ class FileController(QObject):
     def after_saving(self, step: Step) -> None:
         """Take a step that leaves this project, once its unsaved work is saved or given up."""
         commit_typing()
+        if self._session.filing.busy:
+            # A save or an export under way must land first, and belongs to this project.
+            self._session.run_io(lambda: None, lambda nothing: self.after_saving(step))
+            return
         if not self._session.modified:
             step()
             return
         save, discard = _("Save"), _("Don't save")
         answer = self._ask(_("This project has unsaved work. Save it?"), save, discard, _("Cancel"))
         if answer == save:
+            self._session.cancel()
             # Asked again in the rare case that something changed while the file was being written.
             self.save(partial(self.after_saving, step))
         elif answer == discard:
@@ -100,7 +105,7 @@ class FileController(QObject):
 
     def autosave(self) -> None:
         session = self._session
-        if session.filing.busy or session.computing.busy or session.holds(self._autosaved):
+        if session.filing.busy or session.holds(self._autosaved):
             return
         self._autosaved = session.file
 
@@ -160,6 +165,7 @@ class FileController(QObject):
         def refused(found: Problem) -> None:
             if failed:
                 failed()
+            self._session.told.emit("")
             self._ask(str(found))
 
         self._session.told.emit(_("Opening…"))
@@ -190,7 +196,7 @@ class FileController(QObject):
 
         def written(notice: Problem | None) -> None:
             if notice is not None:
-                offer(notice, _("Overwrite anyway"), True)
+                offer(notice, True)
                 return
             self._hold(claim)
             session.path, session.saved, self._autosaved = claim.path, file, None
@@ -199,12 +205,12 @@ class FileController(QObject):
             if then:
                 then()
 
-        def offer(found: Problem, again: str, overwrite: bool) -> None:
+        def offer(found: Problem, overwrite: bool) -> None:
             if claim is not self._claim:
                 claim.release()
             session.told.emit(_("The project was not saved."))
-            elsewhere = _("Save as…")
-            answers = (elsewhere, again) if again == _("Overwrite anyway") else (again, elsewhere)
+            again, elsewhere = _("Overwrite anyway") if overwrite else _("Try again"), _("Save as…")
+            answers = (elsewhere, again) if overwrite else (again, elsewhere)
             answer = self._ask(f"{_('The project was not saved.')}\n\n{found}", *answers, _("Cancel"))
             if answer == again:
                 self._write(path, then, overwrite)
@@ -212,8 +218,7 @@ class FileController(QObject):
                 self.save_as(then)
 
         session.told.emit(_("Saving…"))
-        self.waiting.emit(True)
-        session.run_io(write, written, lambda found: offer(found, _("Try again"), overwrite))
+        session.run_io(write, written, lambda found: offer(found, False))
 
     def _claim_on(self, path: Path) -> Claim:
         return self._claim if self._claim and self._claim.path == path.resolve() else Claim(path)

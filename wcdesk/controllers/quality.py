@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 
 from wcdesk.controllers.page import PageController
@@ -73,12 +72,14 @@ class QualityController(PageController):
             view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
             return
         review, result = self._review(node), self.session.results.get(node.id)
-        view.show_conclusion(quality.conclusion(review))
+        elsewhere = sum(len(other.to_check) for other in self._reviews() if other.node is not node)
+        more = _("To check at other points: {count}.", count=elsewhere) if elsewhere else ""
+        view.show_conclusion(f"{quality.conclusion(review)} {more}".strip())
         view.show_problems([result.failure.at(node=node.name)] if result and result.failure else [])
         if tab == 0:
             self._show_record(review)
         elif tab == 1:
-            view.gap_map.show_chart(replace(quality.gap_map(self._reviews()), title=""))
+            view.gap_map.show_chart(quality.gap_map(self._reviews()))
             view.gap_map.setMinimumHeight(view.gap_map.sizeHint().height())
         elif tab == 2:
             tables = [quality.moments_table([review]), quality.summary_table(self._reviews())]
@@ -106,14 +107,16 @@ class QualityController(PageController):
         same, self._shown = self._shown == node.id, node.id
         gauge = self.session.project.rain_of(node) if node.role in ("supply", "discharge") else None
         view.chart.show_chart(quality.record_chart(review, gauge), keep_zoom=same)
-        self._listed = list(reversed(review.flags if view.all_flags.isChecked() else review.to_check))
+        waiting = review.to_check
+        view.all_flags.setVisible(bool(waiting))
+        self._listed = list(reversed(waiting if waiting and not view.all_flags.isChecked() else review.flags))
         view.queue.show_table(quality.flags_table(review, self._listed, gauge))
         # Weather is never interpolated.
         flows = node.role in ("supply", "discharge")
         view.refill_button.setText(_("Replace by an estimate") if flows else _("Treat as missing"))
         row, self._next_row = self._next_row, None
         self._select(self.days if same else [])
-        if row is not None and self._listed:
+        if row is not None and waiting:
             view.queue.selectRow(min(row, len(self._listed) - 1))
 
     def _select(self, days: list[date]) -> None:
@@ -178,9 +181,8 @@ class QualityController(PageController):
         view.reason.clear()
         label, count = _(CORRECTION_NAMES[kind]), len(changed.corrections) - len(node.corrections)
         self.session.edit_node(label, changed)
-        self.session.told.emit(
-            f"{label}: {_('{count} days', count=count)}" if count else _("Nothing changed.")
-        )
+        done = label + ": " + _("{count} days", count=count)
+        self.session.told.emit(done if count else _("Nothing changed."))
         self.invalidate()
 
     def _add_event(self) -> None:

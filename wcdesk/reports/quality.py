@@ -25,7 +25,7 @@ from wcdesk.reports.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.system import rows_height, whole_span
+from wcdesk.reports.system import chart_by_point, whole_span
 
 PERSONAL = ("keep", "refill", "typed", "workbook")
 PRINTED_CORRECTIONS = 200
@@ -187,8 +187,7 @@ def gap_map(reviews: Sequence[Review]) -> Chart:
         rows, days = np.nonzero(np.diff((values == kind).astype(np.int8), prepend=0) == 1)
         layers.append(Points(span.days[days], rows, classes[kind], ink))
     layers.append(Surface(span.days, np.arange(len(reviews)), values, classes=classes))
-    names = [review.node.name for review in reviews]
-    return Chart(_("Missing and corrected days"), layers, y_names=names, height=rows_height(len(names)) + 0.1)
+    return chart_by_point(_("Missing and corrected days"), layers, [review.node.name for review in reviews])
 
 
 def summary_table(reviews: Sequence[Review]) -> Table:

@@ -11,7 +11,7 @@ from wcdesk.model.language import _, language
 from wcdesk.model.node import ROLE_NAMES, UNITS, Node, Role
 from wcdesk.model.project import Project, Results
 from wcdesk.model.series import DailySeries
-from wcdesk.reports.blocks import Chart, Column, Surface, Table
+from wcdesk.reports.blocks import Chart, Column, Layer, Level, Surface, Table
 
 CARD_WIDTH, CARD_HEIGHT, PITCH_X, PITCH_Y = 204, 68, 216, 82
 COLUMN_X: dict[Role, float] = {"supply": 0, "discharge": 640}
@@ -170,8 +170,10 @@ def whole_span(records: list[DailySeries]) -> DailySeries:
     return DailySeries().with_values(dict.fromkeys(ends))
 
 
-def rows_height(count: int) -> float:
-    return max(0.6, 0.3 + count * 0.085)
+def chart_by_point(title: str, layers: list[Layer], names: list[str]) -> Chart:
+    """A ruled row for each point."""
+    rules = [Level(row + 0.5, ink="faint") for row in range(len(names) - 1)]
+    return Chart(title, [*rules, *layers], y_names=names, height=max(0.6, 0.4 + len(names) * 0.085))
 
 
 def timeline(project: Project) -> Chart:
@@ -184,9 +186,7 @@ def timeline(project: Project) -> Chart:
         row[within] = (2 * (shared & within & node.included))[within]
     classes = _("Record outside the common period"), "", _("Common period")
     surface = Surface(days, np.arange(len(records)), values, classes=classes)
-    return Chart(
-        "", [surface], y_names=[node.name for node in project.nodes], height=rows_height(len(records))
-    )
+    return chart_by_point(_("Record periods"), [surface], [node.name for node in project.nodes])
 
 
 def points_table(project: Project, results: Results) -> Table:

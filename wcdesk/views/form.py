@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any, cast
 
 from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 
 from wcdesk.model.language import _, language
 from wcdesk.views.document import label
-from wcdesk.views.widgets import caption, plain_tip
+from wcdesk.views.widgets import TextBox, caption, column, plain_tip
 
 Commit = Callable[[Any], None]
 
@@ -56,13 +56,19 @@ class Check(Field):
         widget.setChecked(self.value)
 
 
+class _DropDown(QComboBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past a setting must not change it."""
+        event.ignore()
+
+
 @dataclass(frozen=True)
 class Choice(Field):
     options: Mapping[Any, str]
     """Each value and its name."""
 
     def build(self, commit: Commit) -> QWidget:
-        box = QComboBox(minimumContentsLength=10, maxVisibleItems=20)
+        box = _DropDown(minimumContentsLength=10, maxVisibleItems=20)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.addItems(list(self.options.values()))
         box.currentIndexChanged.connect(lambda index: commit(list(self.options)[index]))
@@ -117,7 +123,7 @@ class Number(Field):
     """What an empty box means. If it is given, the value may be None."""
 
     def build(self, commit: Commit) -> QWidget:
-        box = QLineEdit(placeholderText=self.blank)
+        box = TextBox(self.blank)
 
         def finished() -> None:
             if not box.isModified():
@@ -152,7 +158,7 @@ class Words(Field):
     blank: str = ""
 
     def build(self, commit: Commit) -> QWidget:
-        box = QLineEdit(placeholderText=self.blank)
+        box = TextBox(self.blank)
 
         def finished() -> None:
             if box.isModified():
@@ -240,10 +246,8 @@ class Form(QWidget):
         self._rows.hide()
         self._rows.deleteLater()
         self._rows = QWidget()
-        rows = QFormLayout(self._rows, verticalSpacing=5 if self._stacked else 8, horizontalSpacing=12)
+        rows = QFormLayout(self._rows, verticalSpacing=8, horizontalSpacing=12)
         rows.setContentsMargins(0, 0, 0, 0)
-        if self._stacked:
-            rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self.widgets = {field.key: field.build(self._committer(field.key)) for field in self._shape}
         for field in self._shape:
             widget = self.widgets[field.key]
@@ -251,8 +255,10 @@ class Form(QWidget):
             widget.setToolTip(plain_tip(field.tip))
             if isinstance(field, Check):
                 rows.addRow(widget)
+            elif self._stacked:
+                rows.addRow(column(label(field.label, "note"), widget, spacing=2))
             else:
-                rows.addRow(label(field.label, "note") if self._stacked else caption(field.label), widget)
+                rows.addRow(caption(field.label), widget)
         self._frame.addWidget(self._rows)
 
     def _committer(self, key: str) -> Commit:

@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 
 import qtawesome
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QIcon
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPlainTextEdit,
     QPushButton,
@@ -44,6 +45,21 @@ def caption(text: str = "", kind: str = "body") -> QLabel:
     made.setMinimumWidth(0)
     made.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
     return made
+
+
+class TextBox(QLineEdit):
+    """Leaves undo and redo to the project unless something is being typed."""
+
+    def __init__(self, hint: str = "") -> None:
+        super().__init__(placeholderText=hint)
+        self.setAccessibleName(hint)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            keys = QKeySequence.StandardKey
+            if (event.matches(keys.Undo) or event.matches(keys.Redo)) and not self.isModified():
+                return False
+        return super().event(event)
 
 
 def plain_tip(text: str) -> str:

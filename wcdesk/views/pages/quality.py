@@ -1,6 +1,6 @@
 """The quality review: the record with its flags, the decisions, and what was done so far."""
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QTabWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget
 
 from wcdesk.model.language import _
 from wcdesk.views.chart import ChartView
@@ -9,13 +9,7 @@ from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.quality_chart import RecordChart
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import button, column, panel, row, scrolling, side_panel
-
-
-def _box(hint: str) -> QLineEdit:
-    box = QLineEdit(placeholderText=hint)
-    box.setAccessibleName(hint)
-    return box
+from wcdesk.views.widgets import TextBox, button, column, panel, row, scrolling, side_panel
 
 
 class QualityPage(Page):
@@ -27,10 +21,10 @@ class QualityPage(Page):
         self.selection = label("", "subheading")
         self.selection.setIndent(0)
         self.range = Form()
-        self.reason = _box(_("Reason (optional)"))
+        self.reason = TextBox(_("Reason (optional)"))
         self.keep_button = button(_("Keep as measured"), kind="primary")
         self.refill_button = button("")
-        self.value = _box(_("Type a value"))
+        self.value = TextBox(_("Type a value"))
         self.type_button = button(_("Apply"))
         self.value.returnPressed.connect(self.type_button.click)
         for part in (self.chart, self.queue):
@@ -49,7 +43,7 @@ class QualityPage(Page):
         self.log = TableView()
         self.events = TableView()
         self.event_day = Form()
-        self.event_text = _box(_("What happened, such as a meter change"))
+        self.event_text = TextBox(_("What happened, such as a meter change"))
         self.add_event_button = button(_("Add the note"))
         self.event_text.returnPressed.connect(self.add_event_button.click)
         self.remove_event_button = button(_("Delete"))
