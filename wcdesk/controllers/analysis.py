@@ -179,18 +179,6 @@ class AnalysisController(PageController, Generic[Study]):
         path = self._target(title, {".xlsx": _("Excel workbook"), ".docx": "Word", ".pdf": "PDF"})
         if path is None or self.study is None:
             return
-        blocks = [Title(title), *self.blocks(self.study)]
+        from wcdesk.controllers.printout import write_file
 
-        def write() -> None:
-            from wcdesk.reports.excel import write_workbook
-            from wcdesk.reports.word import write_document
-            from wcdesk.views.printing import chart_png, write_pdf
-
-            writers: dict[str, Callable[[Sequence[Block], Path], object]] = {
-                ".xlsx": write_workbook,
-                ".docx": lambda blocks, path: write_document(blocks, path, chart_png),
-                ".pdf": write_pdf,
-            }
-            writers[path.suffix.lower()](blocks, path)
-
-        self._write(write, path)
+        self._write(partial(write_file, [Title(title), *self.blocks(self.study)], path), path)

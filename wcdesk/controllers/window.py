@@ -1,12 +1,13 @@
 """The window's menus, its pages and its life from start to close."""
 
 import gc
+import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -42,6 +43,7 @@ class WindowController(QObject):
         self.page_name = "start"
         self.closed = False
         self._warming = Runner(pool, self)
+        self._unloaded: list[str] = []
         self._waiting = False
         self._build()
         session.page_wanted.connect(self.show_page)
@@ -58,6 +60,10 @@ class WindowController(QObject):
     def page(self) -> PageController:
         return self.pages[self.page_name]
 
+    @property
+    def warm(self) -> bool:
+        return not self._warming.busy and not self._unloaded
+
     def show_page(self, name: str) -> None:
         """A page's module is imported, and its widgets made, when it is first opened."""
         if name not in self.pages:
@@ -71,6 +77,8 @@ class WindowController(QObject):
         from pyqtgraph.util.garbage_collector import GarbageCollector
 
         self._collector = GarbageCollector()
+        # Painting takes the interpreter's lock many times, and would wait 5 ms for a busy thread each time.
+        sys.setswitchinterval(0.0005)
         self.warm_up()
         if not self.files.recover() and path:
             self._drop([path]) if path.exists() else self.files.open(path)
@@ -82,8 +90,16 @@ class WindowController(QObject):
             self.session.pool.warm(import_module("wcdesk.analysis.study").WORKER_MODULE)
             import_module("wcdesk.storage.importing.merge")
 
-        # Frozen, the libraries' objects no longer lengthen every full collection.
-        self._warming.start(Task(warm, lambda nothing: gc.freeze(), self.report_error))
+        self._unloaded = [f"wcdesk.controllers.{name}" for name in reversed(PAGES)]
+        self._warming.start(Task(warm, lambda nothing: self._load_pages(), self.report_error))
+
+    def _load_pages(self) -> None:
+        """One module at a time between events, so that no page stalls when it is first opened."""
+        if self._unloaded and not self.closed:
+            import_module(self._unloaded.pop())
+            QTimer.singleShot(10, self, self._load_pages)
+        else:
+            gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
 
     def run(self) -> None:
         commit_typing()
