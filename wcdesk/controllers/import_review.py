@@ -170,7 +170,8 @@ class Review(QObject):
 
     def _row(self, found: Assignment) -> list[Cell]:
         series, node = found.series, found.node
-        first, last = np.datetime_as_string(series.times[[0, -1]], "D")
+        known = np.isfinite(series.values) | series.is_blank
+        first, last = np.datetime_as_string(series.times[known][[0, -1]], "D")
         point = f"{node.name} ({_(ROLE_NAMES[node.role])})" if node else _("Not imported")
         return [series.name, point, _(STEP_NAMES[series.step]), f"{first} ~ {last}"]
 

@@ -11,9 +11,9 @@ from wcdesk.model.value import Value
 
 Measure = Literal["rate", "amount", "counter"]
 MEASURE_NAMES: dict[Measure, str] = {
-    "rate": N_("Rate or level (averaged)"),
-    "amount": N_("Amount per reading (added up)"),
-    "counter": N_("Running total (differenced)"),
+    "rate": N_("Rate (averaged)"),
+    "amount": N_("Amount (added up)"),
+    "counter": N_("Running total"),
 }
 DateOrder = Literal["ymd", "mdy", "dmy"]
 DATE_ORDER_NAMES: dict[DateOrder, str] = {

@@ -24,9 +24,9 @@ class ImportDialog(QDialog):
         top = row(side_panel(column(self.layout_form, None), 330), preview, spacing=12)
 
         self.series, self.series_form, self.chart = TableView(), Form(), ChartView()
-        self.chart.setFixedWidth(330)
+        self.chart.setFixedWidth(300)
         self.chart.setMinimumHeight(140)
-        assigning = row(self.series, side_panel(column(self.series_form, None), 300), self.chart, spacing=12)
+        assigning = row(self.series, side_panel(column(self.series_form, None), 320), self.chart, spacing=12)
         self.changes = TableView()
         self.skipped = QPlainTextEdit(readOnly=True)
         self.tabs = QTabWidget()

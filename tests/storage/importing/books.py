@@ -370,3 +370,64 @@ def a_date_column_for_each_plant():
 def the_time_of_each_peak_beside_the_dates():
     rows = [[d, f"{d.day % 24}:{d.day + 10}", *both(d)] for d in DAYS]
     return {"자료": [["일시", "최고유량시각", *PLANTS], *rows]}, truth(DAYS)
+
+
+@book
+def a_remark_across_the_figures():
+    rows = [[d, *both(d)] for d in DAYS]
+    return {"자료": [["날짜", *PLANTS], *rows[:9], [None, "계측기 검교정 실시"], *rows[9:]]}, truth(DAYS)
+
+
+@book
+def a_subtitle_for_each_plant():
+    rows = [row for p in PLANTS for row in ([p], *([d, flow(p, d)] for d in DAYS))]
+    return {"자료": [["방류 현황"], ["날짜", "방류량"], *rows]}, truth(
+        DAYS, [f"{p} / 방류량" for p in PLANTS]
+    )
+
+
+@book
+def numbered_hours_by_numbered_days():
+    hours = [datetime(2024, 2, 1, 1) + timedelta(hours=n) for n in range(24 * 29)]
+    rows = [[hour + 1, *(flow("가람", t) for t in hours[hour::24])] for hour in range(24)]
+    return {"가람 2024-02": [["시간", *range(1, 30)], *rows]}, truth(hours, ["가람"])
+
+
+@book
+def a_list_of_plants_on_a_sheet_for_each_day():
+    def sheet(day):
+        rows = [[p, flow(p, day)] for p in PLANTS]
+        return [
+            [f"운영 일보 ({day.year}. {day.month}. {day.day}.)"],
+            ["처리장", "방류량"],
+            *rows,
+            ["합계", 1e4],
+        ]
+
+    return {f"{day.day}일": sheet(day) for day in DAYS[:3]}, truth(
+        DAYS[:3], [f"{p} / 방류량" for p in PLANTS]
+    )
+
+
+@book
+def weekdays_under_days_across():
+    days = DAYS[:31]
+    head = [
+        ["2023년 12월"],
+        ["구분", *(d.day for d in days)],
+        ["요일", *("월화수목금토일"[d.weekday()] for d in days)],
+    ]
+    return {"자료": [*head, *([p, *(flow(p, d) for d in days)] for p in PLANTS)]}, truth(days)
+
+
+@book
+def running_hours_beside_the_dates():
+    rows = [[d, 24 - d.day % 3, flow("가람", d)] for d in DAYS]
+    expected = {"가동시간": {d: 24 - d.day % 3 for d in DAYS}} | truth(DAYS, ["가람"])
+    return {"자료": [["일자", "가동시간", "가람"], *rows]}, expected
+
+
+@book
+def hours_as_hhmm():
+    rows = [[int(f"{t:%Y%m%d}"), t.hour * 100, *both(t)] for t in HOURS]
+    return {"자료": [["측정일자", "측정시간", *PLANTS], *rows]}, truth(HOURS)

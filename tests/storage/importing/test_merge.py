@@ -97,6 +97,14 @@ def test_a_running_total_carries_over_to_the_next_file(save):
     assert_raw(import_files(first.project, [save("유량(적산)", [145, 150], first=3)]), [10, 15, 20, 5])
 
 
+def test_an_hourly_running_total_carries_its_last_midnight_over(save):
+    readings = [9000 + 10 * n for n in range(97)]
+    first = imported(save("유량(적산)", readings[:48], step=HOUR))
+    done = import_files(first.project, [save("유량(적산)", readings[48:], 48, HOUR)])
+    assert_raw(done, [240] * 4)
+    assert not done.problems
+
+
 def test_daily_totals_that_are_only_called_a_running_total(save):
     assert_raw(imported(save("유량(적산)", [100, 90, 95, 80])), [100, 90, 95, 80])
 

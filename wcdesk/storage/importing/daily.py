@@ -77,9 +77,13 @@ def to_daily(
     first, last = series.times[[0, -1]].astype(int) % DAY
     ending = series.ending or (hourly and first == interval and last == 0)
     if measure == "counter":
-        if last_reading and (before := np.datetime64(last_reading[0], "s").astype(int)) < seconds[0]:
-            seconds, values = np.r_[before, seconds], np.r_[last_reading[1], values]
+        carried = last_reading and np.datetime64(last_reading[0], "s").astype(int) < seconds[0]
+        if last_reading and carried:
+            seconds = np.r_[np.datetime64(last_reading[0], "s").astype(int), seconds]
+            values = np.r_[last_reading[1], values]
         days, totals = _differenced(seconds, values, interval, ending)
+        if carried and not hourly:
+            days, totals = days[1:], totals[1:]
     else:
         days, totals = _gathered(seconds - ending, values, interval, measure)
     if role in FLOWS:

@@ -17,6 +17,7 @@ from wcdesk.storage.importing.cells import means_no_value, names_a_fault, plain,
 from wcdesk.storage.importing.stamps import NO_STAMP, stamp_of, undated
 
 MOST_CELLS = 20_000_000
+_ABSURD = 1e30  # Loggers write the largest number they have for a failed reading.
 NO_RESULT = "#UNCALCULATED"
 """Stands for a formula without a stored value."""
 BLANK, DASH, FAULT, NUMBER, QUANTITY, STAMP, TEXT = range(7)
@@ -96,7 +97,7 @@ def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Gri
     padded = (row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows)
     cells = np.fromiter(chain.from_iterable(padded), object, len(rows) * width)
     numbers = np.fromiter(map(_plain_number, cells), float, len(cells))
-    kinds = np.where(np.isfinite(numbers), NUMBER, BLANK).astype(np.int8)
+    kinds = np.where(np.abs(numbers) < _ABSURD, NUMBER, BLANK).astype(np.int8)
     numbers[kinds == BLANK] = np.nan
     rest = np.flatnonzero(kinds == BLANK)
     rest = rest[cells[rest] != ""]

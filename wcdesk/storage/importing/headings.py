@@ -88,7 +88,7 @@ def heading_rows(
         return []
     rows = [lowest.row]
     for line in lines[lines.index(lowest) + 1 :][: (wanted or MOST_LINES) - 1]:
-        line = _line(grid, line.row, stubs, columns)
+        line = _line(grid, line.row, stubs, columns[columns >= min(stubs[0], figured[0])])
         labels = column_labels(grid, rows, columns.tolist())
         names = [tuple(label for label in labels[column] if not is_unit(label)) for column in figured]
         unclear = not all(names) or len(set(names)) < len(names)

@@ -66,7 +66,7 @@ def _continued(pieces: list[Series], depth: int, problems: list[Problem]) -> lis
                 s for group in _grouped(pieces, _FINER[depth]) for s in _continued(group, depth + 1, problems)
             ]
         clashes += overlap_problems(whole, piece)
-        whole = replace(whole.then(piece), name=max(whole.name, piece.name, key=len))
+        whole = replace(whole.then(piece), name=max(whole.name, piece.name, key=len), source=whole.source)
     problems += clashes
     return [whole]
 

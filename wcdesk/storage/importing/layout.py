@@ -4,7 +4,9 @@ There is one layout. A value's time is put together from its row, its column's h
 titles; its name, from its row's keys and the rest of its headings. Time across is that on a turned grid.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +18,7 @@ from wcdesk.storage.importing.cells import is_summary
 from wcdesk.storage.importing.dates import no_parts, read_dates, usual_parts
 from wcdesk.storage.importing.fields import find_fields, is_counter, worded_dates
 from wcdesk.storage.importing.grid import NUMBER, TEXT, Grid
-from wcdesk.storage.importing.headings import heading_cells, heading_rows, labels_of
+from wcdesk.storage.importing.headings import heading_cells, heading_rows, is_corner, labels_of
 from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, undated
 
 
@@ -34,12 +36,14 @@ class Layout:
     """The times in those columns' headings, which only a cross table has."""
     titles: list[str]
     """The rows above the headings, nearest first."""
+    ceiling: int = 0
+    """The first row after the table above."""
 
     @property
     def rows(self) -> Ints:
         return np.arange(self.axis.anchor.top, self.axis.anchor.bottom)
 
-    @property
+    @cached_property
     def crossed(self) -> bool:
         return bool((self.column_parts != UNKNOWN).any())
 
@@ -47,17 +51,15 @@ class Layout:
     def merit(self) -> float:
         """The figures that it gives a date, discounted if the dates are doubtful."""
         figures = np.isfinite(self.grid.numbers[self.rows[self.axis.dated, None], list(self.labels)]).sum()
-        doubts = (
-            (not (self.axis.regular or self.crossed))
-            + (self.axis.anchor.guessed and not self.crossed)
-            + self.axis.anchor.worded
+        anchor = self.axis.anchor
+        doubts = anchor.worded + (
+            0 if self.crossed else anchor.guessed + (not self.axis.regular) + (anchor.steps[1] < 2)
         )
         return float(figures * 0.45**doubts)
 
 
 def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
-    if hint.direction == "skip":
-        return []
+
     down = [] if hint.direction == "across" else _layouts(grid, hint)
     merit = sum(layout.merit for layout in down)
     if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER):
@@ -99,7 +101,8 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
 
 def _layouts(grid: Grid, hint: Hint) -> list[Layout]:
     axes = find_axes(grid, find_fields(grid, hint), hint.first_date)
-    tops, bottoms = (np.array([getattr(axis.anchor, edge) for axis in axes]) for edge in ("top", "bottom"))
+    tops = np.array([axis.anchor.top for axis in axes])
+    bottoms = np.array([axis.anchor.bottom for axis in axes])
     layouts: list[Layout] = []
     above: dict[int, Layout] = {}
     for axis in axes:
@@ -111,20 +114,29 @@ def _layouts(grid: Grid, hint: Hint) -> list[Layout]:
         earlier = above.get(axis.anchor.column)
         ceiling = int(earlier.rows[earlier.axis.dated][-1]) + 1 if earlier else 0
         layout = _layout(grid, axis, ceiling, range(first, end), hint)
-        rows = range(
-            max(ceiling, earlier.axis.anchor.bottom if earlier else 0), min(layout.lines or [axis.anchor.top])
-        )
-        corner = [
-            text for line in layout.lines for column in axis.columns if (text := grid.text(line, column))
-        ]
-        titles = _titles(grid, rows, slice(first, end)) or _titles(grid, rows, slice(None))
-        if earlier and not layout.lines:
-            # A note or a subtitle has interrupted the table.
+        if earlier and _continues(layout, earlier):
             layout = replace(earlier, axis=axis)
-        layout = replace(layout, titles=titles + corner + (earlier.titles[-9:] if earlier else []))
-        layouts.append(layout)
-        above[axis.anchor.column] = layout
+        rows = range(earlier.axis.anchor.bottom if earlier else 0, axis.anchor.top)[-30:]
+        worded = [r for r in rows if r not in layout.lines and r <= max(layout.lines, default=r)]
+        subtitles = [r for r in rows if r not in (*layout.lines, *worded) and np.isnan(grid.numbers[r]).all()]
+        titles = _titles(grid, worded + subtitles, slice(first, end)) or _titles(grid, worded, slice(None))
+        titles += _corner(layout) + (earlier.titles[-9:] if earlier else [])
+        layouts.append(replace(layout, titles=titles, ceiling=earlier.axis.anchor.bottom if earlier else 0))
+        above[axis.anchor.column] = layouts[-1]
     return layouts
+
+
+def _corner(layout: Layout) -> list[str]:
+    texts = (layout.grid.text(line, column) for line in layout.lines for column in layout.axis.columns)
+    return list(filter(None, texts))
+
+
+def _continues(layout: Layout, earlier: Layout) -> bool:
+    """Whether what stands between the two is only a note or a subtitle, and not new headings."""
+    if layout.crossed or any(map(is_corner, _corner(layout))):
+        return False
+    headed = sum(map(bool, layout.labels.values()))
+    return 2 * headed <= len(layout.labels) or bool(_corner(earlier) and not _corner(layout))
 
 
 def _first_column(grid: Grid, left: Axis, right: Axis) -> int:
@@ -132,7 +144,7 @@ def _first_column(grid: Grid, left: Axis, right: Axis) -> int:
     return right.columns[0] if gap is None else gap + 1
 
 
-def _titles(grid: Grid, rows: range, columns: slice) -> list[str]:
+def _titles(grid: Grid, rows: Sequence[int], columns: slice) -> list[str]:
     lines = []
     for row in rows[-30:][::-1]:
         filled = np.arange(grid.kinds.shape[1])[columns][grid.kinds[row, columns] > 0]
@@ -183,7 +195,7 @@ def _heading_times(
         top = np.nanmax(numbers)
         if known[DAY] and len(np.unique(numbers[numbers <= 24])) == 24 and top <= 24:
             named = SECOND
-        elif known[MONTH] and not known[DAY]:
+        elif not known[DAY] and (known[MONTH] or known[SECOND]):
             named = DAY
         elif not known[MONTH] and top <= 12:
             named = MONTH

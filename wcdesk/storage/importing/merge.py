@@ -18,6 +18,7 @@ from wcdesk.storage.importing.daily import guess_measure, to_daily
 from wcdesk.storage.importing.joining import overlap_problems
 from wcdesk.storage.importing.matching import Assignment, recall, remembered_hint, with_names
 from wcdesk.storage.importing.reading import read_files
+from wcdesk.storage.importing.units import DAY
 
 
 class Change(NamedTuple):
@@ -94,7 +95,9 @@ def _mapping(assignment: Assignment) -> Mapping:
     series, node = assignment.series, assignment.node
     last = assignment.last_reading
     if node and not series.is_blank and (assignment.measure or guess_measure(series, node.role)) == "counter":
-        at = np.flatnonzero(np.isfinite(series.values))[-1]
+        known = np.flatnonzero(np.isfinite(series.values))
+        midnights = known[series.times[known].astype(int) % DAY == 0]
+        at = (midnights if midnights.size and series.step != "day" else known)[-1]
         last = max(filter(None, [last, (series.times[at].item(), float(series.values[at]))]))
     return Mapping(
         source=series.source,

@@ -1,6 +1,8 @@
 """The year, month or day that a table leaves to its title, its sheet's name or its file's name."""
 
 import re
+from dataclasses import replace
+from itertools import chain
 from pathlib import PurePath
 
 import numpy as np
@@ -8,7 +10,8 @@ import numpy as np
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
 from wcdesk.model.value import Ints
-from wcdesk.storage.importing.grid import Grid
+from wcdesk.storage.importing.cells import is_summary, text_of
+from wcdesk.storage.importing.grid import Grid, grid_of
 from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, Stamp, mentioned, stamp_of
 
 _PRINTED = re.compile(
@@ -19,18 +22,11 @@ _PRINTED = re.compile(
 def period_of(grid: Grid, titles: list[str], typed: str, finest: int) -> tuple[Stamp, list[Problem]]:
     """The parts up to `finest`, each from the nearest place that names it."""
     names = [grid.sheet, PurePath(grid.file).stem, grid.folder]
-    said = [mentioned(_PRINTED.sub("", text)) or _numbered(text, finest) for text in (typed, *titles, *names)]
-    said[1 : 1 + len(titles)] = [mentioned(_PRINTED.sub("", title)) for title in titles]
-    # A title's month comes before the month of some day that is mentioned above it.
-    ranked = sorted(
-        (
-            (place > 0, place > len(titles), stamp.day != UNKNOWN and finest < DAY, place, stamp)
-            for place, stamps in enumerate(said)
-            for stamp in stamps
-        ),
-        key=lambda entry: entry[:4],
-    )
-    stamps = [entry[-1] for entry in ranked]
+    titled = [stamp for title in titles for stamp in mentioned(_PRINTED.sub("", title))]
+    # A title's month comes before the month of some day that is mentioned near it.
+    titled.sort(key=lambda stamp: stamp.day != UNKNOWN and finest < DAY)
+    named = [mentioned(name) or _numbered(name, finest) for name in (typed, *names)]
+    stamps = [*named[0], *titled, *chain(*named[1:])]
     period = Stamp(
         *(next((s[part] for s in stamps if s[part] != UNKNOWN), UNKNOWN) for part in range(SECOND))
     )
@@ -53,6 +49,31 @@ def _numbered(name: str, finest: int) -> list[Stamp]:
         return [stamp_of(digits[1] + ("월" if finest == MONTH else "일"))]
     pairs = re.findall("..", digits[2])
     return [stamp_of(".".join(pairs), "mdy" if len(pairs) == 2 and finest == DAY else "ymd")]
+
+
+def dated_by_title(grid: Grid, typed: str) -> Grid | None:
+    """A day's report, with a column added for the day that its title or sheet name gives to all its rows."""
+    figured = np.isfinite(grid.numbers).sum(axis=1) > 0
+    if not figured.any() or grid.kinds.size > 100_000:
+        return None
+    above = grid.cells[: figured.argmax()].ravel()
+    # "As of" heads a list of facilities, not a day's measurements.
+    texts = [text for text in (typed, *map(text_of, above), grid.sheet) if not re.search("기준|현재", text)]
+    stamps = (stamp for text in texts for stamp in mentioned(_PRINTED.sub("", text)))
+    day = next((stamp for stamp in stamps if UNKNOWN not in stamp[:SECOND]), None)
+    if day is None:
+        return None
+    rows = [
+        [
+            *row,
+            "{}-{:02}-{:02}".format(*day)
+            if has_figures and not any(is_summary(text_of(cell)) for cell in row)
+            else "",
+        ]
+        for row, has_figures in zip(grid.cells.tolist(), figured, strict=True)
+    ]
+    dated = grid_of(rows, grid.file)
+    return replace(grid, cells=dated.cells, kinds=dated.kinds, numbers=dated.numbers, widths=None)
 
 
 def rolled(values: Ints, length: int) -> Ints:

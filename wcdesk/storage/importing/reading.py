@@ -14,6 +14,8 @@ from wcdesk.storage.importing.files import files_in, load_grids
 from wcdesk.storage.importing.grid import Grid
 from wcdesk.storage.importing.joining import join
 from wcdesk.storage.importing.layout import find_layouts
+from wcdesk.storage.importing.periods import dated_by_title
+from wcdesk.storage.importing.pieces import pieces_of
 from wcdesk.storage.importing.series import Series
 from wcdesk.storage.importing.skips import ROUTINE
 from wcdesk.storage.importing.timing import NO_DATES
@@ -24,11 +26,8 @@ class SheetReading:
     grid: Grid
     hint: Hint
     tables: list[Extraction]
+    series: list[Series]
     skipped: list[Problem]
-
-    @property
-    def series(self) -> list[Series]:
-        return [series for table in self.tables for series in table.series]
 
 
 @dataclass(frozen=True)
@@ -38,24 +37,35 @@ class Reading:
 
 
 def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
-    tables, skipped = [], [*grid.problems]
+    if hint.direction == "skip":
+        left_out = problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())
+        return SheetReading(grid, hint, [], [], [left_out])
+    sheet = _read_tables(grid, hint)
+    undated = not sheet.series and all(found.code == "no-dates" for found in sheet.skipped)
+    if undated and (dated := dated_by_title(grid, hint.period)):
+        report = _read_tables(dated, hint)
+        return report if report.series else sheet
+    return sheet
+
+
+def _read_tables(grid: Grid, hint: Hint) -> SheetReading:
     try:
         layouts = find_layouts(grid, hint)
     except Refusal as refused:
-        return SheetReading(grid, hint, [], [refused.problem])
+        return SheetReading(grid, hint, [], [], [refused.problem])
+    tables, series, skipped = [], list[Series](), [*grid.problems]
     for layout in layouts:
         try:
-            tables.append(Extraction(layout, hint))
-            skipped += tables[-1].problems
+            tables.append(table := Extraction(layout, hint))
+            series += pieces_of(table)
+            skipped += table.problems
         except Refusal as refused:
             skipped.append(refused.problem)
-    if hint.direction == "skip":
-        skipped = [problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())]
-    elif any(table.series for table in tables):
+    if series:
         skipped += _figures_outside(grid, tables)
     elif all(found.code in ROUTINE for found in skipped):
         skipped = [_why_nothing(grid)]
-    return SheetReading(grid, hint, tables, skipped)
+    return SheetReading(grid, hint, tables, series, skipped)
 
 
 def _why_nothing(grid: Grid) -> Problem:

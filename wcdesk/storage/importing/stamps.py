@@ -130,7 +130,8 @@ def _ordered(parts: list[str], order: DateOrder) -> Stamp:
     if 4 in lengths and not 1800 < max(numbers) < 3000:
         return NO_STAMP
     if lengths[0] == 4:
-        return Stamp(*numbers)
+        # With no day, a far year is no typing error but a figure such as 2730.5.
+        return Stamp(*numbers) if len(parts) == 3 or numbers[0] < 2100 else NO_STAMP
     if len(parts) == 2:
         first, last = numbers
         if lengths[1] == 4:

@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
-from wcdesk.storage.importing.grid import NO_RESULT, Grid, check_size, grid_of
+from wcdesk.storage.importing.grid import FAULT, NO_RESULT, Grid, check_size, grid_of
 
 MOST_UNPACKED = 600 * 2**20
 
@@ -51,13 +51,15 @@ def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        if sheet.end is None:
+        if sheet.start is None or sheet.end is None:
             continue
         cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
         check_size(cells)
+        # Row by row, so that the window's thread can run. calamine leaves out the empty first columns.
+        margin = [""] * sheet.start[1]
         rows = [
-            [cell.value if type(cell) is CellError else cell for cell in row]
-            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            margin + [cell.value if type(cell) is CellError else cell for cell in row]
+            for row in sheet.iter_rows(preserve_errors=True)
         ]
         grid = replace(grid_of(rows, file, about.name), hidden=about.visible != SheetVisibleEnum.Visible)
         grids.append(_with_formulas_reported(grid))
@@ -65,7 +67,8 @@ def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
 
 
 def _with_formulas_reported(grid: Grid) -> Grid:
-    empty = grid.cells == NO_RESULT
+    empty = grid.kinds == FAULT
+    empty[empty] = grid.cells[empty] == NO_RESULT
     message = N_("A formula has no stored value. Open the file in Excel, save it, and import it again.")
     problems = tuple(
         problem("formula", message, **grid.place(empty[:, column].nonzero()[0], column))
@@ -104,7 +107,7 @@ def _repacked(data: bytes) -> tuple[bytes, bool]:
 
 def _with_formulas_marked(xml: bytes, uncalculated: bool) -> bytes:
     """Programs that cannot calculate store nothing, or store 0 and ask Excel to calculate on opening."""
-    if not re.search(rb"[<:]f[ >]", xml):
+    if not any(tag in xml for tag in (b"<f>", b"<f ", b":f>", b":f ")):
         return xml
     zeros = uncalculated and all(found["stored"] in (None, b"", b"0") for found in _FORMULA.finditer(xml))
     mark = rb'<\g<ns>c r="\g<at>" t="str"><\g<ns>v>%b</\g<ns>v></\g<ns>c>' % NO_RESULT.encode()
@@ -114,8 +117,8 @@ def _with_formulas_marked(xml: bytes, uncalculated: bool) -> bytes:
 def _span(xml: bytes) -> int:
     """Rows times columns up to the farthest filled cell, all of which calamine would set memory aside for."""
     rows = columns = 0
-    for start in range(0, len(xml), 2**22):
-        if found := _FILLED_CELL.findall(xml, start, start + 2**22 + 200):
+    for start in range(0, len(xml), 2**19):
+        if found := _FILLED_CELL.findall(xml, start, start + 2**19 + 200):
             letters, numbers = map(set, zip(*found, strict=True))
             widest = max(letters, key=lambda name: (len(name), name))
             columns = max(
