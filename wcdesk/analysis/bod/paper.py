@@ -1,0 +1,134 @@
+"""The paper's estimators. Each learns once from the training rows and estimates the scored ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from wcdesk.analysis import neural
+from wcdesk.analysis.bod.samples import Samples
+from wcdesk.model.value import Floats, Ints
+
+ENTER, LEAVE = 0.05, 0.10
+VARIANCE_HELD = 0.95
+SHAPES = ((1, 64), (2, 32), (2, 64), (3, 64))  # Hidden layers and their width.
+TRIAL_EPOCHS = 40
+
+
+@dataclass(frozen=True)
+class Split:
+    """Complete inputs, none of them constant in training. The training rows are in the order to learn in."""
+
+    names: tuple[str, ...]
+    inputs: Floats
+    bod: Floats
+    scored_inputs: Floats
+
+
+@dataclass(frozen=True)
+class Fitted:
+    estimates: Floats
+    predictors: int
+    terms: tuple[str, ...] = ()
+    sizes: tuple[float, ...] = ()
+
+
+def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: bool) -> Split:
+    """A blank takes the latest earlier value, and BOD's earlier values are the latest that are known."""
+    table = pd.DataFrame(np.column_stack([samples.inputs, samples.bod])).ffill().to_numpy()
+    table = np.vstack([np.full(table.shape[1], np.nan), table])
+
+    def earlier(days: int) -> Floats:
+        return table[np.searchsorted(samples.days, samples.days - days, side="right")]
+
+    names, parts = list(samples.names), [table[1:, :-1]]
+    for back in (1, 2) if lags else ():
+        late = samples.lab_days + back - 1
+        names += [*(f"{name} (t-{back})" for name in samples.names), f"{target} (t-{late})"]
+        parts += [earlier(back)[:, :-1], earlier(late)[:, -1:]]
+    inputs = pd.DataFrame(np.hstack(parts))
+    inputs = inputs.loc[:, inputs.iloc[training].nunique() > 1]
+    complete = inputs.fillna(inputs.iloc[training].median()).to_numpy()
+    kept = tuple(names[column] for column in inputs.columns)
+    return Split(kept, complete[training], samples.bod[training], complete[scored])
+
+
+def ratio(split: Split, cod: str) -> Fitted:
+    column = split.names.index(cod)
+    factor = float(split.bod.mean() / split.inputs[:, column].mean())
+    return Fitted(factor * split.scored_inputs[:, column], 1, (cod,), (factor,))
+
+
+def _standardised(split: Split) -> tuple[Floats, Floats]:
+    mean, spread = split.inputs.mean(axis=0), split.inputs.std(axis=0)
+    return (split.inputs - mean) / spread, (split.scored_inputs - mean) / spread
+
+
+def _least_squares(centred: Floats, bod: Floats, scored: Floats) -> Floats:
+    return bod.mean() + scored @ np.linalg.lstsq(centred, bod - bod.mean())[0]
+
+
+def stepwise(split: Split) -> Fitted:
+    """Add the input with the best partial F test, drop any that no longer earns its place, and repeat."""
+    from scipy.special import fdtrc
+
+    inputs, scored = _standardised(split)
+    bod = split.bod - split.bod.mean()
+    gram, moments, total = inputs.T @ inputs, inputs.T @ bod, bod @ bod
+
+    def unexplained(columns: list[int]) -> float:
+        slopes = np.linalg.lstsq(gram[np.ix_(columns, columns)], moments[columns], rcond=1e-10)[0]
+        return max(total - moments[columns] @ slopes, 1e-10 * total)
+
+    def p_value(column: int, others: list[int]) -> tuple[float, float]:
+        """With the negated F statistic, which still ranks inputs whose p-values round to zero."""
+        freedom = len(bod) - len(others) - 2
+        statistic = max(unexplained(others) / unexplained([*others, column]) - 1, 0) * freedom
+        return (fdtrc(1, freedom, statistic) if freedom > 0 else 1.0), -statistic
+
+    kept: list[int] = []
+    visited = set()
+    while (state := frozenset(kept)) not in visited:
+        visited.add(state)
+        outside = {c: p_value(c, kept) for c in range(len(gram)) if c not in kept}
+        if outside and min(outside.values())[0] < ENTER:
+            kept.append(min(outside, key=outside.__getitem__))
+        inside = {c: p_value(c, [other for other in kept if other != c]) for c in kept}
+        if inside and max(inside.values())[0] > LEAVE:
+            kept.remove(max(inside, key=inside.__getitem__))
+    estimates = _least_squares(inputs[:, kept], split.bod, scored[:, kept])
+    return Fitted(estimates, len(kept), tuple(split.names[column] for column in kept))
+
+
+def principal_components(split: Split) -> Fitted:
+    inputs, scored = _standardised(split)
+    _, strengths, axes = np.linalg.svd(inputs, full_matrices=False)
+    count = int(np.searchsorted(np.cumsum(strengths**2) / np.sum(strengths**2), VARIANCE_HELD)) + 1
+    estimates = _least_squares(inputs @ axes[:count].T, split.bod, scored @ axes[:count].T)
+    return Fitted(estimates, count, sizes=(count,))
+
+
+def network(split: Split, epochs: int = 2000) -> Fitted:
+    """Each shape gets a short trial and the best is trained in full. The last fifth of training judges."""
+    from torch import nn
+
+    low, span = split.inputs.min(axis=0), np.ptp(split.inputs, axis=0)
+    inputs, bod = (split.inputs - low) / span, (split.bod[:, None] - split.bod.min()) / np.ptp(split.bod)
+    cut = int(len(bod) * 0.8)
+
+    def trained(layers: int, width: int, most: int) -> neural.Trained:
+        def build() -> nn.Module:
+            sizes = [inputs.shape[1], *[width] * (layers - 1)]
+            hidden = [part for size in sizes for part in (nn.Linear(size, width), nn.ReLU(), nn.Dropout(0.3))]
+            return nn.Sequential(*hidden, nn.Linear(width, 1))
+
+        parts = (inputs[:cut], bod[:cut]), (inputs[cut:], bod[cut:])
+        return neural.train(build, *parts, epochs=most, patience=100, batch=32, rate=0.001)
+
+    def trial(shape: tuple[int, int]) -> float:
+        return float(np.mean((trained(*shape, TRIAL_EPOCHS).predict(inputs[cut:]) - bod[cut:]) ** 2))
+
+    shape = min(SHAPES, key=trial)
+    best = trained(*shape, epochs)
+    estimates = best.predict((split.scored_inputs - low) / span)[:, 0] * np.ptp(split.bod) + split.bod.min()
+    return Fitted(estimates, inputs.shape[1], sizes=(*shape, best.epochs))

@@ -1,0 +1,107 @@
+"""A study's measurements as one table, checked, with what was known on each day."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from wcdesk.model.bod import BodStudy, Measurement
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.value import Floats, Ints
+
+FEWEST_RESULTS = 40
+FEWEST_VALUES = 15
+MOST_INPUTS = 60
+TRAINING_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Samples:
+    """One row for each day on which anything was measured. NaN is not measured."""
+
+    days: np.ndarray
+    bod: Floats
+    inputs: Floats
+    names: tuple[str, ...]
+    lab_days: int
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def known(self) -> Ints:
+        """For each row, how many rows from the top are old enough to have their result."""
+        return np.searchsorted(self.days, self.days - self.lab_days, side="right")
+
+    @property
+    def results(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.bod))
+
+    @property
+    def scored(self) -> Ints:
+        """The last 30% of the rows that have a result."""
+        results = self.results
+        return results[int(len(results) * TRAINING_SHARE) :]
+
+    @property
+    def training(self) -> Ints:
+        """The rows whose result was known on the first scored day."""
+        results = self.results
+        return results[results < self.known[self.scored[0]]]
+
+    def dates(self, rows: Ints) -> tuple[date, ...]:
+        return tuple(self.days[rows].tolist())
+
+
+def target_of(study: BodStudy) -> Measurement:
+    if (target := study.target) is None:
+        message = N_("There is no column named {name} to estimate. Choose the BOD column from: {names}")
+        names = ", ".join(m.name for m in study.measurements)
+        raise refusal("bod-no-target", message, name=study.settings.target or "BOD", names=names)
+    return target
+
+
+def samples_of(study: BodStudy) -> Samples:
+    target, inputs, lab_days = target_of(study), study.inputs, study.settings.lab_days
+    if len(inputs) > MOST_INPUTS:
+        message = N_("There are {count} inputs, and at most {most} can be used. Choose the ones that matter.")
+        raise refusal("bod-many-inputs", message, count=len(inputs), most=MOST_INPUTS)
+    start = target.series.start
+    length = max((m.series.end - start).days + 1 for m in (target, *inputs))
+    table = np.column_stack([m.series.window(start, length) for m in (target, *inputs)])
+    problems = []
+    if negative := int((table[:, 0] < 0).sum()):
+        message = N_("{name}: {count} negative results were left out.")
+        problems.append(problem("bod-negative", message, name=target.name, count=negative))
+        table[table[:, 0] < 0, 0] = np.nan
+    has_result = ~np.isnan(table[:, 0])
+    if has_result.sum() < FEWEST_RESULTS:
+        message = N_("{name} has only {count} laboratory results. Add earlier records: {fewest} are needed.")
+        raise refusal("bod-few", message, name=target.name, count=has_result.sum(), fewest=FEWEST_RESULTS)
+    kept = []
+    for column, measurement in enumerate(inputs, 1):
+        if flaw := _flaw(measurement.name, table[has_result, column]):
+            problems.append(flaw)
+        else:
+            kept.append(column)
+    if not kept:
+        message = N_("No input is left to estimate from. Add a quick measurement such as COD. {reasons}")
+        raise refusal("bod-no-inputs", message, reasons=" ".join(map(str, problems)))
+    rows = np.flatnonzero(~np.isnan(table[:, [0, *kept]]).all(axis=1))
+    names = tuple(inputs[column - 1].name for column in kept)
+    days = np.datetime64(start) + rows
+    samples = Samples(days, table[rows, 0], table[rows][:, kept], names, lab_days, tuple(problems))
+    if len(samples.training) < FEWEST_VALUES or not np.ptp(samples.bod[samples.training]):
+        message = N_("The earlier results of {name} are too few or all the same, so nothing can be learnt.")
+        raise refusal("bod-constant-target", message, name=target.name)
+    return samples
+
+
+def _flaw(name: str, values: Floats) -> Problem | None:
+    values = values[~np.isnan(values)]
+    if len(values) < FEWEST_VALUES:
+        message = N_("{name} was measured on only {count} days with a BOD result, so it is left out.")
+        return problem("bod-sparse-input", message, name=name, count=len(values))
+    if not np.ptp(values):
+        message = N_("{name} is constant (always {value}), so it is left out.")
+        return problem("bod-constant-input", message, name=name, value=f"{values[0]:g}")
+    return None

@@ -1,0 +1,154 @@
+"""A method fitted to one date: a trend, the kriging of what it leaves, and their honest validation."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from wcdesk.analysis.kriging import trees
+from wcdesk.analysis.kriging.covariance import Model
+from wcdesk.analysis.kriging.scene import Scene, points_of
+from wcdesk.analysis.kriging.system import Kriging
+from wcdesk.analysis.kriging.variogram import MOST_LAG, fit_sum_metric, fit_variogram, sample_variogram
+from wcdesk.model.language import N_
+from wcdesk.model.maps import MapSettings, Places, SampleVariogram, Validation, Variogram
+from wcdesk.model.problem import refusal
+from wcdesk.model.value import Floats
+
+MOST_READINGS = 2000  # In one system of equations; in space-time the window of days shrinks to fit.
+STATIONS_PER_TERM = 3
+FEWEST_FOR_TREES = 15
+CLEAR_GAIN = 2.5  # Standard errors.
+
+Terms = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Fit:
+    validation: Validation
+    sample: SampleVariogram
+    predict: Callable[[Places], tuple[Floats, Floats]]
+    """Estimates and standard errors."""
+
+
+def in_time(method: str) -> bool:
+    return method.endswith("stk")
+
+
+def preferred(errors: Sequence[Floats]) -> int:
+    """The first, unless others beat it by more than chance would; then the best of those.
+
+    The lowest of several noisy scores is usually luck, and the map would be the worse for following it.
+    """
+    gains = [errors[0] ** 2 - rival**2 for rival in errors]
+    clear = [
+        gain.mean() * (gain.mean() > CLEAR_GAIN * gain.std(ddof=1) / np.sqrt(len(gain))) for gain in gains
+    ]
+    return int(np.argmax(clear))
+
+
+def fit(method: str, scene: Scene, settings: MapSettings) -> Fit:
+    if method.startswith("pr"):
+        fits = [
+            _kriged(method, scene, settings, drift=terms, tuning={"degree": degree})
+            for degree, terms in _polynomials(scene)
+        ]
+        if fits:
+            return fits[preferred([one.validation.errors for one in fits])]
+    elif not method.startswith(("rf", "bt")):
+        return _kriged(method, scene, settings)
+    elif len(scene.stations) >= FEWEST_FOR_TREES:
+        learning = _features(scene, scene.points), scene.values, scene.cells[1]
+        most_trees = 5000 if in_time(method) else 1000
+        trend = trees.forest(*learning) if method.startswith("rf") else trees.boosting(*learning, most_trees)
+        return _kriged(method, scene, settings, trend=trend, tuning=trend.tuning)
+    message = N_("{count} stations are too few to learn a trend by {method}.")
+    raise refusal("map-few-for-trend", message, count=len(scene.stations), method=method.upper())
+
+
+def _features(scene: Scene, points: Floats) -> Floats:
+    """The diagonals let a tree cut across the map's axes."""
+    east, north = (points[:, :2] - scene.stations.xy.mean(axis=0)).T
+    rest = [2] * (len(scene.table) > 1) + [3] * scene.with_elevation
+    return np.column_stack([east, north, east + north, east - north, points[:, rest]])
+
+
+def _polynomials(scene: Scene) -> list[tuple[int, Terms]]:
+    """The degrees that the stations can support. Time has powers of its own, and elevation is linear."""
+    known = scene.points
+    mean, spread = known.mean(axis=0), np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), 1)
+
+    def of_degree(degree: int) -> Terms:
+        def terms(points: Floats) -> Floats:
+            x, y, day, elevation = ((points - mean) / spread).T
+            powers = range(degree + 1)
+            columns = [x**i * y**j for i, j in product(powers, powers) if i + j <= degree]
+            columns += [day**power for power in powers[1:] if len(scene.table) > 1]
+            return np.column_stack(columns + [elevation] * scene.with_elevation)
+
+        return terms
+
+    most = len(scene.stations) / STATIONS_PER_TERM - scene.with_elevation
+    return [(degree, of_degree(degree)) for degree in (1, 2, 3) if (degree + 1) * (degree + 2) / 2 <= most]
+
+
+def _variogram(
+    method: str, scene: Scene, rest: Floats, settings: MapSettings
+) -> tuple[SampleVariogram, Model]:
+    sample = sample_variogram(scene.stations.xy, scene.spread(rest), MOST_LAG)
+    if method == "mean":
+        return sample, Variogram(nugget=max(rest.var(ddof=1), 1e-30), sill=0, range=1)
+    if in_time(method):
+        return sample, fit_sum_metric(sample, settings.shape)
+    return sample, settings.variogram or fit_variogram(sample, settings.shape)
+
+
+def _kriged(
+    method: str,
+    scene: Scene,
+    settings: MapSettings,
+    drift: Terms = lambda points: np.ones((len(points), 1)),
+    trend: trees.Trend | None = None,
+    tuning: dict[str, float] | None = None,
+) -> Fit:
+    """A polynomial is a `drift` in the kriging equations, and trees are a `trend` taken off before them."""
+    points, values, station = scene.points, scene.values, scene.cells[1]
+
+    def level(at: Floats) -> Floats:
+        return trend.at(_features(scene, at)) if trend else np.full(len(at), values[-1])
+
+    rest, terms = values - level(points), drift(points)
+    sample, model = _variogram(method, scene, rest - terms @ np.linalg.lstsq(terms, rest)[0], settings)
+    window = np.flatnonzero(points[:, 2] >= -MOST_LAG)[-MOST_READINGS:]
+    try:
+        kriging = Kriging(model, points[window], terms[window])
+    except np.linalg.LinAlgError as error:
+        message = N_(
+            "The kriging equations have no solution with this variogram. Give it a nugget or another shape."
+        )
+        raise refusal("map-singular", message) from error
+
+    def floored(estimates: Floats) -> Floats:
+        return np.maximum(estimates, 0) if settings.rain else estimates
+
+    today = np.flatnonzero(points[:, 2] == 0)
+    held_out, variances = np.empty(len(today)), np.empty(len(today))
+    for index, row in enumerate(today):
+        remainder = values - trend.without(station[row]) if trend else rest
+        guesses, spreads = kriging.leave_out(
+            remainder[window], np.flatnonzero(station[window] == station[row])
+        )
+        held_out[index], variances[index] = values[row] - remainder[row] + guesses[-1], spreads[-1]
+    errors = floored(held_out) - values[today]
+    # Trees fit their own stations too well for the variogram to show the trend's error. Validation shows it.
+    as_given = model is settings.variogram and not trend
+    widening = 1.0 if as_given else max(np.mean(errors**2) / variances.mean(), 1)
+
+    def predict(places: Places) -> tuple[Floats, Floats]:
+        targets = points_of(places)
+        estimates, variance = kriging.predict(rest[window], targets, drift(targets))
+        return floored(estimates + level(targets)), np.sqrt(variance * widening)
+
+    validation = Validation(method=method, day=scene.day, errors=errors, variogram=model, tuning=tuning or {})
+    return Fit(validation, sample, predict)
