@@ -45,10 +45,11 @@ def calendar(settings: Settings, start: date, days: int) -> Calendar:
 class HistoryBuilder:
     """Whatever is learned here is learned on the training days; later days are only carried forward."""
 
-    def __init__(self, case: Case, screened: Screened, training: int, leads: int) -> None:
-        self.case, self.screened, self.training, self.leads = case, screened, training, leads
+    def __init__(self, case: Case, screened: Screened, training: int, late: int = 0) -> None:
+        self.case, self.screened, self.training, self.late = case, screened, training, late
+        self.leads = case.settings.horizon + late
         self.start, self.length = case.record.series.start, len(case.record.series)
-        self.calendar = calendar(case.settings, self.start, self.length + leads + 3)
+        self.calendar = calendar(case.settings, self.start, self.length + self.leads + 3)
         self.notes: list[Problem] = []
         self.lags: list[Lag] = []
 
@@ -128,7 +129,8 @@ class HistoryBuilder:
             flow=self.screened.filled,
             measured=np.where(estimated, np.nan, self.screened.measured),
             training=self.training,
-            leads=self.leads,
+            horizon=case.settings.horizon,
+            late=self.late,
             order=order,
             calendar=self.calendar,
             supplies=tuple(supply for supply in linked if supply and supply.id in used),

@@ -41,7 +41,7 @@ class Live:
     def __init__(self, case: Case, history: History, origin: int) -> None:
         self.case, self.history, self.origin = case, history, origin
         self.cutoff = after(case.record.series.start, origin)
-        self.late = (case.as_of - self.cutoff).days
+        self.late = history.late
 
     def _scenario(self, contender: Contender, outlook: Outlook) -> Scenario:
         forecasts = contender.refitted.forecast(outlook)

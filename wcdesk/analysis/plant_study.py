@@ -64,7 +64,7 @@ def study_plant(
     cutoff, last_training_day = after(start, origin), after(start, training - 1)
     late = (case.as_of - cutoff).days
     timely = late <= MOST_DAYS_LATE
-    builder = HistoryBuilder(case, screened, training, leads=settings.horizon + late * timely)
+    builder = HistoryBuilder(case, screened, training, late if timely else 0)
     history = builder.build(order)
     live = Live(case, history, origin) if timely else None
     notes = _notes(case, cutoff, history.rain is not None)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from wcdesk.analysis.issuing import issue
 from wcdesk.analysis.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
@@ -16,9 +15,12 @@ from wcdesk.model.problem import Problem, Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import PlantStudy
 from wcdesk.reports.csv_file import csv_text, write_csv
+from wcdesk.reports.excel import write_workbook
+from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
 from wcdesk.reports.study_tables import backtest_table, forecast_table, score_table
 from wcdesk.storage.claim import Claim
 from wcdesk.storage.project_file import load
+from wcdesk.views.printing import write_pdf
 
 PROJECT_NAME = "project.json"
 
@@ -43,7 +45,7 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
     results = file.results | dict(run_study(file.project, file.results, work, weekly))
     if not any(results[plant.id].study for plant in plants):
         raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
-    return issue(file.but(results=results))
+    return issue_report(file.but(results=results))
 
 
 def problems_of(file: ProjectFile) -> list[Problem]:
@@ -68,10 +70,6 @@ def _backtest_text(job: tuple[Project, Node, PlantStudy, bool]) -> str:
 
 
 def write_results(file: ProjectFile, out: Path, work: Work) -> None:
-    from wcdesk.reports.excel import write_workbook
-    from wcdesk.reports.report import report_blocks, workbook_blocks
-    from wcdesk.views.printing import write_pdf
-
     project, results = file.project, file.results
     out.mkdir(parents=True, exist_ok=True)
     with claimed(out / PROJECT_NAME) as claim:

@@ -1,5 +1,7 @@
 """A problem is a value: what is wrong, where, and what to do next."""
 
+import re
+
 from wcdesk.model.language import _
 from wcdesk.model.value import Value
 
@@ -15,7 +17,8 @@ class Problem(Value):
     def __str__(self) -> str:
         """In the user's language, led by the places that the message does not name itself."""
         places = [self.details[p] for p in PLACES if self.details.get(p) and f"{{{p}}}" not in self.message]
-        text = _(self.message, **self.details)
+        # Not `str.format`: a saved message may have been edited, and must not reach into anything.
+        text = re.sub(r"\{(\w+)\}", lambda field: self.details.get(field[1], field[0]), _(self.message))
         return f"{' › '.join(places)}: {text}" if places else text
 
     def at(self, **places: object) -> "Problem":

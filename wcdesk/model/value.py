@@ -17,6 +17,8 @@ def _frozen(numbers: Any) -> Floats:
         array = np.array(numbers, dtype=float)
     except TypeError as error:
         raise ValueError("not an array of numbers") from error
+    if array.ndim == 0:
+        raise ValueError("not an array of numbers")
     array[np.isinf(array)] = np.nan
     array.flags.writeable = False
     return array

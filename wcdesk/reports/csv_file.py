@@ -1,8 +1,12 @@
 """CSV that Excel opens as it was meant."""
 
-from pathlib import Path
+from __future__ import annotations
 
-import pandas as pd
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # The window needs `as_text` at start-up, and pandas is slow to import.
+    import pandas as pd
 
 
 def as_text(text: str) -> str:

@@ -25,7 +25,7 @@ class Trial:
         self.history, self.limits = history, limits
         last_training_day = history.training - 1
         origins = np.arange(max(last_training_day - SEED_DAYS, history.training * 3 // 5), len(history.flow))
-        outlook = (history.outlook_with_rain if rain_known else history.outlook)(origins)
+        outlook = history.backtest_outlook(origins, rain_known)
         # The first ranges need errors too. On days the forecaster has learned, persistence stands in.
         persistence = Persistence(history).forecast(outlook)
         forecast, own = persistence.copy(), origins >= forecaster.first_origin

@@ -43,13 +43,18 @@ class History:
     measured: Floats
     """Blank where `flow` is a fill."""
     training: int
-    leads: int
+    horizon: int
     order: Order
     calendar: Calendar
     supplies: tuple[Driver, ...] = ()
     rain: Driver | None = None
     temperature: Driver | None = None
     neighbours: tuple[Floats, ...] = ()
+    late: int = 0
+
+    @property
+    def leads(self) -> int:
+        return self.horizon + self.late
 
     @property
     def drivers(self) -> list[Driver]:
@@ -74,6 +79,9 @@ class History:
         rain = self.ahead(self.rain.values, origins) if rain is None else rain
         known = np.where(np.isnan(rain), outlook.inputs[self.rain.id], rain)
         return replace(outlook, inputs=outlook.inputs | {self.rain.id: known}, rain_known=True)
+
+    def backtest_outlook(self, origins: Ints, rain_known: bool) -> "Outlook":
+        return self.outlook_with_rain(origins) if rain_known else self.outlook(origins)
 
 
 @dataclass(frozen=True)

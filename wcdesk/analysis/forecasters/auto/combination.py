@@ -17,7 +17,7 @@ from wcdesk.model.value import Floats, Ints
 OFFSET = 0.02
 """Of the median flow; it gives a day without discharge a logarithm."""
 WARM_UP_DAYS = 180
-ERROR_HALF_LIFE = 60
+ERROR_HALF_LIFE = 45
 SHARPNESS = 8
 
 
@@ -76,13 +76,11 @@ class Auto:
             ends = [parts.days - 1 for parts in self.parts[1:]] + [length]
             stages = [Stage(parts, end, rain_known) for parts, end in zip(self.parts, ends, strict=True)]
             origins = np.arange(self.first_origin, length)
-            members = self._members(
-                stages, (history.outlook_with_rain if rain_known else history.outlook)(origins)
-            )
-            outcome = np.where(np.isnan(history.measured), np.nan, self.signals.log_flow)
-            errors = np.nan_to_num(np.abs(members - history.ahead(outcome, origins)))
+            members = self._members(stages, history.backtest_outlook(origins, rain_known))
+            errors = np.nan_to_num(np.abs(members - history.ahead(self.signals.outcome, origins)))
             # An error counts from the day it became known.
-            by_day = [np.bincount(history.targets(origins).ravel(), member.ravel()) for member in errors]
+            days = history.targets(origins)[:, : history.horizon].ravel()
+            by_day = [np.bincount(days, member[:, : history.horizon].ravel()) for member in errors]
             lately = store(np.transpose(by_day), ERROR_HALF_LIFE).T + 1e-4
             merit = (lately.min(axis=0) / lately) ** SHARPNESS
             self._committees[rain_known] = Committee(stages, merit / merit.sum(axis=0))

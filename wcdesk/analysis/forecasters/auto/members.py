@@ -13,9 +13,9 @@ TREES = 50
 MOST_TREE_ROWS = 5000
 TREE_SETTINGS = REPEATABLE | {
     "objective": "l1",
-    "learning_rate": 0.12,
+    "learning_rate": 0.1,
     "num_leaves": 12,
-    "min_data_in_leaf": 30,
+    "min_data_in_leaf": 70,
     "feature_fraction": 0.4,
     "max_bin": 31,
 }

@@ -31,6 +31,7 @@ class Signals:
 
     def __init__(self, history: History, log_flow: Floats) -> None:
         self.history, self.log_flow = history, log_flow
+        self.outcome = np.where(np.isnan(history.measured), np.nan, log_flow)
         days = np.arange(len(log_flow))
         departures = _against_own_week(log_flow)
         self.week, self.recent_week = (
@@ -58,8 +59,13 @@ class Signals:
 class Question:
     """By origin and lead: the forecast that needs no regression, and the inputs for improving on it."""
 
+    origins: Ints
+    targets: Ints
     local: Floats
     features: Floats
+
+    def leads(self, span: slice) -> "Question":
+        return Question(self.origins, self.targets[:, span], self.local[:, span], self.features[:, span])
 
 
 class Parts:
@@ -77,6 +83,7 @@ class Parts:
         self.spread = trailing(np.abs(self.departure), 180, 0.75) + 1e-3
         self.unit = float(np.median(self.spread[:days]))
         self.lately = smoothed(self._clipped(3) + self.level, 2) - self.level
+        self.seasons_level = trailing(self.dry, 90) - self.level
         self.state = np.column_stack(self._state())
 
     def _holiday_effects(self, dry: Floats) -> Floats:
@@ -94,11 +101,12 @@ class Parts:
     def _state(self) -> list[Floats]:
         signals, rise = self.signals, self.runoff.rise
         levels = [earlier(self.dry, lag) for lag in range(3)]
-        levels += [trailing(self.dry, days) for days in (3, 7, 28, 90, 365)]
+        levels += [trailing(self.dry, days) for days in (3, 7, 28, 365)]
         levels += [smoothed(self._clipped(2) + self.level, 4), trailing(self.dry, 14, 0.15), *signals.lows]
         wet = np.minimum(rise / (rise[: self.days].std() + 1e-3), 2) / 2
         return [
             *(level - self.level for level in levels),
+            self.seasons_level,
             self._clipped(1),
             np.minimum(self.departure + 2 * self.spread, 0),
             self.departure * wet,
@@ -149,6 +157,9 @@ class Parts:
             columns += [fresh * factor for factor in (self.departure[at], soaked, 10 * sine, 10 * cosine)]
             columns += [unit / 2 * np.sqrt(rain[:, day : day + history.leads]) for day in range(3)]
         fading = 0.8 * self.lately[at] * 0.85**leads + self.departure[at] * 0.5**leads
+        fading += 0.25 * self.seasons_level[at] * (1 - 0.8**leads)
         local = self.level[at] + self.calendar_ahead(origins) + rise + fading
         state = np.broadcast_to(self.state[at], (*targets.shape, self.state.shape[1]))
-        return Question(local, np.dstack([state, *columns, np.full(targets.shape, 2 * unit)]))
+        return Question(
+            origins, targets, local, np.dstack([state, *columns, np.full(targets.shape, 2 * unit)])
+        )

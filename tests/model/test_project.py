@@ -1,0 +1,35 @@
+from datetime import date
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wcdesk.model.node import Correction, Node
+from wcdesk.model.project import Project
+from wcdesk.model.series import DailySeries, after
+
+START = date(2024, 2, 27)
+readings = st.none() | st.floats(-1e6, 1e6)
+
+
+@given(st.lists(readings, max_size=9), st.dictionaries(st.integers(-5, 15), readings))
+def test_corrections_lie_over_the_raw_values_like_a_dictionary(values, changes):
+    raw = DailySeries(start=START, values=values)
+    corrections = [
+        Correction(day=after(START, day), kind="typed", old=None, new=new) for day, new in changes.items()
+    ]
+    node = Node(name="a", role="discharge", raw=raw, corrections=corrections)
+    expected = dict(enumerate(values)) | changes
+    assert [node.series.on(after(START, day)) for day in range(-6, 17)] == [
+        expected.get(day) for day in range(-6, 17)
+    ]
+    assert node.raw == DailySeries(start=START, values=values)
+
+
+def test_the_badge_needs_four_years_and_700_cubic_metres():
+    def badge(days, flow):
+        return Project().fully_gauged(
+            Node(name="a", role="discharge", raw=DailySeries(values=np.full(days, flow)))
+        )
+
+    assert [badge(1461, 700), badge(1400, 700), badge(1461, 699)] == [True, False, False]
