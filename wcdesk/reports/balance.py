@@ -23,8 +23,10 @@ CHARTED_MONTHS = 60
 Periods = Sequence[tuple[str, Bools]]
 
 
-def has_balance(project: Project) -> bool:
-    return any(len(plant.series) for plant in project.included("discharge"))
+def _has_balance(project: Project, current: Results) -> bool:
+    """Not until every flow has been screened, as one wild reading would spoil the sums."""
+    screened = all(node.id in current for node in project.included("discharge", "supply"))
+    return screened and any(len(plant.series) for plant in project.included("discharge"))
 
 
 def _by(ledger: Ledger, unit: str) -> Periods:
@@ -184,8 +186,7 @@ def _river(ledger: Ledger) -> list[Block]:
     layers += [Level(target, _("Instream-flow target"))] if target else []
     names = [name for name, _days in months]
     return [
-        Heading(_("For the river manager"), 2),
-        Table(_("Return flow to the river"), columns, rows, strong_rows=frozenset({2})),
+        Table(_("Return flow for the river manager"), columns, rows, strong_rows=frozenset({2})),
         Chart(_("Return flow by month"), layers, y_label="㎥/s", x_names=names, height=0.8),
     ]
 
@@ -208,7 +209,7 @@ def _conclusion(ledger: Ledger) -> Text:
 
 def appendix(project: Project, results: Results, months: int = 12) -> list[Block]:
     """The conclusion comes first. `months` is how many the monthly table goes back."""
-    if not has_balance(project):
+    if not _has_balance(project, results):
         return []
     ledger = Ledger(project, results)
     blocks = [_conclusion(ledger), *_river(ledger), *_plants(ledger), *_return_ratio(ledger)]

@@ -13,6 +13,7 @@ import numpy as np
 from wcdesk.model.language import _, long_date
 
 Cell = str | int | float | date | None
+Alignment = Literal["left", "centre", "right"]
 Ink = Literal["measured", "estimate", "faint", "rain", "alert", "second", "third", "fourth", "fifth"]
 """A meaning, not a colour. Each ink has its own dash and symbol too, so a monochrome page keeps it."""
 
@@ -76,10 +77,18 @@ class Table:
     def unit_note(self) -> str:
         return _("(Unit: {unit})", unit=self.unit) if self.unit else ""
 
-    def numeric_columns(self) -> set[int]:
-        """Those that hold a number, and so are set to the right."""
+    def alignments(self) -> list[Alignment]:
+        """Numbers go right, names and prose left, and short words and dates in the middle."""
         rows = self.rows[:: len(self.rows) // 200 + 1]
-        return {at for row in rows for at, cell in enumerate(row) if not isinstance(cell, str | date | None)}
+
+        def side(at: int) -> Alignment:
+            cells = [row[at] for row in rows if row[at] is not None]
+            if not cells or any(not isinstance(cell, str | date) or str(cell)[:2] == "< " for cell in cells):
+                return "right"
+            lines = (line for cell in cells for line in str(cell).splitlines())
+            return "left" if at == 0 or any(len(line) > 20 for line in lines) else "centre"
+
+        return [side(at) for at in range(len(self.columns))]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from wcdesk.model.results import ForecastDay
 from wcdesk.model.series import DailySeries, after
 from wcdesk.reports.forecast import peak_chance, system_forecast
 
-NAMES_IN_A_LINE = 3
+NAMES_IN_A_LINE, LONGEST_NAME = 3, 30
 FRESH_DAYS = 3
 """Files for a week that ended on Friday are still fresh on Monday."""
 CHANCE_WORTH_A_WARNING = 20
@@ -35,6 +35,18 @@ class Entry:
     @property
     def mean(self) -> float:
         return sum(day.value for day in self.days) / len(self.days)
+
+
+def _brief_names(names: set[str]) -> dict[str, str]:
+    """Cut in the middle, but never so far that two read alike."""
+    half = LONGEST_NAME // 2
+    while True:
+        brief = {
+            n: n if len(n) <= 2 * half else f"{n[:half].rstrip()}…{n[1 - half :].lstrip()}" for n in names
+        }
+        if len(set(brief.values())) == len(names):
+            return brief
+        half += 2
 
 
 def listed(names: Sequence[str]) -> str:
@@ -61,6 +73,7 @@ class Briefing:
         self.forecast = system_forecast(file.project, self.results)
         self.scorer = Scorer(file.project, self.results)
         self.previous = next(reversed(standing(file.issued, file.project.as_of)), None)
+        self.brief = _brief_names({node.name for node in file.project.nodes})
         self.plants = list(self._plants())
 
     def _plants(self) -> Iterator[Entry]:
@@ -88,6 +101,10 @@ class Briefing:
             last_forecast=self.scorer.total(self.previous) if self.previous else Outcome(),
         )
 
+    def with_total(self, plants: list[Entry]) -> list[Entry]:
+        """A single plant is its own total."""
+        return [self.total, *plants] if len(self.plants) > 1 else plants
+
     def warnings(self) -> list[str]:
         """The gravest first."""
         return [*self._age(), *self._left_out(), *self._capacity(), *self._late(), *self._drift()]
@@ -105,11 +122,11 @@ class Briefing:
         stale, old, failed = [], [], []
         for plant in self.project.included("discharge"):
             if plant.id not in self.results:
-                stale.append(plant.name)
+                stale.append(self.brief[plant.name])
             elif (study := self.results[plant.id].study) is None:
-                failed.append(plant.name)
+                failed.append(self.brief[plant.name])
             elif not study.scenarios:
-                old.append(f"{plant.name} ({study.cutoff})")
+                old.append(f"{self.brief[plant.name]} ({study.cutoff})")
         if stale:
             yield _(
                 "Left out of the total until it is run again on the present data: {names}",
@@ -124,20 +141,24 @@ class Briefing:
         plants = self.forecast.plants if self.forecast else []
         peaks = [(*peak, plant.name) for plant, study in plants if (peak := peak_chance(plant, study))]
         if likely := sorted((peak for peak in peaks if peak[0] >= CHANCE_WORTH_A_WARNING), reverse=True):
-            names = [f"{name} {short_date(day)} {chance:.0f}%" for chance, day, name in likely]
+            names = [f"{self.brief[name]} {short_date(day)} {chance:.0f}%" for chance, day, name in likely]
             yield _("Chance of passing capacity: {names}", names=listed(names))
 
     def _late(self) -> Iterator[str]:
         as_of = self.project.as_of
-        if late := [plant.name for plant in self.plants if plant.cutoff != as_of]:
+        if late := [
+            f"{self.brief[plant.name]} ({plant.cutoff})" for plant in self.plants if plant.cutoff != as_of
+        ]:
             yield _("Reported late, so forecast from further back: {names}", names=listed(late))
         gauges = [(gauge.name, gauge.series) for gauge in self.project.included("rain")]
-        if as_of and (behind := [name for name, rain in gauges if rain.end < as_of]):
+        if as_of and (behind := [self.brief[name] for name, rain in gauges if rain.end < as_of]):
             yield _("The latest rain is missing from the data: {names}", names=listed(behind))
 
     def _drift(self) -> Iterator[str]:
         if drifts := self.scorer.drifts(self.file.issued):
-            names = [f"{d.name} ({d.backtest_wmape:.1f}% → {d.outcome.wmape:.1f}%)" for d in drifts]
+            names = [
+                f"{self.brief[d.name]} ({d.backtest_wmape:.1f}% → {d.outcome.wmape:.1f}%)" for d in drifts
+            ]
             yield _(
                 "Recent errors are well above the backtest's; check the meter and compare the models again: {names}",
                 names=listed(names),

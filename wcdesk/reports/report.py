@@ -41,8 +41,6 @@ def _appendix(name: Appendix, briefing: Briefing) -> list[Block]:
     module = import_module(f"wcdesk.reports.{'forecast' if name == 'plants' else name}")
     if name in STANDING_ALONE:
         return list(module.appendix(project))
-    if name == "balance" and any(node.id not in results for node in project.included("discharge", "supply")):
-        return []  # Unscreened readings would enter its sums.
     return list(module.appendix(project, results)) if results else []
 
 

@@ -1,6 +1,7 @@
 """The page that is signed: summary, present state, outlook and action plan."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from wcdesk.model.language import _, long_date, short_date
 from wcdesk.model.results import VERDICT_NAMES, ForecastDay
@@ -12,7 +13,7 @@ from wcdesk.reports.reasons import rain_sentence, reason_sentences
 from wcdesk.reports.study_words import caveats
 
 # How many plants leave room on one page for a chart, for a line each on their state, and for their forecasts.
-ROOM_FOR_CHART, ROOM_FOR_STATE, ROOM_FOR_OUTLOOK = 1, 4, 6
+ROOM_FOR_CHART, ROOM_FOR_STATE, ROOM_FOR_OUTLOOK = 2, 5, 7
 
 
 def period(days: Sequence[ForecastDay]) -> str:
@@ -45,7 +46,7 @@ def _change(now: float, then: float | None) -> str | None:
     return _("up {size:.1f}%", size=change) if change > 0 else _("down {size:.1f}%", size=-change)
 
 
-def _summary(briefing: Briefing, forecast: Forecast) -> Iterator[str]:
+def summary(briefing: Briefing, forecast: Forecast) -> Iterator[str]:
     total, did = briefing.total, briefing.total.last_forecast
     week, year = (_change(total.mean, then) or _("no data") for then in (total.last_week, total.last_year))
     yield _("Against last week: {week}. Against the same days last year: {year}.", week=week, year=year)
@@ -61,7 +62,7 @@ def _summary(briefing: Briefing, forecast: Forecast) -> Iterator[str]:
     bound, target = dry_bound(briefing.project, briefing.results), briefing.project.settings.instream_target
     if bound is not None and forecast.rain is not None:
         text = _("Lower bound if it stays dry: {flow:.3f} ㎥/s.", flow=bound)
-        yield f"{text} {_('Instream-flow target')}: {target:g} ㎥/s." if target else text
+        yield text + " " + _("The instream-flow target is {flow:g} ㎥/s.", flow=target) if target else text
 
 
 def state_table(entries: Sequence[Entry], with_total: bool) -> Table:
@@ -116,28 +117,38 @@ def signed_page(briefing: Briefing) -> list[Block]:
         text = _("There is no current forecast. Import the latest files and run again.")
         return [Heading(_("Summary")), Text(text, "conclusion"), *warnings]
     several = len(plants) > 1
-    total = [briefing.total] * several
-    largest = sorted(plants, key=lambda plant: -plant.mean)[:ROOM_FOR_OUTLOOK]
-    shown = plants if len(plants) <= ROOM_FOR_OUTLOOK else largest
+    shown = [replace(plant, name=briefing.brief[plant.name]) for plant in plants]
+    if len(plants) > ROOM_FOR_OUTLOOK:
+        shown = sorted(shown, key=lambda plant: -plant.mean)[:ROOM_FOR_OUTLOOK]
     reasons = reason_sentences(forecast.reasons, forecast.holidays, forecast.rain is not None)
     blocks: list[Block] = [
         Heading(_("Summary")),
         Text(conclusion(briefing), "conclusion"),
-        *(Text(line, "point") for line in _summary(briefing, forecast)),
+        *(Text(line, "point") for line in summary(briefing, forecast)),
         *warnings,
         Heading(_("Present state")),
-        state_table(total + plants * (len(plants) <= ROOM_FOR_STATE), several),
+        state_table(briefing.with_total(shown * (len(plants) <= ROOM_FOR_STATE)), several),
         Heading(_("Outlook")),
-        *([fan_chart(forecast, 0.85)] if len(plants) <= ROOM_FOR_CHART else []),
-        next(outlook_tables(total + shown, several)),
+        *(
+            [replace(fan_chart(forecast, 0.75), title=forecast.name * several)]
+            if len(plants) <= ROOM_FOR_CHART
+            else []
+        ),
+        next(outlook_tables(briefing.with_total(shown), several)),
     ]
-    continued = len(plants) > ROOM_FOR_STATE or len(forecast.days) > DAYS_ACROSS
+    continued = shown != plants or len(plants) > ROOM_FOR_STATE or len(forecast.days) > DAYS_ACROSS
     if continued:
-        blocks.append(Text(_("The figures for every plant and day follow on the next page."), "note"))
+        cut = _("Only the largest plants are listed here.") * (len(shown) < len(plants))
+        follow = _("The figures for every plant and day follow on the next page.")
+        blocks.append(Text(f"{cut} {follow}".strip(), "note"))
     blocks.append(Text(rain_sentence(project), "subpoint"))
-    blocks += [Text(" ".join(reasons), "subpoint")] * bool(reasons)
+    blocks += [Text(" / ".join(reason.rstrip(".") for reason in reasons), "subpoint")] * bool(reasons)
     blocks += [Heading(_("Action plan")), *_action_plan(project.office.action_plan)]
     if continued:
-        blocks += [PageBreak(), Heading(_("Every plant and day")), state_table(total + plants, several)]
-        blocks += outlook_tables(total + plants, several)
+        blocks += [
+            PageBreak(),
+            Heading(_("Every plant and day")),
+            state_table(briefing.with_total(plants), several),
+        ]
+        blocks += outlook_tables(briefing.with_total(plants), several)
     return blocks

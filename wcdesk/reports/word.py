@@ -33,6 +33,7 @@ Picture = Callable[[Chart, int], bytes]
 """A PNG of a chart that is one of so many side by side."""
 FONT = "맑은 고딕"  # Every Korean Windows has it, and the reader's PC may lack ours.
 WIDTH_MM = 178
+SIDES = {"left": Align.LEFT, "centre": Align.CENTER, "right": Align.RIGHT}
 STYLES = {
     # Points, bold, indent in millimetres, points before
     "Normal": (10, False, 0, 0),
@@ -108,13 +109,13 @@ def _add_table(document: Document, table: Table) -> None:
     widths = [Mm(WIDTH_MM * length / sum(lengths)) for length in lengths]
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
-    numeric, style = table.numeric_columns(), document.styles["cell"].style_id
+    sides, style = table.alignments(), document.styles["cell"].style_id
     for index, (row, cells) in enumerate(zip(grid.rows, texts, strict=True), -1):
         row._tr.get_or_add_trPr().append(_element("tblHeader" if index < 0 else "cantSplit"))
         for at, (cell, text) in enumerate(zip(row.cells, cells, strict=True)):
             paragraph, cell.width = cell.paragraphs[0], widths[at]
             paragraph._p.style = style  # The public setter searches all the styles each time.
-            paragraph.alignment = Align.CENTER if index < 0 else Align.RIGHT if at in numeric else None
+            paragraph.alignment = Align.CENTER if index < 0 else SIDES[sides[at]]
             paragraph.add_run(_clean(text)).bold = index < 0 or index in table.strong_rows or None
             if index < 0:
                 cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="E8ECF1"))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from wcdesk.model.value import Floats
-from wcdesk.reports.blocks import Band, Bars, Chart, Layer, Level, Line, Points, Surface
+from wcdesk.reports.blocks import Band, Bars, Chart, Layer, Level, Points, Surface
 from wcdesk.views import chart_axes as axes
 from wcdesk.views import chart_marks as marks
 from wcdesk.views.chart_axes import Span, Ticks, hangs, numbers

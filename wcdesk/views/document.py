@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from time import perf_counter
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -120,6 +120,10 @@ class DocumentView(QScrollArea):
             parent, block = self._waiting.popleft()
             if (widget := self._widget(block)) and (layout := parent.layout()):
                 layout.addWidget(widget)
+                widget.show()
+        # Each level of layout tells the next by an event, and a paint in between would show blocks overlapping.
+        for _level in range(4):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if self._waiting:
             self._timer.start()
 

@@ -1,5 +1,6 @@
 """Measuring, wrapping and drawing plain text, alike on the screen and on paper."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,6 +10,11 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from wcdesk.views.theme import TEXT, font
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+
+
+def words(text: str) -> list[str]:
+    """A number keeps its unit, and a Korean date its parts."""
+    return re.split(r" (?!㎥|mm\b|(?<=\d\. )\d)", text)
 
 
 @lru_cache(maxsize=20_000)
@@ -47,7 +53,7 @@ class Type(NamedTuple):
                 lines.append(paragraph)
                 continue
             line = ""
-            for word in paragraph.split(" "):
+            for word in words(paragraph):
                 joined = f"{line} {word}" if line else word
                 if line and self.width(joined) > width >= self.width(word):
                     lines.append(line)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from wcdesk.reports.blocks import Column, Table
-from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type
+from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type, words
 from wcdesk.views.theme import TEXT
 
 SIZES = (12, 11, 10)
@@ -17,6 +17,7 @@ PADDING, LEADING = 4, 1.25
 NARROWEST_PROSE = 9
 """In characters' heights: a long text is wrapped, but no narrower than this."""
 MOST_LINES = 40
+SIDES = {"left": LEFT, "centre": CENTRE, "right": RIGHT}
 
 
 class Slot(NamedTuple):
@@ -52,10 +53,10 @@ def _widths(
         )
         parts = column.heading.splitlines() or [""]
         # A short heading, such as a date, stays whole.
-        words = [word for part in parts for word in (part.split() if len(part) > 11 else [part])]
+        pieces = [word for part in parts for word in (words(part) if len(part) > 11 else [part])]
         narrowest = NARROWEST_PROSE * letters.size
         unbroken = widest if widest < 1.3 * narrowest else narrowest
-        word = min(max(map(letters.width, words), default=0), narrowest)
+        word = min(max(map(letters.width, pieces), default=0), narrowest)
         least.append(max(unbroken, word) + 2 * PADDING + 1)
         natural.append(max(widest, *map(letters.width, parts)) + 2 * PADDING + 1)
     return least, natural
@@ -129,11 +130,13 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         least, natural = _widths(table.columns, cells, Type(size, bold=True))
         if sum(least) <= width:
             break
-    numeric = table.numeric_columns()
+    sides = table.alignments()
     for number, part in enumerate(_parts(least, width)):
         widths = _share([least[at] for at in part], [natural[at] for at in part], width)
-        aligns = [RIGHT if at in numeric else LEFT if at == 0 or natural[at] > 190 else CENTRE for at in part]
-        slots = list(map(Slot, widths, aligns, (table.columns[at].stacked for at in part)))
+        slots = [
+            Slot(room, SIDES[sides[at]], table.columns[at].stacked)
+            for at, room in zip(part, widths, strict=True)
+        ]
         heading = _heading([headings[at] for at in part], widths, size)
         heading.before = 10 if number else 2
         yield heading

@@ -21,6 +21,11 @@ Role = Qt.ItemDataRole
 LETTERS = Type(13)
 ROW_HEIGHT, PADDING, WIDEST = 27, 18, 420
 ROWS_IN_VIEW = 14
+SIDES = {
+    "left": Qt.AlignmentFlag.AlignLeft,
+    "centre": Qt.AlignmentFlag.AlignHCenter,
+    "right": Qt.AlignmentFlag.AlignRight,
+}
 
 
 def _rank(cell: Cell) -> tuple[int, Any]:
@@ -43,7 +48,7 @@ class TableModel(QAbstractTableModel):
     def show_table(self, table: Table) -> None:
         self.beginResetModel()
         self.table, self.order = table, list(range(len(table.rows)))
-        self._numeric = table.numeric_columns()
+        self._alignments = table.alignments()
         self.endResetModel()
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:
@@ -61,8 +66,7 @@ class TableModel(QAbstractTableModel):
         return None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        side = Qt.AlignmentFlag.AlignRight if column in self._numeric else Qt.AlignmentFlag.AlignLeft
-        return side | Qt.AlignmentFlag.AlignVCenter
+        return SIDES[self._alignments[column]] | Qt.AlignmentFlag.AlignVCenter
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == 0:  # The display role; comparing with the enumeration costs more than the rest.
@@ -175,7 +179,7 @@ class TableView(QTableView):
         """Each column's least and natural width, from a sample of the rows."""
         rows = self.table.rows
         sample = [*rows[:: len(rows) // 60 + 1], *rows[-1:]]
-        letters, numeric = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.numeric_columns()
+        letters, sides = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.alignments()
         self._widths, tallest = [], 1
         for at, column in enumerate(self.table.columns):
             cells = [column.text(row[at]).splitlines() or [""] for row in sample]
@@ -183,7 +187,7 @@ class TableView(QTableView):
             heading = max(map(LETTERS.width, column.heading.split("\n")))
             longest = sorted((line for cell in cells for line in cell), key=len)[-8:]
             natural = min(max([heading, *map(letters.width, longest)]), WIDEST) + PADDING
-            least = natural if at in numeric else min(natural, max(heading + PADDING, 150))
+            least = natural if sides[at] != "left" else min(natural, max(heading + PADDING, 150))
             self._widths.append((least, natural))
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + 17 * (min(tallest, 4) - 1))
 

@@ -1,0 +1,152 @@
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pypdfium2
+from PySide6.QtPrintSupport import QPrintDialog
+
+from wcdesk.analysis.simulation import START, simulate
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.settings import Settings
+from wcdesk.storage.importing.merge import import_files
+from wcdesk.storage.project_file import load, save
+from wcdesk.views.table import TableView
+
+KNOWN = 420
+ROLES = {"Works": "supply", "North": "discharge", "South": "discharge", "Rain": "rain"}
+
+
+def pdf_text(path):
+    return " ".join(
+        " ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(path)
+    )
+
+
+def history(page):
+    return [
+        [column.text(cell) for column, cell in zip(page.history.table.columns, row, strict=True)]
+        for row in page.history.table.rows
+    ]
+
+
+def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
+    county = simulate(plants=2, days=KNOWN + 28, seed=3)
+    flows = [(truth.dry_flow + truth.rain_flow).round() for truth in county.truth]
+    columns = dict(zip(ROLES, [county.supplies[1], *flows, county.rain], strict=True))
+    records = pd.DataFrame(columns, pd.date_range(START, periods=KNOWN + 28, name="Date"))
+    (inbox := tmp_path / "inbox").mkdir()
+
+    def deliver(first, last, south_until=None):
+        days = records.iloc[first:last].copy()
+        days.iloc[(south_until or last) - first :, 2] = np.nan
+        days.to_csv(inbox / "daily.csv", encoding="utf-8")
+        return inbox / "daily.csv"
+
+    def reprint(number, name):
+        page.tabs.setCurrentIndex(2)
+        page.history.select_row(len(desk.session.issued) - number)
+        desk.choose(tmp_path / name)
+        desk.click("PDF…")
+        return pdf_text(tmp_path / name)
+
+    project = Project(settings=Settings(models=("auto", "persistence")))
+    desk.load(import_files(project, [deliver(0, KNOWN)], ROLES).project)
+    page = desk.go("weekly")
+    desk.click("Forecast this week")
+    desk.click("Forecast this week")
+    assert len(desk.session.issued) == 1
+    signed = reprint(1, "signed.pdf")
+    assert desk.page.conclusion.text() in signed
+
+    # South is three days late, and North's meter gives a negative value.
+    true_value, records.iloc[KNOWN + 2, 1] = records.iloc[KNOWN + 2, 1], -1
+    deliver(KNOWN, KNOWN + 7, south_until=KNOWN + 4)
+    desk.drop(inbox)
+    desk.click("Forecast this week")
+    north, south = desk.session.issued[1].plants
+    assert (north.days[0].lead, south.days[0].lead, north.days[0].day) == (1, 4, south.days[0].day)
+    assert "Reported late, so forecast from further back: South" in reprint(2, "second.pdf")
+    assert ("North", -1) in [(row[0], row[2]) for row in page.flags.table.rows]
+    assert history(page)[1][4] == "3"
+
+    # The folder is remembered. South catches up, and North's contractor corrects the value.
+    records.iloc[KNOWN + 2, 1], records.iloc[KNOWN + 9, 2] = true_value, -7
+    deliver(KNOWN, KNOWN + 14)
+    desk.answer("Import")
+    desk.click("Forecast this week")
+    desk.until(lambda: len(desk.session.issued) == 3)
+    desk.settle()
+    forecast = np.array([day.value for day in desk.session.issued[0].total])
+    actual = records.iloc[KNOWN : KNOWN + 7, 1:3].sum(axis=1).to_numpy()
+    assert history(page)[2][4:6] == ["7", f"{100 * abs(forecast - actual).sum() / actual.sum():.1f}"]
+    values = [row[2] for row in page.flags.table.rows]
+    assert -7 in values and -1 not in values
+    page.tabs.setCurrentIndex(1)
+    page.flags.select_row(values.index(-7))
+    desk.click("Replace by an estimate")
+    assert -7 not in [row[2] for row in page.flags.table.rows] and not desk.session.stale
+
+    # Whatever becomes of the project, and after saving and opening it, the first report is as signed.
+    project = desk.session.project
+    desk.session.edit("Remove", project.but(nodes=[node for node in project.nodes if node.name != "South"]))
+    save(desk.session.file, tmp_path / "project.json")
+    desk.load(load(tmp_path / "project.json"))
+    assert reprint(1, "again.pdf") == signed
+
+
+def test_a_plant_far_behind_is_left_out_and_a_comparison_falls_due(desk, studied):
+    project, south = studied.project, studied.project.node("south")
+    north = studied.results["north"]
+    long_ago = north.but(study=north.study.but(compared_to=north.study.last_training_day))
+    project = project.with_node(south.but(raw=south.raw.but(values=south.raw.values[:-20])))
+    desk.load(ProjectFile(project=project, results=studied.results | {"north": long_ago}))
+    page = desk.go("weekly")
+    desk.click("Forecast this week")
+    assert "over 14 days behind: South" in desk.text()
+    assert [plant.name for plant in desk.session.issued[0].plants] == ["North"]
+    desk.click("Run the full comparison")
+    assert not page.compare_button.isVisible()
+
+
+def test_the_report_is_edited_printed_and_saved(desk, studied, tmp_path, monkeypatch):
+    desk.load(studied)
+    page = desk.go("report")
+    desk.type(page.form.widgets["name"], "가람군 <b>사업소")
+    desk.click(page.form.widgets["box"])
+    page.form.widgets["action_plan"].setFocus()
+    page.form.widgets["action_plan"].insertPlainText("Check the meter")
+    for name, button in [("a.pdf", "PDF…"), ("a.docx", "Word…"), ("a.xlsx", "Excel…")]:
+        desk.choose(tmp_path / name)
+        desk.click(button)
+    text = pdf_text(tmp_path / "a.pdf")
+    assert "가람군 <b>사업소" in text and "Team head" in text and "Check the meter" in text
+    assert len(pypdfium2.PdfDocument(tmp_path / "a.pdf")) == len(page.preview.pages)
+    assert "○ Check the meter" in [
+        paragraph.text for paragraph in docx.Document(tmp_path / "a.docx").paragraphs
+    ]
+    assert "Forecasts" in openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames
+
+    def print_second_page(dialog):
+        dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
+        dialog.printer().setFromTo(2, 2)
+        return 1
+
+    monkeypatch.setattr(QPrintDialog, "exec", print_second_page)
+    desk.click("Print…")
+    assert "Appendix 1" in (printed := pdf_text(tmp_path / "printed.pdf")) and printed in text
+    assert len(desk.session.issued) == 1
+
+    desk.session.edit("Change", desk.session.project.but(settings=Settings(horizon=5)))
+    desk.settle()
+    assert not page.print_button.isEnabled() and "Out of date" in desk.text()
+
+
+def test_the_balance_follows_the_instream_target(desk, studied, tmp_path):
+    desk.load(studied)
+    page = desk.go("balance")
+    desk.type(page.form.widgets["target"], "0.13")
+    bound = page.document.widget().findChild(TableView).table.rows[2]
+    assert 0.055 < bound[1] < 0.065 and f"{100 * bound[1] / 0.13:.0f}% of the instream" in desk.text()
+    desk.choose(tmp_path / "balance.pdf")
+    desk.click("Export…")
+    assert page.conclusion.text() in (text := pdf_text(tmp_path / "balance.pdf")) and "Simulated data" in text

@@ -1,0 +1,150 @@
+from datetime import date
+
+import pypdfium2
+import pytest
+
+from wcdesk.analysis.case import cases
+from wcdesk.analysis.simulation import simulate
+from wcdesk.analysis.study import run_study
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import set_language
+from wcdesk.model.node import Correction
+from wcdesk.model.office import APPENDIX_NAMES, Office
+from wcdesk.model.project import ProjectFile
+from wcdesk.model.series import after
+from wcdesk.model.settings import Settings
+from wcdesk.reports.blocks import Table, Text
+from wcdesk.reports.frozen import unpack
+from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
+from wcdesk.views.printing import pdf_bytes
+
+OFFICE = Office(
+    name="가람군 상하수도사업소", approvers=["주무관", "과장"], action_plan="비상근무 편성\n- 유량계 점검"
+)
+LONG = "경상북도 가람군 아주긴이름면 공공하수처리시설 제{}단계 증설분 최종 방류구 유량계 Supercalifragilistic"
+
+
+def studied(project):
+    return ProjectFile(project=project, results=dict(run_study(project, {}, Work())))
+
+
+@pytest.fixture(scope="module")
+def file():
+    project = simulate(plants=2, days=500).project()
+    project = project.with_node(project.node("discharge1").but(capacity=5000))
+    return studied(project.but(office=OFFICE, settings=Settings(models=("auto",), instream_target=0.05)))
+
+
+def edited(file, **changes):
+    return file.but(project=file.project.but(**changes))
+
+
+def with_plants(file, names):
+    """Copies of the first plant, with its result passed off as each one's."""
+    first, others = file.project.node("discharge1"), file.project.included("supply", "rain", "temperature")
+    project = file.project.but(nodes=[*others, *(first.but(id=name, name=name) for name in names)])
+    results = {
+        node: file.results.get(node, file.results[first.id]).but(inputs=case.inputs_digest)
+        for node, case in cases(project).items()
+    }
+    return ProjectFile(project=project, results=results)
+
+
+def pages(blocks):
+    document = pypdfium2.PdfDocument(pdf_bytes(blocks))
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
+
+
+def test_page_one_stands_alone_in_korean(file):
+    set_language("ko")
+    first = pages(report_blocks(file))[0]
+    for words in (
+        "요약",
+        "현황",
+        "조치계획",
+        "㎥/일",
+        "주무관",
+        "상하수도사업소",
+        "유량계 점검",
+        "시설용량 초과",
+        "전년 동기",
+    ):
+        assert words in first
+    plants = [file.results[node].study.scenarios["expected"].days for node in ("discharge1", "discharge2")]
+    for one, two in zip(*plants, strict=True):
+        assert f"{one.value:,.0f} {one.lower80:,.0f}~{one.upper80:,.0f}" in first
+        assert f"{one.value + two.value:,.0f}" in first
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+@pytest.mark.parametrize(
+    "names", [["A"], list("ABCD"), [f"P{n}" for n in range(30)], [*map(LONG.format, range(4))]]
+)
+def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, names, language):
+    set_language(language)
+    file = edited(with_plants(file, names), office=OFFICE.but(appendices=("balance", "method")))
+    document = pypdfium2.PdfDocument(pdf_bytes(report_blocks(file)))
+    texts = [page.get_textpage() for page in document]
+    assert "유량계 점검" in texts[0].get_text_range()
+    whole = "".join("".join(text.get_text_range().split()) for text in texts)
+    assert all("".join(name.split()) in whole for name in names)
+    for text in texts:
+        for left, bottom, right, top in map(text.get_rect, range(text.count_rects())):
+            assert left > 45 and right < 551 and bottom > 24 and top < 803
+
+
+def test_every_appendix_prints_and_prints_the_same_when_frozen(file):
+    file = edited(file, office=OFFICE.but(appendices=tuple(APPENDIX_NAMES)))
+    printed = pages(report_blocks(file))
+    assert "Appendix 6. Method and settings" in " ".join(printed)
+    assert all("Simulated data" in page for page in printed)
+    assert pages(unpack(issue_report(file).issued[0].report)) == printed
+
+
+def test_a_backtest_that_saw_the_rain_is_named_on_every_page(file):
+    file = studied(file.project.but(settings=Settings(models=("persistence",), observed_rain=True)))
+    assert all("observed rain" in page for page in pages(report_blocks(file)))
+    assert "observed rain" in workbook_blocks(file)[0].footer
+
+
+def test_a_stale_result_is_never_printed(file):
+    plant = file.project.node("discharge2")
+    wrong = Correction(day=plant.raw.end, kind="typed", old=None, new=1234)
+    stale = file.but(project=file.project.with_node(plant.but(corrections=[wrong])))
+    text = " ".join(pages(report_blocks(stale)))
+    day = file.results[plant.id].study.scenarios["expected"].days[0]
+    assert f"{day.lower80:,.0f}~{day.upper80:,.0f}" not in text
+    assert "until it is run again on the present data: discharge 2" in text
+    assert "Water balance" not in text
+
+
+def test_without_results_nothing_is_forecast_or_issued(file):
+    bare = ProjectFile(project=file.project)
+    assert "There is no current forecast" in pages(report_blocks(bare))[0]
+    assert issue_report(bare) is bare
+
+
+@pytest.mark.parametrize(("days_since", "old"), [(3, False), (8, True)])
+def test_old_data_is_not_passed_off_as_this_week(file, monkeypatch, days_since, old):
+    class Calendar(date):
+        today = staticmethod(lambda: after(file.project.as_of, days_since))
+
+    monkeypatch.setattr("wcdesk.reports.briefing.date", Calendar)
+    texts = [block.text for block in report_blocks(file) if isinstance(block, Text)]
+    assert any("not a forecast for the week ahead" in text for text in texts) == old
+
+
+def test_the_same_forecast_is_issued_once_but_another_plan_or_printout_is_kept(file):
+    once = issue_report(file)
+    reopened = ProjectFile.model_validate_json(once.model_dump_json())
+    assert issue_report(reopened) is reopened
+    assert issue_report(once, report_blocks(once)) is once
+    assert len(issue_report(edited(once, office=OFFICE.but(action_plan="None"))).issued) == 2
+    set_language("ko")
+    assert issue_report(once, report_blocks(once)).issued[:-1] == once.issued
+
+
+def test_the_workbook_has_one_figure_to_a_cell(file):
+    table = next(block for block in workbook_blocks(file) if isinstance(block, Table))
+    day = file.results["discharge1"].study.scenarios["dry"].days[2]
+    assert ["discharge 1", "If it stays dry", day.day, 3, day.value] in [row[:5] for row in table.rows]

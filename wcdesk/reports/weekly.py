@@ -1,0 +1,75 @@
+"""What the weekly page shows."""
+
+from dataclasses import dataclass
+
+from wcdesk.analysis.issuing import Scorer, new_flags
+from wcdesk.analysis.study import comparison_due
+from wcdesk.model.language import _
+from wcdesk.model.node import UNITS, Node
+from wcdesk.model.project import ProjectFile
+from wcdesk.model.quality import OUTCOME_NAMES, RULE_NAMES, Flag
+from wcdesk.reports.blocks import Block, Cell, Column, Table, Text
+from wcdesk.reports.briefing import Briefing
+from wcdesk.reports.forecast import fan_chart
+from wcdesk.reports.issued import history_table
+from wcdesk.reports.reasons import rain_sentence
+from wcdesk.reports.signed_page import conclusion, outlook_tables, state_table, summary
+from wcdesk.reports.study_words import observed_rain_warning
+
+
+@dataclass(frozen=True)
+class Week:
+    conclusion: str
+    warnings: list[str]
+    outlook: list[Block]
+    flags: list[tuple[Node, Flag]]
+    history: Table
+    scorer: Scorer
+    comparison_due: bool
+
+
+def flag_table(flags: list[tuple[Node, Flag]]) -> Table:
+    columns = [
+        Column(name) for name in (_("Point"), _("Date"), _("Value"), _("Unit"), _("Why flagged"), _("Status"))
+    ]
+    rows: list[list[Cell]] = [
+        [
+            *(node.name, flag.day, flag.value, _(UNITS[node.role])),
+            *(", ".join(_(RULE_NAMES[rule]) for rule in flag.rules), _(OUTCOME_NAMES[flag.outcome])),
+        ]
+        for node, flag in flags
+    ]
+    return Table("", columns, rows)
+
+
+def _outlook(briefing: Briefing) -> list[Block]:
+    if (forecast := briefing.forecast) is None:
+        return [Text(_("There is no current forecast. Import the latest files and run again."))]
+    entries, several = briefing.with_total(briefing.plants), len(briefing.plants) > 1
+    return [
+        *observed_rain_warning(*(study for _plant, study in forecast.plants)),
+        *(Text(line, "point") for line in (*summary(briefing, forecast), rain_sentence(briefing.project))),
+        fan_chart(forecast, 0.85),
+        *outlook_tables(entries, several),
+        state_table(entries, several),
+    ]
+
+
+def week(file: ProjectFile) -> Week:
+    briefing = Briefing(file)
+    flags, due = new_flags(file, briefing.results), comparison_due(briefing.results)
+    # A stale forecast has its own banner on the page.
+    warnings = briefing.warnings() if briefing.forecast else []
+    if flags:
+        warnings.append(_("Values to check before signing: {count}. See “New flags”.", count=len(flags)))
+    if due:
+        warnings.append(_("A full model comparison is due. Press “Run the full comparison”."))
+    return Week(
+        conclusion(briefing) if briefing.forecast else "",
+        warnings,
+        _outlook(briefing),
+        flags,
+        history_table(file.issued, briefing.scorer),
+        briefing.scorer,
+        due,
+    )

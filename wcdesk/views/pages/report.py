@@ -1,0 +1,25 @@
+"""The report's preview, beside what the office puts on it."""
+
+from wcdesk.model.language import _
+from wcdesk.views.form import Form
+from wcdesk.views.pages.page import Page
+from wcdesk.views.printing_preview import Preview
+from wcdesk.views.widgets import button, caption, column, row, side_panel
+
+
+class ReportPage(Page):
+    def __init__(self) -> None:
+        super().__init__(_("Report"))
+        self.form = Form(stacked=True)
+        self.preview = Preview()
+        self.preview.setAccessibleName(_("Print preview"))
+        self.page_count = caption("", "note")
+        self.print_button = button(_("Print…"), kind="primary")
+        self.save_buttons = {".pdf": button("PDF…"), ".docx": button("Word…"), ".xlsx": button("Excel…")}
+        for part in (self.page_count, *self.save_buttons.values(), self.print_button):
+            self.tools.addWidget(part)
+        self.body.addLayout(row(side_panel(column(self.form, None), 260), self.preview))
+
+    def allow_output(self, allowed: bool) -> None:
+        for made in (self.print_button, *self.save_buttons.values()):
+            made.setEnabled(allowed)

@@ -1,0 +1,62 @@
+"""The week's routine on one page: files in, one button, the new flags, the forecast and the record."""
+
+from PySide6.QtWidgets import QSizePolicy, QTabWidget
+
+from wcdesk.model.language import _
+from wcdesk.views.document import DocumentView, label
+from wcdesk.views.pages.page import Page
+from wcdesk.views.table import TableView
+from wcdesk.views.widgets import button, column, panel, row
+
+
+class WeeklyPage(Page):
+    def __init__(self) -> None:
+        super().__init__(_("Weekly run"))
+        self.source = label()
+        self.source.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.files_button = button(_("Files…"))
+        self.folder_button = button(_("Folder…"))
+        self.clear_button = button(_("Clear"))
+        self.go_button = button(_("Forecast this week"), kind="primary")
+        inlet = row(self.source, self.clear_button, self.files_button, self.folder_button, self.go_button)
+        self.inlet = panel(inlet, "drop", 10)
+        self.frame.insertWidget(1, self.inlet)
+        self.compare_button = button(_("Run the full comparison"))
+        self.report_button = button(_("Open the report"))
+        self.rain_button = button(_("Enter the rain outlook"))
+        for part in (self.compare_button, self.rain_button, self.report_button):
+            self.tools.addWidget(part)
+        self.compare_button.hide()
+
+        self.forecast = DocumentView()
+        self.flags = TableView()
+        self.flags_note = label("", "note")
+        self.flag_buttons = {
+            "keep": button(_("Keep as measured")),
+            "refill": button(_("Replace by an estimate")),
+        }
+        self.chart_button = button(_("See it in the record"))
+        self.history, self.scores = TableView(), TableView()
+        self.reprint_button = button(_("Print again…"))
+        self.copy_buttons = {".pdf": button("PDF…"), ".docx": button("Word…")}
+        history_note = label(_("An issued report prints again exactly as it was."), "note")
+        history_note.setSizePolicy(self.source.sizePolicy())
+        self.flags_note.setSizePolicy(self.source.sizePolicy())
+
+        self.tabs = QTabWidget()
+        flags = column(row(self.flags_note, *self.flag_buttons.values(), self.chart_button), self.flags)
+        record = column(row(history_note, *self.copy_buttons.values(), self.reprint_button))
+        record.addWidget(self.history, 3)
+        record.addWidget(self.scores, 2)
+        self.tabs.addTab(panel(column(self.forecast), margin=4), _("Outlook"))
+        self.tabs.addTab(panel(flags, margin=4), "")
+        self.tabs.addTab(panel(record, margin=4), _("Issued forecasts"))
+        self.body.addWidget(self.tabs)
+
+    def show_flag_count(self, count: int) -> None:
+        self.tabs.setTabText(1, _("New flags ({count})", count=count))
+        self.flags_note.setText(
+            _("Select the days, then decide. The forecast follows.")
+            if count
+            else _("Nothing new needs checking.")
+        )
