@@ -62,13 +62,15 @@ def test_typed_rain_is_applied_in_one_step_and_undone(desk, studied):
     desk.pick("North")
     before, chance = shown(desk, "Forecast value"), shown(desk, "Chance over\ncapacity (%)")
     desk.type(rain_box(desk, 16), "50-70")
-    desk.type(rain_box(desk, 18), "60 %")
+    desk.keys("Tab")
+    assert rain_box(desk, 17).hasFocus()
+    desk.type(rain_box(desk, 17), "60 %")
     assert rain_box(desk, 16).text() == "50~70 mm" and "not in this forecast yet" in desk.text()
     desk.click("Apply to the forecast")
     assert "Out of date" not in desk.text() and "Capacity may be passed: 05-16" in desk.text()
     assert shown(desk, "Forecast value")[1] > before[1] + 400
     assert shown(desk, "Chance over\ncapacity (%)")[1] > chance[1] + 30
-    page.apply_button.setFocus()
+    assert rain_box(desk, 17).text() == "60%"
     desk.keys("Ctrl+Z")
     desk.keys("Ctrl+Z")
     assert rain_box(desk, 16).text() == "" and "Out of date" in desk.text()
@@ -220,6 +222,19 @@ def test_a_reopened_project_shows_every_tab_in_korean(desk, studied, tmp_path):
     desk.window.switch_language("ko")
     desk.load(load(tmp_path / "county.json"))
     assert "최근 90일분만" in tour(desk)
+
+
+def test_an_outlook_after_a_weekly_run_starts_no_new_comparison(desk, studied):
+    north = studied.project.node("north")
+    north = north.but(raw=north.raw.with_values({date(2024, 5, 15): 4100, date(2024, 5, 16): 4000}))
+    desk.load(studied.but(project=studied.project.with_node(north)))
+    desk.session.run_study(weekly=True)
+    desk.settle()
+    assert "2 d behind" in tour(desk)
+    desk.type(rain_box(desk, 18), "20")
+    desk.click("Apply to the forecast")
+    study = desk.session.results["north"].study
+    assert not desk.session.stale and (study.compared_to.day, study.cutoff.day) == (14, 16)
 
 
 def test_plants_without_rain_supply_or_enough_data_say_so(desk, small_project):

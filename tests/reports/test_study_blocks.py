@@ -1,10 +1,12 @@
 """The forecast, comparison and diagnostics blocks, on a simulated county with every kind of plant."""
 
 from datetime import date
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from wcdesk.analysis.measured import measured
 from wcdesk.analysis.simulation import simulate
 from wcdesk.analysis.study import run_study
 from wcdesk.analysis.work import Work
@@ -14,7 +16,7 @@ from wcdesk.model.results import Reason, Score
 from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, RainDay, Settings, Thresholds, WhatIf
 from wcdesk.reports import backtest, comparison, conclusions, diagnostics, forecast, reasons
-from wcdesk.reports.blocks import Band, Chart, Level, Table, Text
+from wcdesk.reports.blocks import Band, Chart, Heading, Level, Table, Text
 from wcdesk.reports.study_words import studies
 
 AS_OF = date(2021, 5, 14)
@@ -125,7 +127,8 @@ def test_reasons_name_the_holiday_and_leave_out_what_is_too_small():
 
 def test_the_forecast_appendix_gives_every_plant_a_chart_or_a_reason(county):
     blocks = forecast.appendix(*county)
-    assert [block.title for block in blocks if isinstance(block, Chart)] == ["discharge 1", "discharge 2"]
+    after_headings = [type(block) for before, block in pairwise(blocks) if isinstance(before, Heading)]
+    assert after_headings == [Chart, Chart, Text, Text]
     for phrase in ("Simulated data", "too old to forecast", "too short", "unknown, which is not dry"):
         assert phrase in words(blocks)
     assert "Birthday" in "".join(column(forecast.day_table(of_plant(county, 1)), "Holiday"))
@@ -137,7 +140,7 @@ def test_the_plotted_backtest_gives_back_the_scored_error(county, lead):
     result = results["discharge1"]
     model, observed = (
         result.study.models["ridge"],
-        backtest.measured(project.node("discharge1"), result.quality),
+        measured(project.node("discharge1"), results),
     )
     chart = backtest.backtest_blocks(model.backtest, observed, lead)[0]
     seen, said, band = (layer(chart, name) for name in ("Observed", "Forecast value", "80% range"))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wcdesk.analysis.measured import measured
 from wcdesk.controllers.session import Session
 from wcdesk.controllers.settings import edit_settings
 from wcdesk.controllers.tabbed import TabbedController
@@ -75,7 +76,7 @@ class ComparisonController(TabbedController):
     def _one_model(self, study: PlantStudy) -> tuple[list[Choice], list[Block]]:
         names = report.ranked(study)
         name = self.looked_at("model", names)
-        model, observed = study.models[name], backtest.measured(self.node, self.result.quality)
+        model, observed = study.models[name], measured(self.node, self.session.results)
         options = [Choice("model", _("Model"), name, {name: model_name(name) for name in names})]
         if self.view.tab == "errors":
             return options, backtest.residual_blocks(model, observed)

@@ -11,6 +11,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.settings import WhatIf
 from wcdesk.reports import forecast as report
 from wcdesk.reports.blocks import Block, Text
+from wcdesk.reports.briefing import listed
 from wcdesk.reports.conclusions import forecast_conclusion
 from wcdesk.reports.forecast import Forecast
 from wcdesk.reports.reasons import rain_sentence, reason_table, what_if_sentences
@@ -82,12 +83,12 @@ class ForecastController(TabbedController):
 
     def _problems(self, forecast: Forecast | None, plants: list[Node]) -> list[object]:
         results = self.session.results
-        found: list[object] = []
+        found = [p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)]
+        # A short record is no news, and must not push a late or failed plant out of view.
+        found.sort(key=lambda problem: problem.code == "young")
         if forecast and forecast.left_out:
-            found.append(_("Not in the total: {plants}", plants=", ".join(forecast.left_out)))
-        return found + [
-            p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)
-        ]
+            return [_("Not in the total: {plants}", plants=listed(forecast.left_out)), *found]
+        return [*found]
 
     def _blocks(self, forecast: Forecast) -> list[Block]:
         project, studies = self.session.project, [study for plant, study in forecast.plants]

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from holidays import list_supported_countries
+from holidays import EntityLoader
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -91,7 +91,7 @@ class SettingsEditor(QObject):
         show("verdicts", _verdicts(settings.thresholds))
         own = (day.year for day in settings.added_holidays + settings.removed_holidays)
         years = {*range(self.first_year, max(self.latest, date.today()).year + 2), *own, self.year}
-        countries = {code: code for code in list_supported_countries(include_aliases=False)}
+        countries = {code: code for code in sorted(EntityLoader.get_country_codes(include_aliases=False))}
         calendar: list[Field] = [
             Choice("country", _("Calendar (country code)"), settings.country.upper(), countries),
             Choice("year", _("Calendar year"), self.year, {year: str(year) for year in sorted(years)}),

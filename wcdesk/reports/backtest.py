@@ -6,9 +6,7 @@ import numpy as np
 
 from wcdesk.model.diagnostics import SEASON, SIGNIFICANCE
 from wcdesk.model.language import _
-from wcdesk.model.node import Node
 from wcdesk.model.project import Project
-from wcdesk.model.quality import Quality
 from wcdesk.model.results import Backtest, Insight, ModelResult, Term
 from wcdesk.model.series import DailySeries, after
 from wcdesk.reports.blocks import Band, Bars, Block, Chart, Column, Layer, Line, Row, Table, Text
@@ -16,12 +14,6 @@ from wcdesk.reports.diagnostics import correlogram
 from wcdesk.reports.study_words import node_name, p_cell
 
 CHARTED_IMPORTANCES = 8
-
-
-def measured(plant: Node, quality: Quality | None) -> DailySeries:
-    """The values that a forecast is scored against: no fault and no estimate."""
-    estimated = {day: None for day, decision in plant.decisions.items() if decision.kind == "estimate"}
-    return plant.series.with_values({**(quality.replaced_days if quality else {}), **estimated})
 
 
 def _aligned(backtest: Backtest, observed: DailySeries, lead: int) -> DailySeries:

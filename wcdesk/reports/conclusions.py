@@ -9,18 +9,13 @@ from wcdesk.model.diagnostics import SEASON, Decomposition, Diagnostics
 from wcdesk.model.language import _, short_date, weekday_name
 from wcdesk.model.node import Node
 from wcdesk.model.results import VERDICT_NAMES, PlantStudy, Verdict
+from wcdesk.reports.briefing import listed
 from wcdesk.reports.diagnostics import Link, is_set_by_user
 from wcdesk.reports.forecast import Forecast, peak_chance
 from wcdesk.reports.study_words import model_name
 
 NOTABLE_CHANCE = 10
 NOTABLE_WEEK = 0.01
-MOST_NAMED = 3
-
-
-def _listed(names: Sequence[str]) -> str:
-    named, more = ", ".join(names[:MOST_NAMED]), len(names) - MOST_NAMED
-    return _("{names} and {count} more", names=named, count=more) if more > 0 else named
 
 
 def _reach(verdicts: Sequence[Verdict]) -> int:
@@ -48,7 +43,7 @@ def _capacity(forecast: Forecast) -> str:
         if chance >= NOTABLE_CHANCE
     ]
     if notable:
-        return _("Capacity may be passed: {chances}.", chances=_listed(notable))
+        return _("Capacity may be passed: {chances}.", chances=listed(notable))
     if len(peaks) < len(forecast.plants):
         return ""
     return _("The chance of passing a plant's capacity is under {chance}% each day.", chance=NOTABLE_CHANCE)
@@ -56,8 +51,12 @@ def _capacity(forecast: Forecast) -> str:
 
 def forecast_conclusion(forecast: Forecast) -> str:
     days, highest = forecast.days, max(forecast.days, key=lambda day: day.value)
-    level = _(
-        "{name}: about {mean} ㎥/d from {first} to {last}, and most on {day} with {peak} ㎥/d.",
+    message = (
+        _("{name}: about {mean} ㎥/d from {first} to {last}, and most on {day} with {peak} ㎥/d.")
+        if len(days) > 1
+        else _("{name}: about {mean} ㎥/d on {day}.")
+    )
+    level = message.format(
         name=forecast.name,
         mean=f"{np.mean([day.value for day in days]):,.0f}",
         first=short_date(days[0].day),
@@ -76,7 +75,7 @@ def _accuracy(study: PlantStudy) -> str:
     errors = {"error": f"{first.wmape:.1f}", "last": f"{last.wmape:.1f}", "lead": last.lead}
     if last is first:
         return _("In past tests it was off by {error}% one day ahead.", **errors)
-    return _("In past tests it was off by {error}% one day ahead and {last}% {lead} days ahead.", **errors)
+    return _("In past tests it was off by {error}% on day 1 and {last}% on day {lead}.", **errors)
 
 
 def _rival(study: PlantStudy) -> str:
@@ -141,7 +140,7 @@ def _lags(node: Node, links: Sequence[Link]) -> str:
             else _("{name} ({lag} d)", **fields)
         )
 
-    used = _listed([named(link) for link in links if link.lag.chosen is not None])
+    used = listed([named(link) for link in links if link.lag.chosen is not None])
     if node.role == "supply":
         if used:
             return _("Changes at {name} show some days later at: {plants}.", name=node.name, plants=used)

@@ -1,6 +1,6 @@
 """The coming days of a plant or of the whole system: the fan chart, the tables and the scenarios."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -275,8 +275,9 @@ def reason_blocks(forecast: Forecast) -> list[Block]:
 
 def _section(project: Project, forecast: Forecast) -> list[Block]:
     changes = what_if_sentences(project, forecast.plants)
+    model = _("Model: {model}", model=model_name(forecast.plants[0][1].leading))
     return [
-        fan_chart(forecast, 0.8),
+        replace(fan_chart(forecast, 0.8), title=model),
         day_table(forecast),
         *reason_blocks(forecast),
         *([scenario_table(forecast)] if len(forecast.compared) > 1 else []),
@@ -291,10 +292,9 @@ def appendix(project: Project, results: Results) -> list[Block]:
         if plant.id not in results:
             continue
         blocks.append(Heading(plant.name, 2))
-        blocks += [Text(str(found), "note") for found in results[plant.id].problems("")]
         if forecast := plant_forecast(project, results, plant):
-            blocks.append(Text(_("Model: {model}", model=model_name(forecast.plants[0][1].leading)), "note"))
             blocks += _section(project, forecast)
+        blocks += [Text(str(found), "note") for found in results[plant.id].problems("")]
     if not blocks:
         return []
     return [*caveats(project, results), Text(rain_sentence(project), "note"), *blocks]
