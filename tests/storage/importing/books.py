@@ -431,3 +431,27 @@ def running_hours_beside_the_dates():
 def hours_as_hhmm():
     rows = [[int(f"{t:%Y%m%d}"), t.hour * 100, *both(t)] for t in HOURS]
     return {"자료": [["측정일자", "측정시간", *PLANTS], *rows]}, truth(HOURS)
+
+
+@book
+def a_log_that_runs_past_midnight():
+    hours = HOURS[9:33]
+    return {
+        "자료": [["2024년 2월 28일 일보"], ["시간", *PLANTS], *([f"{t:%H:%M}", *both(t)] for t in hours)]
+    }, truth(hours)
+
+
+@book
+def the_month_in_labelled_cells():
+    rows = [[d.day, *both(d)] for d in DAYS[:31]]
+    return {"자료": [["연도", 2023, "월", 12], [], ["일", *PLANTS], *rows]}, truth(DAYS[:31])
+
+
+@book
+def compact_dates_across_after_codes():
+    rows = [[101 + n, p, 37.5, *(flow(p, d) for d in DAYS)] for n, p in enumerate(PLANTS)]
+    return {"자료": [["코드", "이름", "위도", *(int(f"{d:%Y%m%d}") for d in DAYS)], *rows]}, truth(DAYS)
+
+
+dated("2020.01.01.13", lambda t: f"{t:%Y.%m.%d.%H}", times=HOURS)
+dated("2020-01-01(신정)", lambda d: f"{d}(휴일)" if d.day == 25 else str(d))

@@ -26,7 +26,8 @@ def test_an_untidy_table(tmp_path, saving):
     table = read_table(files_in(SAVINGS[saving]({"s": ROWS}, tmp_path))[0])
     assert table.headings == ["ID", "채수일", "BOD (mg/L)", "Size (m2)"]
     assert table.texts(table.require("id")) == ["007", "123", "c"]
-    assert table.texts(bod := table.require("생물화학적산소요구량", "bod"))[1:] == ["불검출", "<0.5"]
+    bod = table.require("생물화학적산소요구량", "bod")
+    assert table.texts(bod)[1:] == ["불검출", "<0.5"]
     np.testing.assert_array_equal(table.numbers(bod), [1200.5, np.nan, np.nan])
     assert table.dates(table.date_heading()).astype("datetime64[D]").astype(str).tolist() == [
         "2024-01-05",

@@ -57,6 +57,7 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
         return (
             given,
             not _ASIDE.search(field.heading),
+            not field.lone,
             not field.guessed,
             bool(field.known[:SECOND].any()),
             field.steps[0],
@@ -132,7 +133,7 @@ def _parts(grid: Grid, anchor: Field, members: list[Field], finest: Field) -> In
         # A merged year spans its months, and a merged date spans the named rows of its day.
         named_rows = np.isin(grid.kinds[rows, field.column + 1 : field.column + 3], (TEXT, STAMP)).any(axis=1)
         if field is not finest:
-            own = own[filled_down(~blank)]
+            own = field.parts[[0] * len(own)] if field.lone else own[filled_down(~blank)]
         elif (blank & named_rows).sum() >= max(0.3 * named_rows.sum(), 0.5 * (~blank).sum()):
             own = own[filled_down(~(blank & named_rows))]
         complete &= (own != UNKNOWN).any(axis=1)

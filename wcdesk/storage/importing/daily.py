@@ -61,7 +61,8 @@ def to_daily(
     # A lone letter in brackets, as in "Plant (A)", is no proof of amperes.
     if flow is None and unit in series.name and not re.fullmatch("[A-Za-z]?", unit):
         message = N_(
-            "{name} is in {unit}, which is not a known unit of flow. Choose another series, or correct its unit."
+            "{name} is in {unit}, which is not a known unit of flow. "
+            "Choose another series, or correct its unit."
         )
         raise refusal("not-a-flow", message, unit=unit, **place)
     known = np.isfinite(series.values)

@@ -18,7 +18,7 @@ Step = Literal["minute", "hour", "day", "month", "year"]
 MINUTE, QUARTER, WHOLE = 4, 5, 6
 _HEADINGS = {
     YEAR: r"(?:기준|측정|조사|관측)?[년연]별?|[가-힣]{0,4}[년연]도별?|year|yr|yyyy",
-    MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이])월별?|month|mon|yyyymm",
+    MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이동])월별?|month|mon|yyyymm",
     DAY: r"일별?|day|dd",
     SECOND: r"(?:측정|관측)?시|[가-힣]{0,4}(?:시간|시각|시간대)|hour|hr|hh|time",
     MINUTE: r"분|minute",

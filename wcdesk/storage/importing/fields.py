@@ -12,7 +12,7 @@ from wcdesk.storage.importing.cells import bare, is_summary, text_of
 from wcdesk.storage.importing.dates import WHOLE, even_steps, no_parts, part_named, read_dates, usual_parts
 from wcdesk.storage.importing.grid import NUMBER, STAMP, TEXT, Grid
 from wcdesk.storage.importing.headings import is_corner, is_identifier
-from wcdesk.storage.importing.stamps import DAY, NO_STAMP, SECOND, UNKNOWN, mentioned
+from wcdesk.storage.importing.stamps import DAY, NO_STAMP, SECOND, UNKNOWN, YEAR, mentioned
 
 MOST_DATE_COLUMNS = 1000
 _BESIDE = 12
@@ -40,6 +40,11 @@ class Field:
     def guessed(self) -> bool:
         """Nothing but its counting suggests dates."""
         return self.counter and self.named is None
+
+    @cached_property
+    def lone(self) -> bool:
+        """It has one date only, as a title has."""
+        return bool((self.parts[1:] == UNKNOWN).all())
 
     @cached_property
     def known(self) -> Bools:
@@ -97,7 +102,7 @@ def _counts_up(numbers: Floats, low: float, high: float) -> bool:
     steps = np.abs(np.diff(numbers))
     inside = (numbers >= low) & (numbers <= high)
     steps = steps[steps > 0]
-    return len(steps) > 1 and inside.mean() > 0.7 and (steps <= 1).mean() > 0.7
+    return len(steps) > 1 and inside.mean() > 0.7 and (steps <= 1).mean() > (0.8 if len(steps) > 9 else 0.99)
 
 
 def is_counter(numbers: Floats) -> bool:
@@ -114,7 +119,7 @@ def _may_be_dates(numbers: Floats) -> bool:
     if 0.7 * len(numbers) < np.count_nonzero(dated):
         return True
     close = np.count_nonzero(np.abs(numbers[1:] - numbers[:-1]) <= 1) > len(numbers) / 2
-    return close and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
+    return bool(close) and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
 
 
 def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[Field]:
@@ -136,16 +141,17 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
         if not np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).any():
             continue
         named, stretch, numbers = names[heads[start]], parts[start:end], grid.numbers[start:end, column]
-        above = (grid.text(row, column) for row in range(start, max(start - 3, -1), -1))
-        heading = next((text for text in above if text), "")
+        first = start + int(np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).argmax())
+        above = [start] if corners[start] else range(first - 1, max(first - 4, -1), -1)
+        heading = next(filter(None, (grid.text(row, column) for row in above)), "")
         counter = named in (None, WHOLE) and is_counter(numbers)
         if named is None and (grid.kinds[start:end, column] == STAMP).sum() < np.isfinite(numbers).sum():
-            if is_identifier(heading):
+            if is_identifier(heading) and not grid.across:
                 continue
             if counter or _counts_up(numbers, 30_000, 60_000):
                 stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
             elif not _convincing(
-                stretch, numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
+                _completed(stretch), numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
             ):
                 continue
         if counter:
@@ -177,7 +183,11 @@ def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
 
 def _convincing(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
     """Whether figures under no date heading are dates, and not flows that happen to be near 2,000."""
-    if (parts != UNKNOWN).any(axis=1).sum() < 0.8 * np.isfinite(numbers).sum():
+    # Yearbooks put a few years before the months, so not every figure need be of the usual precision.
+    years = np.count_nonzero(
+        (numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0) & (parts[:, YEAR] == UNKNOWN)
+    )
+    if (parts != UNKNOWN).any(axis=1).sum() + years * leftmost < 0.8 * np.isfinite(numbers).sum():
         return False
     even, steps = even_steps(parts)
     if usual_parts(parts)[DAY]:

@@ -72,12 +72,7 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     """Tables one below another each have a row of dates, so they are turned one at a time."""
     turned = grid.turned()
     hint = hint.but(first_date=hint.first_date and hint.first_date[::-1])
-    # A date that stands alone is in a title.
-    fields = [
-        f
-        for f in find_fields(turned, hint)
-        if (f.parts != UNKNOWN).any(axis=1).sum() > 1 or f.named is not None or (f.known[YEAR] and f.top > 0)
-    ]
+    fields = find_fields(turned, hint)
     figures = np.isfinite(turned.numbers).sum(axis=0) > 0
     figures[[field.column for field in fields]] = False
     passed = np.cumsum(figures)

@@ -17,12 +17,15 @@ from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, S
 _PRINTED = re.compile(
     r"(?:작\s*성|출\s*력|인\s*쇄|보\s*고|발\s*행|수\s*정|제\s*출|준\s*공|다운로드)\s*[일시날].*|(?i:printed|created|exported).*"
 )
+_LABELLED = re.compile(r"(?<=\d{4})\s+월\s*:?\s*(\d\d?)(?!\d)")
 
 
 def period_of(grid: Grid, titles: list[str], typed: str, finest: int) -> tuple[Stamp, list[Problem]]:
     """The parts up to `finest`, each from the nearest place that names it."""
     names = [grid.sheet, PurePath(grid.file).stem, grid.folder]
-    titled = [stamp for title in titles for stamp in mentioned(_PRINTED.sub("", title))]
+    titled = [
+        stamp for title in titles for stamp in mentioned(_LABELLED.sub(r"년 \1월", _PRINTED.sub("", title)))
+    ]
     # A title's month comes before the month of some day that is mentioned near it.
     titled.sort(key=lambda stamp: stamp.day != UNKNOWN and finest < DAY)
     named = [mentioned(name) or _numbered(name, finest) for name in (typed, *names)]

@@ -36,7 +36,11 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
     noted = next(filter(None, [*map(noted_unit, titles), *map(unit_in, titles)]), "")
     title, facility = _title(titles), _facility(table)
     worded = [column for column in table.headings if grid.kinds[table.rows[0], column] == TEXT]
-    unit_columns = [column for column in worded if is_unit(grid.text(table.rows[0], column))]
+    unit_columns = [
+        column
+        for column in worded
+        if is_unit(text := grid.text(table.rows[0], column)) and not re.fullmatch("[A-Z]", text)
+    ]
     # The columns of a cross table that share a heading are one series.
     alike: dict[object, list[int]] = {}
     for column in table.columns:

@@ -37,7 +37,10 @@ _CLOCK = re.compile(
     r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|시(?: ?(?P<minutes>\d\d?)분)?|h|(?= ?[ap]m|~))"
     r" ?(?P<after>am|pm|오전|오후)?(?: ?[~-] ?\d\d?(?::\d\d|시)?| ?(?:z|utc|kst|\+\d\d:?\d\d))?$"
 )
-_TRAILING_HOUR = re.compile(r"(\d{4}([-./])\d\d?\2\d\d?|\d{8})[ :t_-](\d\d?|\d{4}|\d{6})")
+_TRAILING_HOUR = re.compile(
+    r"((?:\d\d){1,2}([-./])\d\d?\2\d\d?|\d{8}|\d\d[-./]\d\d(?=:))[ :t_.-](\d\d?|\d{4}|\d{6})"
+)
+_REMARK = re.compile(r"(?<=[\d.일월년]) ?\([^\d()]{1,10}\)$|(?<=\d{4})[pe]$")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
 _QUARTER = re.compile(r"(?:(\d{4})[ .년-]*|(?=.*[분q]))(?:([1-4]) ?(?:/4(?:분기)?|분기|q)|q([1-4]))")
@@ -73,7 +76,10 @@ def _written(text: str, order: DateOrder) -> Stamp:
     shortened = _ASIDE.sub("", text).strip()
     if shortened != text and shortened.isdecimal() and len(shortened) < 3:
         shortened += "일"
-    text, second = shortened, UNKNOWN
+    text, second = (
+        _REMARK.sub("", shortened) if re.match(r"\d{4}|\d+\D+\d", shortened) else shortened,
+        UNKNOWN,
+    )
     if found := _TRAILING_HOUR.fullmatch(text):
         digits = found[3].zfill(2)
         text, second = found[1], _second(digits[:2], digits[2:4], digits[4:])

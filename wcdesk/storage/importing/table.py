@@ -33,12 +33,15 @@ class PlainTable:
         return list(self.columns)
 
     def find(self, *aliases: str) -> str | None:
-        """The heading that is one of these: exactly, in any case and spacing, or apart from its unit."""
+        """The heading that is one of these: exactly, in any case and spacing, or without unit and group."""
         for form in (str, folded):
             known = {form(heading): heading for heading in reversed(self.columns)}
             if found := next((known[form(alias)] for alias in aliases if form(alias) in known), None):
                 return found
-        return next((h for alias in aliases for h in self.columns if bare(h) == folded(alias)), None)
+        short = {heading: (bare(heading), bare(heading.split(" / ")[-1])) for heading in self.columns}
+        return next(
+            (heading for alias in aliases for heading in short if folded(alias) in short[heading]), None
+        )
 
     def require(self, *aliases: str) -> str:
         if found := self.find(*aliases):
@@ -77,7 +80,7 @@ class PlainTable:
 def read_table(path: Path) -> PlainTable:
     """From the fullest sheet, without its titles, total rows and repeated headings."""
     grid, *others = sorted(load_grids(path), key=lambda g: (g.hidden, -np.count_nonzero(g.kinds)))
-    filled = np.count_nonzero(grid.kinds, axis=1)
+    filled = np.count_nonzero(grid.kinds > DASH, axis=1)
     lines = _heading_lines(grid, filled)
     rows = np.flatnonzero(filled)
     rows = rows[rows > lines[-1]]
@@ -105,26 +108,19 @@ def read_table(path: Path) -> PlainTable:
 
 def _heading_lines(grid: Grid, filled: Ints) -> list[int]:
     """The first row about as full as those below it, and a second row of headings or units if any."""
+    if not filled.any():
+        return [0]
     usual = np.median(filled[filled > 0][:200])
-    wide = np.flatnonzero(filled >= max(0.6 * usual, min(usual, 2)))
-    numeric = np.isin(grid.kinds[wide[:20]], (NUMBER, QUANTITY)).any(axis=1)
+    wide = np.flatnonzero(filled >= max(0.6 * usual, min(usual, 2)))[:20].tolist()
     # A line such as "Office: A" above a narrow table is as full as its headings.
     first = next(
-        (
-            int(r)
-            for r in wide[:20]
-            if not any(is_note(grid.text(r, c)) for c in grid.kinds[r].nonzero()[0][:1])
-        ),
-        int(wide[0]),
+        (row for row in wide if not is_note(grid.text(row, (grid.kinds[row] > 0).argmax()))), wide[0]
     )
-    if first + 2 >= len(filled) or not numeric.any():
+    if first + 2 >= len(filled):
         return [first]
-    above, below = grid.kinds[first], grid.kinds[first + 1]
-    texts = [grid.text(first + 1, column) for column in np.flatnonzero(below > DASH)]
-    units = 2 * sum(map(is_unit, texts)) > len(texts)
-    split = (
-        bool(texts)
-        and not np.isin(below, (NUMBER, QUANTITY)).any()
-        and ((above == BLANK) & (below > DASH)).any()
-    )
-    return [first, first + 1] if units or split else [first]
+    above, below = grid.kinds[first : first + 2]
+    figured = np.isfinite(grid.numbers[first + 2 : first + 30]).sum(axis=0) > 0
+    if np.isin(below, (NUMBER, QUANTITY, STAMP)).any() or not (figured & (below == TEXT)).any():
+        return [first]
+    units = any(is_unit(grid.text(first + 1, column)) for column in np.flatnonzero(figured))
+    return [first, first + 1] if units or ((above == BLANK) & (below == TEXT)).any() else [first]

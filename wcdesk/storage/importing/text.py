@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -34,14 +35,14 @@ def delimited_grid(text: str, file: str) -> Grid:
     if separator == " ":
         text = re.sub(r"(?m)^ +", "", text)
     try:
-        # Unlike `list`, a comprehension lets the window's thread run in between.
-        rows = [row for row in _reader(text, separator)]  # noqa: C416
+        # A long list repeats its names and dates, which are then held once.
+        rows = [tuple(map(sys.intern, row)) for row in _reader(text, separator)]
     except csv.Error as error:
         raise _open_quote(0) from error
     if text.count('"') % 2 and rows[-1] and separator in rows[-1][-1].partition("\n")[2]:
         raise _open_quote(len(rows) - 1)
     if declared:
-        rows[0] = []
+        rows[0] = ()
     return replace(grid_of(rows, file), widths=np.fromiter(map(len, rows), int, len(rows)))
 
 

@@ -58,6 +58,8 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
                 missing.remove(YEAR)
         if missing == [YEAR, MONTH]:
             turns = rolled(rows[:, DAY], 31)
+        if DAY in missing:
+            _run_past_midnight(rows[:, SECOND])
         rows[:, missing] = [period[part] for part in missing]
         known[: np.flatnonzero(known)[-1]] = True
     if turns.any():
@@ -65,7 +67,15 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
         rows[:, MONTH] = month + 1
     parts = np.where(columns[None] == UNKNOWN, rows[:, None], columns[None])
     times = np.where(dated, times_of(parts), np.datetime64("NaT"))
-    return Timing(times, known, bool((parts[..., SECOND] == 86_400).any()), problems)
+    return Timing(times, known, bool(parts[..., SECOND].max() == 86_400), problems)
+
+
+def _run_past_midnight(seconds: Ints) -> None:
+    """A day's log from 09:00 to 08:00 ends on the next day."""
+    timed = np.flatnonzero(seconds != UNKNOWN)
+    falls = np.flatnonzero(np.diff(seconds[timed]) < 0)
+    if len(falls) == 1 and len(timed) > 3 and seconds[timed[-1]] <= seconds[timed[0]]:
+        seconds[timed[falls[0] + 1 :]] += 86_400
 
 
 def _counted_part(layout: Layout, counts: Ints, hint: Hint) -> int:

@@ -56,7 +56,7 @@ def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
         cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
         check_size(cells)
         # Row by row, so that the window's thread can run. calamine leaves out the empty first columns.
-        margin = [""] * sheet.start[1]
+        margin: list[object] = [""] * sheet.start[1]
         rows = [
             margin + [cell.value if type(cell) is CellError else cell for cell in row]
             for row in sheet.iter_rows(preserve_errors=True)
