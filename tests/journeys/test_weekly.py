@@ -150,3 +150,16 @@ def test_the_balance_follows_the_instream_target(desk, studied, tmp_path):
     desk.choose(tmp_path / "balance.pdf")
     desk.click("Export…")
     assert page.conclusion.text() in (text := pdf_text(tmp_path / "balance.pdf")) and "Simulated data" in text
+
+
+def test_the_rain_outlook_is_typed_on_the_page_and_frozen_with_the_forecast(desk, studied):
+    desk.load(studied)
+    desk.go("weekly")
+    box = desk.controller.rain.widgets["2024-05-16"]
+    desk.type(box, "lots")
+    desk.click("Forecast this week")
+    assert not desk.session.issued and "is not a rain outlook" in desk.text()
+    desk.type(box, "40")
+    desk.click("Forecast this week")
+    (issue,) = desk.session.issued
+    assert issue.assumptions.rain[0].value == 40 and issue.total[1].value > issue.total[0].value + 500

@@ -8,11 +8,13 @@ from wcdesk.analysis.simulation import simulate
 from wcdesk.analysis.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import set_language
+from wcdesk.model.monthly import MonthlyStudy, SmallPlants
 from wcdesk.model.node import Correction
 from wcdesk.model.office import APPENDIX_NAMES, Office
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
+from wcdesk.reports import balance
 from wcdesk.reports.blocks import Table, Text
 from wcdesk.reports.frozen import unpack
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
@@ -148,3 +150,14 @@ def test_the_workbook_has_one_figure_to_a_cell(file):
     table = next(block for block in workbook_blocks(file) if isinstance(block, Table))
     day = file.results["discharge1"].study.scenarios["dry"].days[2]
     assert ["discharge 1", "If it stays dry", day.day, 3, day.value] in [row[:5] for row in table.rows]
+
+
+def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):
+    small = SmallPlants(names=["Village"], discharge={date(2021, 4, 1): 30 * 864, date(2021, 6, 1): 1e9})
+    monkeypatch.setattr(MonthlyStudy, "small_plants", lambda study, nodes: small)
+    river = balance.appendix(file.project.but(monthly=MonthlyStudy()), file.results)[1]
+    flows = {name: flow for name, flow, _share in river.rows}
+    assert flows[
+        "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"
+    ] == pytest.approx(0.01)
+    assert flows["Mean with the small plants (estimate)"] == pytest.approx(river.rows[0][1] + 0.01)

@@ -133,12 +133,12 @@ def test_a_pdf_is_a4_with_vector_charts_repeated_headings_and_page_numbers():
     table = b.Table("Long", COLUMNS, [[f"row{n}", n, None] for n in range(120)])
     content = pdf_bytes([b.Title("보고", footer="foot"), spiked(), table])
     document = pypdfium2.PdfDocument(content)
-    texts = [page.get_textpage().get_text_range() for page in document]
+    texts = ["".join(page.get_textpage().get_text_range().split()) for page in document]
     assert document[0].get_size() == pytest.approx((595, 842), abs=1)
     assert b"/FontFile2" in content and b"/Subtype /Image" not in content
-    assert len(texts) > 2 and all(f"row{n} " in "".join(texts) for n in range(120))
+    assert len(texts) > 2 and all(f"row{n}{n}.0" in "".join(texts) for n in range(120))
     for number, text in enumerate(texts, 1):
-        assert "Name Flow Day" in text and f"foot {number} / {len(texts)}" in text
+        assert "NameFlowDay" in text and f"foot{number}/{len(texts)}" in text
 
 
 def test_a_table_too_wide_for_the_page_is_split_with_its_first_column_repeated():

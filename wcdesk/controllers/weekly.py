@@ -9,6 +9,7 @@ from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.prepared import PreparedController
 from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.quality import decided
+from wcdesk.controllers.rain import RainEntry
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
@@ -20,13 +21,15 @@ from wcdesk.reports.issued import scores_table
 from wcdesk.reports.weekly import Week, flag_table, week
 from wcdesk.storage.importing.files import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
+from wcdesk.views.widgets import commit_typing
 
 
 class WeeklyController(PreparedController[Week]):
     needs = "data"
 
     def __init__(self, session: Session) -> None:
-        self.view = view = WeeklyPage()
+        self.rain = RainEntry(session)
+        self.view = view = WeeklyPage(self.rain)
         super().__init__(session, view)
         self.printout = printout = Printout(session, view)
         self.importer = ImportController(session, view)
@@ -40,7 +43,7 @@ class WeeklyController(PreparedController[Week]):
         view.clear_button.clicked.connect(self._clear)
         view.go_button.clicked.connect(self.run)
         view.compare_button.clicked.connect(lambda: session.run_study())
-        view.rain_button.clicked.connect(lambda: session.page_wanted.emit("forecast"))
+        self.rain.mistaken.connect(self.invalidate)
         view.report_button.clicked.connect(lambda: session.page_wanted.emit("report"))
         view.flags.row_selected.connect(self._enable)
         view.flags.row_activated.connect(self._see_flag)
@@ -62,7 +65,11 @@ class WeeklyController(PreparedController[Week]):
         self._set_paths(list(dict.fromkeys([*self._paths, *paths])))
 
     def run(self) -> None:
-        if self._paths:
+        commit_typing()
+        if self.rain.mistakes:
+            self.view.tabs.setCurrentIndex(0)
+            self.rain.go_to_mistake()
+        elif self._paths:
             self.importer.import_paths(self._paths)
         else:
             self._forecast()
@@ -75,9 +82,11 @@ class WeeklyController(PreparedController[Week]):
 
     def show(self, content: Week | None) -> None:
         view = self.view
+        self.rain.show_days()
+        view.rain_panel.setVisible(bool(self.rain.widgets))
         if content is not None:
             view.show_conclusion(content.conclusion)
-            view.show_problems(content.warnings)
+            view.show_problems([*self.rain.mistakes, *content.warnings])
             view.compare_button.setVisible(content.comparison_due)
         if content is not None and content is not self._week:
             self._week = content

@@ -160,6 +160,6 @@ class Briefing:
                 f"{self.brief[d.name]} ({d.backtest_wmape:.1f}% → {d.outcome.wmape:.1f}%)" for d in drifts
             ]
             yield _(
-                "Recent errors are well above the backtest's; check the meter and compare the models again: {names}",
+                "Errors have drifted above the backtest's; check the meter and compare again: {names}",
                 names=listed(names),
             )

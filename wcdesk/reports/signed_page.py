@@ -52,7 +52,7 @@ def summary(briefing: Briefing, forecast: Forecast) -> Iterator[str]:
     yield _("Against last week: {week}. Against the same days last year: {year}.", week=week, year=year)
     if did.wmape is not None:
         yield _(
-            "The last forecast was off by {error:.1f}%, with {inside} of {days} measured days within its range.",
+            "The last forecast was off by {error:.1f}%; {inside} of {days} measured days were in range.",
             error=did.wmape,
             inside=did.inside,
             days=did.days,

@@ -44,7 +44,7 @@ def flag_table(flags: list[tuple[Node, Flag]]) -> Table:
 
 def _outlook(briefing: Briefing) -> list[Block]:
     if (forecast := briefing.forecast) is None:
-        return [Text(_("There is no current forecast. Import the latest files and run again."))]
+        return [Text(_("Press “Forecast this week” to forecast from the present data and rain outlook."))]
     entries, several = briefing.with_total(briefing.plants), len(briefing.plants) > 1
     return [
         *observed_rain_warning(*(study for _plant, study in forecast.plants)),

@@ -97,7 +97,8 @@ class ChartView(pg.PlotWidget):
         self.plot_item.layout.setContentsMargins(*margins)
         self.plot_item.layout.activate()
         self._box.setRange(xRange=drawing.x_span, yRange=sorted(drawing.y_span), padding=0)
-        self._more.setGeometry(self.width() - 30, 0, 30, 20)
+        beside_legend = drawing.legend and not drawing.title
+        self._more.setGeometry(self.width() - 30, self.height() - 20 if beside_legend else 0, 30, 20)
         self._placing = False
         self.viewport().update()
 

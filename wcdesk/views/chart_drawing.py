@@ -31,7 +31,7 @@ class Drawing:
         self.ramped = next((surface for surface in self.surfaces if not surface.classes), None)
         self.standing = [layer for layer in chart.layers if isinstance(layer, Bars) and not layer.hanging]
         self.hanging = [layer for layer in chart.layers if isinstance(layer, Bars) and layer.hanging]
-        self.title = self.strong.wrap(chart.title, width - 4)[:3] if chart.title else []
+        self.title = self.strong.wrap(chart.title, width - 32)[:3] if chart.title else []
         self.legend = list(self._place_legend())
         self.area = self._place_area()
         if chart.map:

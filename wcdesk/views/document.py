@@ -121,7 +121,7 @@ class DocumentView(QScrollArea):
             if (widget := self._widget(block)) and (layout := parent.layout()):
                 layout.addWidget(widget)
                 widget.show()
-        # Each level of layout tells the next by an event, and a paint in between would show blocks overlapping.
+        # Each level of layout tells the next by an event; a paint in between would show blocks overlapping.
         for _level in range(4):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         if self._waiting:

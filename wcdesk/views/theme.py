@@ -16,6 +16,7 @@ from wcdesk.model.resources import RESOURCES
 from wcdesk.reports.blocks import Ink
 
 FAMILY = "Pretendard"
+OWN_FONT_ON_WINDOWS = ("QMenuBar", "QMenu", "QMessageBox", "QTipLabel", "QStatusBar", "QAbstractItemView")
 TEXT, MUTED, RULE, GRID = "#1c2733", "#566474", "#cfd7e0", "#e9edf2"
 PAPER, PANEL, ACCENT, TINT = "#ffffff", "#f4f6f9", "#1660ab", "#e6f0fa"
 ALERT, WARNING, WARNING_TINT = "#c0362c", "#6f4600", "#fdf4dd"
@@ -104,6 +105,8 @@ def _font(size: int, bold: bool, thread: int) -> QFont:
     made.setPixelSize(size)
     made.setBold(bold)
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # The font's alternate forms of ~ and - stand for no character, so a PDF's text would lose them.
+    made.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
     return made
 
 
@@ -137,6 +140,8 @@ def application(screen: bool = True) -> QApplication:
         app.setStyle("Fusion")
         app.setPalette(_palette())
         app.setFont(font(14))
+        for kind in OWN_FONT_ON_WINDOWS:
+            app.setFont(font(14), kind)
         app.setStyleSheet(STYLE)
     if app.property("language") != language():
         app.setProperty("language", language())

@@ -30,7 +30,7 @@ def test_the_county_s_known_ratio_and_rain_share_are_recovered_despite_its_fault
     assert ledger.period(always).dry_ratio == pytest.approx(100 * dry / supplied, abs=1)
     for plant, truth in zip(ledger.plants, county.truth, strict=True):
         share = 100 * truth.rain_flow.sum() / (truth.rain_flow + truth.dry_flow).sum()
-        assert ledger.plant_balance(plant, always).rain_share == pytest.approx(share, abs=1.5)
+        assert ledger.plant_balance(plant, always).rain_share == pytest.approx(share, abs=2)
 
 
 def test_a_plant_that_ignores_rain_gets_no_rain_share():

@@ -6,7 +6,7 @@ from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
 from wcdesk.model.value import Bools, Floats
 
 KNOT_DAYS = 45
-RECESSION_DAYS = (2, 7)
+RECESSION_DAYS = (1, 2, 4, 8)
 """A slower one cannot be told from the season, and only adds noise."""
 PERSISTENCE = 0.7
 LEAST_EVIDENCE = 2

@@ -1,16 +1,16 @@
 """The week's routine on one page: files in, one button, the new flags, the forecast and the record."""
 
-from PySide6.QtWidgets import QSizePolicy, QTabWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from wcdesk.model.language import _
 from wcdesk.views.document import DocumentView, label
 from wcdesk.views.pages.page import Page
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import button, column, panel, row
+from wcdesk.views.widgets import button, column, panel, row, side_panel
 
 
 class WeeklyPage(Page):
-    def __init__(self) -> None:
+    def __init__(self, rain_entry: QWidget) -> None:
         super().__init__(_("Weekly run"))
         self.source = label()
         self.source.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -23,12 +23,15 @@ class WeeklyPage(Page):
         self.frame.insertWidget(1, self.inlet)
         self.compare_button = button(_("Run the full comparison"))
         self.report_button = button(_("Open the report"))
-        self.rain_button = button(_("Enter the rain outlook"))
-        for part in (self.compare_button, self.rain_button, self.report_button):
+        for part in (self.compare_button, self.report_button):
             self.tools.addWidget(part)
         self.compare_button.hide()
 
         self.forecast = DocumentView()
+        hint = label(_("An amount (12), a range (5~20) or a chance (60%)."), "note")
+        self.rain_panel = side_panel(
+            column(label(_("Rain outlook"), "subheading"), rain_entry, hint, None), 210
+        )
         self.flags = TableView()
         self.flags_note = label("", "note")
         self.flag_buttons = {
@@ -48,7 +51,7 @@ class WeeklyPage(Page):
         record = column(row(history_note, *self.copy_buttons.values(), self.reprint_button))
         record.addWidget(self.history, 3)
         record.addWidget(self.scores, 2)
-        self.tabs.addTab(panel(column(self.forecast), margin=4), _("Outlook"))
+        self.tabs.addTab(panel(row(self.forecast, self.rain_panel), margin=4), _("Outlook"))
         self.tabs.addTab(panel(flags, margin=4), "")
         self.tabs.addTab(panel(record, margin=4), _("Issued forecasts"))
         self.body.addWidget(self.tabs)

@@ -1,0 +1,107 @@
+"""The report, the weekly run and the renderers, and how well the balance and the drift warning do."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import show, timed
+from wcdesk.analysis.balance.rain_part import rain_derived
+from wcdesk.analysis.issuing import Scorer, draft
+from wcdesk.analysis.simulation import DAYS, START, simulate
+from wcdesk.analysis.study import run_study
+from wcdesk.analysis.work import Work
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.series import after
+from wcdesk.model.settings import Settings
+from wcdesk.reports.blocks import Bars, Chart, Column, Line, Table
+from wcdesk.reports.excel import write_workbook
+from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
+from wcdesk.reports.word import write_document
+from wcdesk.views.chart import ChartView
+from wcdesk.views.printing import chart_png, write_pdf
+from wcdesk.views.table import TableView
+from wcdesk.views.theme import application
+from wcdesk.workers.pool import Pool, PoolWork
+
+WEEKS = 26
+
+
+def until(project: Project, days: int) -> Project:
+    return project.but(settings=project.settings.but(as_of=after(START, days - 1)))
+
+
+def outputs(plants: int, work: Work, folder: Path) -> None:
+    project = simulate(plants).project()
+    earlier = dict(run_study(until(project, DAYS - 7), {}, work))
+    with timed(f"{plants} plants: weekly run on warm workers, and issuing"):
+        results = earlier | dict(run_study(project, earlier, work, weekly=True))
+        file = issue_report(ProjectFile(project=project, results=results))
+    with timed(f"{plants} plants: PDF"):
+        write_pdf(report_blocks(file), folder / "report.pdf")
+    with timed(f"{plants} plants: Excel"):
+        write_workbook(workbook_blocks(file), folder / "report.xlsx")
+    with timed(f"{plants} plants: Word"):
+        write_document(report_blocks(file), folder / "report.docx", chart_png)
+    show(f"{plants} plants: size of one issue", f"{len(file.issued[0].model_dump_json()) / 1000:8.0f} kB")
+
+
+def screen(years: int) -> None:
+    county = simulate(1, 365 * years)
+    days = np.datetime64(START) + np.arange(365 * years)
+    chart, table = ChartView(), TableView()
+    chart.resize(1100, 300)
+    with timed(f"{years} years: chart"):
+        chart.show_chart(Chart("", [Line(days, county.discharges[0]), Bars(days, county.rain, hanging=True)]))
+        chart.grab()
+    rows = list(zip(days.tolist(), county.rain.tolist(), strict=True))
+    with timed(f"{years} years: table, sorted"):
+        table.show_table(Table("", [Column("Day"), Column("Rain")], rows))
+        table.model().sort(1)
+        table.grab()
+
+
+def rain_share() -> None:
+    errors, shares = [], []
+    for county in (simulate(seed=seed) for seed in range(100, 120)):
+        for truth in county.truth:
+            flow = truth.dry_flow + truth.rain_flow
+            shares.append(100 * truth.rain_flow.sum() / flow.sum())
+            errors.append(100 * rain_derived(flow, county.rain).sum() / flow.sum() - shares[-1])
+    show(f"true rain share of {len(errors)} plants", f"{min(shares):.1f} to {max(shares):.1f}%")
+    show(
+        "error in points: mean, mean size, worst",
+        str(np.round([np.mean(errors), np.mean(np.abs(errors)), max(errors, key=abs)], 1)),
+    )
+
+
+def drift(work: Work, rise: float) -> None:
+    """Weekly forecasts through spring and the monsoon, with the meters reading higher each week by `rise`."""
+    project = simulate(days=1700, seed=100).project().but(settings=Settings(models=("auto",)))
+    growth = (1 + rise) ** (np.maximum(np.arange(1700) - 1700 + 7 * WEEKS, 0) / 7)
+    for plant in project.included("discharge"):
+        project = project.with_node(plant.but(raw=plant.raw.but(values=plant.raw.values * growth)))
+    results, issued, alarms = {}, [], 0
+    for days in range(1700 - 7 * WEEKS, 1700, 7):
+        now = until(project, days)
+        results |= dict(run_study(now, results, work, weekly=True))
+        alarms += len(Scorer(now, results).drifts(issued))
+        issued.append(draft(now, results))
+    show(f"drift warnings, meters rising {rise:.0%} a week", f"{alarms} in {4 * (WEEKS - 2)} plant-weeks")
+
+
+if __name__ == "__main__":
+    application(screen=False)
+    pool = Pool()
+    work = PoolWork(pool, lambda *step: None)
+    try:
+        for years in (12, 120):
+            screen(years)
+        rain_share()
+        for rise in (0, 0.1):
+            drift(work, rise)
+        with tempfile.TemporaryDirectory() as folder:
+            for plants in (4, 40):
+                outputs(plants, work, Path(folder))
+    finally:
+        pool.stop()
