@@ -108,6 +108,7 @@ def _site_blocks(study: MonthlyStudy, name: str, result: Completion, site: int) 
         )
     ]
     meaning = _("Mean per day") if study.daily_means else _("Monthly total")
+    meaning = meaning if study.source else _("㎥/d")
     blocks: list[Block] = [Chart(name, layers, y_label=meaning)]
     if estimates:
         title = _("Estimated months of {site}", site=name)

@@ -22,13 +22,19 @@ def mean_of_shifts(values: Floats, shifts: list[int]) -> Floats:
 
 def usual_week(values: Floats) -> Floats:
     """Each hour's mean over all weeks, leaning on the same hour of all days where weeks are few."""
-    known, hours = ~np.isnan(values), np.arange(len(values))
-    usual = np.full(len(values), values[known].mean() if known.any() else 0.0)
-    for period, caution in ((DAY, 0.1), (WEEK, 2.0)):
-        slots = hours % period
-        sums = np.bincount(slots[known], (values - usual)[known], period)
-        usual += (sums / (np.bincount(slots[known], minlength=period) + caution))[slots]
-    return usual
+    known = np.flatnonzero(~np.isnan(values))
+    if not known.size:
+        return np.zeros(len(values))
+    read = values[known]
+    usual = np.full(WEEK, np.median(read))
+    for period, caution, tamed in ((DAY, 0.1, False), (DAY, 0.1, True), (DAY, 0.1, True), (WEEK, 2.0, True)):
+        rest = read - usual[known % WEEK]
+        if tamed:  # A burst or a false zero must not become part of every week.
+            limit = 2 * np.sort(np.abs(rest))[len(rest) * 9 // 10]
+            rest = rest.clip(-limit, limit)
+        counts = np.bincount(known % period, minlength=period) + caution
+        usual += np.resize(np.bincount(known % period, rest, period) / counts, WEEK)
+    return np.resize(usual, len(values))
 
 
 def around(values: Floats, shape: Floats) -> Floats:

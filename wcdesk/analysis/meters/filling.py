@@ -61,7 +61,11 @@ def fill(whole: MeterStudy, work: Work) -> Filling:
         missed = {
             m: np.abs(record.restored(np.concatenate(e[index][1:])) - truth) for m, e in estimates.items()
         }
-        scores.append({method: float(each.mean()) for method, each in missed.items() if each.size})
+        # Each gap counts once, so that a few long ones do not choose the method for the many short ones.
+        weights = 1 / np.concatenate([_lengths(record, hidden) for hidden in tests[index]])
+        scores.append(
+            {m: float(np.average(each, weights=weights)) for m, each in missed.items() if each.size}
+        )
         methods.append("profile" if record.name in estimator.unlearned else _chosen(study.method, scores[-1]))
         misses.append(missed[methods[-1]])
     errors = _errors_by_length(records, tests, misses)

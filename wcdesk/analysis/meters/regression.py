@@ -9,8 +9,8 @@ from wcdesk.analysis.meters.gaps import at
 from wcdesk.model.value import Floats, Ints
 
 LAGS = np.array([1, 2, 3, 4, 6, 12, 22, 23, 24, 25, 26, 47, 48, 49, 72, 144, 167, 168, 169])
-RIDGE = 10.0
-PULL_TO_USUAL = 1e-3  # Keeps a long gap at the end from drifting away.
+RIDGE = 20.0
+PULL_TO_USUAL = 2e-3  # Keeps a long gap at the end from drifting away.
 
 
 def _lagged(values: Floats, lags: Ints) -> Floats:
@@ -28,11 +28,14 @@ def regression(usage: Floats, others: Floats) -> tuple[Floats, Floats]:
     outside = [_lagged(other, np.array([-1, 0, 1, 2, DAY])) for other in others]
     inputs = np.vstack([_lagged(departure, lags), *outside, np.ones(len(usage))])
     trust, clock = np.ones(len(usage)), hours % DAY
+    # A smooth record follows its last hour almost exactly, and shrinking must not take that away.
+    roughness = min(np.abs(np.diff(departure)).mean() / (np.abs(departure).mean() + 1e-12), 1) ** 2 + 1e-6
+    pull = PULL_TO_USUAL * roughness
     for _ in range(2):
         inputs[: len(lags)] = _lagged(departure, lags)
         weighted = inputs * (trust * ~blank)
         gram = weighted @ inputs.T
-        ridge = np.diag(np.diag(gram) * RIDGE / (~blank).sum() + 1e-9)
+        ridge = np.diag(np.diag(gram) * RIDGE * roughness / (~blank).sum() + 1e-9)
         weights = np.linalg.solve(gram + ridge, weighted @ departure)
         surprise = departure - weights @ inputs
         # Night hours are steadier than the morning peak, and a burst should not set the coefficients.
@@ -43,10 +46,8 @@ def regression(usage: Floats, others: Floats) -> tuple[Floats, Floats]:
         trust = sharpness**2 / (1 + (surprise / spread) ** 2 / 8)
         if gaps.size:
             effect = _effect_of_gaps(gaps, np.r_[0, lags], np.r_[1, -weights[: len(lags)]], sharpness)
-            normal = (effect.T @ effect + PULL_TO_USUAL * eye_array(len(gaps))).tocsc()
-            departure[gaps] -= spsolve(
-                normal, effect.T @ (surprise * sharpness) + PULL_TO_USUAL * departure[gaps]
-            )
+            normal = (effect.T @ effect + pull * eye_array(len(gaps))).tocsc()
+            departure[gaps] -= spsolve(normal, effect.T @ (surprise * sharpness) + pull * departure[gaps])
     return usual + departure, np.where(blank, np.nan, surprise)
 
 

@@ -17,6 +17,7 @@ ROWS_AT_ONCE = 4000
 HALVINGS = 10
 DOUBT_SPREADS = 6.0
 DOUBT_RATIO = 1.5  # However steady a site is, a smaller departure is not worth anyone's time.
+SLIP_RATIO = 5
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,10 @@ def _answer_rows(
 ) -> tuple[Floats, Floats, Floats]:
     values, wanted, days = window.values[rows], window.wanted[rows], window.days[rows]
     logs = logarithms(values)
-    posterior = Posterior(joint, logs, window.design[rows], Blanks(np.isnan(logs)))
-    means, variances = np.array([each.given_the_others() for each in posterior.conditionals]).swapaxes(0, 1)
-    means += np.array(posterior.centres)
+    posterior, means, variances = _given(joint, logs, window.design[rows])
+    suggested = _suggestions(posterior, logs, means, variances, caution)
+    if not window.plain and (slips := _slips(values, suggested)).any():
+        posterior, means, variances = _given(joint, np.where(slips, np.nan, logs), window.design[rows])
     scale = posterior.spread / posterior.freedom * caution**2
 
     blank = np.isnan(values) & wanted.repeat(12, axis=1)
@@ -103,9 +105,22 @@ def _answer_rows(
             totals[some, year, bound] = recorded[some] + added
     totals[..., 1], totals[..., 2] = totals[..., :2].min(axis=2), totals[..., ::2].max(axis=2)
 
-    suggested = _suggestions(posterior, logs, means, variances, caution)
     by_year = (*wanted.shape, 12)
     return months.reshape(*by_year, 3)[wanted], totals[wanted], suggested.reshape(by_year)[wanted]
+
+
+def _given(joint: Joint, logs: Floats, design: Floats) -> tuple[Posterior, Floats, Floats]:
+    """With each cell's mean and variance given the others, by kind."""
+    posterior = Posterior(joint, logs, design, Blanks(np.isnan(logs)))
+    means, variances = np.array([each.given_the_others() for each in posterior.conditionals]).swapaxes(0, 1)
+    return posterior, means + np.array(posterior.centres), variances
+
+
+def _slips(values: Floats, suggested: Floats) -> Bools:
+    """Doubted records that must not guide the estimates. The latest may be the start of a real change."""
+    later = np.isfinite(values)[:, ::-1].cumsum(axis=1)[:, ::-1] > 1
+    wild = (values > SLIP_RATIO * suggested) | (suggested > SLIP_RATIO * values)
+    return np.isfinite(suggested) & (later | wild)
 
 
 def _quantiles(

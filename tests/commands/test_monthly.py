@@ -1,0 +1,30 @@
+import pandas as pd
+import pytest
+
+from wcdesk.analysis.simulation import simulate
+from wcdesk.model.project import ProjectFile
+from wcdesk.storage.project_file import save
+
+
+def test_months_and_years_are_written_and_bad_input_is_named(wcdesk, tmp_path):
+    lines = ["id,year," + ",".join(f"m{month:02}" for month in range(1, 13))]
+    lines += ["A,2022" + ",100.123456789" * 12, "A,2023" + ",100" * 10 + ",-4,", "B,2023" + "," * 12]
+    (tmp_path / "sites.csv").write_text("\n".join(lines), "utf-8")
+    done = wcdesk("monthly", tmp_path / "sites.csv", "--out", tmp_path / "out")
+    assert done.exit_code == 0 and "A 2023-11" in done.stderr and ": B" in done.stderr
+    rows = pd.read_csv(tmp_path / "out" / "monthly.csv")
+    assert list(rows)[:7] == ["id", "year", "month", "value", "lower95", "upper95", "estimated"]
+    assert rows.estimated.tolist() == [False] * 22 + [True] * 2 and rows.value[0] == 100.123456789
+    assert 0 < rows.lower95[23] < rows.value[23] == pytest.approx(100, rel=0.01)
+    total = pd.read_csv(tmp_path / "out" / "yearly.csv").iloc[1]
+    assert 1000 < total.lower95 < 1200 < total.upper95
+
+
+def test_a_project_gives_each_point_at_least_twelve_months_ahead(wcdesk, tmp_path):
+    project = simulate(plants=1, days=900).project()
+    save(ProjectFile(project=project), tmp_path / "county.json")
+    assert wcdesk("monthly", tmp_path / "county.json", "--out", tmp_path).exit_code == 0
+    plant, rows = project.included("discharge")[0], pd.read_csv(tmp_path / "monthly.csv")
+    ahead = rows[(rows.id == plant.name) & (rows.year == plant.series.end.year + 1)]
+    assert len(ahead) == 12 and ahead.estimated.all()
+    assert ahead.value.mean() == pytest.approx(pd.Series(plant.series.values).median(), rel=0.2)

@@ -1,0 +1,55 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from wcdesk.model.node import Node
+from wcdesk.model.project import Project
+from wcdesk.model.series import DailySeries
+from wcdesk.reports.blocks import Chart, Points
+from wcdesk.reports.meters import appendix
+from wcdesk.storage.project_file import load, save
+
+
+def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
+    truth = 10 + 4 * np.sin(np.arange(240) * np.pi / 12)
+    usage = pd.DataFrame(
+        {"North": truth, "South": 2 * truth}, pd.date_range("2024-03-04", periods=240, freq="h")
+    )
+    usage.iloc[50:55, 1] = np.nan
+    usage.rename_axis("time").to_csv(tmp_path / "usage.csv")
+    record = DailySeries(start=date(2024, 3, 4), values=[480, 480, np.nan, *[480] * 7])
+    nodes = [Node(id=name, name=name, role="discharge", raw=record) for name in ("North", "South")]
+    desk.load(Project(nodes=nodes))
+    page = desk.go("meters")
+    desk.drop(tmp_path / "usage.csv")
+    assert "Hours filled: 5, at 1 of 2 meters" in desk.text()
+    chart = next(block for block in page.document.blocks if isinstance(block, Chart))
+    marks = next(layer for layer in chart.layers if isinstance(layer, Points))
+    assert marks.y == pytest.approx(2 * truth[50:55], abs=0.3)
+
+    desk.click("Add to its daily record")
+    (added,) = desk.session.project.node("South").corrections
+    assert (added.day, added.kind, added.new) == (date(2024, 3, 6), "estimate", pytest.approx(480, abs=1))
+    desk.choose(tmp_path / "filled.csv")
+    desk.menu("All hours as CSV…")
+    assert (pd.read_csv(tmp_path / "filled.csv").method != "measured").sum() == 5
+    for name in ("county.json", "county.xlsx"):
+        save(desk.session.file, tmp_path / name)
+        assert appendix(load(tmp_path / name).project)[0].text.startswith("Hours filled: 5")
+
+    desk.click("Remove the fills")
+    assert desk.session.project.nodes == tuple(nodes) and desk.session.project.meters.result is None
+    desk.keys("Ctrl+Z")
+    assert desk.session.project.node("South").corrections == (added,)
+
+    desk.select(page.form.widgets["meter"], "North")
+    desk.select(desk.controller.feed_form.widgets["node"], "South")
+    desk.click("Add to its daily record")
+    assert "North reads 0.5 times South" in desk.text()
+
+    desk.select(page.form.widgets["method"], "Straight line")
+    assert "Out of date" in desk.text() and appendix(desk.session.project) == []
+    desk.keys("F5")
+    assert desk.session.project.meters.current.fills["South"].method == "line"
