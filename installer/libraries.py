@@ -13,7 +13,7 @@ _PART_OF_WINDOWS = re.compile(
     r"(api-ms-win-.*|advapi32|authz|bcrypt|bcryptprimitives|cabinet|comdlg32|crypt32|d3d9|d3d11|d3d12|dbghelp"
     r"|dwmapi|dwrite|dxgi|gdi32|icuuc|imagehlp|imm32|iphlpapi|kernel32|mpr|msi|msvcrt|netapi32|ntdll|ole32"
     r"|oleaut32|psapi|rpcrt4|secur32|setupapi|shcore|shell32|shlwapi|uiautomationcore|user32|userenv|uxtheme"
-    r"|version|winmm|ws2_32|wtsapi32)\.dll|winspool\.drv"
+    r"|version|winmm|wintrust|ws2_32|wtsapi32)\.dll|winspool\.drv"
 )
 _VISUAL_CPP = re.compile(r"[a-z]+140(_\w+)?\.dll")
 

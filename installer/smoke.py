@@ -81,8 +81,8 @@ class Trial:
         return found
 
     def install(self, setup: Path, neural: bool) -> None:
-        shutil.copy(setup, self.wine.drive / "setup.exe")
-        self.wine.batch(rf"C:\setup.exe /S /SHORTCUT=no /D={self.wine.path(self.program)}")
+        shutil.copy(setup, self.wine.drive / "wcdesk-setup.exe")
+        self.wine.batch(rf"C:\wcdesk-setup.exe /S /SHORTCUT=no /D={self.wine.path(self.program)}")
         whole = all((self.program / file.relative_to(PAYLOAD)).is_file() for file in files_in(PAYLOAD))
         check(whole, f"silent install into {self.wine.path(self.program)}")
         check(self.start_menu.exists() and not self.desktop.exists(), "the shortcuts are those asked for")
@@ -137,7 +137,7 @@ class Trial:
                 check(colours > 100, f"the window is drawn: {(OUT / 'window.png').relative_to(ROOT)}")
                 refused = self.wcdesk(f"forecast {self.quoted(project)} --out {self.quoted(self.example)}", 2)
                 check("이미 열려" in refused, "another process is told that the project is open")
-                self.wine.batch(r"C:\setup.exe /S", status=3)
+                self.wine.batch(r"C:\wcdesk-setup.exe /S", status=3)
                 check((self.program / "wcdesk.cmd").exists(), "the setup leaves a running wcdesk alone")
                 self.probe("close", title())
                 check(eventually(lambda: not title() and not self.workers()), "it closes with its workers")
@@ -157,11 +157,11 @@ class Trial:
         about = later / RETIRED.parents[1] / "__init__.py"
         about.unlink()
         about.write_text('__version__ = "99.0.0"\n', encoding="utf-8")
-        pack(later, self.wine.drive / "setup.exe", "99.0.0", compress=False)
+        pack(later, self.wine.drive / "wcdesk-setup.exe", "99.0.0", compress=False)
         shutil.rmtree(later)
 
         check(any((self.program / RETIRED).rglob("*.pyc")), "modules were compiled at install")
-        self.wine.batch(r"C:\setup.exe /S")
+        self.wine.batch(r"C:\wcdesk-setup.exe /S")
         check("99.0.0" in self.wcdesk("--version"), "the next version installs in the same place")
         check(not (self.program / RETIRED).exists(), "no stale module is left, compiled or not")
         check(self.untouched() and not self.desktop.exists(), "projects, settings and shortcuts are kept")

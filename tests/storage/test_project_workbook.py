@@ -111,6 +111,11 @@ def test_an_edit_that_cannot_be_taken_is_reported_and_loses_nothing(path, sheet,
     assert edited(path, sheet, action, **cells) == (small_county(), expected)
 
 
+def test_the_same_number_as_text_is_no_edit(path):
+    edited(path, "Data", B7="1,300")
+    assert edited(path, "System", F4="2,000", G4="1") == (small_county(), [])
+
+
 def test_system_and_settings_edits_are_taken(path):
     edited(path, "System", B4=123, D4=False, F4="2,500", H4=127.5, I4=36.2, J4="new meter")
     rows = {row[2].value: row[1].coordinate for row in load_workbook(path)["Settings"]}

@@ -105,8 +105,9 @@ def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[N
         saved = series.window(earliest, offsets.max(initial=0) + 1)[offsets]
         shown = grid.numbers[rows, place]
         readable = np.isin(grid.kinds[rows, place], (BLANK, DASH, NUMBER))
-        if not readable.all():
-            notes.append(problem("not-taken", _NOT_TAKEN, **grid.place(rows[~readable], place)))
+        others = zip(rows[~readable], saved[~readable], strict=True)
+        if refused := [row for row, value in others if _differs(grid, row, place, value)]:
+            notes.append(problem("not-taken", _NOT_TAKEN, **grid.place(refused, place)))
         changed = readable & ~np.isclose(shown, saved, rtol=_ROUNDING, atol=1e-300, equal_nan=True)
         corrections = [
             Correction(
@@ -167,7 +168,7 @@ def _with_system(nodes: list[Node], table: _Table, notes: list[Problem]) -> list
         changes = {
             key: _entry(grid, row, table.columns[key], saved)
             for key, saved in layout.node_cells(nodes[index]).items()
-            if key in table.columns and _differs(grid.cells[row, table.columns[key]], saved)
+            if key in table.columns and _differs(grid, row, table.columns[key], saved)
         }
         if not changes:
             continue
@@ -190,7 +191,7 @@ def _with_settings(settings: Settings, table: _Table, notes: list[Problem]) -> S
     grid, saved, column = table.grid, layout.setting_cells(settings), table.columns.get("value")
     for row in table.rows:
         key = grid.text(row, table.columns[layout.SETTINGS])
-        if column is not None and key in saved and _differs(grid.cells[row, column], saved[key]):
+        if column is not None and key in saved and _differs(grid, row, column, saved[key]):
             place = grid.place([row], column)
             try:
                 settings = layout.with_setting_cell(settings, key, _entry(grid, row, column, saved[key]))
@@ -204,10 +205,11 @@ def _taken(place: dict[str, str]) -> Problem:
     return problem("edited", N_("The change made in Excel was taken over."), **place)
 
 
-def _differs(cell: object, saved: object) -> bool:
-    if isinstance(saved, int | float) and isinstance(cell, int | float):
-        return not math.isclose(cell, saved, rel_tol=_ROUNDING, abs_tol=1e-300)
-    if isinstance(saved, date) and saved < layout.FIRST_DAY:
+def _differs(grid: Grid, row: int, column: int, saved: object) -> bool:
+    cell, entry = grid.cells[row, column], _entry(grid, row, column, saved)
+    if isinstance(saved, int | float) and isinstance(entry, int | float):
+        return not math.isclose(entry, saved, rel_tol=_ROUNDING, abs_tol=1e-300)
+    if entry == saved or (isinstance(saved, date) and saved < layout.FIRST_DAY):
         return False
     text = "" if saved is None else str(saved)
     shown = cell if isinstance(cell, str) else text_of(cell.date() if isinstance(cell, datetime) else cell)
@@ -225,6 +227,6 @@ def _entry(grid: Grid, row: int, column: int, saved: object) -> object:
         return "\n".join(map(text_of, cell.strip().splitlines())) if isinstance(cell, str) else text_of(cell)
     if grid.kinds[row, column] in (BLANK, DASH):
         return None
-    if grid.kinds[row, column] == NUMBER:
+    if grid.kinds[row, column] == NUMBER and not isinstance(saved, date):
         return float(grid.numbers[row, column])
     return _day(cell, grid.epoch) or cell

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import DEFAULT_FONT, Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from wcdesk.model.cell_text import cell_text, sheet_name
@@ -44,7 +44,7 @@ def _fill(page: Any, sheet: Sheet) -> None:
     headings = _cells(page, [column.heading for column in sheet.columns])
     for cell, column in zip(headings, sheet.columns, strict=True):
         editable = column.key not in ("", layout.SYSTEM)
-        cell.font = Font(bold=True)
+        cell.font = Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True)
         cell.fill = PatternFill("solid", fgColor="D6E6F5" if editable else "E7E7E7")
         cell.alignment = Alignment(horizontal="center", vertical="center", wrap_text=True)
     page.append(headings)
