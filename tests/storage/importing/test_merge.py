@@ -160,6 +160,11 @@ def test_a_misspelt_name_lists_the_near_ones(save):
     assert str(caught.value.problem).endswith("flow_nort. Check the spelling; the nearest are: flow_north")
 
 
+def test_a_named_column_that_could_not_be_used_says_why(save):
+    with pytest.raises(Refusal, match="Duplicate dates"):
+        imported(save("유량,rain", [f"{n},0" for n in range(9)], step=timedelta()))
+
+
 def test_monthly_values_are_not_made_daily(save):
     with pytest.raises(Refusal, match="one value a month"):
         imported(save("유량", [1, 2, 3], step=timedelta(31), stamp="{:%Y-%m}".format))

@@ -136,7 +136,7 @@ def test_duplicate_dates(read):
     rows = daily(*range(10))
     assert skips(read("date,flow", *rows, *rows)).keys() == {"repeated"}
     reading = read("date,flow", *rows, "2023-12-03,99")
-    assert reading.series[0].values[2] == 99
+    np.testing.assert_array_equal(reading.series[0].values[:4], [0, 1, np.nan, 3])
     assert skips(reading) == {"duplicate-dates": "A4, A12"}
     assert "Duplicate dates" in str(refused(lambda: read("date,flow", *rows, *daily(*range(50, 60)))))
 

@@ -38,3 +38,8 @@ def test_an_untidy_table(tmp_path, saving):
     assert table.find("elev") is None
     with pytest.raises(Refusal, match="Size"):
         table.require("sise")
+
+
+def test_headings_that_look_like_marks_for_no_value(tmp_path):
+    (tmp_path / "points.csv").write_text("x,y,Na\n1,2,3\n4,5,6", encoding="ascii")
+    assert read_table(tmp_path / "points.csv").headings == ["x", "y", "Na"]

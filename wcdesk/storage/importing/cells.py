@@ -14,7 +14,7 @@ _QUANTITY = re.compile(
     r"(?P<sign>[-+−–△]?) ?(?P<digits>(?:\d{1,3}(?:[, '’]\d{3})+|\d+)(?:\.\d*)?|\.\d+)"
     r"(?P<minus>-?) ?(?P<unit>.*)"
 )
-_NO_VALUE = re.compile(r"[-–—―ㅡ.…*x?/]*|n/?a|nan|null|none|missing|결측|없음|자료없음|미측정|미수신")
+_NO_VALUE = re.compile(r"[-–—―ㅡ.…*?/]*|n/?a|nan|null|none|missing|결측|없음|자료없음|미측정|미수신")
 _FAULT = re.compile(
     r"#[a-z/0_]+[!?]?|#+|.{0,6}(?:점검|고장|보수|교체|교정|중지|중단|정전|휴무|불량|장애|미가동)중?|불검출|nd|[<>].*"
 )

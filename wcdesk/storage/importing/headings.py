@@ -120,7 +120,11 @@ def heading_cells(grid: Grid, lines: list[int], columns: list[int]) -> Ints:
     A merged cell keeps its text in its first cell, in a workbook and in the CSV saved from it alike. So a
     blank belongs to the heading on its left, as long as a lower line has more to say.
     """
-    filled = grid.kinds[np.ix_(lines, columns)] > DASH
+    kinds = grid.kinds[np.ix_(lines, columns)]
+    filled = kinds > DASH
+    for line, index in np.argwhere(kinds == DASH):
+        # As a heading, "Na" is sodium.
+        filled[line, index] = grid.text(lines[line], columns[index]).isalpha()
     owners = np.where(filled, columns, -1)
     for line in range(len(lines) - 1):
         continued = (filled[: line + 1].sum(axis=0) == 0) & (filled[line + 1 :].sum(axis=0) > 0)

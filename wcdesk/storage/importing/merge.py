@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wcdesk.analysis.kriging.rain import with_rain_renewed
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Mapping
 from wcdesk.model.node import Correction, Node, Role
-from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.daily import guess_measure, to_daily
@@ -43,6 +44,11 @@ def import_files(project: Project, paths: Sequence[Path], roles: dict[str, Role]
     if not paths and not roles:
         return Imported(project, [], [], {})
     reading = read_files(paths, lambda grid: remembered_hint(project, grid))
+    for skip in reading.skipped:
+        # A column that is there but could not be used is no spelling mistake.
+        name = skip.details.get("name") or skip.details.get("heading")
+        if name and name in (roles or {}) and all(name not in series.name for series in reading.series):
+            raise Refusal(skip)
     assignments = with_names(project, recall(project, reading), roles or {})
     fed = [assignment for assignment in assignments if assignment.node]
     if not fed:
@@ -86,9 +92,9 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
             problems += found
             changes += changed
         nodes[node_id], added[node_id] = node, int(np.isfinite(node.raw.values).sum() - before)
-    return Imported(
-        project.but(nodes=tuple(nodes.values()), mappings=tuple(mappings.values())), problems, changes, added
-    )
+    project = project.but(nodes=tuple(nodes.values()), mappings=tuple(mappings.values()))
+    project, found = with_rain_renewed(project)
+    return Imported(project, problems + found, changes, added)
 
 
 def _mapping(assignment: Assignment) -> Mapping:

@@ -138,9 +138,10 @@ def _once_each(
             "so it was left out. Add a column for the hour or the facility, or delete the extra rows."
         )
     elif displaced.any():
+        kept[1][at[displaced]] = np.nan
         message = N_(
-            "Duplicate dates: {date} appears more than once with different values of {name}. "
-            "The last one was used; delete the row that is wrong."
+            "Duplicate dates: {date} appears more than once with different values of {name}, "
+            "so it was left blank. Delete the row that is wrong."
         )
     else:
         message = N_("Duplicate dates, such as {date}, have the same values and were counted once.")

@@ -79,8 +79,13 @@ def _figures_outside(grid: Grid, tables: list[Extraction]) -> list[Problem]:
     outside = np.isfinite(grid.numbers)
     for table in tables:
         layout, columns = table.layout, [*table.headings, *table.layout.axis.columns]
-        top = 0 if layout.grid.across else min(layout.lines, default=layout.rows[0])
-        (outside.T if layout.grid.across else outside)[top : layout.rows[-1] + 1, columns] = False
+        own = outside.T if layout.grid.across else outside
+        top = (
+            layout.rows[0]
+            if layout.grid.across
+            else max(min(layout.lines, default=layout.rows[0]), layout.ceiling)
+        )
+        own[top : layout.rows[-1] + 1, columns] = own[np.ix_(layout.lines, columns)] = False
     if not outside.any():
         return []
     row, column = np.unravel_index(outside.argmax(), outside.shape)

@@ -41,6 +41,7 @@ _TRAILING_HOUR = re.compile(
     r"((?:\d\d){1,2}([-./])\d\d?\2\d\d?|\d{8}|\d\d[-./]\d\d(?=:))[ :t_.-](\d\d?|\d{4}|\d{6})"
 )
 _REMARK = re.compile(r"(?<=[\d.일월년]) ?\([^\d()]{1,10}\)$|(?<=\d{4})[pe]$")
+_ISO = re.compile(r"((?:19|2\d)\d\d)-(\d\d)-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
 _QUARTER = re.compile(r"(?:(\d{4})[ .년-]*|(?=.*[분q]))(?:([1-4]) ?(?:/4(?:분기)?|분기|q)|q([1-4]))")
@@ -72,6 +73,9 @@ def stamp_of(cell: object, order: DateOrder = "ymd") -> Stamp:
 
 @lru_cache(maxsize=1 << 16)
 def _written(text: str, order: DateOrder) -> Stamp:
+    if found := _ISO.fullmatch(text):  # The commonest by far, and a long hourly record has no two alike.
+        second = _second(found[4], found[5], found[6]) if found[4] else UNKNOWN
+        return _if_possible(Stamp(int(found[1]), int(found[2]), int(found[3]), second))
     text = plain(text).lower()
     shortened = _ASIDE.sub("", text).strip()
     if shortened != text and shortened.isdecimal() and len(shortened) < 3:
@@ -92,6 +96,10 @@ def _written(text: str, order: DateOrder) -> Stamp:
     stamp = _date(text, order) if text else NO_STAMP
     if second != UNKNOWN and (not text or stamp.day != UNKNOWN):
         stamp = stamp._replace(second=second)
+    return _if_possible(stamp)
+
+
+def _if_possible(stamp: Stamp) -> Stamp:
     possible = stamp.month <= 12 and stamp.day <= 31 and stamp.second <= 86_400 and 0 not in stamp[:SECOND]
     return stamp if possible else NO_STAMP
 
