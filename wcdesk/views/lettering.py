@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from wcdesk.views.theme import TEXT, font
 
@@ -17,9 +17,14 @@ def words(text: str) -> list[str]:
     return re.split(r" (?!㎥|mm\b|(?<=\d\. )\d)", text)
 
 
+def _font_for(text: str, size: int, bold: bool) -> QFont:
+    """Shaping swaps ~ and - for forms that a PDF's text loses, so it is kept for characters that need it."""
+    return font(size, bold, shaped=max(text, default="") > "\uffff")
+
+
 @lru_cache(maxsize=20_000)
 def _width(text: str, size: int, bold: bool) -> float:
-    return QFontMetricsF(font(size, bold)).horizontalAdvance(text)
+    return QFontMetricsF(_font_for(text, size, bold)).horizontalAdvance(text)
 
 
 class Type(NamedTuple):
@@ -68,7 +73,7 @@ class Type(NamedTuple):
 
     def draw(self, painter: QPainter, text: str, x: float, middle: float, align: float = LEFT) -> None:
         """One line, centred on the height `middle`."""
-        painter.setFont(font(self.size, self.bold))
+        painter.setFont(_font_for(text, self.size, self.bold))
         painter.setPen(QColor(self.colour))
         shift = align * self.width(text) if align else 0
         painter.drawText(QPointF(x - shift, middle + 0.355 * self.size), text)

@@ -93,20 +93,20 @@ QFrame[kind="drop"] {{ background: {PANEL}; border: 1px dashed #93a0ae; border-r
 """
 
 
-def font(size: int, bold: bool = False) -> QFont:
+def font(size: int, bold: bool = False, shaped: bool = True) -> QFont:
     """Unhinted and in pixels, so that a line is as long on any printer as it was measured."""
-    return _font(size, bold, get_ident())
+    return _font(size, bold, shaped, get_ident())
 
 
 @lru_cache
-def _font(size: int, bold: bool, thread: int) -> QFont:
+def _font(size: int, bold: bool, shaped: bool, thread: int) -> QFont:
     """Qt's fonts may be used in any thread, but not shared between threads."""
     made = QFont(FAMILY)
     made.setPixelSize(size)
     made.setBold(bold)
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    # The font's alternate forms of ~ and - stand for no character, so a PDF's text would lose them.
-    made.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
+    if not shaped:
+        made.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)
     return made
 
 
