@@ -9,10 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.bod import plant
+from benchmarks.maps import network
 from benchmarks.meters import write_meters
 from benchmarks.monthly import write_sites
 from wcdesk.controllers.window import WindowController
@@ -27,7 +30,14 @@ SIZE = 1366, 697  # What a 1366x768 screen leaves beside the title bar and the t
 INPUTS: dict[str, Callable[[Path], object]] = {
     "meters": lambda folder: write_meters(folder, 12)[0],
     "monthly": lambda folder: write_sites(folder / "monthly.csv", 120, 5),
+    "bod": lambda folder: write_table(plant(900).reset_index(), folder / "bod.csv"),
+    "maps": lambda folder: write_table(network(60, 1), folder / "stations.csv"),
 }
+
+
+def write_table(table: pd.DataFrame, path: Path) -> Path:
+    table.to_csv(path, index=False)
+    return path
 
 
 def settle(window: WindowController) -> None:

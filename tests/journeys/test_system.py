@@ -116,7 +116,9 @@ def test_the_timeline_marks_the_common_period(desk, small_project):
     page.tabs.setCurrentIndex(1)
     desk.settle()
     assert "2024-05-05 ~ 2024-05-14" in page.conclusion.text()
-    assert (page.timeline.blocks[0].layers[-1].values == 2).sum(axis=1).tolist() == [10] * 5
+    common, records = page.timeline.chart.layers[:2]
+    assert common.x[common.values[0] == 0].tolist() == [date(2024, 5, day) for day in range(5, 15)]
+    assert records.x[records.y == 4].tolist() == [date(2024, 5, 5), date(2024, 6, 3)]
 
 
 def test_a_hundred_small_plants_fold_into_groups_that_open(desk, small_project):

@@ -117,11 +117,6 @@ class AnalysisController(PageController, Generic[Study]):
     def is_stale(self) -> bool:
         return self.study is not None and self.outdated(self.study)
 
-    @property
-    def simulated(self) -> bool:
-        """The example county brings no data of this kind, so what is loaded here is the user's own."""
-        return False
-
     def refresh(self) -> None:
         view, study = self.view, self.study
         view.show_problems(self.problems)
@@ -132,9 +127,8 @@ class AnalysisController(PageController, Generic[Study]):
             view.show_empty(self._invitation, _("Choose a file…"), partial(self._choose, self.read))
             return
         view.form.show_fields(self.fields(study))
-        blocks = list(self.blocks(study)) or [
-            Text(_("The data is ready. Press Run to see the results here."))
-        ]
+        ready = _("The data is ready. Press Run to see the results here.")
+        blocks = list(self.blocks(study)) or [Text(_("Working…") if self.session.computing.busy else ready)]
         if isinstance(blocks[0], Text) and blocks[0].style == "conclusion":
             view.show_conclusion(blocks[0].text)
             del blocks[0]
@@ -181,4 +175,5 @@ class AnalysisController(PageController, Generic[Study]):
             return
         from wcdesk.controllers.printout import write_file
 
-        self._write(partial(write_file, [Title(title), *self.blocks(self.study)], path), path)
+        subtitle = _("Simulated data") if self.simulated else ""
+        self._write(partial(write_file, [Title(title, subtitle), *self.blocks(self.study)], path), path)

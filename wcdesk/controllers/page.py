@@ -33,7 +33,7 @@ class PageController(QObject):
         view.picked.connect(session.pick)
         view.run_wanted.connect(self.run)
         session.changed.connect(self._changed)
-        session.computing.busy_changed.connect(self._busy_changed)
+        session.computing.busy_changed.connect(self.invalidate)
         if self.picks:
             session.picked.connect(self.invalidate)
 
@@ -99,7 +99,9 @@ class PageController(QObject):
                 {node.id: self.name_of(node) for node in choices}, self.node.id if choices else ""
             )
         if self._has_what_it_needs():
-            if self.is_stale():
+            if self.is_stale() and self.session.computing.busy:
+                page.show_stale(_("Working. What you see is out of date until the run ends."), running=True)
+            elif self.is_stale():
                 page.show_stale(_("Out of date: the data or settings have changed since these results."))
             self.refresh()
 
@@ -114,10 +116,6 @@ class PageController(QObject):
 
     def _changed(self) -> None:
         self.invalidate(REST_WHILE_RUNNING_MS if self.session.computing.busy else 0)
-
-    def _busy_changed(self) -> None:
-        if self._behind or not self.page.empty.isHidden():
-            self.invalidate()
 
     def _has_what_it_needs(self) -> bool:
         session, show = self.session, self.page.show_empty

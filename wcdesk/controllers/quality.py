@@ -80,7 +80,6 @@ class QualityController(PageController):
             self._show_record(review)
         elif tab == 1:
             view.gap_map.show_chart(quality.gap_map(self._reviews()))
-            view.gap_map.setMinimumHeight(view.gap_map.sizeHint().height())
         elif tab == 2:
             tables = [quality.moments_table([review]), quality.summary_table(self._reviews())]
             waiting = Text(_("The data is ready. Press Run to see the results here."))
@@ -110,7 +109,9 @@ class QualityController(PageController):
         waiting = review.to_check
         view.all_flags.setVisible(bool(waiting))
         self._listed = list(reversed(waiting if waiting and not view.all_flags.isChecked() else review.flags))
-        view.queue.show_table(quality.flags_table(review, self._listed, gauge))
+        # Left alone if it is the same, so that a run going on meanwhile does not take the selection away.
+        if (table := quality.flags_table(review, self._listed, gauge)) != view.queue.table or not same:
+            view.queue.show_table(table)
         # Weather is never interpolated.
         flows = node.role in ("supply", "discharge")
         view.refill_button.setText(_("Replace by an estimate") if flows else _("Treat as missing"))

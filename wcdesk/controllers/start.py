@@ -32,5 +32,5 @@ class StartController(PageController):
                 "The data runs to {day}. Press Run to bring the forecast up to date.", day=long_date(as_of)
             )
         else:
-            text = _("The data runs to {day}, and the forecast is up to date.", day=long_date(as_of))
+            text = _("The data runs to {day}, and the forecast uses all of it.", day=long_date(as_of))
         self.view.show_conclusion(text)

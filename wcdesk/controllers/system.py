@@ -68,7 +68,7 @@ class SystemController(PageController):
         if view.tabs.currentIndex() == 0:
             view.show_diagram(system.diagram(project, results, self.session.node_id), self.session.node_id)
         elif view.tabs.currentIndex() == 1:
-            view.timeline.show_blocks([system.timeline(project)])
+            view.timeline.show_chart(system.timeline(project))
         else:
             if (table := system.points_table(project, results)) != view.list.table:
                 view.list.show_table(table)
@@ -105,7 +105,11 @@ class SystemController(PageController):
         if node.role == "discharge":
             if supplies := self._names("supply"):
                 linked = tuple(supplies) if node.supplies is None else node.supplies
-                yield Several("supplies", _("Linked supply points"), linked, supplies)
+                lags = system.lag_texts(node, self.session.results)
+                names = {
+                    key: f"{name} · {lags[key]}" if key in lags else name for key, name in supplies.items()
+                }
+                yield Several("supplies", _("Linked supply points"), linked, names)
             if gauge := project.rain_of(node):
                 gauges = {other.id: other.name for other in project.included("rain")}
                 yield Choice("rain_gauge", _("Rain gauge"), gauge.id, gauges)

@@ -191,7 +191,7 @@ class WindowController(QObject):
                 action(_("Exit"), view.close, "Ctrl+Q"),
             ],
         )
-        undo, redo = stack.createUndoAction(view), stack.createRedoAction(view)
+        undo, redo = stack.createUndoAction(view, _("Undo")), stack.createRedoAction(view, _("Redo"))
         undo.setShortcut("Ctrl+Z")
         redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         view.add_menu(_("&Edit"), [undo, redo, None, action(_("Settings…"), self._edit_settings, "Ctrl+,")])

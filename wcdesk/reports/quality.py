@@ -19,16 +19,18 @@ from wcdesk.reports.blocks import (
     Column,
     Ink,
     Layer,
+    Level,
     Line,
     Points,
     Surface,
     Table,
     Text,
 )
-from wcdesk.reports.system import chart_by_point, whole_span
+from wcdesk.reports.system import whole_span
 
 PERSONAL = ("keep", "refill", "typed", "workbook")
 PRINTED_CORRECTIONS = 200
+MOST_RULED_ROWS = 25
 
 
 def reported(node: Node) -> DailySeries:
@@ -187,7 +189,10 @@ def gap_map(reviews: Sequence[Review]) -> Chart:
         rows, days = np.nonzero(np.diff((values == kind).astype(np.int8), prepend=0) == 1)
         layers.append(Points(span.days[days], rows, classes[kind], ink))
     layers.append(Surface(span.days, np.arange(len(reviews)), values, classes=classes))
-    return chart_by_point(_("Missing and corrected days"), layers, [review.node.name for review in reviews])
+    names = [review.node.name for review in reviews]
+    rules = [Level(row + 0.5, ink="faint") for row in range(len(names) - 1) if len(names) <= MOST_RULED_ROWS]
+    height = max(0.6, 0.4 + len(names) * 0.085)
+    return Chart(_("Missing and corrected days"), [*rules, *layers], y_names=names, height=height)
 
 
 def summary_table(reviews: Sequence[Review]) -> Table:
@@ -263,7 +268,7 @@ def appendix(project: Project, results: Results) -> list[Block]:
     reviews = [Review.of(node, results) for node in nodes]
     log = log_table(reviews)
     blocks: list[Block] = [summary_table(reviews)]
-    blocks += [gap_map(reviews[at : at + 25]) for at in range(0, len(reviews), 25)]
+    blocks += [gap_map(reviews[at : at + MOST_RULED_ROWS]) for at in range(0, len(reviews), MOST_RULED_ROWS)]
     blocks += [moments_table(reviews), Table(log.title, log.columns, log.rows[:PRINTED_CORRECTIONS])]
     if len(log.rows) > PRINTED_CORRECTIONS:
         note = _(

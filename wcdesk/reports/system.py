@@ -1,7 +1,6 @@
 """The water-cycle system as a diagram, a timeline and a list."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -11,7 +10,7 @@ from wcdesk.model.language import _, language
 from wcdesk.model.node import ROLE_NAMES, UNITS, Node, Role
 from wcdesk.model.project import Project, Results
 from wcdesk.model.series import DailySeries
-from wcdesk.reports.blocks import Chart, Column, Layer, Level, Surface, Table
+from wcdesk.reports.blocks import Chart, Column, Line, Points, Surface, Table
 
 CARD_WIDTH, CARD_HEIGHT, PITCH_X, PITCH_Y = 204, 68, 216, 82
 COLUMN_X: dict[Role, float] = {"supply": 0, "discharge": 640}
@@ -136,23 +135,26 @@ def _cards(project: Project, results: Results, selected: str) -> tuple[list[Card
     return [replace(c, x=xy[0], y=xy[1]) if (xy := places.get(c.key)) else c for c in cards], height
 
 
-def _links(project: Project, results: Results, cards: list[Card], selected: str) -> Iterator[Link]:
-    """A group stands for its members, except for the selected one."""
-    keys = {member: card.key for card in cards for member in card.members if member != selected}
-    for plant in project.included("discharge"):
-        study = results[plant.id].study if plant.id in results else None
-        # A lag that the user set for the last run, and has since cleared, was not found.
-        found = {lag.supply: lag.best for lag in study.lags if lag.chosen == lag.best} if study else {}
-        for supply in project.supplies_of(plant):
-            lag = (found | plant.lags).get(supply.id)
-            known = lag is not None and supply.id not in keys and plant.id not in keys
-            text = _("{days} d later", days=lag) if lag else _("Same day")
-            yield Link(keys.get(supply.id, supply.id), keys.get(plant.id, plant.id), text if known else "")
+def lag_texts(plant: Node, results: Results) -> dict[str, str]:
+    """By supply id: the lags that the user has set, and those that the last run found."""
+    study = results[plant.id].study if plant.id in results else None
+    found = {lag.supply: lag.best for lag in study.lags if lag.chosen == lag.best} if study else {}
+    lags = (found | plant.lags).items()
+    return {supply: _("{days} d later", days=lag) if lag else _("Same day") for supply, lag in lags}
 
 
 def diagram(project: Project, results: Results, selected: str) -> Diagram:
+    """A group's links stand for those of its members, and show the lags of the selected one."""
     cards, height = _cards(project, results, selected)
-    return Diagram(tuple(cards), tuple(dict.fromkeys(_links(project, results, cards, selected))), height)
+    groups = {member: card.key for card in cards for member in card.members}
+    links: dict[tuple[str, str], str] = {}
+    for plant in project.included("discharge"):
+        lags = lag_texts(plant, results)
+        for supply in project.supplies_of(plant):
+            ends = groups.get(supply.id, supply.id), groups.get(plant.id, plant.id)
+            alone = all(node.id == selected or node.id not in groups for node in (supply, plant))
+            links[ends] = lags.get(supply.id, "") if alone else links.get(ends, "")
+    return Diagram(tuple(cards), tuple(Link(*ends, lag) for ends, lag in links.items()), height)
 
 
 def common_period(project: Project) -> tuple[date, date] | None:
@@ -170,23 +172,19 @@ def whole_span(records: list[DailySeries]) -> DailySeries:
     return DailySeries().with_values(dict.fromkeys(ends))
 
 
-def chart_by_point(title: str, layers: list[Layer], names: list[str]) -> Chart:
-    """A ruled row for each point."""
-    rules = [Level(row + 0.5, ink="faint") for row in range(len(names) - 1)]
-    return Chart(title, [*rules, *layers], y_names=names, height=max(0.6, 0.4 + len(names) * 0.085))
-
-
 def timeline(project: Project) -> Chart:
-    records = [node.series for node in project.nodes]
-    days, common = whole_span(records).days, common_period(project)
-    shared = (np.datetime64(common[0]) <= days) & (days <= np.datetime64(common[1])) if common else False
-    values = np.full((len(records), len(days)), np.nan)
-    for row, node, series in zip(values, project.nodes, records, strict=True):
-        within = (np.datetime64(series.start) <= days) & (days <= np.datetime64(series.end))
-        row[within] = (2 * (shared & within & node.included))[within]
-    classes = _("Record outside the common period"), "", _("Common period")
-    surface = Surface(days, np.arange(len(records)), values, classes=classes)
-    return chart_by_point(_("Record periods"), [surface], [node.name for node in project.nodes])
+    records = {row: series for row, node in enumerate(project.nodes) if len(series := node.series)}
+    names, days = [node.name for node in project.nodes], whole_span(list(records.values())).days
+    shared = np.ones(len(days))
+    if common := common_period(project):
+        shared[(np.datetime64(common[0]) <= days) & (days <= np.datetime64(common[1]))] = 0
+    rows = np.arange(len(names))
+    classes = _("Common period"), _("Outside the common period")
+    ground = Surface(days, rows, np.tile(shared, (len(rows), 1)), classes=classes)
+    # Each record is two points and a break.
+    x = np.array([(s.start, s.end, s.end) for s in records.values()], "datetime64[D]").ravel()
+    y = np.array([(row, row, np.nan) for row in records]).ravel()
+    return Chart(_("Record periods"), [ground, Line(x, y, _("Record")), Points(x, y)], y_names=names)
 
 
 def points_table(project: Project, results: Results) -> Table:

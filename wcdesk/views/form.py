@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, cast
 
-from PySide6.QtCore import QDate, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QDate, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -87,8 +87,10 @@ class Several(Field):
     def build(self, commit: Commit) -> QWidget:
         box = QListWidget()
         for name in self.options.values():
-            QListWidgetItem(name, box).setCheckState(Qt.CheckState.Unchecked)
-        box.setFixedHeight(min(max(len(self.options), 1), 6) * max(box.sizeHintForRow(0), 22) + 10)
+            item = QListWidgetItem(name, box)
+            item.setCheckState(Qt.CheckState.Unchecked)
+            item.setSizeHint(QSize(0, 22))
+        box.setFixedHeight(min(max(len(self.options), 1), 10) * 22 + 6)
 
         def ticked() -> None:
             states = [box.item(row).checkState() == Qt.CheckState.Checked for row in range(box.count())]

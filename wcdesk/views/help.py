@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtGui import QTextDocument
+from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from wcdesk.model.language import _
@@ -40,8 +40,21 @@ class HelpWindow(QDialog):
         # Escaped, because two ranges written with ~ in one paragraph would strike out what lies between.
         markdown = list(self._topics.values())[at].replace("\\~", "~").replace("~", "\\~")
         self.text.document().setMarkdown(markdown, QTextDocument.MarkdownFeature.MarkdownDialectGitHub)
-        self.text.moveCursor(self.text.textCursor().MoveOperation.Start)
+        self._loosen()
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
         self.text.find(self.search.text())
+
+    def _loosen(self) -> None:
+        """Qt sets Markdown with no air between lines or above headings."""
+        block = self.text.document().begin()
+        while block.isValid():
+            cursor, style = QTextCursor(block), block.blockFormat()
+            if not cursor.currentTable():
+                style.setTopMargin(18 if style.headingLevel() > 1 else 3 if block.textList() else 8)
+                style.setBottomMargin(3 if block.textList() else 8)
+                style.setLineHeight(125, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+                cursor.setBlockFormat(style)
+            block = block.next()
 
     def _filter(self, words: str) -> None:
         found = [words.casefold() in text.casefold() for text in self._topics.values()]

@@ -1,13 +1,13 @@
 """Small pieces that every page uses. All of them treat their text as plain."""
 
 import html
+import json
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
-import qtawesome
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -25,16 +25,29 @@ from PySide6.QtWidgets import (
 )
 
 from wcdesk.model.language import _
+from wcdesk.model.resources import RESOURCES
 from wcdesk.views.document import label
 from wcdesk.views.theme import MUTED
 
 Part = QWidget | QLayout | None
+ICON_SIZES = 18, 27, 36, 112
+
+
+@cache
+def _outlines() -> dict[str, str]:
+    outlines: dict[str, str] = json.loads((RESOURCES / "icons" / "outlines.json").read_bytes())
+    return outlines
 
 
 @cache
 def icon(name: str, colour: str = MUTED) -> QIcon:
     """By its Material Design name."""
-    made: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour)
+    made, shape = QIcon(), f'<path fill="{colour}" d="{_outlines()[name]}"/>'
+    for size in ICON_SIZES:
+        frame = f'xmlns="http://www.w3.org/2000/svg" width="{size}" height="{size}" viewBox="0 0 512 512"'
+        picture = QPixmap()
+        picture.loadFromData(f"<svg {frame}>{shape}</svg>".encode())
+        made.addPixmap(picture)
     return made
 
 
@@ -136,9 +149,10 @@ def ask(parent: QWidget, text: str, *answers: str, details: str = "") -> str | N
     box = QMessageBox(QMessageBox.Icon.Warning, "wcdesk", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDetailedText(details)
-    buttons = {box.addButton(answer, QMessageBox.ButtonRole.ActionRole): answer for answer in answers}
+    buttons = {button(answer, kind="" if at else "primary"): answer for at, answer in enumerate(answers)}
+    for made in buttons:
+        box.addButton(made, QMessageBox.ButtonRole.ActionRole)
     if buttons:
-        next(iter(buttons)).setProperty("kind", "primary")
         box.setDefaultButton(next(iter(buttons)))
         box.setEscapeButton(next(reversed(buttons)))
     box.exec()

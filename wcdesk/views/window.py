@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from wcdesk.model.language import N_, _
+from wcdesk.views.lettering import Type
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, RULE, TEXT, WARNING, WARNING_TINT, font
 from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, scrolling
 
@@ -67,6 +68,15 @@ QLabel[kind="badge"] {{ background: {WARNING_TINT}; color: {WARNING}; border: 1p
     border-radius: 9px; padding: 1px 6px; font-size: 12px; font-weight: bold; }}
 QLabel[kind="empty"] {{ color: {MUTED}; font-size: 15px; }}
 """
+COMPACT = """
+QLabel[kind="title"] { font-size: 17px; }
+QLabel[kind="conclusion"] { font-size: 13px; padding: 5px 4px; }
+QFrame[kind="banner"] QLabel { font-size: 13px; }
+QTabBar::tab { padding: 4px 9px; }
+QPushButton { padding: 4px 10px; }
+"""
+COMPACT_BELOW = 580
+"""A window this low is on a small screen at 125% or 150% scaling."""
 
 
 class Window(QMainWindow):
@@ -87,7 +97,8 @@ class Window(QMainWindow):
         self.page_list = self._list_pages()
         self._stack = QStackedWidget()
         sidebar = panel(column(self.run_button, self.page_list), "sidebar", 8)
-        sidebar.setFixedWidth(192)
+        widest = max(Type(13 + (name not in FURTHER), bold=True).width(_(PAGES[name])) for name in PAGES)
+        sidebar.setFixedWidth(round(widest) + 74)
         self._centre = panel(row(sidebar, self._stack, spacing=0))
         self.setCentralWidget(self._centre)
 
@@ -95,7 +106,8 @@ class Window(QMainWindow):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(200, 10)
         self.cancel_button = button(_("Cancel"))
-        self.progress = panel(row(self.step, self.bar, self.cancel_button))
+        self.cancel_button.setFixedWidth(80)
+        self.progress = panel(row(None, self.step, self.bar, self.cancel_button))
         self.statusBar().addPermanentWidget(self.progress)
         self.statusBar().setFixedHeight(30)
         self.progress.hide()
@@ -169,6 +181,11 @@ class Window(QMainWindow):
     def _chosen(self, item: QListWidgetItem | None) -> None:
         if item and item.data(NAME):
             self.page_chosen.emit(item.data(NAME))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (style := STYLE + COMPACT * (self.height() < COMPACT_BELOW)) != self.styleSheet():
+            self.setStyleSheet(style)
+        super().resizeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -13,6 +13,12 @@ from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip
 PROBLEMS_IN_VIEW = 2
 
 
+class _Content(QWidget):
+    def hasHeightForWidth(self) -> bool:
+        """With one wrapped label inside, Qt would take every chart's preferred height for its least."""
+        return False
+
+
 class Page(QWidget):
     """Put the content in the layout `body`, and the page's own buttons in `tools`, beside the title."""
 
@@ -32,9 +38,9 @@ class Page(QWidget):
         self.conclusion = label("", "conclusion")
 
         self.stale_text = label()
-        rerun = button(_("Run again"), self.run_wanted.emit)
-        self.stale_banner = panel(row(self.stale_text, rerun), "banner", 3)
-        self.stale_text.setIndent(8)
+        self._rerun = button(_("Run again"), self.run_wanted.emit)
+        self.stale_banner = panel(row(self.stale_text, self._rerun), "banner", 3)
+        self.stale_text.setMargin(4)
         self.stale_text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
         self._problems: list[str] = []
@@ -45,7 +51,8 @@ class Page(QWidget):
         self._problem_banner = panel(row(self.problems, self._all_problems), "banner", 3)
 
         self.body = column()
-        self.content = panel(self.body)
+        self.content = _Content()
+        self.content.setLayout(self.body)
         self.empty_text = label("", "empty")
         self.empty_text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._next_step: Callable[[], object] | None = None
@@ -79,7 +86,8 @@ class Page(QWidget):
         self.conclusion.setText(text)
         self.conclusion.setVisible(bool(text))
 
-    def show_stale(self, text: str) -> None:
+    def show_stale(self, text: str, running: bool = False) -> None:
+        self._rerun.setVisible(not running)
         self.stale_text.setText(text)
         self.stale_banner.setVisible(bool(text))
 

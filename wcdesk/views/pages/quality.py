@@ -9,7 +9,7 @@ from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.quality_chart import RecordChart
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import TextBox, button, column, panel, row, scrolling, side_panel
+from wcdesk.views.widgets import TextBox, button, column, panel, row, side_panel
 
 
 class QualityPage(Page):
@@ -17,7 +17,7 @@ class QualityPage(Page):
         super().__init__(_("Quality review"))
         self.chart = RecordChart()
         self.queue = TableView()
-        self.all_flags = QCheckBox(_("Also list what is already settled"))
+        self.all_flags = QCheckBox(_("List settled values too"))
         self.selection = label("", "subheading")
         self.selection.setIndent(0)
         self.range = Form()
@@ -29,13 +29,21 @@ class QualityPage(Page):
         self.value.returnPressed.connect(self.type_button.click)
         for part in (self.chart, self.queue):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.chart.setMinimumHeight(180)
         self.queue.setMinimumHeight(84)
-        record = column(self.chart, self.queue, self.all_flags, spacing=4)
+        record = column(self.chart, self.queue, spacing=4)
         record.setStretch(0, 5)
         record.setStretch(1, 3)
         typing = row(self.value, self.type_button)
         decide = column(
-            self.selection, self.keep_button, self.refill_button, typing, self.reason, self.range, None
+            self.selection,
+            self.keep_button,
+            self.refill_button,
+            typing,
+            self.reason,
+            self.range,
+            self.all_flags,
+            None,
         )
 
         self.gap_map = ChartView()
@@ -52,7 +60,7 @@ class QualityPage(Page):
         self.tabs = QTabWidget()
         for name, layout in {
             _("Odd values"): row(record, side_panel(decide, 208), spacing=12),
-            _("Gap map"): column(scrolling(self.gap_map), label(_("Click a day to review it."), "note")),
+            _("Gap map"): column(self.gap_map, label(_("Click a day to review it."), "note")),
             _("Statistics"): column(self.statistics),
             _("Correction log"): column(self.log),
             _("Event notes"): column(noting, self.events),

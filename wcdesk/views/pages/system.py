@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QMenu, QTabWidget
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.reports.system import Diagram
-from wcdesk.views.document import DocumentView, label
+from wcdesk.views.chart import ChartView
+from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.system_diagram import DiagramView
@@ -34,7 +35,7 @@ class SystemPage(Page):
         self._canvas = scrolling(self.diagram)
         self._in_view = ""
         legend = _("Solid line: the lag found. Dashed: none found yet. Drag from ○ to a plant to link them.")
-        self.timeline = DocumentView()
+        self.timeline = ChartView()
         self.list = TableView()
         self.tabs = QTabWidget()
         self.tabs.addTab(panel(column(self._canvas, label(legend, "note"), spacing=2)), _("Diagram"))

@@ -58,7 +58,7 @@ class DiagramView(QWidget):
         bounds = self._area
         for card in diagram.cards:
             bounds |= marks.box(card)
-        self._bounds = bounds.marginsAdded(QMarginsF(14, 26, 14, 10))
+        self._bounds = bounds.marginsAdded(QMarginsF(12, 34, 12, 8))
         self.setMinimumSize((self._bounds.size() * SMALLEST).toSize())
         self.update()
 

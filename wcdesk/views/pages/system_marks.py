@@ -52,7 +52,7 @@ def draw_area(painter: QPainter, area: QRectF) -> None:
     heading, middle = Type(13, bold=True, colour=MUTED), area.center().x()
     reach = area.left() + area.width() / 2 - CARD_WIDTH / 2
     for text, x in ((_("Supply points"), -reach), (_("Service area"), 0), (_("Discharge points"), reach)):
-        heading.draw(painter, text, middle + x, -13, CENTRE)
+        heading.draw(painter, text, middle + x, -21, CENTRE)
 
 
 def draw_group(painter: QPainter, group: Card, members: Sequence[Card]) -> None:
