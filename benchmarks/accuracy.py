@@ -60,7 +60,7 @@ def main(data: Path) -> None:
             ours = wmape(rows[(rows.model == "auto") & (rows.number % stride == 0)])
             ratios = ours / theirs.set_index("node").wmape
             print(
-                f"auto / {peer}: {geometric_mean(ratios):.3f}, better on {(ratios < 1).sum()} of {len(ratios)}"
+                f"auto / {peer}: {geometric_mean(ratios):.3f}, better on {sum(ratios < 1)} of {len(ratios)}"
             )
 
 

@@ -161,6 +161,7 @@ def test_as_of_hides_later_days(small):
     ("values", "code"),
     [
         (np.full(420, 7.0), "constant"),
+        (1000 + np.arange(420) / 3, "calculated"),
         ([], "blank"),
         (np.arange(30.0), "short"),
         ([1, *[None] * 400, 2], "sparse"),
@@ -171,7 +172,7 @@ def test_one_bad_node_does_not_stop_the_others(small, values, code):
     results = dict(run_study(project, {}, Work()))
     assert results["discharge1"].failure.code == results["supply1"].failure.code == code
     assert results["discharge2"].study.scenarios
-    assert "short-supply" in [note.code for note in results["discharge2"].notes]
+    assert ("short-supply" in [note.code for note in results["discharge2"].notes]) == (code != "calculated")
 
 
 def test_one_failing_forecaster_does_not_stop_the_others(small, monkeypatch):

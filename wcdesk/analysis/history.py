@@ -16,11 +16,11 @@ from wcdesk.analysis.quality.records import marked, screen_record, weather_value
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
 from wcdesk.analysis.quality.screening import Screened
 from wcdesk.analysis.smoothing import smoothed
-from wcdesk.model.diagnostics import Lag, Order
+from wcdesk.model.diagnostics import SEASON, Lag, Order
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
 from wcdesk.model.series import after
-from wcdesk.model.settings import Settings
+from wcdesk.model.settings import MOST_DAYS_LATE, Settings
 from wcdesk.model.value import Floats
 
 FEWEST_SHARED_DAYS = 120
@@ -29,6 +29,7 @@ SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
 SHORT_SUPPLY = N_(
     "A linked supply point has too few varying values in this plant's training period and is not used."
 )
+LATE_SUPPLY = N_("A supply point has had no usable value for two weeks, so its last one is assumed to hold.")
 SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so rain is not used.")
 
 
@@ -111,7 +112,10 @@ class HistoryBuilder:
         self.lags.append(lag)
         if lag.chosen is None:
             return None
-        origins = np.maximum(np.arange(self.length), 3 * 7)
+        if np.isnan(screened.measured[-MOST_DAYS_LATE - 1 :]).all():
+            self.notes.append(problem("late-supply", LATE_SUPPLY))
+        # The first weeks are never origins, and are too few to forecast from.
+        origins = np.maximum(np.arange(self.length), 3 * SEASON)
         return Driver(
             record.id, values, np.maximum(process.forecast(values, origins, self.leads), 0), lag.chosen
         )

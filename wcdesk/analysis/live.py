@@ -15,6 +15,7 @@ from wcdesk.analysis.total import bounds_of
 from wcdesk.model.results import ForecastDay, Reason, Scenario, ScenarioKind
 from wcdesk.model.series import after
 from wcdesk.model.settings import Thresholds
+from wcdesk.model.value import rounded
 
 
 class Contender:
@@ -46,7 +47,7 @@ class Live:
     def _scenario(self, contender: Contender, outlook: Outlook) -> Scenario:
         forecasts = contender.refitted.forecast(outlook)
         ranges = contender.trial(outlook.rain_known).ranges
-        samples = ranges.samples(outlook, forecasts, self.cutoff.toordinal()).round(1)
+        samples = rounded(ranges.samples(outlook, forecasts, self.cutoff.toordinal()))
         # Nobody knows the rain as well as a backtest that is told it, so the grade is the one earned without.
         scores = contender.trial(rain_known=False).scores
         days = (

@@ -12,6 +12,7 @@ from wcdesk.analysis.history import FEWEST_SHARED_DAYS
 from wcdesk.analysis.plant_study import study_plant
 from wcdesk.analysis.quality.gaps import gap_statistics
 from wcdesk.analysis.quality.records import screen_record, weather_quality
+from wcdesk.model.diagnostics import SEASON
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
 from wcdesk.model.quality import Quality
@@ -32,6 +33,12 @@ def _require_variety(training_values: Floats) -> None:
     if not varies(training_values):
         message = N_("The values are constant, so there is nothing to learn. Check the meter or the column.")
         raise refusal("constant", message)
+    weekly_changes = training_values[SEASON:] - training_values[:-SEASON]
+    if not np.isnan(weekly_changes).all() and not varies(weekly_changes + np.nanmean(training_values)):
+        message = N_(
+            "The values follow an exact pattern, as if calculated and not measured. Check the column."
+        )
+        raise refusal("calculated", message)
 
 
 def _study(case: Case, found: dict[str, Any]) -> None:

@@ -56,6 +56,17 @@ def _model_result(contender: Contender, case: Case, live: Live | None, first_ori
     )
 
 
+def _also_rans(case: Case) -> dict[str, ModelResult]:
+    """The models that the weekly run leaves as they were at the last comparison."""
+    if case.earlier is None or (study := case.earlier.study) is None:
+        return {}
+    needed = "auto", case.pinned, study.primary, study.secondary
+    others = {name: model for name, model in study.models.items() if name not in needed}
+    if case.earlier.inputs == case.inputs_digest:
+        return others
+    return {name: m.but(forecast=(), backtest=m.backtest.but(bounds=None)) for name, m in others.items()}
+
+
 def study_plant(
     case: Case, screened: Screened, training: int, order: Order
 ) -> tuple[PlantStudy, list[Problem]]:
@@ -74,14 +85,7 @@ def study_plant(
     if earlier and earlier.observed_rain != settings.observed_rain:
         earlier = None
     wanted = [name for name in FORECASTERS if name in settings.models or name == case.pinned]
-    # The weekly run leaves the also-rans as they were at the last comparison.
-    models = {
-        name: earlier.models[name].but(forecast=(), backtest=earlier.models[name].backtest.but(bounds=None))
-        for name in wanted
-        if earlier
-        and name in earlier.models
-        and name not in ("auto", case.pinned, earlier.primary, earlier.secondary)
-    }
+    models = {name: kept for name, kept in _also_rans(case).items() if earlier and name in wanted}
     contenders = {}
     for name in (name for name in wanted if name not in models):
         try:

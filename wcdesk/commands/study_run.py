@@ -18,6 +18,7 @@ from wcdesk.reports.csv_file import csv_text, write_csv
 from wcdesk.reports.excel import write_workbook
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
 from wcdesk.reports.study_tables import backtest_table, forecast_table, score_table
+from wcdesk.reports.study_words import studies
 from wcdesk.storage.claim import Claim
 from wcdesk.storage.project_file import load
 from wcdesk.views.printing import write_pdf
@@ -42,7 +43,11 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
     plants = file.project.included("discharge")
     if not plants:
         raise refusal("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
-    results = file.results | dict(run_study(file.project, file.results, work, weekly))
+    # A saved result has lost the backtest that backtest.csv needs, so it counts as stale.
+    earlier = {
+        node: result.but(inputs="") if result.study else result for node, result in file.results.items()
+    }
+    results = earlier | dict(run_study(file.project, earlier, work, weekly))
     if not any(results[plant.id].study for plant in plants):
         raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
     return issue_report(file.but(results=results))
@@ -76,10 +81,8 @@ def write_results(file: ProjectFile, out: Path, work: Work) -> None:
         claim.save(file)
     write_csv(forecast_table(project, results), out / "forecast.csv")
     write_csv(score_table(project, results), out / "scores.csv")
-    studies = [
-        (plant, study) for plant in project.included("discharge") if (study := results[plant.id].study)
-    ]
-    jobs = [(project.but(nodes=()), plant, study, index == 0) for index, (plant, study) in enumerate(studies)]
+    labels = Project(simulated=project.simulated, settings=project.settings)
+    jobs = [(labels, *plant, index == 0) for index, plant in enumerate(studies(project, results))]
     with (out / "backtest.csv").open("w", encoding="utf-8-sig", newline="") as backtest:
         backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs))
     write_workbook(workbook_blocks(file), out / "results.xlsx")

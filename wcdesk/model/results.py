@@ -8,7 +8,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem
 from wcdesk.model.quality import Quality
 from wcdesk.model.series import after
-from wcdesk.model.value import Numbers, Value
+from wcdesk.model.value import Numbers, Value, rounded
 
 Verdict = Literal["usable", "trend", "unusable"]
 VERDICT_NAMES: dict[Verdict, str] = {
@@ -57,7 +57,7 @@ class Backtest(Value):
         """The part that a project file keeps."""
         dropped = max(len(self.forecast) - SAVED_ORIGINS, 0)
         return Backtest(
-            first_origin=after(self.first_origin, dropped), forecast=self.forecast[dropped:].round(1)
+            first_origin=after(self.first_origin, dropped), forecast=rounded(self.forecast[dropped:])
         )
 
 

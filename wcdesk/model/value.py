@@ -32,6 +32,12 @@ Numbers = Annotated[Floats, PlainValidator(_frozen), PlainSerializer(_plain, whe
 """A read-only array of any shape. NaN is a blank, and is saved as null."""
 
 
+def rounded(values: Floats) -> Floats:
+    """To six significant digits, which keeps files short whatever the size of the plant."""
+    scale = 10 ** np.clip(5 - np.floor(np.log10(np.abs(values) + 1e-12)), 0, 9)
+    return np.round(values * scale) / scale
+
+
 def _same(a: object, b: object) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
         return a is b or a.size == b.size == 0 or np.array_equal(a, b, equal_nan=True)

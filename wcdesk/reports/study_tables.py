@@ -7,6 +7,8 @@ from wcdesk.analysis.total import chance_above
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, Results
 from wcdesk.model.results import BOUNDS, PlantStudy
+from wcdesk.model.value import rounded
+from wcdesk.reports.study_words import studies
 
 FORECAST_COLUMNS = ["node", "model", "date", "lead", "forecast", *BOUNDS, "verdict"]
 FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity"]
@@ -19,14 +21,9 @@ def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
     return table.assign(**{name: True for name, applies in marks.items() if applies})
 
 
-def _studies(project: Project, results: Results) -> list[tuple[Node, PlantStudy]]:
-    plants = [plant for plant in project.included("discharge") if plant.id in results]
-    return [(plant, study) for plant in plants if (study := results[plant.id].study)]
-
-
 def forecast_table(project: Project, results: Results) -> pd.DataFrame:
     rows = []
-    for plant, study in _studies(project, results):
+    for plant, study in studies(project, results):
         for name, model in study.models.items():
             leading = name == study.leading and bool(study.scenarios)
             for index, day in enumerate(study.scenarios["expected"].days if leading else model.forecast):
@@ -39,7 +36,7 @@ def forecast_table(project: Project, results: Results) -> pd.DataFrame:
                         index
                     ]
                 rows.append(row)
-    return labelled(pd.DataFrame(rows, columns=FORECAST_COLUMNS).round(2), project)
+    return labelled(pd.DataFrame(rows, columns=FORECAST_COLUMNS).round(4), project)
 
 
 def score_table(project: Project, results: Results) -> pd.DataFrame:
@@ -52,7 +49,7 @@ def score_table(project: Project, results: Results) -> pd.DataFrame:
             "jarque_bera_p": model.jarque_bera_p if score.lead == 1 else None,
             "undefined_because": score.why and str(score.why),
         }
-        for plant, study in _studies(project, results)
+        for plant, study in studies(project, results)
         for name, model in study.models.items()
         for score in model.scores
     ]
@@ -67,7 +64,13 @@ def backtest_table(project: Project, plant: Node, study: PlantStudy) -> pd.DataF
             continue
         origins, leads = backtest.forecast.shape
         dates = np.datetime_as_string(np.datetime64(backtest.first_origin) + np.arange(origins))
-        numbers = np.vstack([backtest.forecast[None], backtest.bounds]).reshape(1 + len(BOUNDS), -1).round(2)
-        cells = [plant.name, name, dates.repeat(leads), np.tile(np.arange(1, leads + 1), origins), *numbers]
+        numbers = np.vstack([backtest.forecast[None], backtest.bounds]).reshape(1 + len(BOUNDS), -1)
+        cells = [
+            plant.name,
+            name,
+            dates.repeat(leads),
+            np.tile(np.arange(1, leads + 1), origins),
+            *rounded(numbers),
+        ]
         tables.append(pd.DataFrame(dict(zip(BACKTEST_COLUMNS, cells, strict=True))))
     return labelled(pd.concat(tables[1:] or tables), project)

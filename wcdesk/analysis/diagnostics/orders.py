@@ -4,7 +4,6 @@ import warnings
 from datetime import date
 
 import numpy as np
-from statsmodels.tools.sm_exceptions import InterpolationWarning
 from statsmodels.tsa.stattools import acf, adfuller, kpss, pacf
 
 from wcdesk.analysis.arima.fitting import Fit, fit
@@ -21,7 +20,7 @@ from wcdesk.model.diagnostics import (
     Stationarity,
 )
 from wcdesk.model.series import after
-from wcdesk.model.value import Floats
+from wcdesk.model.value import Floats, rounded
 
 SHOWN_LAGS = 4 * SEASON
 AS_GOOD = 2.0
@@ -30,8 +29,9 @@ AS_GOOD = 2.0
 
 def stationarity(values: Floats, d: int) -> Stationarity:
     differenced = np.diff(values, d)
-    adf = adfuller(differenced, maxlag=2 * SEASON, result_object=True)
-    with warnings.catch_warnings(action="ignore", category=InterpolationWarning):
+    # They warn of a clipped p-value, and of collinear lags in a very smooth record.
+    with warnings.catch_warnings(action="ignore"):
+        adf = adfuller(differenced, maxlag=2 * SEASON, result_object=True)
         level = kpss(differenced, result_object=True)
     return Stationarity(d=d, adf=adf.statistic, adf_p=adf.pvalue, kpss=level.statistic, kpss_p=level.pvalue)
 
@@ -79,7 +79,7 @@ def diagnose(values: Floats, start: date) -> Diagnostics:
         tests.append(stationarity(values, 1))
     d = tests[-1].d
     candidates = [_candidate(found) for found in search(values, d)]
-    trend, weekly, remainder = (part[-365:].round(2) for part in weekly_stl(values))
+    trend, weekly, remainder = (rounded(part[-365:]) for part in weekly_stl(values))
     differenced = np.diff(values, d)
     return Diagnostics(
         days=len(values),
