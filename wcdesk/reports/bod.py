@@ -6,7 +6,7 @@ import pandas as pd
 from wcdesk.analysis.bod.daily import Day, day_of, estimated_days, loads
 from wcdesk.analysis.bod.samples import target_of
 from wcdesk.model.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy, Comparison, Estimates, Score
-from wcdesk.model.language import _, long_date
+from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.project import Project
 from wcdesk.reports.blocks import (
     Band,
@@ -33,14 +33,14 @@ def appendix(project: Project) -> list[Block]:
     study = project.bod
     if study is None or study.current_estimates is None:
         return []
-    return [Heading(_("Estimated influent BOD")), *blocks(study)]
+    return [Heading(_("Estimated influent BOD")), *blocks(study, signed=True)]
 
 
-def blocks(study: BodStudy) -> list[Block]:
+def blocks(study: BodStudy, signed: bool = False) -> list[Block]:
     """A stale result is left out."""
     found: list[Block] = []
     if estimates := study.current_estimates:
-        found += _latest(study, estimates)
+        found += _latest(study, estimates, signed)
     if comparison := study.current_comparison:
         found += _comparison(comparison)
     elif study.comparison and estimates:
@@ -48,19 +48,21 @@ def blocks(study: BodStudy) -> list[Block]:
     return [*found, _description(study)] if found else []
 
 
-def conclusion(day: Day) -> str:
+def conclusion(day: Day, signed: bool = False) -> str:
+    """Korean ends a sentence one way on screen and another in a `signed` report."""
     figure = Column("", 0 if day.estimate >= 20 else 1).text
-    text = _(
-        "{day}: estimated BOD {estimate} mg/L (95% range {lower} to {upper}).",
-        day=long_date(day.day),
-        estimate=figure(day.estimate),
-        lower=figure(day.lower),
-        upper=figure(day.upper),
-    )
-    return text if day.load is None else text + " " + _("Estimated load {load} kg/d.", load=figure(day.load))
+    figures = {key: figure(getattr(day, key)) for key in ("estimate", "lower", "upper", "load")}
+    if signed:
+        bod = N_("{day}: estimated BOD {estimate} mg/L (95% range {lower} to {upper}).")
+        load = N_("Estimated load {load} kg/d.")
+    else:
+        bod = N_("On {day} the estimated BOD is {estimate} mg/L (95% range {lower} to {upper}).")
+        load = N_("The estimated load is {load} kg/d.")
+    said = [bod] if day.load is None else [bod, load]
+    return " ".join(_(message, day=long_date(day.day), **figures) for message in said)
 
 
-def _latest(study: BodStudy, estimates: Estimates) -> list[Block]:
+def _latest(study: BodStudy, estimates: Estimates, signed: bool) -> list[Block]:
     dates = estimated_days(estimates)
     days = [day_of(study, estimates, day) for day in reversed(dates[-DAYS_LISTED:])]
     drawn = np.array(dates[-DAYS_DRAWN:], dtype="datetime64[D]")
@@ -74,7 +76,7 @@ def _latest(study: BodStudy, estimates: Estimates) -> list[Block]:
     if design := study.settings.design_bod:
         layers.append(Level(design, _("Design value")))
     return [
-        Text(conclusion(days[0]), "conclusion"),
+        Text(conclusion(days[0], signed), "conclusion"),
         *(Text(str(caution), "warning") for caution in (*days[0].cautions, *estimates.problems)),
         Chart(_("Estimated and laboratory BOD"), layers, y_label="mg/L", height=0.85),
         _day_table(days, study.flow is not None),

@@ -9,7 +9,7 @@ import pandas as pd
 from wcdesk.analysis.kriging import geography
 from wcdesk.analysis.kriging.checks import Likeness, likeness, plain_rmse, usable_readings
 from wcdesk.analysis.kriging.covariance import semivariance
-from wcdesk.model.language import _, long_date
+from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.maps import METHOD_NAMES, Contest, MapStudy, Picture, Readings, SumMetric, Validation
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
@@ -36,18 +36,20 @@ MOST_NAMED = 12
 
 
 def appendix(project: Project) -> list[Block]:
-    found = blocks(project.maps, project.included("discharge")) if project.maps else []
+    found = blocks(project.maps, project.included("discharge"), signed=True) if project.maps else []
     return [Heading(_("Map by kriging")), *found] if found else []
 
 
-def blocks(study: MapStudy, plants: Sequence[Node] = (), with_contest: bool = True) -> list[Block]:
+def blocks(
+    study: MapStudy, plants: Sequence[Node] = (), with_contest: bool = True, signed: bool = False
+) -> list[Block]:
     """A stale result is left out."""
     picture, contest = study.current_picture, study.current_contest
     if picture is None:
         return []
     readings = usable_readings(study)[0]
     alike = likeness(readings, picture.validation.day)
-    found: list[Block] = [Text(conclusion(readings, picture.validation), "conclusion")]
+    found: list[Block] = [Text(conclusion(readings, picture.validation, signed), "conclusion")]
     found += [Text(str(problem), "warning") for problem in picture.problems]
     if not readings.system and any(plant.location for plant in plants):
         found.append(Text(str(geography.NO_SYSTEM), "warning"))
@@ -67,10 +69,18 @@ def _figure(value: float) -> str:
     return Column("", _decimals(abs(value))).text(value)
 
 
-def conclusion(readings: Readings, validation: Validation) -> str:
+def conclusion(readings: Readings, validation: Validation, signed: bool = False) -> str:
+    """Korean ends a sentence one way on screen and another in a `signed` report."""
     text = _(
-        "{quantity} from {count} stations by {method}. "
-        "RMSE at a station left out: {rmse} (plain mean: {plain}).",
+        N_(
+            "{quantity} from {count} stations by {method}. "
+            "RMSE at a station left out: {rmse} (plain mean: {plain})."
+        )
+        if signed
+        else N_(
+            "{quantity} from {count} stations was mapped by {method}. "
+            "At a station left out it misses by {rmse} (RMSE), and the plain mean by {plain}."
+        ),
         quantity=readings.quantity,
         count=len(validation.errors),
         method=_(METHOD_NAMES[validation.method]),

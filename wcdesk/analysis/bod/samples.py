@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.model.bod import BodStudy, Measurement
+from wcdesk.model.bod import BOD, BodStudy, Measurement
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.value import Floats, Ints
@@ -69,6 +69,10 @@ def samples_of(study: BodStudy) -> Samples:
     length = max((m.series.end - start).days + 1 for m in (target, *inputs))
     table = np.column_stack([m.series.window(start, length) for m in (target, *inputs)])
     problems = []
+    late = [m.name for m in study.measurements if m is not target and BOD.search(m.name)]
+    if late and study.settings.inputs is None:
+        message = N_("Not used, since any BOD result arrives as late as this one: {names}")
+        problems.append(problem("bod-late", message, names=", ".join(late)))
     if negative := int((table[:, 0] < 0).sum()):
         message = N_("{name}: {count} negative results were left out.")
         problems.append(problem("bod-negative", message, name=target.name, count=negative))

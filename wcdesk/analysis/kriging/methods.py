@@ -19,7 +19,8 @@ from wcdesk.model.value import Floats
 MOST_READINGS = 2000  # In one system of equations; in space-time the window of days shrinks to fit.
 STATIONS_PER_TERM = 3
 FEWEST_FOR_TREES = 15
-CLEAR_GAIN = 2.5  # Standard errors.
+SURE, LIKELY = 2.5, 1.5  # Standard errors.
+LARGE_GAIN = 0.1  # An RMSE this much lower need only be likely.
 
 Terms = Callable[[Floats], Floats]
 
@@ -41,11 +42,15 @@ def preferred(errors: Sequence[Floats]) -> int:
 
     The lowest of several noisy scores is usually luck, and the map would be the worse for following it.
     """
-    gains = [errors[0] ** 2 - rival**2 for rival in errors]
-    clear = [
-        gain.mean() * (gain.mean() > CLEAR_GAIN * gain.std(ddof=1) / np.sqrt(len(gain))) for gain in gains
-    ]
-    return int(np.argmax(clear))
+    first = errors[0] ** 2
+
+    def clear_gain(rival: Floats) -> float:
+        gain = first - rival**2
+        large = np.mean(rival**2) < (1 - LARGE_GAIN) ** 2 * first.mean()
+        needed = (LIKELY if large else SURE) * gain.std(ddof=1) / np.sqrt(len(gain))
+        return float(gain.mean()) if gain.mean() > needed else 0.0
+
+    return int(np.argmax([clear_gain(rival) for rival in errors]))
 
 
 def fit(method: str, scene: Scene, settings: MapSettings) -> Fit:

@@ -47,12 +47,11 @@ def sample_variogram(xy: Floats, values: Floats, most_lag: int = 0) -> SampleVar
     return SampleVariogram(lag=lags, distance=distance, gamma=gamma, pairs=pairs)
 
 
-def _sills(parts: list[Floats], sample: SampleVariogram, weights: Floats) -> tuple[Floats, float]:
+def _sills(parts: list[Floats], sample: SampleVariogram, weighing: Floats) -> tuple[Floats, float]:
     """The best nugget and partial sills for given ranges, and the misfit. Only the ranges need searching."""
-    root = np.sqrt(weights / weights.sum())
-    design = np.column_stack([np.ones(len(root)), *(1 - part for part in parts)])
+    design = np.column_stack([np.ones(len(weighing)), *(1 - part for part in parts)])
     unit = sample.gamma.max() or 1.0
-    sills, misfit = nnls(design * root[:, None], sample.gamma / unit * root)
+    sills, misfit = nnls(weighing @ design, weighing @ sample.gamma / unit)
     return sills * unit, misfit
 
 
@@ -64,9 +63,10 @@ def fit_variogram(sample: SampleVariogram, shape: Shape) -> Variogram:
     """With gstat's weights, pairs over distance squared."""
     # One chance pair of near twins must not outweigh all the rest.
     weights = sample.pairs / np.maximum(sample.distance, sample.distance.max() / CLASSES / 2) ** 2
+    weighing = np.diag(np.sqrt(weights / weights.sum()))
 
     def fitted(log_range: float) -> tuple[Floats, float]:
-        return _sills([correlation(shape, sample.distance / np.exp(log_range))], sample, weights)
+        return _sills([correlation(shape, sample.distance / np.exp(log_range))], sample, weighing)
 
     trials = np.linspace(np.log(sample.distance.min() / 2), np.log(sample.distance.max() * 6), 40)
     best = int(np.argmin([fitted(trial)[1] for trial in trials]))
@@ -79,17 +79,21 @@ def fit_variogram(sample: SampleVariogram, shape: Shape) -> Variogram:
 
 
 def fit_sum_metric(sample: SampleVariogram, shape: Shape) -> SumMetric:
-    """Misfit is relative to each lag's level, or the swings between days would drown the spatial part."""
+    """A misfit that a whole time lag shares counts for little.
+
+    It comes from the few swings between days, and would otherwise drown the spatial part.
+    """
     farthest = sample.distance.max()
-    lag = sample.lag.astype(int)
-    level = np.bincount(lag, sample.gamma * sample.pairs)[lag] / np.bincount(lag, sample.pairs)[lag]
-    level = np.maximum(level, 1e-3 * level.max()) if level.any() else np.ones(len(lag))
-    weights = sample.pairs / (level * (sample.distance + farthest / CLASSES)) ** 2 / (1 + lag)
+    lag = sample.lag
+    weights = sample.pairs / ((sample.distance + farthest / CLASSES) * (1 + lag)) ** 2
+    alike = (lag[:, None] == lag) * weights
+    shared = alike / alike.sum(axis=1, keepdims=True) * (lag > 0)
+    weighing = np.sqrt(weights / weights.sum())[:, None] * (np.eye(len(lag)) - 0.98 * shared)
 
     def fitted(logs: Floats) -> tuple[Floats, float]:
         space, time, joint, joint_days = np.exp(logs)
         scaled = sample.distance / space, lag / time, np.hypot(sample.distance / joint, lag / joint_days)
-        return _sills([correlation(shape, part) for part in scaled], sample, weights)
+        return _sills([correlation(shape, part) for part in scaled], sample, weighing)
 
     metres, days = np.log(farthest * np.array([0.2, 0.6, 2])), np.log([1.5, 4, 12])
     start = min(map(np.array, product(metres, days, metres, days)), key=lambda logs: fitted(logs)[1])

@@ -1,0 +1,53 @@
+import json
+from datetime import date
+
+import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+
+from benchmarks.maps import network
+from wcdesk.analysis.kriging.geography import in_degrees
+from wcdesk.reports.maps import appendix
+from wcdesk.storage.project_file import load, save
+
+
+def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
+    table = network(12, 8, seed=1)
+    table["경도"], table["위도"] = in_degrees(table.x, table.y, "EPSG:5179")
+    table.drop(columns=["x", "y"]).to_csv(tmp_path / "gauges.csv", index=False)
+    east, north = table["경도"].mean(), table["위도"].mean()
+    ring = [[east - 0.1, north - 0.1], [east + 0.1, north - 0.1], [east, north + 0.1]]
+    outline = json.dumps({"type": "Polygon", "coordinates": [ring]})
+    (tmp_path / "county.geojson").write_text(outline, encoding="utf-8")
+    desk.load(small_project.with_node(small_project.node("north").but(location=(east, north))))
+    page = desk.go("maps")
+    desk.drop(tmp_path / "gauges.csv")
+    assert "2023-01-08 (Sun): rain from 12 stations" in page.conclusion.text()
+
+    desk.drop(tmp_path / "county.geojson")
+    QTest.keyClick(desk.controller.dates.slider, Qt.Key.Key_Left)
+    desk.until(lambda: "2023-01-07" in page.conclusion.text())
+    desk.settle()
+    desk.choose(tmp_path / "grid.csv", tmp_path / "map.png")
+    desk.menu("Grid as CSV…")
+    desk.menu("Picture of the estimate…")
+    grid = pd.read_csv(tmp_path / "grid.csv")
+    assert grid.estimate.min() >= 0 and (grid.lon - east).abs().max() <= 0.1
+    assert set(grid.date) == {"2023-01-07"} and not QImage(str(tmp_path / "map.png")).isNull()
+    for name in ("project.json", "project.xlsx"):
+        save(desk.session.file, tmp_path / name)
+        assert appendix(load(tmp_path / name).project)
+
+    before = desk.session.project
+    desk.controller.rain_menu.aboutToShow.emit()
+    desk.menu("Every plant")
+    project = desk.session.project
+    gauge = project.rain_of(project.node("north"))
+    assert (gauge.name, gauge.raw.start, len(gauge.raw)) == ("North (kriged rain)", date(2023, 1, 1), 8)
+    assert "South: It has no position" in desk.text()
+    desk.keys("Ctrl+Z")
+    assert desk.session.project == before
+
+    desk.select(page.form.widgets["shape"], "Gaussian")
+    assert page.stale_banner.isVisible() and not appendix(desk.session.project)
