@@ -29,6 +29,14 @@ def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
     marks = next(layer for layer in chart.layers if isinstance(layer, Points))
     assert marks.y == pytest.approx(2 * truth[50:55], abs=0.3)
 
+    (tmp_path / "groups.csv").write_text("meter,group\nNorth,town\nSouth,town\n", "utf-8")
+    (tmp_path / "air.csv").write_text("date,temp\n2024-03-04,5\n2024-03-05,9\n2024-03-06,7\n", "utf-8")
+    for entry, name in (("Groups of meters…", "groups.csv"), ("Temperatures…", "air.csv")):
+        desk.choose(tmp_path / name)
+        desk.menu(entry)
+    assert desk.session.project.meters.groups["South"] == "town"
+    assert "temperature" in desk.session.project.meters.current.likeness["South"].weather
+
     desk.click("Add to its daily record")
     (added,) = desk.session.project.node("South").corrections
     assert (added.day, added.kind, added.new) == (date(2024, 3, 6), "estimate", pytest.approx(480, abs=1))
@@ -53,3 +61,14 @@ def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
     assert "Out of date" in desk.text() and appendix(desk.session.project) == []
     desk.keys("F5")
     assert desk.session.project.meters.current.fills["South"].method == "line"
+
+
+def test_the_comparison_is_shown_and_without_pytorch_says_how_to_get_it(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr("wcdesk.analysis.neural.available", lambda: False)
+    usage = 10 + 4 * np.sin(np.arange(240) * np.pi / 12) + np.random.default_rng(0).random(240)
+    times = pd.date_range("2024-03-04", periods=240, freq="h", name="time")
+    pd.DataFrame({"North": usage}, times).to_csv(tmp_path / "usage.csv")
+    desk.go("meters")
+    desk.drop(tmp_path / "usage.csv")
+    desk.click("Compare all methods")
+    assert "Methods by gap length" in desk.text() and "wcdesk[neural]" in desk.text()

@@ -107,3 +107,11 @@ def test_daily_records_give_the_mean_day_of_each_month_that_is_nearly_whole(tmp_
     for study in (from_nodes(MonthlyStudy(), Project(nodes=[node]), {}), read(table, tmp_path)):
         assert study.daily_means
         np.testing.assert_array_equal(study.records.sheet.values, [[10, 20, *[np.nan] * 10]])
+
+
+def test_a_unit_noted_above_the_table_and_bare_month_numbers_are_understood(tmp_path):
+    table = wide(np.full((4, 12), 2.5), months=range(1, 13), years=(2022.0, 2023.0))
+    (tmp_path / "noted.csv").write_text("소규모 시설\n(단위: 천㎥/일)\n" + table.to_csv(index=False), "utf-8")
+    study = read_monthly(MonthlyStudy(), tmp_path / "noted.csv")
+    assert (study.daily_means, study.volume, list(study.records.names)) == (True, 1000, NAMES)
+    assert (study.records.sheet.values == 2.5).all() and set(study.records.sheet.years) == {2022, 2023}

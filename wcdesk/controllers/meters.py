@@ -15,7 +15,6 @@ from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, refusal
 from wcdesk.reports.blocks import Block
 from wcdesk.reports.meters import gaps_of, meter_blocks, usual_meter, write_filled
-from wcdesk.storage.meters import feed_node, read_groups, read_meters, read_weather
 from wcdesk.views.form import Choice, Field, Form, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import button, commit_typing
@@ -32,8 +31,8 @@ class MetersController(AnalysisController[MeterStudy]):
         )
         super().__init__(session, AnalysisPage(_("Meter gaps")), invitation)
         self._looking_at: dict[str, Any] = {}
-        self.add_input(_("Temperatures…"), lambda study, path: read_weather(study or MeterStudy(), path))
-        self.add_input(_("Groups of meters…"), lambda study, path: read_groups(study or MeterStudy(), path))
+        self.add_input(_("Temperatures…"), self._read_weather)
+        self.add_input(_("Groups of meters…"), self._read_groups)
         self.add_export(_("All hours as CSV…"), "filled.csv", self._export)
         self.compare_button = button(_("Compare all methods"), lambda: self.run(self._compare))
         self.remove_button = button(_("Remove the fills"), self._remove)
@@ -44,7 +43,19 @@ class MetersController(AnalysisController[MeterStudy]):
             self.view.side.addWidget(widget)
 
     def read(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
+        from wcdesk.storage.meters import read_meters
+
         return read_meters(study or MeterStudy(), path)
+
+    def _read_weather(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
+        from wcdesk.storage.meters import read_weather
+
+        return read_weather(study or MeterStudy(), path)
+
+    def _read_groups(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
+        from wcdesk.storage.meters import read_groups
+
+        return read_groups(study or MeterStudy(), path)
 
     def fields(self, study: MeterStudy) -> Sequence[Field]:
         meter = self._meter(study)
@@ -140,6 +151,8 @@ class MetersController(AnalysisController[MeterStudy]):
         self.session.edit(_("Remove the fills"), project.but(meters=study.but(result=None)))
 
     def _feed(self) -> None:
+        from wcdesk.storage.meters import feed_node
+
         commit_typing()
         study = self.study
         if not (study and (result := study.current) and (node := self._node(meter := self._meter(study)))):

@@ -135,8 +135,10 @@ class MonthlyStudy(Value):
     """Go on for at least twelve months after the latest record."""
     daily_means: bool = False
     """The values are a month's mean per day, not its total."""
+    volume: float = 1
+    """How many ㎥ the file's unit is."""
     plants: tuple[str, ...] = ()
-    """The sites that the user has said are sewage plants, with discharge in ㎥."""
+    """The sites that the user has said are sewage plants."""
     result: Completion | None = None
 
     @property
@@ -160,7 +162,10 @@ class MonthlyStudy(Value):
         rows = np.array([name in chosen for name in names])[sheet.sites]
         if not rows.any():
             return None
-        volumes = sheet.values * (days_in(sheet.years) if self.daily_means else 1)
+        # A plant that is only late with its figures must not look like a fall in discharge.
+        ends = sheet.years[rows & np.append(np.diff(sheet.sites) > 0, True)]
+        rows &= sheet.years <= ends[ends >= ends.max() - 1].min()
+        volumes = self.volume * sheet.values * (days_in(sheet.years) if self.daily_means else 1)
         discharge = {
             date(year, month, 1): volume
             for year in np.unique(sheet.years[rows]).tolist()

@@ -12,13 +12,13 @@ from wcdesk.model.monthly import MonthlyStudy, flow_nodes, nodes_fingerprint
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project, Results
 from wcdesk.model.value import Floats, Ints
-from wcdesk.storage.importing.cells import bare
+from wcdesk.storage.importing.cells import bare, is_summary
 from wcdesk.storage.importing.daily import to_daily
 from wcdesk.storage.importing.reading import read_file
 from wcdesk.storage.importing.skips import ROUTINE
 from wcdesk.storage.importing.stamps import UNKNOWN, stamp_of
 from wcdesk.storage.importing.table import PlainTable, read_table
-from wcdesk.storage.importing.units import DAY, cubic_metres, unit_in
+from wcdesk.storage.importing.units import DAY, Flow, cubic_metres, noted_unit, unit_in
 from wcdesk.storage.monthly_records import Entries, records_of
 
 SITE = (
@@ -36,13 +36,14 @@ ENOUGH_OF_A_MONTH = 0.8
 def read_monthly(study: MonthlyStudy, path: Path) -> MonthlyStudy:
     """The study with this file's records in place of its own."""
     found = _from_table(path) if path.is_file() else None
-    entries, per_day, problems = found or _from_series(path)
+    entries, flow, problems = found or _from_series(path)
     records = records_of(entries, problems)
     return study.but(
         records=records,
         source=path.name,
         nodes="",
-        daily_means=per_day,
+        daily_means=flow.seconds is not None,
+        volume=flow.volume * DAY / (flow.seconds or DAY),
         plants=sorted(set(study.plants) & set(records.names)),
         result=None,
     )
@@ -50,14 +51,14 @@ def read_monthly(study: MonthlyStudy, path: Path) -> MonthlyStudy:
 
 def _month_of(text: str) -> int:
     """`m01`, `1월`, `Jan` or `1`; zero for anything else."""
-    found = re.fullmatch(r"(?:m|month)?(\d\d?)(?:월\D*)?", bare(text))
+    found = re.fullmatch(r"(?:m|month)?(\d\d?)(?:월\D*|\.0+)?", bare(text))
     stamp = stamp_of(bare(text))
     month = int(found[1]) if found else stamp.month if stamp.year == stamp.day == UNKNOWN else 0
     return month if 1 <= month <= 12 else 0
 
 
 def _year_of(text: str) -> int:
-    stamp = stamp_of(text)
+    stamp = stamp_of(re.sub(r"\.0+$", "", text))
     return stamp.year if stamp.year > 0 and stamp.month == UNKNOWN else 0
 
 
@@ -66,12 +67,19 @@ def _each(read: Callable[[str], int], texts: list[str]) -> Ints:
     return np.array([known[text] for text in texts])
 
 
-def _is_per_day(*headings: str) -> bool:
-    flows = [cubic_metres(unit_in(heading)) for heading in headings]
-    return any(flow and flow.seconds == DAY for flow in flows) or any("일평균" in each for each in headings)
+def _flow(*labels: str) -> Flow:
+    """What a value is, from the first heading or note that has a unit: by default a month's ㎥."""
+    flows = (cubic_metres(noted_unit(label) or unit_in(label) or label) for label in labels)
+    flow = next(filter(None, flows), Flow(1, None))
+    return Flow(flow.volume, flow.seconds or (DAY if any("일평균" in label for label in labels) else None))
 
 
-def _from_table(path: Path) -> tuple[Entries, bool, list[Problem]] | None:
+def _notes(table: PlainTable) -> list[str]:
+    above = np.argwhere(table.grid.kinds[: table.rows[0]])
+    return [text for row, column in above if noted_unit(text := table.grid.text(row, column))]
+
+
+def _from_table(path: Path) -> tuple[Entries, Flow, list[Problem]] | None:
     """None if the table is neither a row for each site and year nor one for each site and month."""
     try:
         table = read_table(path)
@@ -100,6 +108,8 @@ def _from_table(path: Path) -> tuple[Entries, bool, list[Problem]] | None:
     message = N_("Rows without a site, a year or a month were left out ({count} in all).")
     if (lost := np.flatnonzero(~placed & ~np.isnan(values).all(axis=1))).size:
         problems.append(problem("monthly-unplaced", message, count=len(lost), **table.place(lost[0], year)))
+    if lost.size and not placed.any():
+        raise Refusal(problems[-1])
     entries = Entries(
         names=np.array(names, object)[placed],
         months=((years * 12)[:, None] + months - 1)[placed],
@@ -107,7 +117,7 @@ def _from_table(path: Path) -> tuple[Entries, bool, list[Problem]] | None:
         groups=np.array(table.texts(group), object)[placed] if group else None,
         sizes=table.numbers(size)[placed] if size else None,
     )
-    return entries, _is_per_day(*columns), problems
+    return entries, _flow(*columns, *_notes(table)), problems
 
 
 def _is_monthly(dates: np.ndarray) -> bool:
@@ -152,22 +162,28 @@ def _entries(
     return Entries(np.repeat(np.array(names, object), lengths), months, values, kinds)
 
 
-def _from_series(path: Path) -> tuple[Entries, bool, list[Problem]]:
+def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
     reading = read_file(path)
     problems = [found for found in reading.skipped if found.code not in ROUTINE]
-    if monthly := [series for series in reading.series if series.step == "month"]:
-        used, per_day = monthly, all(_is_per_day(f"({s.unit})", s.name, s.sheet) for s in monthly)
+    if monthly := [
+        series for series in reading.series if series.step == "month" and not is_summary(series.name)
+    ]:
+        used, flow = monthly, _flow(monthly[0].unit, monthly[0].name, monthly[0].sheet)
         months = [(s.times.astype("datetime64[M]").astype(int) + 1970 * 12, s.values) for s in monthly]
     else:
-        used, per_day = [series for series in reading.series if series.step != "year"], True
+        used, flow = [series for series in reading.series if series.step != "year"], Flow(1, DAY)
         days = [to_daily(s, "discharge" if cubic_metres(s.unit) else "rain")[0] for s in used]
         months = [_monthly_means(each.days, each.values) for each in days]
     if not used:
         message = N_("No monthly figures were found. The table needs a site, a year and months (m01 or 1월).")
         raise refusal("not-monthly", message, file=path.name)
     message = N_("{name} was left out: it is not by the month.")
-    problems += [problem("not-monthly", message, name=s.name) for s in reading.series if s not in used]
-    return _entries([series.name for series in used], months), per_day, problems
+    problems += [
+        problem("not-monthly", message, name=s.name)
+        for s in reading.series
+        if s.step != used[0].step and s not in used
+    ]
+    return _entries([series.name for series in used], months), flow, problems
 
 
 def from_nodes(study: MonthlyStudy, project: Project, results: Results) -> MonthlyStudy:
@@ -184,5 +200,6 @@ def from_nodes(study: MonthlyStudy, project: Project, results: Results) -> Month
         source="",
         nodes=nodes_fingerprint(project.nodes),
         daily_means=True,
+        volume=1,
         plants=(),
     )

@@ -164,3 +164,11 @@ def test_small_plants_are_those_marked_and_not_already_daily_points():
     assert MonthlyStudy.model_validate_json(study.model_dump_json()).small_plants([]) == study.small_plants(
         []
     )
+
+
+def test_the_small_plants_sum_stops_where_a_late_plant_stops():
+    study = study_of(np.full((2, 24), 10.0), plants=["site0", "site1"], volume=1000)
+    sheet = study.records.sheet
+    study = study.but(records=study.records.but(sheet=Sheet(keys=sheet.keys[:3], values=sheet.values[:3])))
+    discharge = study.but(result=complete(study, Work())).small_plants([]).discharge
+    assert discharge == {date(2020, month, 1): 20_000 for month in range(1, 13)}
