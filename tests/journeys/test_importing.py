@@ -5,7 +5,7 @@ from datetime import date
 import openpyxl
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTextBrowser
 
 from wcdesk.model.mapping import Mark
 from wcdesk.views.import_dialog import ImportDialog
@@ -106,6 +106,8 @@ def test_a_paste_without_its_month(desk):
 def test_cancel_and_a_locked_file_change_nothing(desk, tmp_path):
     desk.choose(report(tmp_path, 1))
     desk.menu("Import files…")
+    desk.click("Help", dialog_of(desk))
+    assert "Every week after that" in dialog_of(desk).findChild(QTextBrowser).toPlainText()
     desk.click("Cancel", dialog_of(desk))
     (locked := tmp_path / "locked.xlsx").write_bytes(b"<!-- FasooSecureContainer -->\0")
     desk.answer(lambda box: box.accept())

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from wcdesk.controllers.help import show_help
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
@@ -53,6 +54,7 @@ class Review(QObject):
         dialog.series.row_selected.connect(self._show_series)
         dialog.series_form.edited.connect(self._edit_series)
         dialog.import_button.clicked.connect(self._confirm)
+        dialog.help_button.clicked.connect(lambda: show_help(dialog, "importing"))
         dialog.finished.connect(self._close)
         self._show()
         changed = isinstance(draft.outcome, Imported) and draft.outcome.changes
