@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from wcdesk.controllers.system import without_node
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage import project_file
 from wcdesk.storage.autosave import Autosave
@@ -32,6 +33,7 @@ def test_save_and_reopen_from_the_recent_list(desk, studied, tmp_path, name):
     desk.settle()
     page.form.widgets["capacity"].setFocus()
     QTest.keyClicks(page.form.widgets["capacity"], "7000")
+    desk.session.edit("delete", without_node(desk.session.project, "south"))
     desk.choose(tmp_path / name)
     desk.keys("Ctrl+S")
     assert not desk.view.isWindowModified() and name in desk.view.windowTitle()
@@ -43,7 +45,9 @@ def test_save_and_reopen_from_the_recent_list(desk, studied, tmp_path, name):
     )
     desk.settle()
     assert desk.session.project.node("north").capacity == 7000
-    assert desk.window.page_name == "forecast" and not desk.session.stale and not desk.session.modified
+    assert (
+        desk.window.page_name == "forecast" and desk.session.stale == {"north"} and not desk.session.modified
+    )
 
 
 def test_closing_asks_about_unsaved_work(desk, saved):

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def open_window(path: Path | None = None) -> None:
     app.setQuitOnLastWindowClosed(False)
     window = WindowController(pool)
     sys.excepthook = lambda kind, error, trace: window.report_error(error)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal is no error to show.
     window.quit.connect(app.exit)
     window.view.show()
     QTimer.singleShot(30, window, lambda: window.start(path))

@@ -39,6 +39,7 @@ class FileController(QObject):
         self._claim: Claim | None = None
         self._autosave = Autosave()
         self._autosaved: ProjectFile | None = None
+        self._projects_opened = 0
         self._timer = QTimer(self, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self.autosave)
         self._timer.start()
@@ -48,19 +49,9 @@ class FileController(QObject):
         commit_typing()
         if self._session.filing.busy:
             # A save or an export under way must land first, and belongs to this project.
-            self._session.run_io(lambda: None, lambda nothing: self.after_saving(step))
-            return
-        if not self._session.modified:
-            step()
-            return
-        save, discard = _("Save"), _("Don't save")
-        answer = self._ask(_("This project has unsaved work. Save it?"), save, discard, _("Cancel"))
-        if answer == save:
-            self._session.cancel()
-            # Asked again in the rare case that something changed while the file was being written.
-            self.save(partial(self.after_saving, step))
-        elif answer == discard:
-            step()
+            self._session.run_io(lambda: None, lambda nothing: self._offer_to_save(step))
+        else:
+            self._offer_to_save(step)
 
     def new(self) -> None:
         self.after_saving(partial(self._replace, ProjectFile()))
@@ -145,6 +136,19 @@ class FileController(QObject):
         self._autosave.discard()
         self._hold(None)
 
+    def _offer_to_save(self, step: Step) -> None:
+        if not self._session.modified:
+            step()
+            return
+        save, discard = _("Save"), _("Don't save")
+        answer = self._ask(_("This project has unsaved work. Save it?"), save, discard, _("Cancel"))
+        if answer == save:
+            self._session.cancel()
+            # Asked again in the rare case that something changed while the file was being written.
+            self.save(partial(self.after_saving, step))
+        elif answer == discard:
+            step()
+
     def _open(self, path: Path) -> None:
         claim = self._claim_on(path)
 
@@ -175,6 +179,7 @@ class FileController(QObject):
     def _replace(self, file: ProjectFile, claim: Claim | None = None, saved: bool = True) -> None:
         session = self._session
         session.run_io(self._autosave.discard, lambda nothing: None)
+        self._projects_opened += 1
         self._hold(claim)
         session.replace(file, claim.path if claim else None, saved)
         session.told.emit("")
@@ -186,6 +191,7 @@ class FileController(QObject):
 
     def _write(self, path: Path, then: Step | None, overwrite: bool = False) -> None:
         session, file, claim = self._session, self._session.file, self._claim_on(path)
+        opened = self._projects_opened
 
         def write() -> Problem | None:
             notice = None if overwrite else claim.take() or claim.changed()
@@ -197,6 +203,10 @@ class FileController(QObject):
         def written(notice: Problem | None) -> None:
             if notice is not None:
                 offer(notice, True)
+                return
+            if opened != self._projects_opened:  # The project was left meanwhile; its name is not this one's.
+                if claim is not self._claim:
+                    claim.release()
                 return
             self._hold(claim)
             session.path, session.saved, self._autosaved = claim.path, file, None

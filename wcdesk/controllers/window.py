@@ -121,6 +121,9 @@ class WindowController(QObject):
 
     def switch_language(self, chosen: Language) -> None:
         commit_typing()
+        if self.session.filing.busy:
+            self.session.run_io(lambda: None, lambda nothing: self.switch_language(chosen))
+            return
         preferences().setValue("language", chosen)
         set_language(chosen)
         application()
