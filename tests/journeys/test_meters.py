@@ -24,7 +24,7 @@ def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
     desk.load(Project(nodes=nodes))
     page = desk.go("meters")
     desk.drop(tmp_path / "usage.csv")
-    assert "Hours filled: 5, at 1 of 2 meters" in desk.text()
+    assert "5 missing hour(s) were filled at 1 of 2" in desk.text()
     chart = next(block for block in page.document.blocks if isinstance(block, Chart))
     marks = next(layer for layer in chart.layers if isinstance(layer, Points))
     assert marks.y == pytest.approx(2 * truth[50:55], abs=0.3)

@@ -14,7 +14,7 @@ def test_an_officer_completes_small_plants_for_the_water_balance(desk, tmp_path)
     (tmp_path / "small.csv").write_text("\n".join(lines), "cp949")
     page = desk.go("monthly")
     desk.drop(tmp_path / "small.csv")
-    assert "Months estimated: 2." in desk.text() and "나래 2023-11" in desk.text()
+    assert "2 month(s) were estimated" in desk.text() and "나래 2023-11" in desk.text()
     assert desk.session.project.monthly.small_plants([]) is None
 
     desk.click("This site is a sewage plant")

@@ -79,10 +79,6 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
     def outdated(self, study: MonthlyStudy) -> bool:
         return study.result is not None and study.current(self.session.project.nodes) is None
 
-    @property
-    def simulated(self) -> bool:
-        return self.session.project.simulated and self.study is not None and not self.study.source
-
     def _set(self, key: str, value: object) -> None:
         """Looking at another site is no edit."""
         if key != "site":

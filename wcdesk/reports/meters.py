@@ -1,13 +1,12 @@
 """Filled meter gaps as a page, a report section and a CSV file."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.meters.gaps import runs
-from wcdesk.model.language import _
+from wcdesk.model.language import N_, _
 from wcdesk.model.meters import (
     METHOD_NAMES,
     Filling,
@@ -20,6 +19,7 @@ from wcdesk.model.meters import (
 from wcdesk.model.project import Project
 from wcdesk.reports.blocks import Band, Block, Cell, Chart, Column, Details, Layer, Line, Points, Table, Text
 from wcdesk.reports.csv_file import write_csv
+from wcdesk.reports.figures import decimals_for
 from wcdesk.reports.meters_comparison import comparison_blocks, likeness_table
 
 HOURS_AROUND = 72
@@ -90,7 +90,7 @@ def _row(meter: Meter, fill: MeterFill | None) -> list[Cell]:
 
 def _decimals(result: Filling) -> int:
     usual = np.median([min(fill.tested.values(), default=1) for fill in result.fills.values()])
-    return int(np.clip(1 - math.floor(math.log10(usual)), 0, 4)) if usual > 0 else 2
+    return min(decimals_for(float(usual)), 4)
 
 
 def _tests(result: Filling) -> Table:
@@ -99,12 +99,14 @@ def _tests(result: Filling) -> Table:
     ]
     return Table(
         _("Mean error on hidden readings"),
-        [Column(_("Meter")), *(Column(_(METHOD_NAMES[method]), _decimals(result) + 1) for method in methods)],
+        [Column(_("Meter")), *(Column(_(METHOD_NAMES[method]), _decimals(result)) for method in methods)],
         [[name, *map(fill.tested.get, methods)] for name, fill in result.fills.items()],
     )
 
 
-def meter_blocks(study: MeterStudy, meter: Meter, gap: tuple[int, int] | None) -> list[Block]:
+def meter_blocks(
+    study: MeterStudy, meter: Meter, gap: tuple[int, int] | None, printed: bool = False
+) -> list[Block]:
     """With a chart around one gap of one meter, or of its whole record."""
     if (result := study.result) is None:
         return []
@@ -115,12 +117,11 @@ def meter_blocks(study: MeterStudy, meter: Meter, gap: tuple[int, int] | None) -
         if (f := result.fills.get(m.name)) and len(f.usage) == np.isnan(m.usage).sum()
     }
     filled = [int(np.isnan(each.values).sum()) for each in study.meters if each.name in fills]
-    conclusion = _(
-        "Hours filled: {hours}, at {meters} of {all} meters. Measured values are unchanged.",
-        hours=f"{sum(filled):,}",
-        meters=np.count_nonzero(filled),
-        all=len(study.meters),
+    said = N_(
+        "{hours} missing hour(s) were filled at {meters} of {all} meter(s). Measured values are unchanged."
     )
+    written = N_("Hours filled: {hours}, at {meters} of {all} meters. Measured values are unchanged.")
+    counts = {"hours": f"{sum(filled):,}", "meters": np.count_nonzero(filled), "all": len(study.meters)}
     columns = [
         Column(_("Meter")),
         Column(_("Missing hours")),
@@ -133,7 +134,7 @@ def meter_blocks(study: MeterStudy, meter: Meter, gap: tuple[int, int] | None) -
         "The expected error is the mean miss on known readings that were hidden and then filled the same way."
     )
     blocks: list[Block] = [
-        Text(conclusion, "conclusion"),
+        Text(_(written if printed else said, **counts), "conclusion"),
         *(Text(str(found), "warning") for found in result.problems[:8]),
         _chart(study, meter, fills.get(meter.name), gap),
         Table(
@@ -151,4 +152,4 @@ def appendix(project: Project) -> list[Block]:
     if not (project.meters and project.meters.current):
         return []
     meter = usual_meter(project.meters)
-    return meter_blocks(project.meters, meter, next(iter(gaps_of(meter)), None))
+    return meter_blocks(project.meters, meter, next(iter(gaps_of(meter)), None), printed=True)

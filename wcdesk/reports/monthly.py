@@ -1,13 +1,12 @@
 """Monthly usage as a page, a report section and a CSV file."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.monthly.draws import design_of, draw_years
-from wcdesk.model.language import _
+from wcdesk.model.language import N_, _
 from wcdesk.model.monthly import Completion, MonthlyStudy, Records
 from wcdesk.model.project import Project
 from wcdesk.model.value import Floats
@@ -26,6 +25,7 @@ from wcdesk.reports.blocks import (
     Text,
 )
 from wcdesk.reports.csv_file import write_csv
+from wcdesk.reports.figures import decimals_for
 
 MOST_ROWS = 150
 MOST_DOUBTS = 30
@@ -34,8 +34,7 @@ DRAW_INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
 
 
 def _decimals(values: Floats) -> int:
-    usual = np.mean(values) if values.size else 0
-    return 0 if usual >= 100 or usual == 0 else min(2 - math.floor(math.log10(usual)), 4)
+    return decimals_for(values.mean()) if values.size else 0
 
 
 def _rounded(values: Floats) -> Floats:
@@ -70,14 +69,14 @@ def write_years(records: Records, result: Completion, path: Path) -> None:
     write_csv(pd.DataFrame(table | {"estimated_months": estimated}), path)
 
 
-def _conclusion(result: Completion) -> Text:
-    text = _(
-        "Sites: {sites}. Months estimated: {estimated}. Recorded months to check: {doubts}.",
-        sites=f"{len(np.unique(result.sheet.sites)):,}",
-        estimated=f"{len(result.ranges):,}",
-        doubts=f"{len(result.doubts):,}",
+def _conclusion(result: Completion, printed: bool) -> Text:
+    sites, estimated, doubts = len(np.unique(result.sheet.sites)), len(result.ranges), len(result.doubts)
+    said = N_(
+        "{estimated} month(s) were estimated at {sites} site(s). {doubts} recorded month(s) need checking."
     )
-    return Text(text, "conclusion")
+    written = N_("Sites: {sites}. Months estimated: {estimated}. Recorded months to check: {doubts}.")
+    counts = {"sites": f"{sites:,}", "estimated": f"{estimated:,}", "doubts": f"{doubts:,}"}
+    return Text(_(written if printed else said, **counts), "conclusion")
 
 
 def _site_blocks(study: MonthlyStudy, name: str, result: Completion, site: int) -> list[Block]:
@@ -190,14 +189,14 @@ def usual_site(result: Completion) -> int:
     return int(result.sheet.sites[int(result.ranges[0, 0]) // 12 if len(result.ranges) else 0])
 
 
-def monthly_blocks(study: MonthlyStudy, site: int | None = None) -> list[Block]:
+def monthly_blocks(study: MonthlyStudy, site: int | None = None, printed: bool = False) -> list[Block]:
     records, result = study.records, study.result
     if result is None:
         return []
     site = usual_site(result) if site is None else site
     problems = [*records.problems, *result.problems]
     return [
-        _conclusion(result),
+        _conclusion(result, printed),
         *(Text(str(found), "warning") for found in problems[:8]),
         *_site_blocks(study, records.names[site], result, site),
         *_all_sites(records, result),
@@ -207,4 +206,4 @@ def monthly_blocks(study: MonthlyStudy, site: int | None = None) -> list[Block]:
 
 def appendix(project: Project) -> list[Block]:
     study = project.monthly
-    return monthly_blocks(study) if study and study.current(project.nodes) else []
+    return monthly_blocks(study, printed=True) if study and study.current(project.nodes) else []
