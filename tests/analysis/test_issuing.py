@@ -64,3 +64,9 @@ def test_the_last_issue_for_the_same_days_stands():
 )
 def test_drift(values, drifted):
     assert bool(scorer(values).drifts([issue(week) for week in range(3)])) == drifted
+
+
+def test_weeks_of_rain_are_not_drift():
+    gauge = Node(name="G", role="rain", raw=DailySeries(start=FIRST, values=[20, 0, 0] * 7))
+    project = scorer([150] * 21).project.with_node(gauge)
+    assert not Scorer(project, {}).drifts([issue(week) for week in range(3)])

@@ -56,7 +56,9 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     desk.click("Forecast this week")
     assert len(desk.session.issued) == 1
     signed = reprint(1, "signed.pdf")
-    assert desk.page.conclusion.text() in signed
+    on_screen = page.forecast.findChildren(TableView)[0].table
+    assert len(on_screen.rows) == 3
+    assert all(" ".join(" ".join(row).split()) in signed for row in on_screen.rows)
 
     # South is three days late, and North's meter gives a negative value.
     true_value, records.iloc[KNOWN + 2, 1] = records.iloc[KNOWN + 2, 1], -1

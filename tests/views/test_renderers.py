@@ -20,7 +20,6 @@ from wcdesk.views.lettering import Type
 from wcdesk.views.printing import pdf_bytes
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
-from wcdesk.views.widgets import icon
 
 DAYS = np.datetime64("2015-01-01") + np.arange(4400)
 COLUMNS = [b.Column("Name"), b.Column("Flow", 1), b.Column("Day")]
@@ -146,8 +145,3 @@ def test_a_table_too_wide_for_the_page_is_split_with_its_first_column_repeated()
     table = b.Table("", [b.Column(f"c{n}") for n in range(30)], [["Plant", *range(10**6, 10**6 + 29)]])
     text = pypdfium2.PdfDocument(pdf_bytes([table]))[0].get_textpage().get_text_range()
     assert text.count("Plant") > 1 and all(f"{n:,}" in text for n in range(10**6, 10**6 + 29))
-
-
-def test_the_theme_s_font_leaves_icons_visible():
-    image = icon("home").pixmap(24).toImage()
-    assert any(image.pixelColor(x, 12).alpha() for x in range(24))

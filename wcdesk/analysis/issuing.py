@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.balance.rain_part import dry_days
 from wcdesk.analysis.measured import measured
 from wcdesk.analysis.total import total_forecast
 from wcdesk.model.issued import Issue, IssuedPlant
@@ -14,10 +15,11 @@ from wcdesk.model.project import Project, ProjectFile, Results
 from wcdesk.model.quality import Flag
 from wcdesk.model.results import ForecastDay, PlantStudy
 from wcdesk.model.series import DailySeries, after
-from wcdesk.model.value import Floats, fingerprint
+from wcdesk.model.settings import RAIN_AFFECTED_DAYS
+from wcdesk.model.value import Bools, Floats, fingerprint
 
 RECENT_DAYS = 28
-DRIFT_LEAST_DAYS = 14
+DRIFT_LEAST_DAYS = 10
 DRIFT_FACTOR = 1.5
 
 
@@ -138,22 +140,33 @@ class Scorer:
         """Over the days that every plant in it has reported."""
         return outcome(issue.total, np.sum([self.actual(plant) for plant in issue.plants], axis=0))
 
+    def _rainless(self, plant: Node, first: date, days: int) -> Bools:
+        """All of them, if it has no gauge."""
+        gauge, before = self.project.rain_of(plant), RAIN_AFFECTED_DAYS
+        rain = (gauge.series if gauge else DailySeries()).window(after(first, -before), days + before)
+        return dry_days(np.nan_to_num(rain))[before:]
+
     def drifts(self, issued: Iterable[Issue]) -> list[Drift]:
         """Plants whose recent error is well above their backtest's, with most days outside the range.
 
-        One storm makes a large error too, but it does not keep the flow out of range for weeks.
+        Days of rain are left out, or every monsoon would look like drift.
         """
-        as_of = self.project.as_of or date.max
-        recent: dict[str, dict[date, tuple[ForecastDay, float, float]]] = {}
+        if (as_of := self.project.as_of) is None:
+            return []
+        forecasts: dict[str, dict[date, tuple[ForecastDay, float]]] = {}
         for plant in (plant for issue in standing(issued, as_of) for plant in issue.plants):
-            for day, value in zip(plant.days, self.actual(plant), strict=True):
-                if plant.backtest_wmape and value >= 0 and day.day > after(as_of, -RECENT_DAYS):
-                    recent.setdefault(plant.id, {})[day.day] = day, value, plant.backtest_wmape
-        found = []
+            if plant.backtest_wmape:
+                forecasts.setdefault(plant.id, {}).update(
+                    {d.day: (d, plant.backtest_wmape) for d in plant.days}
+                )
+        first, found = after(as_of, 1 - RECENT_DAYS), []
         for node in self.project.included("discharge"):
-            if len(recent.get(node.id, ())) >= DRIFT_LEAST_DAYS:
-                days, actual, expected = zip(*recent[node.id].values(), strict=True)
-                did, usual = outcome(days, np.array(actual)), float(np.mean(expected))
+            own, actual = forecasts.get(node.id, {}), self.records[node.id].window(first, RECENT_DAYS)
+            usable = np.flatnonzero(self._rainless(node, first, RECENT_DAYS) & (actual >= 0))
+            scored = [at for at in usable if after(first, at) in own]
+            if len(scored) >= DRIFT_LEAST_DAYS:
+                days, expected = zip(*(own[after(first, at)] for at in scored), strict=True)
+                did, usual = outcome(days, actual[scored]), float(np.mean(expected))
                 if (did.wmape or 0) > DRIFT_FACTOR * usual and did.inside < did.days / 2:
                     found.append(Drift(node.name, did, usual))
         return found

@@ -12,8 +12,6 @@ from wcdesk.views.form import Number
 from wcdesk.views.pages.balance import BalancePage
 from wcdesk.views.widgets import choose_to_save, commit_typing
 
-EVERY_MONTH = 1200
-
 
 class BalanceController(PreparedController[list[Block]]):
     needs = "results"
@@ -26,7 +24,7 @@ class BalanceController(PreparedController[list[Block]]):
         view.export_button.clicked.connect(self._export)
 
     def prepare(self, file: ProjectFile) -> list[Block]:
-        return balance.appendix(file.project, current_results(file.project, file.results), EVERY_MONTH)
+        return balance.appendix(file.project, current_results(file.project, file.results), on_screen=True)
 
     def show(self, content: list[Block] | None) -> None:
         view, target = self.view, self.session.project.settings.instream_target

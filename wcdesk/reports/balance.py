@@ -191,30 +191,52 @@ def _river(ledger: Ledger) -> list[Block]:
     ]
 
 
-def _conclusion(ledger: Ledger) -> Text:
+def _conclusion(ledger: Ledger, on_screen: bool) -> Text:
+    """The screen speaks in whole sentences, and the report in an outline's phrases."""
     year = ledger.since(_year_start(ledger))
-    period, river, target = ledger.period(year), ledger.river(year), ledger.project.settings.instream_target
-    parts = []
-    if period.ratio is not None:
-        parts.append(_("Return ratio over the last year: {ratio:.1f}%.", ratio=period.ratio))
-    if river.mean is not None:
-        parts.append(_("Mean return flow: {flow:.3f} ㎥/s.", flow=river.mean))
-    if river.dry_low is not None and target:
-        text = N_("Dry-weather lower bound: {flow:.3f} ㎥/s, {share:.0f}% of the instream-flow target.")
-        parts.append(_(text, flow=river.dry_low, share=100 * river.dry_low / target))
-    elif river.dry_low is not None:
-        parts.append(_("Dry-weather lower bound: {flow:.3f} ㎥/s.", flow=river.dry_low))
+    river = ledger.river(year)
+    wordings = [
+        (
+            ledger.period(year).ratio,
+            N_("Over the last year, {figure:.1f}% of the water supplied came back."),
+            N_("Return ratio over the last year: {figure:.1f}%."),
+        ),
+        (
+            river.mean,
+            N_("The mean return flow was {figure:.3f} ㎥/s."),
+            N_("Mean return flow: {figure:.3f} ㎥/s."),
+        ),
+        (
+            river.dry_low,
+            N_("Its dry-weather lower bound was {figure:.3f} ㎥/s."),
+            N_("Dry-weather lower bound: {figure:.3f} ㎥/s."),
+        ),
+        (
+            percent(river.dry_low, ledger.project.settings.instream_target),
+            N_("That is {figure:.0f}% of the instream-flow target."),
+            N_("Share of the instream-flow target: {figure:.0f}%."),
+        ),
+    ]
+    parts = [
+        _(sentence if on_screen else phrase, figure=figure)
+        for figure, sentence, phrase in wordings
+        if figure is not None
+    ]
     return Text(" ".join(parts) or _("No day of the last year has a value for every plant."), "conclusion")
 
 
-def appendix(project: Project, results: Results, months: int = 12) -> list[Block]:
-    """The conclusion comes first. `months` is how many the monthly table goes back."""
+def appendix(project: Project, results: Results, on_screen: bool = False) -> list[Block]:
+    """The conclusion comes first. Paper gets the last twelve months' figures, the screen every month's."""
     if not _has_balance(project, results):
         return []
     ledger = Ledger(project, results)
-    blocks = [_conclusion(ledger), *_river(ledger), *_plants(ledger), *_return_ratio(ledger)]
+    blocks = [_conclusion(ledger, on_screen), *_river(ledger), *_plants(ledger), *_return_ratio(ledger)]
     if ledger.compared.any():
-        blocks.append(Details(_("Figures by month"), [_ratio_table("", ledger, _by(ledger, "M")[-months:])]))
+        blocks.append(
+            Details(
+                _("Figures by month"), [_ratio_table("", ledger, _by(ledger, "M")[0 if on_screen else -12 :])]
+            )
+        )
     dry = _(
         "A dry day has less than 3 mm of rain, as do the two days before it. This is a working convention."
     )

@@ -95,7 +95,7 @@ class Briefing:
         return Entry(
             _("Total"),
             self.forecast.days,
-            None,
+            self.project.as_of,
             last_week=_sum([plant.last_week for plant in self.plants]),
             last_year=_sum([plant.last_year for plant in self.plants]),
             last_forecast=self.scorer.total(self.previous) if self.previous else Outcome(),

@@ -13,14 +13,14 @@ from wcdesk.reports.reasons import rain_sentence, reason_sentences
 from wcdesk.reports.study_words import caveats
 
 # How many plants leave room on one page for a chart, for a line each on their state, and for their forecasts.
-ROOM_FOR_CHART, ROOM_FOR_STATE, ROOM_FOR_OUTLOOK = 2, 5, 7
+ROOM_FOR_CHART, ROOM_FOR_STATE, ROOM_FOR_OUTLOOK = 2, 6, 7
 
 
 def period(days: Sequence[ForecastDay]) -> str:
     return f"{long_date(days[0].day)} ~ {long_date(days[-1].day)}"
 
 
-def conclusion(briefing: Briefing) -> str:
+def _conclusion(briefing: Briefing) -> str:
     total = briefing.total
     peak = max(total.days, key=lambda day: day.value)
     return _(
@@ -89,8 +89,11 @@ def state_table(entries: Sequence[Entry], with_total: bool) -> Table:
 def outlook_tables(entries: Sequence[Entry], with_total: bool) -> Iterator[Table]:
     """A week to a table."""
 
+    # Seven ranges of seven-digit flows do not fit across the page.
+    dash = "~" if max(day.upper80 for day in entries[0].days) < 1e6 else "\n~"
+
     def cell(day: ForecastDay) -> str:
-        return f"{day.value:,.0f}\n{day.lower80:,.0f}~{day.upper80:,.0f}\n{_(VERDICT_NAMES[day.grade])}"
+        return f"{day.value:,.0f}\n{day.lower80:,.0f}{dash}{day.upper80:,.0f}\n{_(VERDICT_NAMES[day.grade])}"
 
     for first in range(0, len(entries[0].days), DAYS_ACROSS):
         week = slice(first, first + DAYS_ACROSS)
@@ -123,7 +126,7 @@ def signed_page(briefing: Briefing) -> list[Block]:
     reasons = reason_sentences(forecast.reasons, forecast.holidays, forecast.rain is not None)
     blocks: list[Block] = [
         Heading(_("Summary")),
-        Text(conclusion(briefing), "conclusion"),
+        Text(_conclusion(briefing), "conclusion"),
         *(Text(line, "point") for line in summary(briefing, forecast)),
         *warnings,
         Heading(_("Present state")),

@@ -10,10 +10,11 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.model.quality import OUTCOME_NAMES, RULE_NAMES, Flag
 from wcdesk.reports.blocks import Block, Cell, Column, Table, Text
 from wcdesk.reports.briefing import Briefing
+from wcdesk.reports.conclusions import forecast_conclusion
 from wcdesk.reports.forecast import fan_chart
 from wcdesk.reports.issued import history_table
 from wcdesk.reports.reasons import rain_sentence
-from wcdesk.reports.signed_page import conclusion, outlook_tables, state_table, summary
+from wcdesk.reports.signed_page import outlook_tables, state_table, summary
 from wcdesk.reports.study_words import observed_rain_warning
 
 
@@ -65,7 +66,7 @@ def week(file: ProjectFile) -> Week:
     if due:
         warnings.append(_("A full model comparison is due. Press “Run the full comparison”."))
     return Week(
-        conclusion(briefing) if briefing.forecast else "",
+        forecast_conclusion(briefing.forecast) if briefing.forecast else "",
         warnings,
         _outlook(briefing),
         flags,

@@ -116,7 +116,10 @@ def _add_table(document: Document, table: Table) -> None:
             paragraph, cell.width = cell.paragraphs[0], widths[at]
             paragraph._p.style = style  # The public setter searches all the styles each time.
             paragraph.alignment = Align.CENTER if index < 0 else SIDES[sides[at]]
-            paragraph.add_run(_clean(text)).bold = index < 0 or index in table.strong_rows or None
+            first, newline, rest = text.partition("\n") if table.columns[at].stacked else (text, "", "")
+            paragraph.add_run(_clean(first)).bold = index < 0 or index in table.strong_rows or None
+            if rest:
+                paragraph.add_run(_clean(newline + rest)).font.size = Pt(7)
             if index < 0:
                 cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="E8ECF1"))
     if not caption:
@@ -151,6 +154,7 @@ def write_document(blocks: Sequence[Block], path: Path, picture: Picture | None 
                     document.add_paragraph(), block.charts if isinstance(block, Row) else [block], picture
                 )
             case PageBreak():
-                document.add_page_break()
+                # A break character would leave an empty page after a full one.
+                document.add_paragraph(style="note").paragraph_format.page_break_before = True
     document.save(content := io.BytesIO())
     path.write_bytes(content.getvalue())
