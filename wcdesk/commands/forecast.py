@@ -76,6 +76,7 @@ def command(
         # Imported while the workers start.
         from wcdesk.commands.study_run import claimed, spare_existing_work, studied, write_results
         from wcdesk.storage.importing.merge import import_files
+        from wcdesk.storage.importing.skips import ROUTINE
         from wcdesk.storage.project_file import is_project, read
 
         saved, data = (files[0], files[1:]) if is_project(files[0]) else (None, files)
@@ -96,7 +97,7 @@ def command(
             kept = project.but(settings=file.project.settings.but(as_of=None))
             with claimed(saved) as claim:
                 claim.save(result.but(project=kept))
-        warn([*notes, *imported.problems])
+        warn([*notes, *(found for found in imported.problems if found.code not in ROUTINE)])
         write_results(result, out, work)
     if comparison_due(result.results):
         click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

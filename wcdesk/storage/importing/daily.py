@@ -41,6 +41,12 @@ def guess_measure(series: Series, role: Role, unit: str | None = None) -> Measur
     )
 
 
+def _only_wet_days_written(rain: Series) -> bool:
+    """A gauge that writes its zeros would have written some in two months."""
+    blank = np.isnan(rain.values)
+    return rain.step == "day" and len(blank) >= 60 and blank.mean() > 0.5 and not (rain.values == 0).any()
+
+
 def to_daily(
     series: Series,
     role: Role,
@@ -71,7 +77,14 @@ def to_daily(
             problem("all-blank", N_("The column {name} is blank: it has no values."), **place)
         ]
 
-    seconds, values = series.times[known].astype(int), series.values[known]
+    problems = []
+    if role == "rain" and _only_wet_days_written(series):
+        message = N_(
+            "{name} never records 0 mm and is mostly blank, so its blank cells were read as dry days."
+        )
+        problems.append(problem("blank-is-dry", message, **place))
+        known[:] = True
+    seconds, values = series.times[known].astype(int), np.nan_to_num(series.values[known])
     hourly = series.step != "day"
     interval = int(np.median(np.diff(series.times).astype(int))) if hourly and len(series.times) > 1 else DAY
     # A record from 01:00 to midnight is stamped at the ends of its intervals, like one with hour 24.
@@ -94,7 +107,6 @@ def to_daily(
     elif role == "temperature" and folded(unit) == "°f":
         totals = (totals - 32) / 1.8
 
-    problems = []
     if (lost := days[np.isnan(totals)].astype("datetime64[D]")).size:
         message = N_("{name}: days that lack some readings were left blank ({count} in all, from {date}).")
         problems.append(problem("incomplete-days", message, count=len(lost), date=lost[0], **place))
