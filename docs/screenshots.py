@@ -31,7 +31,7 @@ INPUTS: dict[str, Callable[[Path], object]] = {
     "meters": lambda folder: write_meters(folder, 12)[0],
     "monthly": lambda folder: write_sites(folder / "monthly.csv", 120, 5),
     "bod": lambda folder: write_table(plant(900).reset_index(), folder / "bod.csv"),
-    "maps": lambda folder: write_table(network(60, 1), folder / "stations.csv"),
+    "maps": lambda folder: write_table(network(60, 1).drop(columns="rain"), folder / "stations.csv"),
 }
 
 

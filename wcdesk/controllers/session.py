@@ -159,8 +159,6 @@ class Session(QObject):
             self.changed.emit()
 
         def finish(nothing: None) -> None:
-            self._stale = None
-            self.changed.emit()
             self.told.emit(_("The run has finished."))
             self.studied.emit()
             if on_done:

@@ -32,7 +32,7 @@ class Page(QWidget):
         self.badge.setToolTip(plain_tip(_("This example is made up. It describes no real facility.")))
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.picker = Form()
-        self.picker.setMinimumWidth(250)
+        self.picker.setMinimumWidth(280)
         self.picker.edited.connect(self._pick)
         self.tools = row()
         self.conclusion = label("", "conclusion")
