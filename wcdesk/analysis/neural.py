@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from importlib.util import find_spec
+from time import process_time
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,6 +44,8 @@ class Trained:
     network: "torch.nn.Module"
     """With the weights of its best epoch."""
     epochs: int
+    seconds: float = 0.0
+    """Of processor time, without the loading of PyTorch."""
 
     def predict(self, inputs: np.ndarray) -> Floats:
         import torch
@@ -76,6 +79,7 @@ def train(
     network = build()
     inputs, targets = (torch.tensor(part, dtype=torch.float32) for part in training)
     optimiser = torch.optim.Adam(network.parameters(), lr=rate, weight_decay=decay, fused=True)
+    start = process_time()
     lowest, best, weights, epoch = np.inf, 0, deepcopy(network.state_dict()), 0
     while epoch < min(epochs, best + patience):
         epoch += 1
@@ -88,4 +92,4 @@ def train(
         if error < lowest * (1 - least_gain):
             lowest, best, weights = error, epoch, deepcopy(network.state_dict())
     network.load_state_dict(weights)
-    return Trained(network, epoch)
+    return Trained(network, epoch, process_time() - start)

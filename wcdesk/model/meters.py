@@ -24,7 +24,7 @@ Method = Literal[
     "gru",
 ]
 METHOD_NAMES: dict[Method, str] = {
-    "auto": N_("Best for each meter (recommended)"),
+    "auto": N_("Automatic (recommended)"),
     "blend": N_("Boosted blend"),
     "regression": N_("Two-sided regression"),
     "profile": N_("Weekly profile and line"),

@@ -16,8 +16,8 @@ from wcdesk.model.value import Floats, Ints, Numbers, Value, fingerprint
 
 Method = Literal["history", "normal"]
 METHOD_NAMES: dict[Method, str] = {
-    "history": N_("With each site's other years (recommended)"),
-    "normal": N_("One year, one normal distribution"),
+    "history": N_("All years (recommended)"),
+    "normal": N_("One year at a time"),
 }
 SITE_STEP = 10_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.neural import NO_TORCH
+from wcdesk.analysis import neural
 from wcdesk.model.language import _
 from wcdesk.model.meters import ELEMENT_NAMES, METHOD_NAMES, SCOPE_NAMES, Comparison, Filling, MeterStudy
 from wcdesk.reports.blocks import Block, Column, Heading, Table, Text
@@ -64,7 +64,8 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
         if c.method == "lstm_forward" and c.scope
     ]
     if not scopes:
-        return [*blocks, Text(str(NO_TORCH), "note")]
+        short = _("The record is too short to train the networks.")
+        return [*blocks, Text(short if neural.available() else str(neural.NO_TORCH), "note")]
     columns = [
         Column(_("Networks")),
         Column(_("Mean MSE"), 4),

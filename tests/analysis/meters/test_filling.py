@@ -167,3 +167,11 @@ def test_the_lstm_pair_fills_both_ends_and_a_whole_day():
     values, result = filled(usage, method="lstm_average")
     assert result.fills["m0"].method == "lstm_average"
     assert np.abs(values - truth)[np.isnan(usage)].mean() < 1.3  # The rhythm alone is 3.4.
+
+
+def test_a_network_that_could_not_be_trained_takes_no_credit():
+    pytest.importorskip("torch")
+    usage = simulated(1, 3)[:, :50]
+    assert all(contest.scope is None for contest in compare(study_of(usage), Work()).contests)
+    result = filled(usage, method="gru")[1]
+    assert result.fills["m0"].method == "profile" and result.problems[0].code == "meter-no-network"

@@ -23,7 +23,7 @@ def r_squared(truth: Floats, estimates: Floats) -> float:
 
 
 def compare(whole: MeterStudy, work: Work) -> Comparison:
-    """Without PyTorch the networks are left out."""
+    """Without PyTorch, or enough days to train them, the networks are left out."""
     study = fillable(whole)[0]
     records, random = records_of(study), np.random.default_rng(0)
     rounds = int(np.clip(HOURS_TO_TEST_ON // (len(records) * study.hours), 2, MOST_ROUNDS))
@@ -41,6 +41,10 @@ def compare(whole: MeterStudy, work: Work) -> Comparison:
         found["lstm_forward", "meter"] = estimator.network("lstm_forward", "meter")
         found |= {(method, "group"): estimator.network(method, "group") for method in NETWORKS}
 
+    # A meter without a network would score as the weekly profile, under a network's name.
+    scored = np.array([record.name not in estimator.unlearned for record in records])
+    if not scored.any():
+        found, scored = {key: each for key, each in found.items() if key[1] is None}, ~scored
     contests = []
     for (method, scope), estimates in found.items():
         r2, mae, mse = np.full((3, len(records), len(GAP_HOURS)), np.nan)
@@ -50,8 +54,9 @@ def compare(whole: MeterStudy, work: Work) -> Comparison:
             for index, (meter, record) in enumerate(zip(study.meters, records, strict=True)):
                 truth = meter.usage[np.nonzero(asked[index][turns])[1]]
                 guess = record.restored(np.concatenate(estimates[index][turns]))
-                pairs.append([truth, guess])
-                if truth.size:
+                if scored[index]:
+                    pairs.append([truth, guess])
+                if scored[index] and truth.size:
                     r2[index, gap], mae[index, gap] = r_squared(truth, guess), np.abs(truth - guess).mean()
                     mse[index, gap] = np.mean((truth - guess) ** 2) / record.scale**2
             pooled.append(r_squared(*np.concatenate(pairs, axis=1)))

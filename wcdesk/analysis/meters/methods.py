@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from time import process_time
 
 import numpy as np
@@ -23,7 +24,8 @@ HOURS_TO_LEARN_FROM = 600_000
 MOST_LESSONS = 20
 
 
-def _timed(function: Callable[[Job], Result], job: Job) -> tuple[Result, float]:
+def _timed(library: str, function: Callable[[Job], Result], job: Job) -> tuple[Result, float]:
+    import_module(library)  # Loading it is no part of the training time.
     start = process_time()
     return function(job), process_time() - start
 
@@ -47,7 +49,8 @@ class Estimator:
             free = ~np.any(asked, axis=0)
             jobs.append((record, [*asked, *(trial(record.usage, random, free) for turn in range(rounds))]))
         clues, seconds = zip(
-            *self.work.map(_("Studying each meter"), partial(_timed, blend.clues), jobs), strict=True
+            *self.work.map(_("Studying each meter"), partial(_timed, "scipy.sparse", blend.clues), jobs),
+            strict=True,
         )
         count = len(self.asked[0])
         found = {
@@ -61,7 +64,7 @@ class Estimator:
                 [each for own in clues for each in own[:count]],
             )
             step = _("Learning from hidden readings")
-            flat, boosting = self.work.call(step, partial(_timed, blend.blended), job)
+            flat, boosting = self.work.call(step, partial(_timed, "lightgbm", blend.blended), job)
             found["blend"] = [flat[start : start + count] for start in range(0, len(flat), count)]
             self.seconds["blend", None] = boosting + rounds * self.seconds["regression", None]
         return found
@@ -99,13 +102,11 @@ class Estimator:
             self._networks[part, scope] = [[np.full(h.sum(), np.nan) for h in own] for own in self.asked]
             self.seconds[part, scope] = 0
         step = _("Training networks: {method}", method=_(METHOD_NAMES[method]))
-        for job, (found, seconds) in self.work.as_completed(
-            step, partial(_timed, network_estimates), lessons
-        ):
+        for job, found in self.work.as_completed(step, network_estimates, lessons):
             part, members = plan[job]
-            self.seconds[part, scope] += seconds
-            for place, index in enumerate(members):
-                if found is None:
-                    self.unlearned.add(self.records[index].name)
-                else:
-                    self._networks[part, scope][index] = found[place]
+            if found is None:
+                self.unlearned |= {self.records[index].name for index in members}
+                continue
+            self.seconds[part, scope] += found[1]
+            for index, estimates in zip(members, found[0], strict=True):
+                self._networks[part, scope][index] = estimates

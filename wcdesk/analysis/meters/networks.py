@@ -75,8 +75,8 @@ def _examples(records: list[Record], part: int, order: slice, most: int) -> neur
     return joined[:, :WINDOW], joined[:, WINDOW:, 0]
 
 
-def network_estimates(lesson: Lesson) -> list[list[Floats]] | None:
-    """Blank where a gap has no 24 hours on the network's side. None if there is too little to learn from."""
+def network_estimates(lesson: Lesson) -> tuple[list[list[Floats]], float] | None:
+    """With the training time; None if there is too little to learn from. Blank where it cannot reach."""
     order = slice(None, None, -1 if lesson.method == "lstm_backward" else 1)
     training = _examples(lesson.records, TRAINING, order, MOST_WINDOWS)
     validation = _examples(lesson.records, VALIDATION, order, MOST_WINDOWS // 7)
@@ -87,7 +87,7 @@ def network_estimates(lesson: Lesson) -> list[list[Floats]] | None:
     return [
         [_rolled(trained, record, hidden, order)[hidden] for hidden in asked]
         for record, asked in zip(lesson.records, lesson.asked, strict=True)
-    ]
+    ], trained.seconds
 
 
 def _rolled(trained: neural.Trained, record: Record, hidden: Bools, order: slice) -> Floats:
