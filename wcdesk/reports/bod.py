@@ -128,7 +128,7 @@ def _learnt(score: Score) -> str:
             return _("{count} components", count=int(count))
         case "dnn", (layers, width, epochs):
             sizes = {"layers": int(layers), "width": int(width), "epochs": int(epochs)}
-            return _("{layers} hidden layers of {width}, {epochs} epochs", **sizes)
+            return _("hidden layers {layers}, width {width}, epochs {epochs}", **sizes)
     return ", ".join(score.terms)
 
 

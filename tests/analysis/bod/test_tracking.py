@@ -75,6 +75,18 @@ def test_weekly_results_and_non_detects_are_enough():
     assert rmse((estimates_of(table) - truth)[350:]) < 0.6 * truth.std()
 
 
+@pytest.mark.parametrize(("row", "column"), [(30, "BOD"), (150, "BOD"), (30, "COD")])
+def test_one_stray_digit_does_not_spoil_later_estimates(row, column):
+    table = plant(200)
+    mistyped = table.copy()
+    mistyped.loc[table.index[row], column] *= 100
+    clean, spoilt = (rmse((estimates_of(version) - table.BOD)[160:]) for version in (table, mistyped))
+    assert spoilt < 1.2 * clean
+    assert [problem.code for problem in estimate(study_of(mistyped)).problems] == ["bod-slip"] * (
+        column == "BOD"
+    )
+
+
 def test_the_latest_day_has_its_load_and_its_cautions():
     table = plant(200)
     table.iloc[-5:, 0] = np.nan

@@ -35,7 +35,7 @@ class Fitted:
 
 def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: bool) -> Split:
     """A blank takes the latest earlier value, and BOD's earlier values are the latest that are known."""
-    table = pd.DataFrame(np.column_stack([samples.inputs, samples.bod])).ffill().to_numpy()
+    table = pd.DataFrame(np.column_stack([samples.inputs, samples.credible])).ffill().to_numpy()
     table = np.vstack([np.full(table.shape[1], np.nan), table])
 
     def earlier(days: int) -> Floats:
@@ -50,7 +50,7 @@ def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: 
     inputs = inputs.loc[:, inputs.iloc[training].nunique() > 1]
     complete = inputs.fillna(inputs.iloc[training].median()).to_numpy()
     kept = tuple(names[column] for column in inputs.columns)
-    return Split(kept, complete[training], samples.bod[training], complete[scored])
+    return Split(kept, complete[training], samples.credible[training], complete[scored])
 
 
 def ratio(split: Split, cod: str) -> Fitted:

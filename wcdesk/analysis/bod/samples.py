@@ -1,9 +1,10 @@
 """A study's measurements as one table, checked, with what was known on each day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
+import pandas as pd
 
 from wcdesk.model.bod import BOD, BodStudy, Measurement
 from wcdesk.model.language import N_
@@ -14,6 +15,7 @@ FEWEST_RESULTS = 40
 FEWEST_VALUES = 15
 MOST_INPUTS = 60
 TRAINING_SHARE = 0.7
+SLIP = 4  # Times the usual high result: more likely a stray digit than sewage.
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,15 @@ class Samples:
         """The rows whose result was known on the first scored day."""
         results = self.results
         return results[results < self.known[self.scored[0]]]
+
+    @property
+    def credible(self) -> Floats:
+        """The results, with a likely typing error cut to the usual high. A lasting rise becomes usual."""
+        results = pd.Series(self.bod[self.results])
+        high = results.rolling(30, min_periods=FEWEST_VALUES).quantile(0.9, interpolation="lower").bfill()
+        credible = self.bod.copy()
+        credible[self.results] = results.mask((results > SLIP * high) & (high > 0), high)
+        return credible
 
     def dates(self, rows: Ints) -> tuple[date, ...]:
         return tuple(self.days[rows].tolist())
@@ -93,11 +104,16 @@ def samples_of(study: BodStudy) -> Samples:
     rows = np.flatnonzero(~np.isnan(table[:, [0, *kept]]).all(axis=1))
     names = tuple(inputs[column - 1].name for column in kept)
     days = np.datetime64(start) + rows
-    samples = Samples(days, table[rows, 0], table[rows][:, kept], names, lab_days, tuple(problems))
+    samples = Samples(days, table[rows, 0], table[rows][:, kept], names, lab_days)
     if len(samples.training) < FEWEST_VALUES or not np.ptp(samples.bod[samples.training]):
         message = N_("The earlier results of {name} are too few or all the same, so nothing can be learnt.")
         raise refusal("bod-constant-target", message, name=target.name)
-    return samples
+    if slips := samples.dates(np.flatnonzero(samples.credible < samples.bod)):
+        message = N_(
+            "{name} is far above the usual on {days}, and is not learnt from. Check for a typing error."
+        )
+        problems.append(problem("bod-slip", message, name=target.name, days=", ".join(map(str, slips[-5:]))))
+    return replace(samples, problems=tuple(problems))
 
 
 def _flaw(name: str, values: Floats) -> Problem | None:

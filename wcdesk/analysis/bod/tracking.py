@@ -4,7 +4,7 @@ A bank of Kalman filters differs in how fast the plant is thought to change and 
 Their estimates are averaged by recent accuracy. One pass gives every day's estimate, past and present.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -22,7 +22,7 @@ SPELL, SPELL_FADES = 0.05, 0.85  # A departure that lasts for days, such as the 
 WEEKDAY = 0.06
 OUTLIER = 2.5  # Standard errors beyond which a result counts for less.
 FARTHEST = 4.0  # Standard deviations at which an input is capped, so that a slip of the pen stays bounded.
-MOST_BENT = 6
+MOST_CARRIED, MOST_BENDS = 6, 8
 WARM_UP = 10
 RANGE_RESULTS = 250
 
@@ -37,6 +37,7 @@ class Tracked:
 
 
 def track(samples: Samples) -> Tracked:
+    samples = replace(samples, bod=samples.credible)
     # Scales come from the training rows alone, so that no scored day sees a later one.
     taught = samples.bod[samples.training]
     shift = 0.05 * taught.mean()  # Keeps a non-detect finite on the log scale.
@@ -90,6 +91,8 @@ def _standardised(samples: Samples, logs: bool) -> Floats:
         if logs and seen.min() >= 0:
             shift = (0.05 if seen.min() > 0 else 0.5) * np.median(seen[seen > 0])
             values, seen = np.log(np.maximum(values, 0) + shift), np.log(seen + shift)
+        if np.ptp(trimmed := seen.clip(*np.quantile(seen, [0.02, 0.98]))):
+            seen = trimmed
         first = 0 if enough == end else enough
         scaled[first:, column] = (values[first:] - seen.mean()) / seen.std()
     return scaled.clip(-FARTHEST, FARTHEST)
@@ -126,20 +129,31 @@ def _completed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Flo
     return filled, relevance + 0.05, doubt
 
 
+def _bends(inputs: Floats, chief: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats]:
+    """The curved terms that best explain what straight lines leave in training, and how clearly they do."""
+    curves = np.hstack([np.abs(inputs) - 0.8, inputs * chief / 2])
+    straight = np.column_stack([np.ones(len(training)), inputs[training]])
+    table = np.column_stack([curves, bod])[training]
+    left = table - straight @ np.linalg.lstsq(straight, table)[0]
+    left /= np.linalg.norm(left, axis=0) + 1e-6
+    evidence = len(training) * (left[:, -1] @ left[:, :-1]) ** 2  # About 1 by chance.
+    best = np.argsort(-evidence)[:MOST_BENDS]
+    return curves[:, best], np.minimum(evidence[best] / 30, 5)
+
+
 def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
     """Each filter's estimate of each row, and each row's doubt."""
     mean, spread = bod[samples.training].mean(), bod[samples.training].std()
     target = (bod - mean) / spread
     inputs, relevance, doubt = _completed(_standardised(samples, logs), target, samples.training)
     days = samples.days.astype(np.int64)
-    leading = np.argsort(-relevance)[:MOST_BENT]
+    leading = np.argsort(-relevance)[:MOST_CARRIED]
     chief = inputs[:, leading]
-    bends = np.hstack([np.abs(chief) - 0.8, chief * chief[:, :1] / 2])
+    bends, bent = _bends(inputs, chief[:, :1], target, samples.training)
     terms = np.hstack(
         [np.ones((len(days), 2)), inputs, _before(_smoothed(chief, 1)), np.eye(7)[days % 7], bends]
     )
     bank = list(product(LEVEL_DRIFTS, SLOPE_DRIFTS, BENDS, CARRY_OVERS))
-    bent = np.tile(np.sqrt(relevance[leading]), 2)
     priors = [
         np.r_[SPELL, 10, relevance / 2, carry * relevance[leading], [WEEKDAY] * 7, bend * bent]
         for _, _, bend, carry in bank

@@ -20,7 +20,7 @@ MOST_READINGS = 2000  # In one system of equations; in space-time the window of 
 STATIONS_PER_TERM = 3
 FEWEST_FOR_TREES = 15
 SURE, LIKELY = 2.5, 1.5  # Standard errors.
-LARGE_GAIN = 0.1  # An RMSE this much lower need only be likely.
+LARGE_GAIN, MANY_ERRORS = 0.1, 30  # An RMSE this much lower, over so many errors, need only be likely.
 
 Terms = Callable[[Floats], Floats]
 
@@ -47,7 +47,9 @@ def preferred(errors: Sequence[Floats]) -> int:
     def clear_gain(rival: Floats) -> float:
         gain = first - rival**2
         large = np.mean(rival**2) < (1 - LARGE_GAIN) ** 2 * first.mean()
-        needed = (LIKELY if large else SURE) * gain.std(ddof=1) / np.sqrt(len(gain))
+        needed = (
+            (LIKELY if large and len(gain) >= MANY_ERRORS else SURE) * gain.std(ddof=1) / np.sqrt(len(gain))
+        )
         return float(gain.mean()) if gain.mean() > needed else 0.0
 
     return int(np.argmax([clear_gain(rival) for rival in errors]))
