@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.diagnostics.residuals import moments
-from wcdesk.analysis.quality.gaps import carried_forward, fill_gaps, gap_statistics
+from wcdesk.analysis.quality.gaps import fill_gaps, gap_statistics
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, faults, outliers, usual_level
 from wcdesk.analysis.smoothing import store
 from wcdesk.model.quality import Fill, FillMethod, Flag, Outcome, Quality, Rule
@@ -84,7 +84,8 @@ def screen(values: Floats, training: int, evidence: Evidence, decided: Bools, re
         replaced = any_rule & ~decided
         measured = np.where(replaced, np.nan, values)
         filled, methods = fill_gaps(measured, training)
-    not_low = ~(carried_forward(measured) < usual_level(values) / RISE)
+    # Rain explains a rise and the fall back from it, but not a dip below the dry-weather flow.
+    not_low = filled >= np.fmin(usual_level(values), np.median(filled[:training])) / RISE
     outcomes = np.select(
         [replaced, decided, evidence.rained & not_low, evidence.neighbours_rose & not_low],
         ["replaced", "decided", "rain", "neighbours"],
