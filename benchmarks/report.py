@@ -11,7 +11,9 @@ from wcdesk.analysis.issuing import Scorer, draft
 from wcdesk.analysis.simulation import DAYS, START, simulate
 from wcdesk.analysis.study import run_study
 from wcdesk.analysis.work import Work
-from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.issued import Issue
+from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.results import BOUNDS
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.reports.blocks import Bars, Chart, Column, Line, Table
@@ -23,8 +25,6 @@ from wcdesk.views.printing import chart_png, write_pdf
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
 from wcdesk.workers.pool import Pool, PoolWork
-
-WEEKS = 26
 
 
 def until(project: Project, days: int) -> Project:
@@ -75,19 +75,40 @@ def rain_share() -> None:
     )
 
 
-def drift(work: Work, rise: float) -> None:
-    """Weekly forecasts through spring and the monsoon, with the meters reading higher each week by `rise`."""
-    project = simulate(days=1700, seed=100).project().but(settings=Settings(models=("auto",)))
-    growth = (1 + rise) ** (np.maximum(np.arange(1700) - 1700 + 7 * WEEKS, 0) / 7)
-    for plant in project.included("discharge"):
-        project = project.with_node(plant.but(raw=plant.raw.but(values=plant.raw.values * growth)))
-    results, issued, alarms = {}, [], 0
-    for days in range(1700 - 7 * WEEKS, 1700, 7):
-        now = until(project, days)
-        results |= dict(run_study(now, results, work, weekly=True))
-        alarms += len(Scorer(now, results).drifts(issued))
-        issued.append(draft(now, results))
-    show(f"drift warnings, meters rising {rise:.0%} a week", f"{alarms} in {4 * (WEEKS - 2)} plant-weeks")
+def weekly_issues(project: Project, results: Results) -> list[Issue]:
+    """What would have been issued each week, read from the backtest."""
+    latest = draft(project, results)
+    backtests = [results[plant.id].study.models["auto"].backtest for plant in latest.plants]
+    issued = []
+    for origin in range(0, len(backtests[0].forecast) - 7, 7):
+        as_of, plants = after(backtests[0].first_origin, origin), []
+        for plant, test in zip(latest.plants, backtests, strict=True):
+            numbers = np.vstack([test.forecast[origin], test.bounds[:, origin]]).T
+            days = [
+                day.but(day=after(as_of, day.lead), **dict(zip(("value", *BOUNDS), row, strict=True)))
+                for day, row in zip(plant.days, numbers, strict=True)
+            ]
+            plants.append(plant.but(days=days))
+        issued.append(latest.but(as_of=as_of, plants=plants))
+    return issued
+
+
+def drift(work: Work, seed: int = 200) -> None:
+    """The same forecasts against sound meters, then against meters whose readings scatter."""
+    project = simulate(seed=seed).project().but(settings=Settings(models=("auto",)))
+    results = dict(run_study(project, {}, work))
+    issued, random = weekly_issues(project, results), np.random.default_rng(seed)
+    for scatter in (0, 0.15):
+        read = project
+        for plant in project.included("discharge"):
+            values = plant.raw.values * random.lognormal(0, scatter, len(plant.raw))
+            read = read.with_node(plant.but(raw=plant.raw.but(values=values)))
+        weeks = [until(read, (issue.as_of - START).days + 1) for issue in issued[4:]]
+        alarms = sum(len(Scorer(now, results).drifts(issued)) for now in weeks)
+        show(
+            f"drift warnings, readings scattered by {scatter:.0%}",
+            f"{alarms} in {4 * len(weeks)} plant-weeks",
+        )
 
 
 if __name__ == "__main__":
@@ -98,8 +119,7 @@ if __name__ == "__main__":
         for years in (12, 120):
             screen(years)
         rain_share()
-        for rise in (0, 0.1):
-            drift(work, rise)
+        drift(work)
         with tempfile.TemporaryDirectory() as folder:
             for plants in (4, 40):
                 outputs(plants, work, Path(folder))
