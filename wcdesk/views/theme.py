@@ -141,7 +141,7 @@ def application(screen: bool = True) -> QApplication:
         app.setPalette(_palette())
         app.setFont(font(14))
         for kind in OWN_FONT_ON_WINDOWS:
-            app.setFont(font(14), kind)
+            app.setFont(font(14), kind)  # type: ignore[arg-type]
         app.setStyleSheet(STYLE)
     if app.property("language") != language():
         app.setProperty("language", language())
