@@ -8,20 +8,34 @@ from PySide6.QtTest import QTest
 
 from benchmarks.maps import network
 from wcdesk.analysis.kriging.geography import in_degrees
+from wcdesk.model.node import Node
+from wcdesk.model.project import Project
+from wcdesk.model.series import DailySeries
 from wcdesk.reports.maps import appendix
 from wcdesk.storage.project_file import load, save
 
 
 def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
-    table = network(12, 8, seed=1)
+    table = network(12, 8, seed=1).assign(rain=lambda table: table.level)
     table["경도"], table["위도"] = in_degrees(table.x, table.y, "EPSG:5179")
     table.drop(columns=["x", "y"]).to_csv(tmp_path / "gauges.csv", index=False)
     east, north = table["경도"].mean(), table["위도"].mean()
     ring = [[east - 0.1, north - 0.1], [east + 0.1, north - 0.1], [east, north + 0.1]]
     outline = json.dumps({"type": "Polygon", "coordinates": [ring]})
     (tmp_path / "county.geojson").write_text(outline, encoding="utf-8")
-    desk.load(small_project.with_node(small_project.node("north").but(location=(east, north))))
+    desk.load(small_project)
     page = desk.go("maps")
+
+    def place(dialog):
+        box = dialog.form.widgets["north"]
+        QTest.keyClicks(box, "200000, 450000\r")
+        assert dialog.isVisible() and "North" in dialog.error.text()
+        box.selectAll()
+        QTest.keyClicks(box, f"{north}, {east}\r")
+
+    desk.answer(place)
+    desk.click("Positions…")
+    assert desk.session.project.node("north").location == (east, north)
     desk.drop(tmp_path / "gauges.csv")
     assert "2023-01-08 (Sun): rain from 12 stations" in page.conclusion.text()
 
@@ -51,3 +65,24 @@ def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
 
     desk.select(page.form.widgets["shape"], "Gaussian")
     assert page.stale_banner.isVisible() and not appendix(desk.session.project)
+
+
+def test_the_projects_own_gauges_are_mapped_over_an_elevation_grid(desk, tmp_path):
+    """Rain grows eastwards, and so does the ground."""
+    places = [(127 + 0.1 * (index % 4), 37 + 0.1 * (index // 4)) for index in range(12)]
+    gauges = [
+        Node(name=str(at), role="rain", location=at, raw=DailySeries(values=[0, 100 * (at[0] - 126.9)]))
+        for at in places
+    ]
+    desk.load(Project(nodes=gauges))
+    page = desk.go("maps")
+    desk.menu("The project's rain gauges")
+    assert "from 12 stations" in page.conclusion.text()
+    rows = [f"{127 + east / 50},{37 + north / 50},{east * 20}" for east in range(16) for north in range(11)]
+    (tmp_path / "ground.csv").write_text("\n".join(["lon,lat,elev", *rows]), encoding="utf-8")
+    desk.choose(tmp_path / "ground.csv")
+    desk.menu("Elevation grid…")
+    study = desk.session.project.maps
+    middle = study.current_picture.estimate[len(study.picture.y) // 2]
+    assert len(study.terrain) == 176 and not study.picture.problems
+    assert middle[10] < 15 and middle[-10] > 35

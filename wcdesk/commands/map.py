@@ -148,7 +148,7 @@ def _on_grid(studies: list[MapStudy], work: Work, out: Path) -> list["pd.DataFra
         click.echo(report.conclusion(readings, picture.validation))
         tables.append(report.grid_table(readings, picture))
         name = f"map-{study.settings.day}.png" if len(studies) > 1 else "map.png"
-        (out / name).write_bytes(chart_png(report.maps(study, picture)[0], 1))
+        (out / name).write_bytes(chart_png(report.maps(study, picture, height=2.4)[0], 1))
         blocks += report.blocks(study.but(picture=picture), with_contest=study is studies[-1])
     write_pdf(blocks, out / "report.pdf")
     return tables

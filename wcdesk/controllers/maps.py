@@ -13,6 +13,7 @@ from wcdesk.analysis.kriging.checks import usable_readings
 from wcdesk.analysis.kriging.geography import grid_for
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.positions import edit_positions
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.maps import KOREAN_SYSTEMS, METHOD_NAMES, SHAPE_NAMES, MapStudy, Picture, Readings
@@ -46,7 +47,9 @@ class MapsController(AnalysisController[MapStudy]):
         self.rain_button, self.rain_menu = button(_("Use as a plant's rain")), QMenu(self.view)
         self.rain_button.setMenu(self.rain_menu)
         self.rain_menu.aboutToShow.connect(self._list_plants)
-        self.view.tools.insertWidget(0, self.rain_button)
+        self.positions_button = button(_("Positions…"), partial(edit_positions, session, self.view))
+        self.view.tools.insertWidget(0, self.positions_button)
+        self.view.tools.insertWidget(1, self.rain_button)
         self._gauges = self.view.load_menu.addAction(_("The project's rain gauges"), self._use_gauges)
         self.view.load_menu.addAction(_("Boundary (GeoJSON)…"), self._choose_boundary)
         self.add_input(_("Elevation grid…"), _with_terrain)
@@ -117,6 +120,7 @@ class MapsController(AnalysisController[MapStudy]):
         super().refresh()
         study = self.study or MapStudy()
         self._gauges.setEnabled(True)
+        self.positions_button.setVisible(bool(self.session.project.included("discharge", "rain")))
         self.rain_button.setVisible(study.settings.rain)
         if readings := study.readings:
             self.dates.show_days(readings.mappable_days, study.day)
@@ -172,7 +176,7 @@ class MapsController(AnalysisController[MapStudy]):
     def _write_picture(self, which: int, study: MapStudy, path: Path) -> None:
         from wcdesk.views.printing import chart_png
 
-        charts = report.maps(study, _picture(study), self.session.project.included("discharge"))
+        charts = report.maps(study, _picture(study), self.session.project.included("discharge"), height=2.4)
         path.write_bytes(chart_png(charts[which], 1))
 
 

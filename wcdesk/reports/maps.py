@@ -30,6 +30,7 @@ from wcdesk.reports.blocks import (
     Table,
     Text,
 )
+from wcdesk.reports.figures import decimals_for
 
 LAGS_DRAWN: dict[int, Ink] = {0: "estimate", 1: "second", 7: "third"}
 MOST_NAMED = 12
@@ -50,6 +51,8 @@ def blocks(
     readings = usable_readings(study)[0]
     alike = likeness(readings, picture.validation.day)
     found: list[Block] = [Text(conclusion(readings, picture.validation, signed), "conclusion")]
+    if not picture.validation.errors.any():
+        return [*found, maps(study, picture, plants)[0]]
     found += [Text(str(problem), "warning") for problem in picture.problems]
     if not readings.system and any(plant.location for plant in plants):
         found.append(Text(str(geography.NO_SYSTEM), "warning"))
@@ -60,32 +63,33 @@ def blocks(
     return found + (_contest(contest) if with_contest and contest and contest.validations else [])
 
 
-def _decimals(size: float) -> int:
-    """Enough for three figures."""
-    return int(np.clip(2 - np.floor(np.log10(size or 100)), 0, 8))
-
-
 def _figure(value: float) -> str:
-    return Column("", _decimals(abs(value))).text(value)
+    return Column("", decimals_for(abs(value))).text(value)
 
 
 def conclusion(readings: Readings, validation: Validation, signed: bool = False) -> str:
     """Korean ends a sentence one way on screen and another in a `signed` report."""
-    text = _(
-        N_(
+    values = readings.on(validation.day)
+    if not validation.errors.any():
+        message = N_("{quantity} is {value} at all {count} stations.")
+    elif signed:
+        message = N_(
             "{quantity} from {count} stations by {method}. "
             "RMSE at a station left out: {rmse} (plain mean: {plain})."
         )
-        if signed
-        else N_(
+    else:
+        message = N_(
             "{quantity} from {count} stations was mapped by {method}. "
             "At a station left out it misses by {rmse} (RMSE), and the plain mean by {plain}."
-        ),
+        )
+    text = _(
+        message,
+        value=_figure(np.nanmax(values)),
         quantity=readings.quantity,
         count=len(validation.errors),
         method=_(METHOD_NAMES[validation.method]),
         rmse=_figure(validation.rmse),
-        plain=_figure(plain_rmse(readings.on(validation.day))),
+        plain=_figure(plain_rmse(values)),
     )
     return f"{long_date(validation.day)}: {text}" if validation.day else text
 
@@ -94,7 +98,14 @@ def _boundary(study: MapStudy, readings: Readings) -> list[Layer]:
     return [Line(*geography.outline_in(study.boundary, readings.system))] if study.boundary else []
 
 
-def maps(study: MapStudy, picture: Picture, plants: Sequence[Node] = ()) -> list[Chart]:
+def _surface(picture: Picture, values: Floats, quantity: str) -> Surface:
+    """One value everywhere is named in the legend, since a colour bar would invent a range."""
+    if (highest := np.nanmax(values)) == np.nanmin(values):
+        return Surface(picture.x, picture.y, values * 0, classes=[f"{quantity} {_figure(highest)}"])
+    return Surface(picture.x, picture.y, values, quantity)
+
+
+def maps(study: MapStudy, picture: Picture, plants: Sequence[Node] = (), height: float = 1.3) -> list[Chart]:
     """The estimate, and its standard error."""
     readings, day = usable_readings(study)[0], picture.validation.day
     reporting = np.flatnonzero(~np.isnan(readings.on(day)))
@@ -111,9 +122,9 @@ def maps(study: MapStudy, picture: Picture, plants: Sequence[Node] = ()) -> list
     return [
         Chart(
             f"{title}, {long_date(day)}" if day else title,
-            [Surface(picture.x, picture.y, values, readings.quantity), *marks],
+            [_surface(picture, values, readings.quantity), *marks],
             map=True,
-            height=1.3,
+            height=height,
         )
         for title, values in zip(titles, (picture.estimate, picture.sd), strict=True)
     ]
@@ -157,7 +168,7 @@ def _contest(contest: Contest) -> list[Block]:
     days = list(dict.fromkeys(found.day for found in contest.validations))
     rmse = {(found.method, found.day): found.rmse for found in contest.validations}
     methods = [method for method in METHOD_NAMES if any((method, day) in rmse for day in days)]
-    decimals = _decimals(min(rmse.values()))
+    decimals = decimals_for(min(rmse.values()))
     columns = [Column(_("Method")), *(Column(long_date(day) if day else "RMSE", decimals) for day in days)]
     rows: list[list[Cell]] = [[_(METHOD_NAMES[m]), *(rmse.get((m, day)) for day in days)] for m in methods]
     strong = frozenset(row for row, method in enumerate(methods) if method == contest.winner)
@@ -192,7 +203,7 @@ def _parameters(contest: Contest, day: date | None) -> Table:
             pace = _("1 day = {metres} m", metres=f"{model.metres_per_day:,.0f}")
             rows.append([name, _("Time (days)"), None, model.time.sill, model.time.range, ""])
             rows.append([name, _("Joint (m)"), None, model.joint.sill, model.joint.range, pace])
-    decimals = _decimals(min((found.rmse for found in validations), default=1) ** 2) + 1
+    decimals = decimals_for(min((found.rmse for found in validations), default=1) ** 2) + 1
     columns = [Column(_("Method")), Column(_("Component")), Column(_("Nugget"), decimals)]
     columns += [
         Column(_("Partial sill"), decimals),

@@ -17,6 +17,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
+from wcdesk.reports.maps import blocks
 
 
 def readings_of(stations, days, quantity="level", seed=0):
@@ -89,9 +90,11 @@ def test_a_map_uses_no_later_day():
 
 def test_a_dry_day_is_zero_everywhere():
     study = study_of(readings_of(20, 6, "rain").but(values=np.zeros((6, 20))), rain=True)
-    picture = draw(study.but(contest=compare(study, Work())))
+    study = study.but(contest=compare(study, Work()))
+    picture = draw(study)
     assert not picture.estimate.any() and not picture.sd.any()
-    assert [problem.code for problem in picture.problems] == ["map-level"]
+    conclusion, chart = blocks(study.but(picture=picture))
+    assert "rain is 0 at all 20 stations" in conclusion.text and chart.map
 
 
 def test_a_pure_nugget_day_is_the_plain_mean():

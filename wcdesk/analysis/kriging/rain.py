@@ -67,7 +67,7 @@ def gauge_readings(project: Project) -> Readings:
     if len(sites) < FEWEST_GAUGES:
         message = N_(
             "{count} rain gauges have a position, and {fewest} are needed. "
-            "Type their longitude and latitude in the system diagram."
+            "Type their longitude and latitude under Positions on the Maps page."
         )
         raise refusal("map-few-gauges", message, count=len(sites), fewest=FEWEST_GAUGES)
     start = min(gauge.series.start for gauge in gauges)
@@ -98,7 +98,9 @@ def with_kriged_rain(project: Project, plants: list[Node]) -> tuple[Project, lis
     places = {}
     for plant in plants:
         if plant.location is None:
-            message = N_("It has no position. Type its longitude and latitude in the system diagram.")
+            message = N_(
+                "It has no position. Type its longitude and latitude under Positions on the Maps page."
+            )
             problems.append(problem("map-no-position", message, node=plant.name))
             continue
         longitude, latitude = np.array([plant.location]).T

@@ -1,0 +1,48 @@
+"""A dialog with a box of text for each of several things. It stays open until its controller accepts."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from wcdesk.model.language import _
+from wcdesk.views.document import label
+from wcdesk.views.form import Form, Words
+from wcdesk.views.widgets import button, column, commit_typing, row, side_panel
+
+ROWS_IN_VIEW = 10
+
+
+class EntryDialog(QDialog):
+    saved = Signal()
+
+    def __init__(self, parent: QWidget, title: str, hint: str, save: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.form = Form()
+        self.error = label("", "warning")
+        self.error.hide()
+        self.save_button = button(save, self._save, "primary")
+        self.save_button.setDefault(True)
+        buttons = row(None, self.save_button, button(_("Cancel"), self.reject))
+        self.parts = column(
+            label(hint, "note"), side_panel(column(self.form, None), 440), self.error, buttons
+        )
+        self.parts.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(self.parts)
+
+    def show_values(self, labels: Mapping[str, str], texts: Mapping[str, str]) -> None:
+        self.form.show_fields([Words(key, text, texts[key]) for key, text in labels.items()])
+        if labels and not self.isVisible():
+            first = next(iter(self.form.widgets.values()))
+            first.setFocus()
+            rows = min(len(labels), ROWS_IN_VIEW) * (first.sizeHint().height() + 9)
+            self.resize(self.sizeHint().width(), min(rows + 160, self.screen().availableSize().height() - 60))
+
+    def show_error(self, text: str) -> None:
+        self.error.setText(text)
+        self.error.show()
+
+    def _save(self) -> None:
+        commit_typing()
+        self.saved.emit()
