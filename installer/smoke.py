@@ -21,8 +21,8 @@ from installer.wine import Wine, office_pc
 from wcdesk import __version__
 
 OUT = BUILD / "smoke"
-TOLERANCE = 0.02
-"""Of a forecast. Fits differ in their last digits between platforms, which can tip a tree's split."""
+TOLERANCES = {"forecast": 0.02, "lower95": 0.05, "upper95": 0.05}
+"""As shares of the forecast. The combined model differs between platforms, most in its ranges' ends."""
 KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\wcdesk"
 RETIRED = Path("runtime/Lib/site-packages/wcdesk/analysis/kriging")
 """The package that the pretended next version no longer has."""
@@ -56,7 +56,7 @@ class Trial:
         return f'"{self.wine.path(path)}"'
 
     def wcdesk(self, words: str, status: int = 0) -> str:
-        return self.wine.batch(f"call {self.quoted(self.program / 'wcdesk.cmd')} {words}", status)
+        return self.wine.batch(f"{self.quoted(self.program / 'wcdesk.cmd')} {words}", status)
 
     def probe(self, *words: object) -> None:
         self.wine.run(self.program / "runtime" / "python.exe", r"C:\probe.py", *words)
@@ -93,7 +93,7 @@ class Trial:
 
     def study(self, on_linux: Path) -> None:
         workers = self.workers_during(lambda: self.wcdesk(f"example {self.quoted(self.example)} --no-window"))
-        check(workers, f"the example runs in {workers} worker processes")
+        check(workers, "the example runs, with worker processes")
         pages = pypdfium2.PdfDocument((self.example / "report.pdf").read_bytes())
         text = "".join(page.get_textpage().get_text_range() for page in pages)
         check("요약" in text and "방류량" in text, f"the report's {len(pages)} pages hold Korean text")
@@ -108,13 +108,17 @@ class Trial:
         check(True, "the project survives the workbook format, and a save onto a file in use")
 
     def compare(self, *folders: Path) -> None:
-        keys, flows = ["node", "model", "date"], ["forecast", "lower95", "upper95"]
+        keys, flows = ["node", "model", "date"], list(TOLERANCES)
         ours, theirs = (pd.read_csv(f / "forecast.csv", index_col=keys).sort_index()[flows] for f in folders)
         check(
             len(ours) and ours.index.equals(theirs.index), f"the same {len(ours)} forecast rows as on Linux"
         )
-        apart = (ours - theirs).abs().div(theirs["forecast"], axis=0).to_numpy().max()
-        check(apart <= TOLERANCE, f"forecasts and ranges are within {apart:.3%} of Linux's")
+        apart = (ours - theirs).abs().div(theirs["forecast"], axis=0).max(skipna=False)
+        for flow, most in TOLERANCES.items():
+            check(
+                apart[flow] <= most,
+                f"{flow} is at most {apart[flow]:.2%} from Linux's; {most:.0%} is allowed",
+            )
 
     def window(self) -> None:
         def output(*words: object) -> str:
