@@ -77,6 +77,11 @@ def test_auto_beats_the_papers_models_a_day_ahead_and_all_ranges_hold(results):
         assert study.models["auto"].scores[0].wmape < study.models[study.primary].scores[0].wmape
 
 
+def test_ranges_stay_physical_in_the_monsoon(county, results):
+    for study, truth in zip(studies(results), county.truth, strict=True):
+        assert study.models["auto"].backtest.bounds.max() < 1.5 * (truth.dry_flow + truth.rain_flow).max()
+
+
 def test_auto_uses_a_supply_that_matters(county, results):
     project = county.project().but(settings=Settings(models=("auto",)))
     project = project.with_node(project.node("discharge4").but(supplies=()))

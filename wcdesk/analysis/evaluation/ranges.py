@@ -28,6 +28,7 @@ class Ranges:
         learned = history.flow[: history.training]
         self._offset = 0.05 * float(learned.mean())
         self._dry_flow = trailing(np.maximum(history.flow, 0), 60, 0.25)
+        self._highest = np.maximum.accumulate(history.flow)
         origins, length = outlook.origins, len(history.flow)
 
         def by_target(by_origin: Floats) -> Floats:
@@ -63,7 +64,7 @@ class Ranges:
         if rain := self.history.rain:
             path = outlook.path(rain, 2)
             path[:, 2:] *= outlook.rain_known
-            wetness += 0.04 * np.sqrt(store(path.T, 1).T[:, 2:])
+            wetness += 0.1 * np.sqrt(store(path.T, 1).T[:, 2:])
         return wetness
 
     def _scale(self, origins: np.ndarray, wetness: Floats) -> Floats:
@@ -71,7 +72,10 @@ class Ranges:
 
     def _outcomes(self, outlook: Outlook, forecast: Floats, errors: Floats) -> Floats:
         scale = self._scale(outlook.origins, self._wetness(outlook, forecast))
-        return np.maximum(np.exp(self._log(forecast) + np.minimum(errors * scale, 3)) - self._offset, 0)
+        outcomes = np.exp(self._log(forecast) + np.minimum(errors * scale, 20)) - self._offset
+        # A sewer carries only so much, so a storm's large errors must not multiply an already high flow.
+        most = np.maximum(1.25 * self._highest[outlook.origins, None], 1.5 * forecast)
+        return np.clip(outcomes, 0, most)
 
     def bounds(self, outlook: Outlook, forecast: Floats) -> Floats:
         """`BOUNDS` by origins by leads."""
