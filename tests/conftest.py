@@ -6,9 +6,10 @@ from hypothesis import HealthCheck, settings
 
 from wcdesk.commands.main import command
 from wcdesk.model.language import set_language
+from wcdesk.workers.cores import one_thread_a_process
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-os.environ["OMP_NUM_THREADS"] = "1"
+one_thread_a_process()
 
 settings.register_profile(
     "seeded",

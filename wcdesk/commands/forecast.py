@@ -75,13 +75,14 @@ def command(
     with working(warm=WORKER_MODULE) as work:
         # Imported while the workers start.
         from wcdesk.commands.study_run import claimed, spare_existing_work, studied, write_results
+        from wcdesk.storage.claim import Claim
         from wcdesk.storage.importing.merge import import_files
         from wcdesk.storage.importing.skips import ROUTINE
-        from wcdesk.storage.project_file import is_project, read
+        from wcdesk.storage.project_file import is_project
 
-        saved, data = (files[0], files[1:]) if is_project(files[0]) else (None, files)
+        saved, data = (Claim(files[0]), files[1:]) if is_project(files[0]) else (None, files)
         if saved:
-            file, notes = read(saved)
+            file, notes = saved.read()
         elif names["discharge"]:
             spare_existing_work(out)
             file, notes = ProjectFile(project=Project(name=files[0].stem)), ()

@@ -7,6 +7,7 @@ import click
 
 from wcdesk import __version__
 from wcdesk.model.language import LANGUAGES, N_, _, set_language, system_language
+from wcdesk.workers.cores import one_thread_a_process
 
 COMMANDS = {
     "open": N_("Open the window, with a project if one is named (the default)."),
@@ -59,6 +60,7 @@ def command(lang: str | None, words: tuple[str, ...]) -> None:
 
 
 def main() -> None:
+    one_thread_a_process()
     # A pipe on Korean Windows would otherwise get CP949, which lacks many characters.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -1,6 +1,7 @@
 """A study run from the command line, and the folder of results that it leaves."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -59,12 +60,11 @@ def problems_of(file: ProjectFile) -> list[Problem]:
 
 
 @contextmanager
-def claimed(path: Path) -> Iterator[Claim]:
-    """Refuses a project that a window has open, whose next save would undo ours."""
-    claim = Claim(path)
-    if trouble := claim.take():
-        raise Refusal(trouble)
+def claimed(claim: Claim) -> Iterator[Claim]:
+    """Refuses a project that a window has open, whose next save would undo ours, or has just changed."""
     try:
+        if trouble := claim.take() or claim.changed():
+            raise Refusal(trouble)
         yield claim
     finally:
         claim.release()
@@ -74,18 +74,24 @@ def _backtest_text(job: tuple[Project, Node, PlantStudy, bool]) -> str:
     return csv_text(backtest_table(*job[:3]), header=job[3])
 
 
+def _write_backtest(file: ProjectFile, path: Path, work: Work) -> None:
+    """A plant at a time, as a province has millions of rows."""
+    labels = Project(simulated=file.project.simulated, settings=file.project.settings)
+    jobs = [(labels, *plant, index == 0) for index, plant in enumerate(studies(file.project, file.results))]
+    with path.open("w", encoding="utf-8-sig", newline="") as backtest:
+        for start in range(0, len(jobs), 8):
+            backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs[start : start + 8]))
+
+
 def write_results(file: ProjectFile, out: Path, work: Work) -> None:
-    project, results = file.project, file.results
     out.mkdir(parents=True, exist_ok=True)
-    with claimed(out / PROJECT_NAME) as claim:
+    with claimed(Claim(out / PROJECT_NAME)) as claim, ThreadPoolExecutor() as meanwhile:
+        backtest = meanwhile.submit(_write_backtest, file, out / "backtest.csv", work)
         claim.save(file)
-    write_csv(forecast_table(project, results), out / "forecast.csv")
-    write_csv(score_table(project, results), out / "scores.csv")
-    labels = Project(simulated=project.simulated, settings=project.settings)
-    jobs = [(labels, *plant, index == 0) for index, plant in enumerate(studies(project, results))]
-    with (out / "backtest.csv").open("w", encoding="utf-8-sig", newline="") as backtest:
-        backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs))
-    write_workbook(workbook_blocks(file), out / "results.xlsx")
-    write_pdf(report_blocks(file), out / "report.pdf")
+        write_csv(forecast_table(file.project, file.results), out / "forecast.csv")
+        write_csv(score_table(file.project, file.results), out / "scores.csv")
+        write_workbook(workbook_blocks(file), out / "results.xlsx")
+        write_pdf(report_blocks(file), out / "report.pdf")
+        backtest.result()
     warn(problems_of(file))
     click.echo(_("The report and the results are in {folder}", folder=out), err=True)

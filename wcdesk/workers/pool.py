@@ -13,16 +13,12 @@ from itertools import islice
 from wcdesk.analysis.work import Cancelled, Job, Result, Work
 from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
+from wcdesk.workers.cores import one_thread_a_process
 
 MOST_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
 
 def _prepare_worker() -> None:
-    # Work is already split by job, so the libraries' own threads would only fight over the cores.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
@@ -46,6 +42,7 @@ class Pool:
     """Processes that start on first use and stay warm until `stop`."""
 
     def __init__(self) -> None:
+        one_thread_a_process()
         self.size = min(os.cpu_count() or 1, MOST_WORKERS)
         self._executor: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()

@@ -9,15 +9,17 @@ from wcdesk.model.value import Floats
 
 SHRINKAGE = 40.0
 SMOOTHNESS = 20.0
-TREES = 50
-MOST_TREE_ROWS = 5000
+TREES = 30
+MOST_TREE_ROWS = 4000
 TREE_SETTINGS = REPEATABLE | {
     "objective": "l1",
-    "learning_rate": 0.1,
+    "learning_rate": 0.16,
     "num_leaves": 12,
     "min_data_in_leaf": 70,
     "feature_fraction": 0.4,
     "max_bin": 31,
+    "bin_construct_sample_cnt": 1000,
+    "enable_bundle": False,
 }
 
 
@@ -51,10 +53,9 @@ class Trees:
     """One boosted model for all leads, so that they learn from each other."""
 
     def __init__(self, features: Floats, misses: Floats, weights: Floats) -> None:
-        # Neighbouring origins and leads say much the same, so a sample of them loses little.
-        share = MOST_TREE_ROWS / misses.size
-        used = (weights > 0) & (np.random.default_rng(0).random(misses.shape) < share)
-        rows = lightgbm.Dataset(features[used], misses[used], weight=weights[used])
+        # Neighbouring origins and leads say much the same, so a sample drawn by weight loses little.
+        used = np.random.default_rng(0).random(misses.shape) < weights * MOST_TREE_ROWS / weights.sum()
+        rows = lightgbm.Dataset(features[used].astype(np.float32), misses[used])
         self.booster = lightgbm.train(TREE_SETTINGS, rows, TREES)
 
     def predict(self, features: Floats) -> Floats:
