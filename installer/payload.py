@@ -133,7 +133,7 @@ def _notices(python: Path, packages: Path) -> str:
     common = Path("/usr/share/common-licenses")
     licences = {name: files for name, files in licences.items() if not re.match("pyside|shibo", name, re.I)}
     licences["Qt, PySide6 and Shiboken6"] = [common / "LGPL-3", common / "GPL-3"]
-    licences["Icon fonts under the Apache licence"] = [common / "Apache-2.0"]
+    licences["Material Design Icons"] = [common / "Apache-2.0"]
     if bare := [name for name, files in licences.items() if not files]:
         raise SystemExit(f"No licence text was found for {', '.join(bare)}.")
 
