@@ -262,3 +262,23 @@ def test_stale_results_outlive_the_points_that_they_name(desk, studied):
     desk.load(studied.but(project=studied.project.but(nodes=studied.project.included("discharge"))))
     said = tour(desk)
     assert "(deleted)" in said and "Out of date" in said
+
+
+def test_old_data_is_named_and_a_run_under_way_is_not_asked_for_again(desk, studied):
+    desk.load(studied)
+    page = desk.go("forecast")
+    assert "not the week ahead: the data end on 2024-05-14" in page.conclusion.text()
+    desk.type(desk.controller.rain.widgets["2024-05-16"], "40")
+    assert "not in this forecast yet" in desk.text()
+    desk.click("Apply to the forecast", wait=False)
+    desk.controller.invalidate()
+    desk.controller.catch_up()
+    assert "Working." in desk.text() and "not in this forecast yet" not in desk.text()
+    desk.settle()
+
+
+def test_without_a_supply_the_diagnostics_open_on_a_chart(desk, studied):
+    project = studied.project
+    desk.load(studied.but(project=project.with_node(project.node("supply").but(included=False))))
+    page = desk.go("diagnostics")
+    assert page.tab == "parts" and page.document.blocks

@@ -58,6 +58,10 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     signed = reprint(1, "signed.pdf")
     on_screen = page.forecast.findChildren(TableView)[0].table
     assert len(on_screen.rows) == 3
+    shown = page.forecast.findChildren(TableView)[0]
+    page.tabs.setCurrentIndex(0)
+    desk.settle()
+    assert shown.visibleRegion().boundingRect() == shown.rect()
     assert all(" ".join(" ".join(row).split()) in signed for row in on_screen.rows)
 
     # South is three days late, and North's meter gives a negative value.
@@ -70,6 +74,11 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     assert "Reported late, so forecast from further back: South" in reprint(2, "second.pdf")
     assert ("North", -1) in [(row[0], row[2]) for row in page.flags.table.rows]
     assert history(page)[1][4] == "3"
+    assert [row[-1] for row in page.forecast.blocks[-1].rows] == [
+        3,
+        6,
+        4,
+    ]  # Days scored: total, North, South.
 
     # The folder is remembered. South catches up, and North's contractor corrects the value.
     records.iloc[KNOWN + 2, 1], records.iloc[KNOWN + 9, 2] = true_value, -7

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pypdfium2
@@ -15,9 +16,11 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.reports import balance
-from wcdesk.reports.blocks import Table, Text
+from wcdesk.reports.blocks import PageBreak, Table, Text
+from wcdesk.reports.briefing import Briefing
 from wcdesk.reports.frozen import unpack
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
+from wcdesk.reports.signed_page import outlook_tables
 from wcdesk.views.printing import pdf_bytes
 
 OFFICE = Office(
@@ -93,6 +96,32 @@ def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, 
     for text in texts:
         for left, bottom, right, top in map(text.get_rect, range(text.count_rects())):
             assert left > 45 and right < 551 and bottom > 24 and top < 803
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+@pytest.mark.parametrize("name", ["가람군 아라면 하수도시설", LONG])
+@pytest.mark.parametrize("flow", [8_000, 88_000, 880_000, 8_800_000])
+def test_the_week_stays_in_one_table_whatever_the_size_of_the_flow(file, flow, name, language):
+    set_language(language)
+    plant = Briefing(file).plants[0]
+    days = [day.but(value=flow, lower80=flow, upper80=flow, grade="trend") for day in plant.days]
+    (table,) = outlook_tables([replace(plant, name=name, days=days)], with_total=False)
+    assert pages([table])[0].count(table.columns[0].heading + " ") == 1
+
+
+def test_a_plant_s_chart_and_table_share_a_page_with_another_s(file):
+    file = edited(
+        with_plants(file, [f"Works{n}" for n in range(6)]), office=OFFICE.but(appendices=["plants"])
+    )
+    counts = [(page.count("Works"), page.count("stays dry")) for page in pages(report_blocks(file))[1:]]
+    assert counts == [(2, 2)] * 3
+
+
+def test_a_few_lines_do_not_take_a_page_of_their_own():
+    assert [len(pages([Text("Signed"), PageBreak(), *[Text("Line")] * lines])) for lines in (46, 70)] == [
+        2,
+        3,
+    ]
 
 
 def test_every_appendix_prints_and_prints_the_same_when_frozen(file):

@@ -1,5 +1,6 @@
 """The forecast, comparison and diagnostics blocks, on a simulated county with every kind of plant."""
 
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from wcdesk.analysis.measured import measured
 from wcdesk.analysis.simulation import simulate
 from wcdesk.analysis.study import run_study
 from wcdesk.analysis.work import Work
+from wcdesk.model.diagnostics import Decomposition
 from wcdesk.model.language import set_language
 from wcdesk.model.problem import problem
 from wcdesk.model.results import Reason, Score
@@ -222,6 +224,42 @@ def test_the_quietest_weekday_is_the_planted_sunday(county):
     project, results = county
     said = conclusions.diagnostics_conclusion(project.node("supply1"), results["supply1"].diagnostics, [])
     assert "lowest on Sun" in said
+
+
+def test_storms_are_not_taken_for_a_weekly_pattern(county):
+    """STL gave Mondays the storms, and its remainder takes them back on the weeks without one."""
+    project, results = county
+    monday, storm = np.arange(364) % 7 == 0, np.arange(364) % 35 == 0
+    parts = Decomposition(
+        start=date(2024, 1, 1),
+        trend=np.full(364, 3e4),
+        weekly=9e3 * monday,
+        remainder=45e3 * storm - 9e3 * monday,
+    )
+    found = results["discharge1"].diagnostics.but(decomposition=parts)
+    assert "hardly differ" in conclusions.diagnostics_conclusion(project.node("discharge1"), found, [])
+
+
+def test_a_verdict_lost_by_kge_alone_is_starred_and_explained(county):
+    plant, study = studies(*county)[0]
+    usable = Score(lead=1, days=99, wmape=4, verdict="usable", grade="usable")
+    scores = [usable, usable.but(verdict="trend"), usable.but(wmape=15, verdict="trend", grade="trend")]
+    every, first = (
+        [(plant, study.but(models={"auto": study.models["auto"].but(scores=own)}))]
+        for own in (scores, scores[:1])
+    )
+    (row,) = comparison.verdict_tables(every)[0].rows
+    assert row[1:] == ["Usable", "Trend only*", "Trend only"]
+    assert "only KGE is under 0.5" in words(comparison.kge_note(every, Thresholds()))
+    assert comparison.kge_note(first, Thresholds()) == []
+
+
+def test_unusable_days_are_not_recommended_as_a_trend(county):
+    whole = of_plant(county, 1)
+    expected = whole.scenarios["expected"]
+    days = [day.but(grade="trend" if day.lead < 3 else "unusable") for day in expected.days]
+    said = conclusions.forecast_conclusion(replace(whole, scenarios={"expected": expected.but(days=days)}))
+    assert "not at all on the days graded Unusable" in said
 
 
 @pytest.mark.parametrize("module", [forecast, comparison, diagnostics])

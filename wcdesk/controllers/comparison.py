@@ -62,6 +62,7 @@ class ComparisonController(TabbedController):
         match self.view.tab:
             case "verdicts":
                 grid: list[Block] = [*report.verdict_tables(alone, full=True)]
+                grid += report.kge_note(alone, limits, full=True)
                 grid += [report.choice_note(study)] if study.primary else []
                 return [self._pin(study)], [*grid, *report.threshold_notes(limits), *notes]
             case "scores":
@@ -100,6 +101,7 @@ class ComparisonController(TabbedController):
         every = studies(session.project, session.results)
         plants = [(plant, study) for plant, study in every if plant.id not in session.stale]
         blocks: list[Block] = [report.choice_table(plants), *report.verdict_tables(plants)] if plants else []
+        blocks += report.kge_note(plants, session.project.settings.thresholds)
         if len(plants) < len(every):
             blocks.insert(0, Text(_("Points whose results are out of date are left out."), "warning"))
         return blocks

@@ -44,6 +44,7 @@ class DiagnosticsController(TabbedController):
 
     def refresh(self) -> None:
         view, found, links = self.view, self.result.diagnostics, self._links()
+        view.tabs.setTabVisible(0, bool(self.session.project.included("supply")))
         view.show_problems(self.result.problems(self.node.name))
         view.show_conclusion(
             diagnostics_conclusion(self.node, found, links)

@@ -6,12 +6,13 @@ from typing import Any
 from wcdesk.controllers.rain import RainEntry
 from wcdesk.controllers.session import Session
 from wcdesk.controllers.tabbed import TabbedController
-from wcdesk.model.language import _
+from wcdesk.model.language import _, long_date
 from wcdesk.model.node import Node
+from wcdesk.model.series import after
 from wcdesk.model.settings import WhatIf
 from wcdesk.reports import forecast as report
 from wcdesk.reports.blocks import Block, Text
-from wcdesk.reports.briefing import listed
+from wcdesk.reports.briefing import is_old, listed
 from wcdesk.reports.conclusions import forecast_conclusion
 from wcdesk.reports.forecast import Forecast
 from wcdesk.reports.reasons import rain_sentence, reason_table, what_if_sentences
@@ -60,7 +61,7 @@ class ForecastController(TabbedController):
         names = {TOTAL: _("All plants together")} | {node.id: node.name for node in plants}
         view.show_choices(names, plant.id if plant else TOTAL)
         self._show_assumptions()
-        if self.is_stale() and self.only_assumptions_changed:
+        if self.is_stale() and not self.session.computing.busy and self.only_assumptions_changed:
             view.show_stale(_("Out of date: your latest outlook or choice is not in this forecast yet."))
         forecast = (
             report.plant_forecast(project, results, plant)
@@ -76,7 +77,11 @@ class ForecastController(TabbedController):
             )
             view.document.show_blocks([])
             return
-        view.show_conclusion(forecast_conclusion(forecast))
+        old = _(
+            "This is not the week ahead: the data end on {day}.",
+            day=long_date(after(forecast.days[0].day, -1)),
+        )
+        view.show_conclusion(forecast_conclusion(forecast) + f" {old}" * is_old(project))
         view.document.show_blocks(
             self._blocks(replace(forecast, assumptions=None) if self.is_stale() else forecast)
         )
@@ -97,13 +102,14 @@ class ForecastController(TabbedController):
         changes = what_if_sentences(project, forecast.plants) if forecast.assumptions else []
         match self.view.tab:
             case "scenarios":
-                chart, table = (
-                    report.scenario_chart(forecast, self.view.chart_height),
-                    report.scenario_table(forecast),
-                )
-                return [*map(Text, changes), replace(chart, title=""), replace(table, title=""), *rain]
+                chart = report.scenario_chart(forecast, self.view.chart_height)
+                return [*map(Text, changes), chart, replace(report.scenario_table(forecast), title=""), *rain]
             case "reasons" if forecast.reasons:
-                return [*report.reason_blocks(forecast), reason_table(forecast.reasons), *rain]
+                return [
+                    *(Text(line, "subpoint") for line in forecast.explanation),
+                    reason_table(forecast.reasons),
+                    *rain,
+                ]
             case "reasons":
                 return [Text(_("Reasons come from the combined model (auto). Switch it on in the settings."))]
             case "plants":
@@ -120,7 +126,7 @@ class ForecastController(TabbedController):
             ),
         )
         return [
-            replace(report.fan_chart(forecast, self.view.chart_height), title=""),
+            report.fan_chart(forecast, self.view.chart_height),
             report.day_table(forecast),
             *rain,
             *(Text(note, "note") for note in notes),

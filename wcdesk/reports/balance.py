@@ -176,9 +176,14 @@ def _river(ledger: Ledger) -> list[Block]:
         flows.append((label, dry_bound(project, ledger.results)))
     if small := _small_plants(ledger):
         flows += [small, (_("Mean with the small plants (estimate)"), river.mean and river.mean + small[1])]
-    columns = [Column(_("Figure")), Column(_("Flow (㎥/s)"), 3), Column(_("Share of the target (%)"))]
-    rows: list[list[Cell]] = [[name, flow, percent(flow, target)] for name, flow in flows]
-    rows.append([_("Instream-flow target"), target, percent(target, target)])
+    columns = [Column(_("Figure")), Column(_("Flow (㎥/s)"), 3)]
+    rows: list[list[Cell]] = [[name, flow] for name, flow in flows]
+    if target:
+        columns.append(Column(_("Share of the target (%)")))
+        rows = [
+            [name, flow, percent(flow, target)]
+            for name, flow in (*flows, (_("Instream-flow target"), target))
+        ]
     months = _by(ledger, "M")[-12:]
     means = np.array([ledger.river(days).mean for _name, days in months], dtype=float)
     layers: list[Bars | Level] = [Bars(np.arange(len(months)), means, _("Monthly mean"), "rain")]
@@ -197,14 +202,9 @@ def _conclusion(ledger: Ledger, on_screen: bool) -> Text:
     river = ledger.river(year)
     wordings = [
         (
-            ledger.period(year).ratio,
-            N_("Over the last year, {figure:.1f}% of the water supplied came back."),
-            N_("Return ratio over the last year: {figure:.1f}%."),
-        ),
-        (
             river.mean,
-            N_("The mean return flow was {figure:.3f} ㎥/s."),
-            N_("Mean return flow: {figure:.3f} ㎥/s."),
+            N_("Over the last year, the mean return flow was {figure:.3f} ㎥/s."),
+            N_("Mean return flow over the last year: {figure:.3f} ㎥/s."),
         ),
         (
             river.dry_low,
@@ -215,6 +215,11 @@ def _conclusion(ledger: Ledger, on_screen: bool) -> Text:
             percent(river.dry_low, ledger.project.settings.instream_target),
             N_("That is {figure:.0f}% of the instream-flow target."),
             N_("Share of the instream-flow target: {figure:.0f}%."),
+        ),
+        (
+            ledger.period(year).ratio,
+            N_("Of the water supplied, {figure:.1f}% came back."),
+            N_("Return ratio: {figure:.1f}%."),
         ),
     ]
     parts = [

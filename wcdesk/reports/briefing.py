@@ -9,13 +9,13 @@ import numpy as np
 from wcdesk.analysis.issuing import Outcome, Scorer, standing
 from wcdesk.analysis.measured import current_results
 from wcdesk.model.language import _, long_date, short_date
-from wcdesk.model.project import ProjectFile
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import ForecastDay
 from wcdesk.model.series import DailySeries, after
-from wcdesk.reports.forecast import peak_chance, system_forecast
+from wcdesk.reports.forecast import system_forecast
 
 NAMES_IN_A_LINE, LONGEST_NAME = 3, 30
-FRESH_DAYS = 3
+FRESH_DAYS = 4
 """Files for a week that ended on Friday are still fresh on Monday."""
 CHANCE_WORTH_A_WARNING = 20
 YEAR_DAYS = 364  # Whole weeks, so that the weekdays match.
@@ -52,6 +52,11 @@ def _brief_names(names: set[str]) -> dict[str, str]:
 def listed(names: Sequence[str]) -> str:
     shown, more = ", ".join(names[:NAMES_IN_A_LINE]), len(names) - NAMES_IN_A_LINE
     return _("{names} and {count} more", names=shown, count=more) if more > 0 else shown
+
+
+def is_old(project: Project) -> bool:
+    """Whether its data end too long ago to speak of the week ahead."""
+    return project.as_of is not None and (date.today() - project.as_of).days > FRESH_DAYS
 
 
 def _mean(record: DailySeries, start: date, days: int) -> float | None:
@@ -109,13 +114,16 @@ class Briefing:
         """The gravest first."""
         return [*self._age(), *self._left_out(), *self._capacity(), *self._late(), *self._drift()]
 
+    def _until(self, name: str, cutoff: date) -> str:
+        return _("{name} (data to {day})", name=self.brief[name], day=long_date(cutoff))
+
     def _age(self) -> Iterator[str]:
         as_of = self.project.as_of
-        if self.forecast and as_of and (age := (date.today() - as_of).days - 1) > FRESH_DAYS:
+        if self.forecast and as_of and is_old(self.project):
             yield _(
                 "This is not a forecast for the week ahead: its data end on {day}, {count} days ago.",
                 day=long_date(as_of),
-                count=f"{age + 1:,}",
+                count=f"{(date.today() - as_of).days:,}",
             )
 
     def _left_out(self) -> Iterator[str]:
@@ -126,7 +134,7 @@ class Briefing:
             elif (study := self.results[plant.id].study) is None:
                 failed.append(self.brief[plant.name])
             elif not study.scenarios:
-                old.append(f"{self.brief[plant.name]} ({study.cutoff})")
+                old.append(self._until(plant.name, study.cutoff))
         if stale:
             yield _(
                 "Left out of the total until it is run again on the present data: {names}",
@@ -138,16 +146,19 @@ class Briefing:
             yield _("Left out of the total, as no forecast could be made: {names}", names=listed(failed))
 
     def _capacity(self) -> Iterator[str]:
-        plants = self.forecast.plants if self.forecast else []
-        peaks = [(*peak, plant.name) for plant, study in plants if (peak := peak_chance(plant, study))]
-        if likely := sorted((peak for peak in peaks if peak[0] >= CHANCE_WORTH_A_WARNING), reverse=True):
-            names = [f"{self.brief[name]} {short_date(day)} {chance:.0f}%" for chance, day, name in likely]
-            yield _("Chance of passing capacity: {names}", names=listed(names))
+        if likely := [
+            f"{self.brief[plant.name]} {short_date(day)} {chance:.0f}%"
+            for plant, chance, day in (self.forecast.peaks if self.forecast else ())
+            if chance >= CHANCE_WORTH_A_WARNING
+        ]:
+            yield _("Chance of passing capacity: {names}", names=listed(likely))
 
     def _late(self) -> Iterator[str]:
         as_of = self.project.as_of
         if late := [
-            f"{self.brief[plant.name]} ({plant.cutoff})" for plant in self.plants if plant.cutoff != as_of
+            self._until(plant.name, plant.cutoff)
+            for plant in self.plants
+            if plant.cutoff and plant.cutoff != as_of
         ]:
             yield _("Reported late, so forecast from further back: {names}", names=listed(late))
         gauges = [(gauge.name, gauge.series) for gauge in self.project.included("rain")]

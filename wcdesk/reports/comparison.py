@@ -103,11 +103,28 @@ def lead_table(plants: Sequence[Studied]) -> Table:
     return _by_plant(_("Accuracy by lead time (the paper's Table 4)"), columns, rows, len(plants) > 1)
 
 
+def _fails_only_kge(score: Score) -> bool:
+    return score.grade == "usable" and score.verdict != "usable"
+
+
+def kge_note(plants: Sequence[Studied], limits: Thresholds, full: bool = False) -> list[Block]:
+    """Explains the stars of `verdict_tables`, if it has any."""
+    shown = (study.models[name] for plant, study in plants for name in (ranked if full else chosen)(study))
+    if not any(_fails_only_kge(score) for model in shown for score in model.scores):
+        return []
+    note = _(
+        "* The error is small enough for Usable; only KGE is under {kge:g}. KGE asks a forecast to swing as "
+        "much as the flow, so the most accurate model can miss it by not guessing at storms.",
+        kge=limits.kge,
+    )
+    return [Text(note, "body" if full else "note")]
+
+
 def verdict_tables(plants: Sequence[Studied], full: bool = False) -> list[Table]:
     """Models by leads, a week to a table. `full` has every model, and the error beside each verdict."""
 
     def cell(score: Score) -> str:
-        verdict = _(VERDICT_NAMES[score.verdict])
+        verdict = _(VERDICT_NAMES[score.verdict]) + "*" * _fails_only_kge(score)
         error = "" if score.wmape is None else f" {score.wmape:.1f}%"
         return f"{MARKS[score.verdict]} {verdict}{error}" if full else verdict
 
@@ -237,6 +254,7 @@ def appendix(project: Project, results: Results) -> list[Block]:
         *caveats(project, results),
         choice_table(plants),
         *verdict_tables(plants),
+        *kge_note(plants, project.settings.thresholds),
         *threshold_notes(project.settings.thresholds),
         first_lead_table(plants),
         lead_table(plants),

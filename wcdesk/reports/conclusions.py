@@ -11,7 +11,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.results import VERDICT_NAMES, PlantStudy, Verdict
 from wcdesk.reports.briefing import listed
 from wcdesk.reports.diagnostics import Link, is_set_by_user
-from wcdesk.reports.forecast import Forecast, peak_chance
+from wcdesk.reports.forecast import Forecast
 from wcdesk.reports.study_words import model_name
 
 NOTABLE_CHANCE = 10
@@ -30,16 +30,18 @@ def _trust(forecast: Forecast) -> str:
         return _("The numbers are usable through {day}.", day=short_date(forecast.days[reach - 1].day))
     if "usable" in grades:
         return _("Only some days are usable: see the grades.")
-    return _("Use it only as a trend.") if "trend" in grades else _("It is too uncertain to rely on.")
+    if "trend" not in grades:
+        return _("It is too uncertain to rely on.")
+    if "unusable" in grades:
+        return _("Use it only as a trend, and not at all on the days graded Unusable.")
+    return _("Use it only as a trend.")
 
 
 def _capacity(forecast: Forecast) -> str:
-    peaks = [(*peak, plant.name) for plant, study in forecast.plants if (peak := peak_chance(plant, study))]
+    peaks, several = forecast.peaks, len(forecast.plants) > 1
     notable = [
-        f"{name} {short_date(day)} {chance:.0f}%"
-        if len(forecast.plants) > 1
-        else f"{short_date(day)} {chance:.0f}%"
-        for chance, day, name in sorted(peaks, reverse=True)
+        f"{plant.name} " * several + f"{short_date(day)} {chance:.0f}%"
+        for plant, chance, day in peaks
         if chance >= NOTABLE_CHANCE
     ]
     if notable:
@@ -116,8 +118,12 @@ def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
 
 
 def _week(parts: Decomposition) -> str:
-    weekdays = (parts.start.weekday() + np.arange(len(parts.weekly))) % SEASON
-    means = np.array([np.median(parts.weekly[weekdays == day]) for day in range(SEASON)])
+    """Each day against the median of the week around it, because STL's weekly part takes up storms."""
+    flow = parts.trend + parts.weekly + parts.remainder
+    weeks = np.lib.stride_tricks.sliding_window_view(flow, SEASON)
+    above = weeks[:, SEASON // 2] - np.median(weeks, axis=1)
+    weekdays = (parts.start.weekday() + SEASON // 2 + np.arange(len(above))) % SEASON
+    means = np.array([np.median(above[weekdays == day]) for day in range(SEASON)])
     if np.ptp(means) <= NOTABLE_WEEK * abs(parts.trend.mean()):
         return _("The days of the week hardly differ.")
     return _(

@@ -1,6 +1,6 @@
 """The coming days of a plant or of the whole system: the fan chart, the tables and the scenarios."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
@@ -15,7 +15,6 @@ from wcdesk.model.results import (
     SCENARIO_NAMES,
     VERDICT_NAMES,
     ForecastDay,
-    PlantStudy,
     Reason,
     Scenario,
     ScenarioKind,
@@ -39,7 +38,7 @@ from wcdesk.reports.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.reasons import rain_sentence, reason_sentences, what_if_sentences
+from wcdesk.reports.reasons import in_one_line, rain_sentence, reason_sentences, what_if_sentences
 from wcdesk.reports.study_words import Studied, caveats, model_name, studies
 
 HISTORY_DAYS = 35
@@ -97,6 +96,20 @@ class Forecast:
             day.day: Reason(**{part: sum(getattr(r, part) for r in own) for part in Reason.model_fields})
             for day, *own in by_day
         }
+
+    @property
+    def explanation(self) -> list[str]:
+        return reason_sentences(self.reasons, self.holidays, self.rain is not None)
+
+    @property
+    def peaks(self) -> list[tuple[Node, float, date]]:
+        """Each plant's highest percent chance of passing its capacity, and the day. The likeliest first."""
+        found = []
+        for plant, study in self.plants:
+            if plant.capacity:
+                chances = chance_above(study.scenarios["expected"], plant.capacity)
+                found.append((plant, float(chances.max()), self.days[int(chances.argmax())].day))
+        return sorted(found, key=lambda peak: -peak[1])
 
 
 def _gathered(
@@ -190,10 +203,10 @@ def fan_chart(forecast: Forecast, height: float = 1.0) -> Chart:
         coming = np.array([amounts.get(day.day, np.nan) for day in forecast.days])
         if (coming > 0).any():
             layers.append(Bars(ahead, coming, _("Rain outlook (mm)"), "faint", hanging=True))
-    return Chart(forecast.name, layers, y_label=_("㎥/d"), height=height)
+    return Chart("", layers, y_label=_("㎥/d"), height=height)
 
 
-def day_table(forecast: Forecast) -> Table:
+def day_table(forecast: Forecast, with_dry: bool = False) -> Table:
     days = forecast.days
     columns: dict[str, list[Cell]] = {
         _("Date"): [day.day for day in days],
@@ -204,6 +217,8 @@ def day_table(forecast: Forecast) -> Table:
         _("95% range\nhigh"): [day.upper95 for day in days],
         _("Grade"): [_(VERDICT_NAMES[day.grade]) for day in days],
     }
+    if with_dry and (dry := forecast.compared.get("dry")):
+        columns[_("If it\nstays dry")] = [day.value for day in dry.days]
     if (chances := forecast.chances) is not None:
         alone = len(forecast.plants) == 1
         heading = _("Chance over\ncapacity (%)") if alone else _("Chance of a plant\nover capacity (%)")
@@ -218,7 +233,7 @@ def scenario_chart(forecast: Forecast, height: float = 1.0) -> Chart:
     for kind, scenario in forecast.compared.items():
         days, values, ink = _along(scenario, "day"), _along(scenario, "value"), SCENARIO_INKS[kind]
         layers += [Line(days, values, "", ink), Points(days, values, _(SCENARIO_NAMES[kind]), ink)]
-    return Chart(forecast.name, layers + _capacity_line(forecast), y_label=_("㎥/d"), height=height)
+    return Chart("", layers + _capacity_line(forecast), y_label=_("㎥/d"), height=height)
 
 
 def scenario_table(forecast: Forecast) -> Table:
@@ -233,14 +248,6 @@ def scenario_table(forecast: Forecast) -> Table:
         cells.append([day.value for day in scenario.days])
         cells.append([f"{day.lower80:,.0f}~{day.upper80:,.0f}" for day in scenario.days])
     return Table(_("Scenarios"), list(map(Column, headings)), list(zip(*cells, strict=True)), _("㎥/d"))
-
-
-def peak_chance(plant: Node, study: PlantStudy) -> tuple[float, date] | None:
-    """The plant's highest chance of passing its capacity, in percent, and the day."""
-    if not plant.capacity:
-        return None
-    chances = chance_above(expected := study.scenarios["expected"], plant.capacity)
-    return float(chances.max()), expected.days[int(chances.argmax())].day
 
 
 def plant_tables(forecast: Forecast) -> list[Table]:
@@ -260,27 +267,23 @@ def plant_tables(forecast: Forecast) -> list[Table]:
 
 
 def capacity_tables(forecast: Forecast) -> list[Table]:
-    """The plants most at risk first. None if no plant has a capacity."""
-    peaks = [(plant, peak) for plant, study in forecast.plants if (peak := peak_chance(plant, study))]
-    peaks.sort(key=lambda pair: -pair[1][0])
-    rows = [(plant.name, plant.capacity, chance, day if chance else None) for plant, (chance, day) in peaks]
+    """None if no plant has a capacity."""
+    rows = [
+        (plant.name, plant.capacity, chance, day if chance else None) for plant, chance, day in forecast.peaks
+    ]
     headings = _("Discharge point"), _("Capacity (㎥/d)"), _("Highest chance (%)"), _("Date")
     return [Table(_("Chance of passing capacity"), list(map(Column, headings)), rows)] if rows else []
 
 
-def reason_blocks(forecast: Forecast) -> list[Block]:
-    sentences = reason_sentences(forecast.reasons, forecast.holidays, forecast.rain is not None)
-    return [Text(sentence, "subpoint") for sentence in sentences]
-
-
 def _section(project: Project, forecast: Forecast) -> list[Block]:
-    changes = what_if_sentences(project, forecast.plants)
+    """Half a page, unless a supply change is asked about."""
     model = _("Model: {model}", model=model_name(forecast.plants[0][1].leading))
+    changes = what_if_sentences(project, forecast.plants)
     return [
-        replace(fan_chart(forecast, 0.8), title=model),
-        day_table(forecast),
-        *reason_blocks(forecast),
-        *([scenario_table(forecast)] if len(forecast.compared) > 1 else []),
+        fan_chart(forecast, 0.7),
+        day_table(forecast, with_dry=not changes),
+        Text(in_one_line([*forecast.explanation, model]), "note"),
+        *([scenario_table(forecast)] if changes else []),
         *(Text(sentence, "note") for sentence in changes),
     ]
 

@@ -48,6 +48,10 @@ def reason_sentences(reasons: Mapping[date, Reason], holidays: Mapping[date, str
     ]
 
 
+def in_one_line(sentences: Sequence[str]) -> str:
+    return " / ".join(sentence.rstrip(".") for sentence in sentences)
+
+
 def reason_table(reasons: Mapping[date, Reason]) -> Table:
     headings = [
         _("Date"),

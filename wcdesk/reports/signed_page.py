@@ -9,7 +9,7 @@ from wcdesk.reports.balance import dry_bound
 from wcdesk.reports.blocks import Block, Cell, Column, Heading, PageBreak, Table, Text
 from wcdesk.reports.briefing import Briefing, Entry
 from wcdesk.reports.forecast import DAYS_ACROSS, Forecast, fan_chart
-from wcdesk.reports.reasons import rain_sentence, reason_sentences
+from wcdesk.reports.reasons import in_one_line, rain_sentence
 from wcdesk.reports.study_words import caveats
 
 # How many plants leave room on one page for a chart, for a line each on their state, and for their forecasts.
@@ -66,6 +66,7 @@ def summary(briefing: Briefing, forecast: Forecast) -> Iterator[str]:
 
 
 def state_table(entries: Sequence[Entry], with_total: bool) -> Table:
+    """The days scored are shown because one late plant leaves the total with fewer than the others."""
     columns = [
         Column(_("Plant")),
         Column(_("Data cut-off")),
@@ -74,12 +75,13 @@ def state_table(entries: Sequence[Entry], with_total: bool) -> Table:
         Column(_("Against\nlast week")),
         Column(_("Against\nlast year")),
         Column(_("Last forecast's\nerror (%)"), 1),
+        Column(_("Scored days")),
     ]
     rows: list[list[Cell]] = [
         [
             *(entry.name, entry.cutoff, entry.last_week, entry.mean),
             *(_change(entry.mean, then) for then in (entry.last_week, entry.last_year)),
-            entry.last_forecast.wmape,
+            *(entry.last_forecast.wmape, entry.last_forecast.days or None),
         ]
         for entry in entries
     ]
@@ -89,10 +91,8 @@ def state_table(entries: Sequence[Entry], with_total: bool) -> Table:
 def outlook_tables(entries: Sequence[Entry], with_total: bool) -> Iterator[Table]:
     """A week to a table."""
 
-    # Seven ranges of seven-digit flows do not fit across the page.
-    dash = "~" if max(day.upper80 for day in entries[0].days) < 1e6 else "\n~"
-
     def cell(day: ForecastDay) -> str:
+        dash = "~" if day.upper80 < 1e5 else "~\n"  # Seven ranges of six-digit flows do not fit across.
         return f"{day.value:,.0f}\n{day.lower80:,.0f}{dash}{day.upper80:,.0f}\n{_(VERDICT_NAMES[day.grade])}"
 
     for first in range(0, len(entries[0].days), DAYS_ACROSS):
@@ -123,7 +123,6 @@ def signed_page(briefing: Briefing) -> list[Block]:
     shown = [replace(plant, name=briefing.brief[plant.name]) for plant in plants]
     if len(plants) > ROOM_FOR_OUTLOOK:
         shown = sorted(shown, key=lambda plant: -plant.mean)[:ROOM_FOR_OUTLOOK]
-    reasons = reason_sentences(forecast.reasons, forecast.holidays, forecast.rain is not None)
     blocks: list[Block] = [
         Heading(_("Summary")),
         Text(_conclusion(briefing), "conclusion"),
@@ -145,7 +144,7 @@ def signed_page(briefing: Briefing) -> list[Block]:
         follow = _("The figures for every plant and day follow on the next page.")
         blocks.append(Text(f"{cut} {follow}".strip(), "note"))
     blocks.append(Text(rain_sentence(project), "subpoint"))
-    blocks += [Text(" / ".join(reason.rstrip(".") for reason in reasons), "subpoint")] * bool(reasons)
+    blocks += [Text(in_one_line(forecast.explanation), "subpoint")] * bool(forecast.reasons)
     blocks += [Heading(_("Action plan")), *_action_plan(project.office.action_plan)]
     if continued:
         blocks += [

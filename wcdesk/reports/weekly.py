@@ -1,6 +1,6 @@
 """What the weekly page shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wcdesk.analysis.issuing import Scorer, new_flags
 from wcdesk.analysis.study import comparison_due
@@ -31,7 +31,8 @@ class Week:
 
 def flag_table(flags: list[tuple[Node, Flag]]) -> Table:
     columns = [
-        Column(name) for name in (_("Point"), _("Date"), _("Value"), _("Unit"), _("Why flagged"), _("Status"))
+        Column(name)
+        for name in (_("Point"), _("Date"), _("Value"), _("Unit"), _("Why it was flagged"), _("Status"))
     ]
     rows: list[list[Cell]] = [
         [
@@ -49,9 +50,9 @@ def _outlook(briefing: Briefing) -> list[Block]:
     entries, several = briefing.with_total(briefing.plants), len(briefing.plants) > 1
     return [
         *observed_rain_warning(*(study for _plant, study in forecast.plants)),
-        *(Text(line, "point") for line in (*summary(briefing, forecast), rain_sentence(briefing.project))),
-        fan_chart(forecast, 0.85),
         *outlook_tables(entries, several),
+        *(Text(line, "point") for line in (*summary(briefing, forecast), rain_sentence(briefing.project))),
+        replace(fan_chart(forecast, 0.85), title=forecast.name),
         state_table(entries, several),
     ]
 

@@ -68,7 +68,8 @@ def _table(table: Table) -> QWidget:
     if not table.title and not table.unit:
         return view
     unit = label(table.unit_note, "note")
-    unit.setAlignment(Qt.AlignmentFlag.AlignRight)
+    unit.setWordWrap(False)
+    unit.setSizePolicy(Policy.Fixed, Policy.Preferred)
     title = label(table.title, "subheading")
     return _column(_row(title, unit) if table.unit else title, view, spacing=4)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
@@ -30,7 +29,8 @@ PAGE_WIDTH, PAGE_HEIGHT = 794, 1123
 SIDE, TOP, BOTTOM = 62, 54, 66
 WIDTH, HEIGHT = PAGE_WIDTH - 2 * SIDE, PAGE_HEIGHT - TOP - BOTTOM
 CHART_HEIGHT, CHART_GAP = 245, 14
-SHRINKINGS = (1, 0.95, 0.9, 0.86, 0.82)
+SIGNED_SCALES, APPENDIX_SCALES = (0.95, 0.9, 0.86, 0.82), (0.95, 0.9)
+SHORT_SECTION = 3
 NOTE = Type(11, colour="#414d5a")
 STYLES = {
     "body": (Type(13), 0),
@@ -191,26 +191,26 @@ def _set(blocks: list[Block], width: float) -> list[Strip]:
         if isinstance(block, Text) and block.style == "note" and strips:
             # A note stays with what it explains; under a heading, both stay with what follows.
             own[-1].keep, strips[-1].keep = strips[-1].keep, True
+        elif isinstance(block, Table) and not block.title and strips:
+            strips[-1].keep = True  # What is above it says what it is.
         strips += own
     return strips
 
 
-def _first_pages(blocks: list[Block]) -> list[Page]:
-    """Set a little smaller if that keeps the opening section, which is signed, on one page."""
-    for scale in SHRINKINGS:
-        pages = list(islice(_flow(_set(blocks, WIDTH / scale), HEIGHT / scale), 3))
-        if len(pages) == 1:
-            return [replace(pages[0], scale=scale)]
-        if len(pages) != 2:
-            break
-    return list(_flow(_set(blocks, WIDTH), HEIGHT))
+def _pages(blocks: list[Block], scales: Sequence[float]) -> list[Page]:
+    """A short section is set a little smaller if that saves a page."""
+    pages = list(_flow(_set(blocks, WIDTH), HEIGHT))
+    for scale in scales if 1 < len(pages) <= SHORT_SECTION else ():
+        if len(smaller := list(_flow(_set(blocks, WIDTH / scale), HEIGHT / scale))) < len(pages):
+            return [replace(page, scale=scale) for page in smaller]
+    return pages
 
 
 def lay_out(blocks: Sequence[Block]) -> list[Page]:
     sections: list[list[Block]] = [[]]
     for block in unfolded(blocks):
         sections.append([]) if isinstance(block, PageBreak) else sections[-1].append(block)
-    pages = _first_pages(sections[0])
-    pages += [page for section in sections[1:] for page in _flow(_set(section, WIDTH), HEIGHT)]
+    pages = _pages(sections[0], SIGNED_SCALES)
+    pages += [page for section in sections[1:] for page in _pages(section, APPENDIX_SCALES)]
     pages, footer = pages or [Page([])], title_of(blocks).footer
     return [replace(page, number=f"{at} / {len(pages)}", footer=footer) for at, page in enumerate(pages, 1)]

@@ -16,6 +16,8 @@ SMALL = Type(10)
 PADDING, LEADING = 4, 1.25
 NARROWEST_PROSE = 9
 """In characters' heights: a long text is wrapped, but no narrower than this."""
+NARROWEST_NAME = 6
+"""The first column is wrapped down to this before the table is cut in parts."""
 MOST_LINES = 40
 SIDES = {"left": LEFT, "centre": CENTRE, "right": RIGHT}
 
@@ -130,6 +132,8 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         least, natural = _widths(table.columns, cells, Type(size, bold=True))
         if sum(least) <= width:
             break
+    if NARROWEST_NAME * size <= (left_over := width - sum(least[1:]) - 1) < least[0]:
+        least[0] = left_over
     sides = table.alignments()
     for number, part in enumerate(_parts(least, width)):
         widths = _share([least[at] for at in part], [natural[at] for at in part], width)

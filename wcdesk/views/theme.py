@@ -53,8 +53,8 @@ QPushButton:focus {{ border-color: {ACCENT}; }}
 QPushButton[kind="primary"] {{
     background: {ACCENT}; border-color: {ACCENT}; color: white; font-weight: bold; }}
 QPushButton[kind="primary"]:hover, QPushButton[kind="primary"]:focus {{ background: #104c89; }}
-QPushButton:disabled, QPushButton[kind="primary"]:disabled {{
-    background: {PANEL}; border-color: {GRID}; color: #98a3af; }}
+QPushButton:disabled {{ background: {PANEL}; border-color: {GRID}; color: #98a3af; }}
+QPushButton[kind="primary"]:disabled {{ background: #a9bdd3; border-color: #a9bdd3; color: white; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 4px; }}
 QToolButton:hover, QToolButton:focus {{ background: {TINT}; }}
 QToolButton[kind="details"] {{ color: {ACCENT}; font-weight: bold; }}

@@ -13,13 +13,14 @@ class WeeklyPage(Page):
     def __init__(self, rain_entry: QWidget) -> None:
         super().__init__(_("Weekly run"))
         self.source = label()
+        self.source.setMargin(4)
         self.source.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.files_button = button(_("Files…"))
         self.folder_button = button(_("Folder…"))
         self.clear_button = button(_("Clear"))
         self.go_button = button(_("Forecast this week"), kind="primary")
         inlet = row(self.source, self.clear_button, self.files_button, self.folder_button, self.go_button)
-        self.inlet = panel(inlet, "drop", 10)
+        self.inlet = panel(inlet, "drop", 5)
         self.frame.insertWidget(1, self.inlet)
         self.compare_button = button(_("Run the full comparison"))
         self.report_button = button(_("Open the report"))
@@ -28,9 +29,9 @@ class WeeklyPage(Page):
         self.compare_button.hide()
 
         self.forecast = DocumentView()
-        hint = label(_("An amount (12), a range (5~20) or a chance (60%)."), "note")
+        hint = label(_("12 or 5~20 (mm), 60%, or 0 for dry."), "note")
         self.rain_panel = side_panel(
-            column(label(_("Rain outlook"), "subheading"), rain_entry, hint, None), 210
+            column(label(_("Rain outlook"), "subheading"), hint, rain_entry, None, spacing=4), 210
         )
         self.flags = TableView()
         self.flags_note = label("", "note")
