@@ -46,6 +46,7 @@ def test_answers_are_given_once_and_changes_are_shown(desk, tmp_path):
         "Not imported",
         "Rain gauge)",
     ]
+    assert "Series not imported: 1." in dialog.summary.text()
     assert "A31" in dialog.skipped.toPlainText()
     desk.type(dialog.series_form.widgets["name"], "가람")
     click_cell(desk, dialog.series, 1, 0)
@@ -126,3 +127,17 @@ def test_the_template_comes_back_filled_in(desk, small_project, tmp_path):
     desk.drop(path)
     desk.click("Import", dialog_of(desk))
     assert [node.raw.on(date(2024, 5, 15)) for node in desk.session.project.nodes] == [8000, 4100, 1600, 0]
+
+
+def test_the_preview_turns_to_the_sheet_of_the_series_that_is_clicked(desk, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, heading in ((book.active, "Pump"), (book.create_sheet("Outlet"), "Discharge")):
+        for row in [("Date", heading), *((date(2024, 1, day), day * len(heading)) for day in range(1, 29))]:
+            sheet.append(row)
+    book.save(tmp_path / "two.xlsx")
+    desk.drop(tmp_path / "two.xlsx")
+    dialog = dialog_of(desk)
+    assert dialog.layout_form.values["sheet"] == 1
+    click_cell(desk, dialog.series, 0, 0)
+    assert dialog.layout_form.values["sheet"] == 0
+    desk.click("Cancel", dialog)

@@ -28,6 +28,8 @@ def test_f1_opens_the_help_of_the_page_and_it_can_be_searched(desk):
     desk.keys("F1")
     viewer = desk.view.findChild(HelpWindow)
     assert viewer.isVisible() and viewer.text.toPlainText().startswith("Quality review")
+    viewer.show_topic("forecast")
+    assert "5~20" in viewer.text.toPlainText()
     viewer.search.setText("Drag the circle of a supply")
     assert viewer.text.toPlainText().startswith("System diagram")
 

@@ -52,11 +52,13 @@ class Review(QObject):
         dialog.first_date_button.clicked.connect(self._set_first_date)
         dialog.guess_button.clicked.connect(lambda: self._hint(lambda hint: Hint()))
         dialog.series.row_selected.connect(self._show_series)
+        dialog.series.clicked.connect(self._turn_to_series)
         dialog.series_form.edited.connect(self._edit_series)
         dialog.import_button.clicked.connect(self._confirm)
         dialog.help_button.clicked.connect(lambda: show_help(dialog, "importing"))
         dialog.finished.connect(self._close)
         self._show()
+        self._turn_to_series()
         changed = isinstance(draft.outcome, Imported) and draft.outcome.changes
         if draft.assignments and all(assignment.certain for assignment in draft.assignments):
             doubtful = any(found.code not in ROUTINE for found in draft.problems)
@@ -105,6 +107,15 @@ class Review(QObject):
             self._show_sheet()
         else:
             self._hint(lambda hint: hint.but(**{key: value}))
+
+    def _turn_to_series(self) -> None:
+        """Preview a sheet that the selected series was read from."""
+        draft = self._draft
+        for row in self.dialog.series.selected_rows()[:1]:
+            series = draft.assignments[row].series
+            places = [(sheet.grid.file, sheet.grid.sheet) for sheet in draft.sheets]
+            if (place := (series.file, series.sheet)) in places:
+                self._edit_layout("sheet", places.index(place))
 
     def _set_first_date(self) -> None:
         if cell := self.dialog.sheet.chosen_cell():
@@ -166,6 +177,8 @@ class Review(QObject):
             days=sum(outcome.added.values()),
             changes=len(outcome.changes),
         )
+        if unused := sum(found.node is None for found in self._draft.assignments):
+            text += " " + _("Series not imported: {count}.", count=unused)
         if doubtful := sum(found.code not in ROUTINE for found in problems):
             return text + " " + _("To check under Skipped: {count}.", count=doubtful), False
         return text, True

@@ -38,7 +38,7 @@ class HelpWindow(QDialog):
 
     def _show_row(self, at: int) -> None:
         # Escaped, because two ranges written with ~ in one paragraph would strike out what lies between.
-        markdown = list(self._topics.values())[at].replace("\\~", "~").replace("~", "\\~")
+        markdown = list(self._topics.values())[at].replace("~", "\\~")
         self.text.document().setMarkdown(markdown, QTextDocument.MarkdownFeature.MarkdownDialectGitHub)
         self._loosen()
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
