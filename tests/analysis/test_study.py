@@ -177,7 +177,7 @@ def test_one_bad_node_does_not_stop_the_others(small, values, code):
     results = dict(run_study(project, {}, Work()))
     assert results["discharge1"].failure.code == results["supply1"].failure.code == code
     assert results["discharge2"].study.scenarios
-    assert ("short-supply" in [note.code for note in results["discharge2"].notes]) == (code != "calculated")
+    assert "short-supply" in [note.code for note in results["discharge2"].notes]
 
 
 def test_one_failing_forecaster_does_not_stop_the_others(small, monkeypatch):
@@ -218,3 +218,36 @@ def test_the_weekly_run_reuses_the_comparison_until_a_full_one_is_due():
     assert not stale_nodes(project, weekly)
     assert (comparison_due(first), comparison_due(weekly)) == (False, True)
     assert not comparison_due(weekly | dict(run_study(project, weekly, Work())))
+
+
+def test_a_comparison_is_not_reused_under_other_settings_or_from_later_days(small):
+    first = dict(run_study(small, {}, Work()))
+    for changed in (QUICK.but(horizon=9), QUICK.but(as_of=after(START, 399))):
+        project = small.but(settings=changed)
+        assert dict(run_study(project, first, Work(), weekly=True))["discharge1"] == first_plant(project)
+
+
+@pytest.mark.parametrize("factor", [3, 10])
+def test_a_typo_in_the_last_supply_does_not_pass_into_the_forecast(small, factor):
+    values = small.node("supply1").raw.values.copy()
+    values[-1] *= factor
+    sound, typo = (
+        first_plant(p).study.scenarios["expected"] for p in (small, with_values(small, "supply1", values))
+    )
+    assert typo.days[0].value < 1.4 * sound.days[0].value
+
+
+def test_zeros_for_days_still_to_come_do_not_move_the_forecast(small):
+    padded = with_values(small, "discharge1", np.r_[small.node("discharge1").raw.values, np.zeros(21)])
+    assert first_plant(padded) == first_plant(small)
+
+
+def test_ranges_survive_a_gap_of_over_a_year(county):
+    project = county.project().but(settings=QUICK)
+    values = project.node("discharge1").raw.values.copy()
+    values[-400:-2] = np.nan
+    whole, holed = (
+        first_plant(p).study.scenarios["expected"].days[0]
+        for p in (project, with_values(project, "discharge1", values))
+    )
+    assert holed.upper95 - holed.lower95 > 0.6 * (whole.upper95 - whole.lower95)

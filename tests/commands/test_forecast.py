@@ -6,8 +6,10 @@ from openpyxl import load_workbook
 
 from wcdesk.analysis.simulation import START, simulate
 from wcdesk.analysis.study import stale_nodes
+from wcdesk.model.node import Node
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.storage.claim import Claim
-from wcdesk.storage.project_file import load
+from wcdesk.storage.project_file import load, save
 
 QUICK = ("--model", "ridge", "--model", "persistence")
 
@@ -69,7 +71,7 @@ def test_scores_are_those_of_the_backtest_file_and_a_bad_plant_stops_nothing(wcd
         (lambda table: table.assign(north=7.0), "north", "constant"),
         (lambda table: table.assign(north=np.nan), "north", "blank"),
         (lambda table: table[:30], "north", "30 days"),
-        (lambda table: pd.concat([table, table[5:7] * 2]), "north", "2020-01-06"),
+        (lambda table: pd.concat([table, table * 2]), "north", "uplicate"),
         (lambda table: table, "nroth", "north"),
         (lambda table: pd.DataFrame(index=["Dear officer,", "the meter is mended."]), "north", "date"),
     ],
@@ -109,3 +111,24 @@ def test_the_weekly_run_adds_to_the_project_and_spares_other_work(wcdesk, table,
     assert leading.date == "2021-03-10"
     assert leading.forecast > 1.1 * leading.dry_forecast
     assert "is not replaced" in wcdesk(*study, "--out", tmp_path).stderr
+    wcdesk("forecast", project, "--horizon", 3, "--out", tmp_path)
+    assert pd.read_csv(tmp_path / "forecast.csv").lead.max() == 3
+    assert load(project).project.settings.horizon == 7
+    assert (
+        "forecast days" in wcdesk("forecast", project, "--outlook", "2021-04-01=5", "--out", tmp_path).stderr
+    )
+    assert "too long before" in wcdesk("forecast", project, "--as-of", "9999-12-31", "--out", tmp_path).stderr
+
+
+def test_a_project_that_someone_has_worked_on_is_not_replaced_by_another(wcdesk, tmp_path):
+    def project(name, **fields):
+        return ProjectFile(project=Project(nodes=[Node(name=name, role="discharge", **fields)]))
+
+    save(project("theirs", capacity=900), tmp_path / "project.json")
+    save(project("ours"), tmp_path / "ours.json")
+    for words in (
+        ("forecast", tmp_path / "ours.json", "--out", tmp_path),
+        ("example", tmp_path, "--no-window"),
+    ):
+        assert "is not replaced" in wcdesk(*words).stderr
+    assert load(tmp_path / "project.json").project.nodes[0].name == "theirs"

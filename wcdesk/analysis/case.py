@@ -45,14 +45,18 @@ class Case:
     """For the weekly run: the result whose orders, lags and comparison are reused."""
 
     @property
+    def setup_digest(self) -> str:
+        """What must stay the same for an earlier comparison to apply to new days."""
+        unused = {"as_of", "gauged_years", "gauged_flow", "instream_target"}
+        inputs = [record and record.id for record in (*self.supplies, self.rain, self.temperature)]
+        return fingerprint(inputs, self.user_lags, self.settings.model_dump(exclude=unused))
+
+    @property
     def inputs_digest(self) -> str:
         if self.role != "discharge":
             return fingerprint(self.role, self.record.digest, self.settings.replace_all_flags)
         records = (self.record, *self.supplies, self.rain, self.temperature, *self.neighbours)
-        settings = self.settings.model_dump(
-            exclude={"as_of", "gauged_years", "gauged_flow", "instream_target"}
-        )
-        return fingerprint([r and r.digest for r in records], self.user_lags, settings, self.as_of)
+        return fingerprint([record and record.digest for record in records], self.setup_digest, self.as_of)
 
     @property
     def assumptions_digest(self) -> str:

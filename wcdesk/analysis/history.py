@@ -12,24 +12,31 @@ from wcdesk.analysis.diagnostics.lags import identify_lag
 from wcdesk.analysis.diagnostics.residuals import varies
 from wcdesk.analysis.forecasters.contract import Calendar, Driver, History
 from wcdesk.analysis.quality.gaps import carried_forward, runs
-from wcdesk.analysis.quality.records import marked, screen_record, weather_values
+from wcdesk.analysis.quality.records import (
+    FEWEST_TRAINING_DAYS,
+    marked,
+    require_variety,
+    screen_record,
+    weather_values,
+)
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
 from wcdesk.analysis.quality.screening import Screened
 from wcdesk.analysis.smoothing import smoothed
 from wcdesk.model.diagnostics import SEASON, Lag, Order
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, problem
+from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.model.series import after
-from wcdesk.model.settings import MOST_DAYS_LATE, Settings
+from wcdesk.model.settings import Settings
 from wcdesk.model.value import Floats
 
-FEWEST_SHARED_DAYS = 120
+MOST_SURGE = 1.5
+SUPPLY_GRACE_DAYS = 3
 MOST_SUPPLIES = 3
 SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
 SHORT_SUPPLY = N_(
     "A linked supply point has too few varying values in this plant's training period and is not used."
 )
-LATE_SUPPLY = N_("A supply point has had no usable value for two weeks, so its last one is assumed to hold.")
+LATE_SUPPLY = N_("A supply point has had no usable value for some days, so its last one is assumed to hold.")
 SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so rain is not used.")
 
 
@@ -56,7 +63,7 @@ class HistoryBuilder:
 
     def _enough(self, values: Floats) -> bool:
         learned = values[: self.training]
-        return bool((~np.isnan(learned)).sum() >= FEWEST_SHARED_DAYS) and varies(learned)
+        return bool((~np.isnan(learned)).sum() >= FEWEST_TRAINING_DAYS) and varies(learned)
 
     def _complete(self, values: Floats) -> Floats:
         carried = carried_forward(values)
@@ -89,13 +96,15 @@ class HistoryBuilder:
         return self._complete(values) if self._enough(values) else None
 
     def _supply(self, record: Record, user_lag: int | None, rain: Driver | None) -> Driver | None:
-        training, settings = self.training, self.case.settings
-        usable = self._enough(record.series.window(self.start, self.length))
-        screened = screen_record(record, self.start, self.length, training, settings) if usable else None
-        if screened is None or not self._enough(screened.measured):
+        training = self.training
+        try:
+            screened = screen_record(self.case, record, training)
+            require_variety(screened.measured[:training])
+        except Refusal:
             self.notes.append(problem("short-supply", SHORT_SUPPLY))
             return None
-        values = screened.filled
+        # A surge that is only up for review would otherwise pass straight into the forecast.
+        values = np.fmin(screened.filled, MOST_SURGE * usual_level(screened.filled))
         process = fit(values[:training], SUPPLY_ORDER).process
         earlier = self.case.earlier.study if self.case.earlier else None
         lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
@@ -112,7 +121,7 @@ class HistoryBuilder:
         self.lags.append(lag)
         if lag.chosen is None:
             return None
-        if np.isnan(screened.measured[-MOST_DAYS_LATE - 1 :]).all():
+        if np.isnan(screened.measured[-SUPPLY_GRACE_DAYS - 1 :]).all():
             self.notes.append(problem("late-supply", LATE_SUPPLY))
         # The first weeks are never origins, and are too few to forecast from.
         origins = np.maximum(np.arange(self.length), 3 * SEASON)

@@ -3,42 +3,18 @@
 import logging
 from typing import Any
 
-import numpy as np
-
 from wcdesk.analysis.case import Case
 from wcdesk.analysis.diagnostics.orders import diagnose
-from wcdesk.analysis.diagnostics.residuals import varies
-from wcdesk.analysis.history import FEWEST_SHARED_DAYS
 from wcdesk.analysis.plant_study import study_plant
 from wcdesk.analysis.quality.gaps import gap_statistics
-from wcdesk.analysis.quality.records import screen_record, weather_quality
-from wcdesk.model.diagnostics import SEASON
+from wcdesk.analysis.quality.records import require_variety, screen_record, weather_quality
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
 from wcdesk.model.quality import Quality
 from wcdesk.model.results import NodeResult
-from wcdesk.model.value import Floats
 
 TRAINING_SHARE = 0.7
 FEWEST_DAYS = 365
-
-
-def _require_variety(training_values: Floats) -> None:
-    count = int((~np.isnan(training_values)).sum())
-    if count < FEWEST_SHARED_DAYS:
-        message = N_(
-            "Only {count} training days have a usable value, and {needed} are needed. Add daily data."
-        )
-        raise refusal("sparse", message, count=count, needed=FEWEST_SHARED_DAYS)
-    if not varies(training_values):
-        message = N_("The values are constant, so there is nothing to learn. Check the meter or the column.")
-        raise refusal("constant", message)
-    weekly_changes = training_values[SEASON:] - training_values[:-SEASON]
-    if not np.isnan(weekly_changes).all() and not varies(weekly_changes + np.nanmean(training_values)):
-        message = N_(
-            "The values follow an exact pattern, as if calculated and not measured. Check the column."
-        )
-        raise refusal("calculated", message)
 
 
 def _study(case: Case, found: dict[str, Any]) -> None:
@@ -56,12 +32,9 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         message = N_("The record is too short: {count} days, where a year is needed. Add earlier data.")
         raise refusal("short", message, count=len(series))
     training = int(TRAINING_SHARE * len(series))
-    _require_variety(series.values[:training])
-    screened = screen_record(
-        case.record, series.start, len(series), training, case.settings, case.rain, case.neighbours
-    )
+    screened = screen_record(case, case.record, training)
     found["quality"] = screened.quality(series.start)
-    _require_variety(screened.measured[:training])
+    require_variety(screened.measured[:training])
     reused = case.earlier.diagnostics if case.earlier else None
     found["diagnostics"] = diagnostics = reused or diagnose(screened.filled[:training], series.start)
     if case.role == "discharge":

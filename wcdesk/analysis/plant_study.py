@@ -60,7 +60,7 @@ def _also_rans(case: Case) -> dict[str, ModelResult]:
     """The models that the weekly run leaves as they were at the last comparison."""
     if case.earlier is None or (study := case.earlier.study) is None:
         return {}
-    needed = "auto", case.pinned, study.primary, study.secondary
+    needed = "auto", case.pinned, study.leading, study.primary, study.secondary
     others = {name: model for name, model in study.models.items() if name not in needed}
     if case.earlier.inputs == case.inputs_digest:
         return others
@@ -82,10 +82,9 @@ def study_plant(
     notes += {note.code: note for note in builder.notes}.values()
 
     earlier = case.earlier.study if case.earlier else None
-    if earlier and earlier.observed_rain != settings.observed_rain:
-        earlier = None
+    reused = bool(case.earlier and earlier and (earlier.reused or case.earlier.inputs != case.inputs_digest))
     wanted = [name for name in FORECASTERS if name in settings.models or name == case.pinned]
-    models = {name: kept for name, kept in _also_rans(case).items() if earlier and name in wanted}
+    models = {name: kept for name, kept in _also_rans(case).items() if name in wanted}
     contenders = {}
     for name in (name for name in wanted if name not in models):
         try:
@@ -117,6 +116,8 @@ def study_plant(
         cutoff=cutoff,
         as_of=case.as_of,
         compared_to=earlier.compared_to if earlier else cutoff,
+        reused=reused,
+        setup=case.setup_digest,
         observed_rain=settings.observed_rain,
         lags=tuple(builder.lags),
         models={name: models[name] for name in wanted if name in models},

@@ -27,6 +27,13 @@ def _current(case: Case, result: NodeResult | None) -> bool:
     )
 
 
+def _reusable(case: Case, earlier: NodeResult, weekly: bool) -> bool:
+    if earlier.study is None:
+        return weekly and case.role != "discharge"
+    applies = earlier.study.setup == case.setup_digest and earlier.study.compared_to <= case.as_of
+    return applies and (weekly or earlier.inputs == case.inputs_digest)
+
+
 def stale_nodes(project: Project, results: Results) -> set[str]:
     """Ids of the included nodes whose result is missing or was computed from other inputs."""
     return {node for node, case in cases(project).items() if not _current(case, results.get(node))}
@@ -47,12 +54,10 @@ def run_study(
     jobs = []
     for node, case in cases(project).items():
         earlier = previous.get(node)
-        study = earlier.study if earlier else None
-        compared = study is None or study.compared_to == study.cutoff
-        if _current(case, earlier) and (weekly or compared):
-            continue
-        same_inputs = earlier is not None and earlier.inputs == case.inputs_digest
-        jobs.append(replace(case, earlier=earlier) if weekly or (same_inputs and compared) else case)
+        owed_comparison = not weekly and earlier and earlier.study and earlier.study.reused
+        if owed_comparison or not _current(case, earlier):
+            reuse = earlier and not owed_comparison and _reusable(case, earlier, weekly)
+            jobs.append(replace(case, earlier=earlier) if reuse else case)
     step = _("Forecasting") if weekly else _("Checking the data, comparing models and forecasting")
     for index, result in work.as_completed(step, _study_node, jobs):
         yield jobs[index].record.id, result

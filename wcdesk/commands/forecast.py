@@ -10,12 +10,13 @@ from wcdesk.analysis.study import WORKER_MODULE, comparison_due
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
-from wcdesk.model.problem import refusal
+from wcdesk.model.problem import Refusal, problem, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.rain_entry import parse_rain
 from wcdesk.model.settings import FORECASTER_NAMES, RainDay
 
 DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
+CHANGED = N_("The new file corrects {old} to {new}.")
 
 
 def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
@@ -29,17 +30,18 @@ def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
     return roles
 
 
-def _outlook(entries: tuple[str, ...]) -> tuple[RainDay, ...]:
-    pairs = (entry.partition("=") for entry in entries)
-    days = (parse_rain(DATE.convert(day.strip(), None, None).date(), text) for day, _sign, text in pairs)
+def _outlook(entries: tuple[str, ...], project: Project) -> tuple[RainDay, ...]:
+    as_of, days = project.as_of or date.min, []
+    for entry in entries:
+        written, sign, text = entry.partition("=")
+        day = DATE.convert(written.strip(), None, None).date()
+        if not sign or not 0 < (day - as_of).days <= project.settings.horizon:
+            message = N_(
+                "Write the outlook “{entry}” as DATE=RAIN, for one of the forecast days after {as_of}."
+            )
+            raise refusal("outlook", message, entry=entry, as_of=as_of)
+        days.append(parse_rain(day, text))
     return tuple(day for day in days if day)
-
-
-def _configured(project: Project, as_of: date | None, outlook: tuple[str, ...], **given: object) -> Project:
-    """The options that were given override the project's settings."""
-    settings = project.settings.but(as_of=as_of, **{name: value for name, value in given.items() if value})
-    assumptions = project.assumptions.but(rain=_outlook(outlook)) if outlook else project.assumptions
-    return project.but(settings=settings, assumptions=assumptions)
 
 
 @click.command()
@@ -74,31 +76,50 @@ def command(
 ) -> None:
     with working(warm=WORKER_MODULE) as work:
         # Imported while the workers start.
-        from wcdesk.commands.study_run import claimed, spare_existing_work, studied, write_results
+        from wcdesk.commands.study_run import (
+            NO_PLANT,
+            PROJECT_NAME,
+            claimed,
+            spare_existing_work,
+            studied,
+            write_results,
+        )
         from wcdesk.storage.claim import Claim
         from wcdesk.storage.importing.merge import import_files
         from wcdesk.storage.importing.skips import ROUTINE
         from wcdesk.storage.project_file import is_project
 
         saved, data = (Claim(files[0]), files[1:]) if is_project(files[0]) else (None, files)
-        if saved:
-            file, notes = saved.read()
-        elif names["discharge"]:
-            spare_existing_work(out)
-            file, notes = ProjectFile(project=Project(name=files[0].stem)), ()
-        else:
-            raise refusal("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
+        if not saved and not names["discharge"]:
+            raise Refusal(NO_PLANT)
+        file, notes = saved.read() if saved else (ProjectFile(project=Project(name=files[0].stem)), ())
+        spare_existing_work(out, file)
         imported = import_files(file.project, data, _roles(**names))
-        day = as_of.date() if as_of else None if data else file.project.settings.as_of
+        own = file.project.settings.but(as_of=None) if data else file.project.settings
         given = {"country": holidays, "models": model, "horizon": horizon, "observed_rain": observed_rain}
-        project = _configured(imported.project, day, outlook, **given)
-        result = studied(file.but(project=project), work, weekly=bool(saved) and not compare)
-        if saved and data:
-            # Next week's run starts from this one. The options were for this run alone.
-            kept = project.but(settings=file.project.settings.but(as_of=None))
-            with claimed(saved) as claim:
-                claim.save(result.but(project=kept))
+        settings = own.but(
+            as_of=as_of.date() if as_of else own.as_of, **{k: v for k, v in given.items() if v}
+        )
+        project = imported.project.but(settings=settings)
+        if outlook:
+            project = project.but(assumptions=project.assumptions.but(rain=_outlook(outlook, project)))
+        result = to_save = studied(file.but(project=project), work, weekly=bool(saved) and not compare)
+        if saved and settings != own:
+            # The options were for this run alone.
+            to_save = result.but(project=project.but(settings=own), results=file.results)
+        if saved and data and saved.path != (out / PROJECT_NAME).resolve():
+            with claimed(saved):
+                saved.save(to_save)
         warn([*notes, *(found for found in imported.problems if found.code not in ROUTINE)])
-        write_results(result, out, work)
+        for change in imported.changes:
+            old = "-" if change.old is None else f"{change.old:g}"
+            warn(
+                [
+                    problem(
+                        "changed", CHANGED, node=change.node, day=change.day, old=old, new=f"{change.new:g}"
+                    )
+                ]
+            )
+        write_results(result, out, work, to_save)
     if comparison_due(result.results):
         click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

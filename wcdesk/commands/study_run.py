@@ -12,9 +12,10 @@ from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
-from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import PlantStudy
+from wcdesk.model.settings import MOST_DAYS_LATE
 from wcdesk.reports.csv_file import csv_text, write_csv
 from wcdesk.reports.excel import write_workbook
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
@@ -25,25 +26,41 @@ from wcdesk.storage.project_file import load
 from wcdesk.views.printing import write_pdf
 
 PROJECT_NAME = "project.json"
+NO_PLANT = problem("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
 
 
-def spare_existing_work(out: Path) -> None:
-    """A new study may replace an earlier one's output, but not a project that someone has worked on."""
+def _handiwork(project: Project) -> bool:
+    """Whether it holds anything that no command line could make again."""
+    nodes = tuple(Node(id=node.id, name=node.name, role=node.role, raw=node.raw) for node in project.nodes)
+    kept = {"name", "settings", "assumptions", "mappings"}
+    return project != Project(nodes=nodes, **{field: getattr(project, field) for field in kept})
+
+
+def spare_existing_work(out: Path, successor: ProjectFile | None = None) -> None:
+    """A run may replace an untouched output, the example, or an earlier state of the project that it runs."""
     if not (out / PROJECT_NAME).exists():
         return
     file = load(out / PROJECT_NAME)
-    if len(file.issued) > 1 or any(node.corrections or node.events for node in file.project.nodes):
-        message = N_(
-            "This project has corrections or issued forecasts and is not replaced. Choose another folder."
-        )
+    ours = {node.id for node in successor.project.nodes} if successor else set()
+    if file.project.simulated or any(node.id in ours for node in file.project.nodes):
+        return
+    if len(file.issued) > 1 or _handiwork(file.project):
+        message = N_("Someone has worked on this project, so it is not replaced. Choose another folder.")
         raise refusal("would-replace", message, file=out / PROJECT_NAME)
 
 
 def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
     """With fresh results and this forecast issued. Refuses when no plant could be studied."""
-    plants = file.project.included("discharge")
+    plants, as_of, latest = (
+        file.project.included("discharge"),
+        file.project.as_of,
+        file.project.latest_discharge,
+    )
     if not plants:
-        raise refusal("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
+        raise Refusal(NO_PLANT)
+    if as_of and latest and (as_of - latest).days > MOST_DAYS_LATE:
+        message = N_("The discharge data end on {latest}, too long before {as_of}. Choose an earlier date.")
+        raise refusal("as-of", message, latest=latest, as_of=as_of)
     # A saved result has lost the backtest that backtest.csv needs, so it counts as stale.
     earlier = {
         node: result.but(inputs="") if result.study else result for node, result in file.results.items()
@@ -83,11 +100,12 @@ def _write_backtest(file: ProjectFile, path: Path, work: Work) -> None:
             backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs[start : start + 8]))
 
 
-def write_results(file: ProjectFile, out: Path, work: Work) -> None:
+def write_results(file: ProjectFile, out: Path, work: Work, to_save: ProjectFile | None = None) -> None:
+    """The project file is `to_save` where that differs from the one that was run."""
     out.mkdir(parents=True, exist_ok=True)
     with claimed(Claim(out / PROJECT_NAME)) as claim, ThreadPoolExecutor() as meanwhile:
         backtest = meanwhile.submit(_write_backtest, file, out / "backtest.csv", work)
-        claim.save(file)
+        claim.save(to_save or file)
         write_csv(forecast_table(file.project, file.results), out / "forecast.csv")
         write_csv(score_table(file.project, file.results), out / "scores.csv")
         write_workbook(workbook_blocks(file), out / "results.xlsx")

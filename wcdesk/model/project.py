@@ -2,6 +2,8 @@
 
 from datetime import date
 
+import numpy as np
+
 from wcdesk.model.bod import BodStudy
 from wcdesk.model.issued import Issue
 from wcdesk.model.mapping import Mapping
@@ -11,6 +13,7 @@ from wcdesk.model.monthly import MonthlyStudy
 from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
 from wcdesk.model.results import NodeResult
+from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.value import Value
 
@@ -74,8 +77,14 @@ class Project(Value):
     @property
     def as_of(self) -> date | None:
         """The forecast is for the days after this one."""
-        records = [series for plant in self.included("discharge") if len(series := plant.series)]
-        return self.settings.as_of or max((series.end for series in records), default=None)
+        return self.settings.as_of or self.latest_discharge
+
+    @property
+    def latest_discharge(self) -> date | None:
+        """Zeros do not count, because a monthly sheet may hold them for the days still to come."""
+        records = [plant.series for plant in self.included("discharge")]
+        flowing = [(series.start, np.flatnonzero(series.values > 0)) for series in records]
+        return max((after(start, days[-1]) for start, days in flowing if days.size), default=None)
 
 
 Results = dict[str, NodeResult]

@@ -133,6 +133,10 @@ class PlantStudy(Value):
     """The forecast is for the days after it."""
     compared_to: date
     """The cut-off at the last full comparison."""
+    reused: bool = False
+    """The orders, lags and comparison come from other data than today's."""
+    setup: str = ""
+    """Fingerprint of the settings and input nodes under which they were chosen."""
     observed_rain: bool
     lags: tuple[Lag, ...]
     models: dict[str, ModelResult]

@@ -40,9 +40,9 @@ def example_project(folder: Path) -> Project:
     folder.mkdir(parents=True, exist_ok=True)
     unit = _("(unit: ㎥/d)")
     files = [
-        _write(folder / "supply.xlsx", unit, dict(zip(supplies, county.supplies, strict=True))),
-        _write(folder / "discharge.xlsx", unit, dict(zip(plants, county.discharges, strict=True))),
-        _write(folder / "weather.xlsx", "", {rain: county.rain, temperature: county.temperature}),
+        _write(folder / "simulated-supply.xlsx", unit, dict(zip(supplies, county.supplies, strict=True))),
+        _write(folder / "simulated-discharge.xlsx", unit, dict(zip(plants, county.discharges, strict=True))),
+        _write(folder / "simulated-weather.xlsx", "", {rain: county.rain, temperature: county.temperature}),
     ]
     roles: dict[str, Role] = dict.fromkeys(supplies, "supply")
     roles |= dict.fromkeys(plants, "discharge")

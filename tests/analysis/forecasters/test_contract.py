@@ -9,7 +9,7 @@ from wcdesk.analysis.case import cases
 from wcdesk.analysis.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.history import HistoryBuilder
 from wcdesk.analysis.quality.records import screen_record
-from wcdesk.analysis.simulation import START, simulate
+from wcdesk.analysis.simulation import simulate
 from wcdesk.model.diagnostics import Order
 from wcdesk.model.settings import FORECASTER_NAMES
 
@@ -19,7 +19,7 @@ ORIGINS = np.arange(349, 500)
 @pytest.fixture(scope="module")
 def history():
     case = cases(simulate(plants=2, days=500).project())["discharge1"]
-    screened = screen_record(case.record, START, 500, 350, case.settings, case.rain)
+    screened = screen_record(case, case.record, 350)
     return HistoryBuilder(case, screened, 350, late=2).build(Order(1, 1, 1, 0, 1, 1))
 
 

@@ -47,10 +47,16 @@ class Ranges:
         self._calm = np.maximum(mean_size - slope * mean_wet, mean_size / 3) + 1e-4
         self._slope = slope
         surprise = size / (self._calm + slope * wet)
-        self._spell = np.sqrt(0.1 + _mean_so_far(np.minimum(surprise, 4), SHORT_HALF_LIFE))
+        self._spell = np.sqrt(
+            0.1 + _mean_so_far(np.nan_to_num(np.minimum(surprise, 4), nan=1), SHORT_HALF_LIFE)
+        )
         # The first errors are measured with the scale of the day the scoring starts, as they had none before.
         settled = np.maximum(origins, min(origins[0] + 60, history.training - 1))
         standard = by_target(errors / self._scale(settled, wetness))
+        # After a gap, the errors of a year earlier are the latest there are.
+        for start in range(SAMPLES, length, SAMPLES):
+            year = standard[start : start + SAMPLES]
+            np.copyto(year, standard[start - SAMPLES :][: len(year)], where=np.isnan(year))
         padded = np.vstack([np.full((SAMPLES - 1, history.leads), np.nan), standard]).astype(np.float32)
         self._last_year = sliding_window_view(np.ascontiguousarray(padded.T), SAMPLES, axis=1).transpose(
             1, 0, 2

@@ -5,16 +5,19 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.analysis.case import Record
-from wcdesk.analysis.diagnostics.residuals import moments
+from wcdesk.analysis.case import Case, Record
+from wcdesk.analysis.diagnostics.residuals import moments, varies
 from wcdesk.analysis.quality.gaps import gap_statistics
 from wcdesk.analysis.quality.screening import Screened, gather_evidence, screen
+from wcdesk.model.diagnostics import SEASON
+from wcdesk.model.language import N_
 from wcdesk.model.node import Role
+from wcdesk.model.problem import refusal
 from wcdesk.model.quality import Flag, Quality
 from wcdesk.model.series import DailySeries, after
-from wcdesk.model.settings import Settings
 from wcdesk.model.value import Bools, Floats
 
+FEWEST_TRAINING_DAYS = 120
 POSSIBLE: dict[Role, tuple[float, float]] = {"rain": (0, 2000), "temperature": (-60, 60)}
 
 
@@ -48,19 +51,36 @@ def weather_quality(role: Role, series: DailySeries) -> Quality:
     )
 
 
-def screen_record(
-    record: Record,
-    start: date,
-    length: int,
-    training: int,
-    settings: Settings,
-    rain: Record | None = None,
-    neighbours: Sequence[Record] = (),
-) -> Screened:
-    """A flow record over the given days, which for a supply point are those of the plant it serves."""
-    fallen = weather_values("rain", (rain.series if rain else DailySeries()).window(start, length))
-    evidence = gather_evidence(fallen, [other.series.window(start, length) for other in neighbours])
+def require_variety(training_values: Floats) -> None:
+    """Refuses training days from which nothing can be learned."""
+    count = int((~np.isnan(training_values)).sum())
+    if count < FEWEST_TRAINING_DAYS:
+        message = N_(
+            "Only {count} training days have a usable value, and {needed} are needed. Add daily data."
+        )
+        raise refusal("sparse", message, count=count, needed=FEWEST_TRAINING_DAYS)
+    if not varies(training_values):
+        message = N_("The values are constant, so there is nothing to learn. Check the meter or the column.")
+        raise refusal("constant", message)
+    weekly_changes = training_values[SEASON:] - training_values[:-SEASON]
+    if not np.isnan(weekly_changes).all() and not varies(weekly_changes + np.nanmean(training_values)):
+        message = N_(
+            "The values follow an exact pattern, as if calculated and not measured. Check the column."
+        )
+        raise refusal("calculated", message)
+
+
+def screen_record(case: Case, record: Record, training: int) -> Screened:
+    """The case's own record or one of its supplies, over the days of the case's own."""
+    start, length = case.record.series.start, len(case.record.series)
+    values = record.series.window(start, length)
+    require_variety(values[:training])
+    if case.role == "discharge" and record is case.record:
+        fallen = weather_values(
+            "rain", (case.rain.series if case.rain else DailySeries()).window(start, length)
+        )
+        evidence = gather_evidence(fallen, [other.series.window(start, length) for other in case.neighbours])
+    else:
+        evidence = gather_evidence(np.zeros(length), [])  # No storm raises a supply.
     decided = marked(record.decided, start, length)
-    return screen(
-        record.series.window(start, length), training, evidence, decided, settings.replace_all_flags
-    )
+    return screen(values, training, evidence, decided, case.settings.replace_all_flags)
