@@ -43,3 +43,16 @@ def test_map_refuses_too_few_stations(wcdesk, tmp_path):
     network(3, 1).to_csv(tmp_path / "stations.csv", index=False)
     done = wcdesk("map", tmp_path / "stations.csv", "--value", "level", "--method", "osk", "--out", tmp_path)
     assert done.exit_code == 2 and "Only 3 stations" in done.stderr
+
+
+def test_bod_takes_rows_without_dates_as_consecutive_days(wcdesk, tmp_path):
+    table = plant(80).set_axis(pd.date_range("2000-01-01", periods=80, name="date")).astype(object)
+    table.iloc[60, 0] = "<0.5"
+    for name in ("dated", "undated"):
+        table.to_csv(tmp_path / "lab.csv", index=name == "dated")
+        done = wcdesk(
+            "bod", tmp_path / "lab.csv", "--target", "BOD", "--model", "auto", "--out", tmp_path / name
+        )
+        assert done.exit_code == 0 and ("no dates" in done.stderr) == (name == "undated")
+    dated, undated = (pd.read_csv(tmp_path / name / "backtest.csv") for name in ("dated", "undated"))
+    assert undated.equals(dated) and undated.observed.min() == 0.25

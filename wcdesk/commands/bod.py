@@ -9,7 +9,7 @@ from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.bod import ESTIMATOR_NAMES, BodSettings, BodStudy
 from wcdesk.model.language import N_, _
-from wcdesk.model.problem import refusal
+from wcdesk.model.problem import Refusal, refusal
 
 
 @click.command()
@@ -53,9 +53,14 @@ def command(
     from wcdesk.analysis.bod.daily import day_of, estimate, estimated_days
     from wcdesk.reports import bod as report
     from wcdesk.reports.csv_file import write_csv
-    from wcdesk.storage.bod import read_samples
+    from wcdesk.storage.bod import read_samples, read_undated
 
-    study, problems = read_samples(None, file)
+    try:
+        study, problems = read_samples(None, file)
+    except Refusal as refused:
+        if refused.problem.code != "no-dates" or not file.is_file():
+            raise
+        study, problems = read_undated(file)
     warn(problems)
     settings = BodSettings(
         target=_column(study, target),
@@ -81,11 +86,12 @@ def command(
     warn([*comparison.problems, *latest.cautions])
     click.echo(report.conclusion(latest))
     if len(models) > 1:
-        from wcdesk.reports.blocks import Title
+        from wcdesk.reports.blocks import Text, Title
         from wcdesk.views.printing import write_pdf
 
         blocks = report.blocks(study.but(estimates=estimates, comparison=comparison))
-        write_pdf([Title(_("Estimated influent BOD")), *blocks], out / "report.pdf")
+        notes = [Text(str(found), "warning") for found in problems if found.code == "bod-undated"]
+        write_pdf([Title(_("Estimated influent BOD")), *notes, *blocks], out / "report.pdf")
 
 
 def _column(study: BodStudy, name: str) -> str:

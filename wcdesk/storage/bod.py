@@ -2,6 +2,8 @@
 
 import math
 import re
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,10 @@ from wcdesk.storage.importing.daily import to_daily
 from wcdesk.storage.importing.reading import read_file
 from wcdesk.storage.importing.series import Series
 from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.table import read_table
 from wcdesk.storage.importing.units import cubic_metres
 
+FIRST_ROW_DAY = date(2000, 1, 1)
 _NOT_FOUND = re.compile(
     r"불검출|미검출|검출안됨|(정량|검출)한계(미만|이하)|n\.?d\.?|bdl|notdetected|<(lo[dq]|m?dl)"
 )
@@ -53,6 +57,21 @@ def read_samples(study: BodStudy | None, path: Path) -> tuple[BodStudy, list[Pro
             new = new.but(series=old.series.with_values(values))
         merged[new.name] = new
     return study.but(measurements=tuple(merged.values())), problems
+
+
+def read_undated(path: Path) -> tuple[BodStudy, list[Problem]]:
+    """The rows of a table without dates, as consecutive days."""
+    table = read_table(path)
+    table = replace(table, grid=table.grid.with_words_read(laboratory_number))
+    names = [name for name in table.headings if np.isfinite(table.numbers(name)).any()]
+    series = {name: DailySeries(start=FIRST_ROW_DAY, values=table.numbers(name)) for name in names}
+    message = N_("The table has no dates, so its rows stand for consecutive days from {day}, oldest first.")
+    problems = [problem("bod-undated", message, day=FIRST_ROW_DAY)]
+    problems += [found for found in table.skipped if found.code not in ROUTINE]
+    problems += [found for name in names for found in table.unreadable(name)]
+    return BodStudy(
+        measurements=[Measurement(name=n, series=s.trimmed()) for n, s in series.items()]
+    ), problems
 
 
 def _measurement(series: Series) -> tuple[Measurement, list[Problem]]:

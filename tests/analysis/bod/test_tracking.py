@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import lfilter
 
 from benchmarks.bod import plant, study_of
 from wcdesk.analysis.bod.daily import day_of, estimate, estimated_days
@@ -120,3 +121,11 @@ def test_unusable_samples_are_refused_with_the_cause(spoil, words):
     with pytest.raises(Refusal) as refused:
         estimate(study_of(spoil(plant(100))))
     assert words in str(refused.value.problem)
+
+
+def test_it_follows_spells_that_no_input_shows():
+    table = plant(900, seed=6)
+    table["BOD"] *= np.exp(lfilter([0.05], [1, -0.94], np.random.default_rng(6).normal(size=900)))
+    inputs, bod = np.c_[np.ones(900), table.drop(columns="BOD")], table.BOD.to_numpy()
+    plain = inputs[630:] @ np.linalg.lstsq(inputs[:630], bod[:630])[0]
+    assert rmse(estimates_of(table)[630:] - bod[630:]) < 0.91 * rmse(plain - bod[630:])

@@ -14,14 +14,15 @@ from wcdesk.analysis.bod.samples import FEWEST_VALUES, Samples
 from wcdesk.model.value import Floats, Ints
 
 # Variances are relative to the noise of one result, and drifts are per day.
-LEVEL_DRIFTS = (1e-5, 1e-3, 1e-2)
-SLOPE_DRIFTS = (0.0, 5e-4)
+# A spell is a departure that lasts for a week or two, such as the aftermath of a storm.
+LEVEL_DRIFTS_AND_SPELLS = ((1e-5, 0.01), (1e-3, 0.05), (1e-2, 0.05), (1e-4, 0.4))
+SPELL_FADES = 0.9
+SLOPE_DRIFTS = (0.0, 1e-3)
 BENDS = (0.0, 0.05)
-CARRY_OVERS = (0.0, 0.1)
-SPELL, SPELL_FADES = 0.05, 0.85  # A departure that lasts for days, such as the aftermath of a storm.
-WEEKDAY = 0.06
+CARRY_OVERS = (0.0, 0.2)
+WEEKDAY = 0.04
 OUTLIER = 2.5  # Standard errors beyond which a result counts for less.
-FARTHEST = 4.0  # Standard deviations at which an input is capped, so that a slip of the pen stays bounded.
+FARTHEST = 4.5  # Standard deviations at which an input is capped, so that a slip of the pen stays bounded.
 MOST_CARRIED, MOST_BENDS = 6, 8
 WARM_UP = 10
 RANGE_RESULTS = 250
@@ -141,6 +142,17 @@ def _bends(inputs: Floats, chief: Floats, bod: Floats, training: Ints) -> tuple[
     return curves[:, best], np.minimum(evidence[best] / 30, 5)
 
 
+def _slope_variances(inputs: Floats, bod: Floats, relevance: Floats) -> Floats:
+    """A few rounds of EM, so that an input that only echoes the others is given little say."""
+    inputs, bod = inputs - inputs.mean(axis=0), (bod - bod.mean()).clip(-FARTHEST, FARTHEST)
+    variances = relevance / 2
+    for _ in range(5):
+        covariance = np.linalg.inv(inputs.T @ inputs + np.diag(1 / variances))
+        slopes = covariance @ inputs.T @ bod
+        variances = slopes**2 / (np.mean((bod - inputs @ slopes) ** 2) + 1e-4) + np.diag(covariance)
+    return variances
+
+
 def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
     """Each filter's estimate of each row, and each row's doubt."""
     mean, spread = bod[samples.training].mean(), bod[samples.training].std()
@@ -153,13 +165,15 @@ def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
     terms = np.hstack(
         [np.ones((len(days), 2)), inputs, _before(_smoothed(chief, 1)), np.eye(7)[days % 7], bends]
     )
-    bank = list(product(LEVEL_DRIFTS, SLOPE_DRIFTS, BENDS, CARRY_OVERS))
+    slopes = _slope_variances(inputs[samples.training], target[samples.training], relevance)
+    bank = list(product(LEVEL_DRIFTS_AND_SPELLS, SLOPE_DRIFTS, BENDS, CARRY_OVERS))
     priors = [
-        np.r_[SPELL, 10, relevance / 2, carry * relevance[leading], [WEEKDAY] * 7, bend * bent]
-        for _, _, bend, carry in bank
+        np.r_[spell, 10, slopes, carry * relevance[leading], [WEEKDAY] * 7, bend * bent]
+        for (_, spell), _, bend, carry in bank
     ]
     drifts = np.zeros((len(bank), terms.shape[1]))
-    drifts[:, 1 : 2 + len(relevance)] = [np.r_[level, slope * relevance] for level, slope, _, _ in bank]
+    shares = relevance / relevance.sum()
+    drifts[:, 1 : 2 + len(shares)] = [np.r_[level, slope * shares] for (level, _), slope, _, _ in bank]
     rows = samples.results
     states = _filter(terms[rows], target[rows], doubt[rows], days[rows], np.array(priors), drifts)
     arrived = np.searchsorted(rows, samples.known)
@@ -181,7 +195,7 @@ def _filter(
         covariance[:, 0] *= fade
         covariance[:, :, 0] *= fade
         variances += drifts * gap
-        variances[:, 0] += SPELL * (1 - fade**2)
+        variances[:, 0] += priors[:, 0] * (1 - fade**2)
         shared = covariance @ row
         expected = shared @ row + doubt[index]
         error = target[index] - state @ row
