@@ -28,3 +28,9 @@ def test_a_project_gives_each_point_at_least_twelve_months_ahead(wcdesk, tmp_pat
     ahead = rows[(rows.id == plant.name) & (rows.year == plant.series.end.year + 1)]
     assert len(ahead) == 12 and ahead.estimated.all()
     assert ahead.value.mean() == pytest.approx(pd.Series(plant.series.values).median(), rel=0.2)
+
+
+def test_a_table_without_a_year_is_told_what_it_needs(wcdesk, tmp_path):
+    (tmp_path / "sites.csv").write_text("id,m01,m02,m03\na,4,5,6\nb,7,8,9\n", "utf-8")
+    done = wcdesk("monthly", tmp_path / "sites.csv", "--out", tmp_path / "out")
+    assert done.exit_code == 2 and "needs a site, a year and months" in done.stderr

@@ -40,6 +40,7 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     desk.click("Compare the methods")
     titles = [block.title for block in unfolded(appendix(desk.session.project)) if isinstance(block, Table)]
     assert "Methods compared: In time order, as in daily use" in titles and "Pearson correlation" in titles
+    assert appendix(desk.session.project)[0].style == "conclusion"
     desk.choose(tmp_path / "estimates.csv")
     desk.menu("Every day's estimate as CSV…")
     assert pd.read_csv(tmp_path / "estimates.csv").estimate.iloc[-1] == pytest.approx(estimate)

@@ -7,7 +7,7 @@ import pytest
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
-from wcdesk.reports.blocks import Chart, Points
+from wcdesk.reports.blocks import Chart, Points, Table
 from wcdesk.reports.meters import appendix
 from wcdesk.storage.project_file import load, save
 
@@ -72,3 +72,26 @@ def test_the_comparison_is_shown_and_without_pytorch_says_how_to_get_it(desk, tm
     desk.drop(tmp_path / "usage.csv")
     desk.click("Compare all methods")
     assert "Methods by gap length" in desk.text() and "wcdesk[neural]" in desk.text()
+
+
+def test_many_meters_are_found_by_name_and_listed_worst_first(desk, tmp_path, monkeypatch):
+    monkeypatch.setattr("wcdesk.controllers.analysis.MOST_LISTED", 5)
+    monkeypatch.setattr("wcdesk.reports.meters.MOST_ROWS", 11)
+    times = pd.date_range("2024-03-04", periods=96, freq="h", name="time")
+    usage = pd.DataFrame(1 + np.random.default_rng(0).random((96, 14)), times).add_prefix("shop")
+    usage.iloc[10:, 4:] = usage.iloc[50, 2] = np.nan
+    usage.to_csv(tmp_path / "usage.csv")
+    page = desk.go("meters")
+    desk.drop(tmp_path / "usage.csv")
+    table = next(block for block in page.document.blocks if isinstance(block, Table))
+    assert [row[0] for row in table.rows] == [f"shop{index}" for index in (2, *range(4, 14))]
+    assert "The first 11 of 14" in desk.text() and "Further warnings, not shown here: 2" in desk.text()
+
+    desk.type(page.form.widgets["meter"], "shop99")
+    assert "Nothing is named shop99" in desk.text()
+    desk.type(page.form.widgets["meter"], "shop1")
+    assert "Nothing is named" not in desk.text()
+    assert next(block for block in page.document.blocks if isinstance(block, Chart)).title == "shop1"
+
+    desk.click("Remove the fills")
+    assert not page.export_button.isEnabled()

@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from wcdesk.analysis.meters.filled import filled_usage
 from wcdesk.analysis.meters.filling import fill
 from wcdesk.analysis.work import Work
-from wcdesk.model.meters import MeterStudy, filled_usage
+from wcdesk.model.meters import MeterStudy
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.storage.importing.merge import import_files
-from wcdesk.storage.meters import feed_node, read_groups, read_meters, read_weather
+from wcdesk.storage.meter_days import feed_node
+from wcdesk.storage.meters import read_groups, read_meters, read_weather
 
 HOURS = np.arange(240)
 USAGE = (10 + 4 * np.sin(HOURS * np.pi / 12) + np.random.default_rng(0).random(240)).round(2)

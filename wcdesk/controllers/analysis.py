@@ -1,6 +1,6 @@
 """What the four further analyses share: load a file, set a few things, run, read and export."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -9,15 +9,33 @@ from wcdesk.analysis.work import Work
 from wcdesk.controllers.page import PageController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import N_, _
-from wcdesk.model.problem import Problem, problem
+from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.value import Value
 from wcdesk.reports.blocks import Block, Text, Title
-from wcdesk.views.form import Field
+from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import choose_to_open, choose_to_save, commit_typing
 
 Study = TypeVar("Study", bound=Value)
 Reader = Callable[[Study | None, Path], tuple[Study, Sequence[Problem]]]
+Result = TypeVar("Result")
+MOST_LISTED = 1000  # Beyond this a name is quicker typed than found.
+
+
+def translated(names: Mapping[Any, str]) -> dict[Any, str]:
+    return {key: _(name) for key, name in names.items()}
+
+
+def name_field(key: str, label: str, name: str, names: Sequence[str]) -> Field:
+    if len(names) > MOST_LISTED:
+        return Words(key, label, name)
+    return Choice(key, label, name, {each: each for each in names})
+
+
+def exportable(result: Result | None) -> Result:
+    if result is None:
+        raise refusal("no-result", N_("There is no result yet. Press Run first."))
+    return result
 
 
 class AnalysisController(PageController, Generic[Study]):
@@ -25,12 +43,15 @@ class AnalysisController(PageController, Generic[Study]):
 
     part: str
     """The project's field that holds this study."""
+    viewing: tuple[str, ...] = ()
+    """The form's keys that only choose what to look at, which is no edit. Their values go to `looking_at`."""
 
     def __init__(self, session: Session, view: AnalysisPage, invitation: str) -> None:
         """`invitation` fills the empty page: what the analysis gives, and what file it needs."""
         super().__init__(session, view)
         self.view = view
         self.problems: Sequence[Problem] = ()
+        self.looking_at: dict[str, Any] = {}
         self._invitation = invitation
         view.form.edited.connect(self._set)
         view.load_menu.addAction(_("Data file…"), partial(self._choose, self.read))
@@ -59,9 +80,14 @@ class AnalysisController(PageController, Generic[Study]):
         """Whether there is a result that no longer fits its inputs."""
         raise NotImplementedError
 
-    def add_input(self, name: str, read: Reader[Study]) -> None:
+    def add_input(self, name: str, read: Callable[[Study, Path], tuple[Study, Sequence[Problem]]]) -> None:
         """Offer a further kind of file, such as temperatures, once the data is loaded."""
-        self.view.load_menu.addAction(name, partial(self._choose, read))
+
+        def into_study(study: Study | None, path: Path) -> tuple[Study, Sequence[Problem]]:
+            assert study is not None
+            return read(study, path)
+
+        self.view.load_menu.addAction(name, partial(self._choose, into_study))
 
     def add_export(self, name: str, file: str, write: Callable[[Study, Path], object]) -> None:
         """`file` is the suggested name. `write` may raise a `Refusal`."""
@@ -84,6 +110,15 @@ class AnalysisController(PageController, Generic[Study]):
     def show_problem(self, found: Problem) -> None:
         self.problems = [found]
         self.invalidate()
+
+    def look_up(self, name: str, names: Sequence[str]) -> None:
+        """Say so if a typed name is not among these."""
+        from wcdesk.storage.importing.cells import near_names
+
+        self.problems = [found for found in self.problems if found.code != "no-name"]
+        if name not in names:
+            message = N_("Nothing is named {name}. Similar names: {names}")
+            self.show_problem(problem("no-name", message, name=name, names=near_names(name, list(names))))
 
     def load(self, path: Path, read: Reader[Study] | None = None) -> None:
         """Read the file, then run."""
@@ -122,13 +157,14 @@ class AnalysisController(PageController, Generic[Study]):
         view.show_problems(self.problems)
         for action in view.load_menu.actions()[1:]:
             action.setEnabled(study is not None)
-        view.export_button.setEnabled(study is not None and not self.outdated(study))
+        blocks = list(self.blocks(study)) if study else []
+        view.export_button.setEnabled(bool(blocks) and not self.is_stale())
         if study is None:
             view.show_empty(self._invitation, _("Choose a file…"), partial(self._choose, self.read))
             return
         view.form.show_fields(self.fields(study))
         ready = _("The data is ready. Press Run to see the results here.")
-        blocks = list(self.blocks(study)) or [Text(_("Working…") if self.session.computing.busy else ready)]
+        blocks = blocks or [Text(_("Working…") if self.session.computing.busy else ready)]
         if isinstance(blocks[0], Text) and blocks[0].style == "conclusion":
             view.show_conclusion(blocks[0].text)
             del blocks[0]
@@ -149,7 +185,10 @@ class AnalysisController(PageController, Generic[Study]):
             self.session.run(partial(compute, study), done, refused)
 
     def _set(self, key: str, value: object) -> None:
-        if self.study is not None:
+        if key in self.viewing:
+            self.looking_at[key] = value
+            self.invalidate()
+        elif self.study is not None:
             self.edit(_("Change a setting"), self.with_setting(self.study, key, value))
 
     def _forget(self) -> None:

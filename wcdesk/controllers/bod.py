@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.analysis import AnalysisController, exportable, translated
 from wcdesk.controllers.session import Session
 from wcdesk.model.bod import PROTOCOL_NAMES, BodStudy, Measurement
-from wcdesk.model.language import N_, _
-from wcdesk.model.problem import Problem, refusal
+from wcdesk.model.language import _
+from wcdesk.model.problem import Problem
 from wcdesk.reports import bod as report
 from wcdesk.reports.blocks import Block
 from wcdesk.reports.csv_file import write_csv
@@ -45,7 +45,6 @@ class BodController(AnalysisController[BodStudy]):
         settings, names = study.settings, {m.name: m.name for m in study.measurements}
         target, cod, flow = (m.name if m else "" for m in (study.target, study.cod, study.flow))
         others = {name: name for name in names if name != target}
-        protocols = {key: _(name) for key, name in PROTOCOL_NAMES.items()}
         return [
             Choice("target", _("Laboratory BOD"), target, names),
             Several("inputs", _("Estimate from"), tuple(m.name for m in study.inputs), others),
@@ -53,7 +52,7 @@ class BodController(AnalysisController[BodStudy]):
             Number("design_bod", _("Design BOD (mg/L)"), settings.design_bod, 0.1, 1e6, 1, _("No warning")),
             Number("lab_days", _("Days until a result is known"), settings.lab_days, 1, 60),
             Choice("cod", _("COD or TOC, for the fixed ratio"), cod, others),
-            Choice("protocol", _("How methods are compared"), settings.protocol, protocols),
+            Choice("protocol", _("How methods are compared"), settings.protocol, translated(PROTOCOL_NAMES)),
         ]
 
     def compute(self, study: BodStudy, work: Work) -> dict[str, Any]:
@@ -118,6 +117,4 @@ def _label(measurement: Measurement) -> str:
 
 
 def _write_estimates(study: BodStudy, path: Path) -> None:
-    if (estimates := study.current_estimates) is None:
-        raise refusal("no-result", N_("There is no result yet. Press Run first."))
-    write_csv(report.estimate_table(study, estimates), path)
+    write_csv(report.estimate_table(study, exportable(study.current_estimates)), path)

@@ -12,12 +12,12 @@ from wcdesk.analysis.kriging import rain
 from wcdesk.analysis.kriging.checks import usable_readings
 from wcdesk.analysis.kriging.geography import grid_for
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.analysis import AnalysisController, exportable, translated
 from wcdesk.controllers.positions import edit_positions
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.maps import KOREAN_SYSTEMS, METHOD_NAMES, SHAPE_NAMES, MapStudy, Picture, Readings
-from wcdesk.model.problem import Problem, refusal
+from wcdesk.model.language import _, long_date
+from wcdesk.model.maps import KOREAN_SYSTEMS, METHOD_NAMES, SHAPE_NAMES, MapStudy, Readings
+from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project
 from wcdesk.reports import maps as report
 from wcdesk.reports.blocks import Block
@@ -68,7 +68,7 @@ class MapsController(AnalysisController[MapStudy]):
 
     def fields(self, study: MapStudy) -> Sequence[Field]:
         settings, readings = study.settings, study.readings
-        methods = {"auto": _("Chosen by validation")} | {key: _(name) for key, name in METHOD_NAMES.items()}
+        methods = {"auto": _("Chosen by validation")} | translated(METHOD_NAMES)
         fields: list[Field] = [
             Choice(
                 "quantity",
@@ -78,10 +78,10 @@ class MapsController(AnalysisController[MapStudy]):
             ),
             Check("rain", _("It is daily rain (mm)"), settings.rain),
             Choice("method", _("Method"), settings.method, methods),
-            Choice("shape", _("Variogram shape"), settings.shape, {k: _(n) for k, n in SHAPE_NAMES.items()}),
+            Choice("shape", _("Variogram shape"), settings.shape, translated(SHAPE_NAMES)),
         ]
         if readings and not readings.in_degrees:
-            systems = {"": _("Not known")} | {key: _(name) for key, name in KOREAN_SYSTEMS.items()}
+            systems = {"": _("Not known")} | translated(KOREAN_SYSTEMS)
             fields.append(Choice("system", _("Coordinate system of x and y"), readings.system, systems))
         if shown := study.day:
             offered = {day: long_date(day) for day in sorted({*settings.dates, shown})}
@@ -176,7 +176,9 @@ class MapsController(AnalysisController[MapStudy]):
     def _write_picture(self, which: int, study: MapStudy, path: Path) -> None:
         from wcdesk.views.printing import chart_png
 
-        charts = report.maps(study, _picture(study), self.session.project.included("discharge"), height=2.4)
+        charts = report.maps(
+            study, exportable(study.current_picture), self.session.project.included("discharge"), height=2.4
+        )
         path.write_bytes(chart_png(charts[which], 1))
 
 
@@ -196,17 +198,10 @@ def _renewed(study: MapStudy | None, quantities: tuple[Readings, ...], from_gaug
     return MapStudy(quantities=quantities, from_gauges=from_gauges).showing(quantities[0].quantity)
 
 
-def _with_terrain(study: MapStudy | None, path: Path) -> tuple[MapStudy, Sequence[Problem]]:
-    study = study or MapStudy()
+def _with_terrain(study: MapStudy, path: Path) -> tuple[MapStudy, Sequence[Problem]]:
     terrain, problems = read_terrain(path, usable_readings(study)[0])
     return study.but(terrain=terrain), problems
 
 
-def _picture(study: MapStudy) -> Picture:
-    if (picture := study.current_picture) is None:
-        raise refusal("no-result", N_("There is no result yet. Press Run first."))
-    return picture
-
-
 def _write_grid(study: MapStudy, path: Path) -> None:
-    write_csv(report.grid_table(usable_readings(study)[0], _picture(study)), path)
+    write_csv(report.grid_table(usable_readings(study)[0], exportable(study.current_picture)), path)

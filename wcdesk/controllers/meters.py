@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.analysis import AnalysisController, exportable, name_field, translated
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import _
 from wcdesk.model.mapping import MEASURE_NAMES
 from wcdesk.model.meters import METHOD_NAMES, NETWORKS, SCOPE_NAMES, Meter, MeterStudy
 from wcdesk.model.node import Node
-from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.problem import Problem, Refusal
 from wcdesk.reports.blocks import Block
 from wcdesk.reports.meters import gaps_of, meter_blocks, usual_meter, write_filled
+from wcdesk.storage.meter_days import feed_node, without_fed_days
+from wcdesk.storage.meters import read_groups, read_meters, read_weather
 from wcdesk.views.form import Choice, Field, Form, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import button, commit_typing
@@ -24,16 +26,16 @@ MOST_GAPS_LISTED = 50
 
 class MetersController(AnalysisController[MeterStudy]):
     part = "meters"
+    viewing = "meter", "gap", "node"
 
     def __init__(self, session: Session) -> None:
         invitation = _(
             "Fill the hours that remote meters dropped. Drop a file of hourly or 15-minute readings here."
         )
         super().__init__(session, AnalysisPage(_("Meter gaps")), invitation)
-        self._looking_at: dict[str, Any] = {}
-        self.add_input(_("Temperatures…"), self._read_weather)
-        self.add_input(_("Groups of meters…"), self._read_groups)
-        self.add_export(_("All hours as CSV…"), "filled.csv", self._export)
+        self.add_input(_("Temperatures…"), read_weather)
+        self.add_input(_("Groups of meters…"), read_groups)
+        self.add_export(_("All hours as CSV…"), "filled.csv", _write_hours)
         self.compare_button = button(_("Compare all methods"), lambda: self.run(self._compare))
         self.remove_button = button(_("Remove the fills"), self._remove)
         self.feed_button = button(_("Add to its daily record"), self._feed)
@@ -43,19 +45,7 @@ class MetersController(AnalysisController[MeterStudy]):
             self.view.side.addWidget(widget)
 
     def read(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
-        from wcdesk.storage.meters import read_meters
-
         return read_meters(study or MeterStudy(), path)
-
-    def _read_weather(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
-        from wcdesk.storage.meters import read_weather
-
-        return read_weather(study or MeterStudy(), path)
-
-    def _read_groups(self, study: MeterStudy | None, path: Path) -> tuple[MeterStudy, Sequence[Problem]]:
-        from wcdesk.storage.meters import read_groups
-
-        return read_groups(study or MeterStudy(), path)
 
     def fields(self, study: MeterStudy) -> Sequence[Field]:
         meter = self._meter(study)
@@ -64,13 +54,11 @@ class MetersController(AnalysisController[MeterStudy]):
             time = study.start + timedelta(hours=start)
             gaps[start, stop] = _("{time}, {hours} h", time=f"{time:%Y-%m-%d %H:%M}", hours=stop - start)
         fields = [
-            Choice("meter", _("Meter"), meter.name, {each.name: each.name for each in study.meters}),
+            name_field("meter", _("Meter"), meter.name, [each.name for each in study.meters]),
             Choice("gap", _("Gap to show"), self._gap(meter), gaps | {None: _("The whole record")}),
-            Choice("method", _("Method"), study.method, {key: _(name) for key, name in METHOD_NAMES.items()}),
+            Choice("method", _("Method"), study.method, translated(METHOD_NAMES)),
         ]
-        scope = Choice(
-            "scope", _("Networks"), study.scope, {key: _(name) for key, name in SCOPE_NAMES.items()}
-        )
+        scope = Choice("scope", _("Networks"), study.scope, translated(SCOPE_NAMES))
         return [*fields, scope] if study.method in NETWORKS else fields
 
     def with_setting(self, study: MeterStudy, key: str, value: Any) -> MeterStudy:
@@ -112,25 +100,23 @@ class MetersController(AnalysisController[MeterStudy]):
         self.remove_button.setEnabled(study.result is not None)
 
     def _set(self, key: str, value: object) -> None:
-        """Looking at another meter, gap or point is no edit."""
-        if key in ("meter", "gap", "node"):
-            self._looking_at = ({} if key == "meter" else self._looking_at) | {key: value}
-            self.invalidate()
-        else:
-            super()._set(key, value)
+        if key == "meter" and self.study:
+            self.looking_at.clear()
+            self.look_up(str(value), [meter.name for meter in self.study.meters])
+        super()._set(key, value)
 
     def _meter(self, study: MeterStudy) -> Meter:
-        named = [meter for meter in study.meters if meter.name == self._looking_at.get("meter")]
+        named = [meter for meter in study.meters if meter.name == self.looking_at.get("meter")]
         return named[0] if named else usual_meter(study)
 
     def _gap(self, meter: Meter) -> tuple[int, int] | None:
         gaps = [*gaps_of(meter), None]
-        wanted = self._looking_at.get("gap", gaps[0])
+        wanted = self.looking_at.get("gap", gaps[0])
         return wanted if wanted in gaps else gaps[0]
 
     def _node(self, meter: Meter) -> Node | None:
         nodes = self.session.project.included("discharge", "supply")
-        chosen = self._looking_at.get("node")
+        chosen = self.looking_at.get("node")
         return min(nodes, key=lambda node: (node.id != chosen, node.name != meter.name), default=None)
 
     def _compare(self, study: MeterStudy, work: Work) -> dict[str, Any]:
@@ -140,19 +126,12 @@ class MetersController(AnalysisController[MeterStudy]):
 
     def _remove(self) -> None:
         """Also takes back the days that these meters gave to points."""
-        if (study := self.study) is None:
-            return
-        project, names = self.session.project, {meter.name for meter in study.meters}
-        first, last = study.start.date() - timedelta(1), study.times[-1].item().date()
-        for node in project.nodes:
-            given = [c for c in node.corrections if c.kind == "estimate" and c.reason in names]
-            kept = [c for c in node.corrections if not (c in given and first <= c.day <= last)]
-            project = project.with_node(node.but(corrections=kept))
-        self.session.edit(_("Remove the fills"), project.but(meters=study.but(result=None)))
+        if study := self.study:
+            project = self.session.project
+            nodes = [without_fed_days(study, node) for node in project.nodes]
+            self.session.edit(_("Remove the fills"), project.but(nodes=nodes, meters=study.but(result=None)))
 
     def _feed(self) -> None:
-        from wcdesk.storage.meters import feed_node
-
         commit_typing()
         study = self.study
         if not (study and (result := study.current) and (node := self._node(meter := self._meter(study)))):
@@ -170,7 +149,6 @@ class MetersController(AnalysisController[MeterStudy]):
         )
         self.invalidate()
 
-    def _export(self, study: MeterStudy, path: Path) -> None:
-        if study.result is None:
-            raise refusal("no-result", N_("There is no result to export yet. Press Run first."))
-        write_filled(study, study.result, path)
+
+def _write_hours(study: MeterStudy, path: Path) -> None:
+    write_filled(study, exportable(study.result), path)

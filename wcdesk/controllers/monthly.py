@@ -6,22 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.analysis import AnalysisController
+from wcdesk.controllers.analysis import AnalysisController, exportable, name_field, translated
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import _
 from wcdesk.model.monthly import METHOD_NAMES, Completion, MonthlyStudy, Records
-from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.problem import Problem
 from wcdesk.reports.blocks import Block
 from wcdesk.reports.monthly import monthly_blocks, usual_site, write_months, write_years
-from wcdesk.views.form import Check, Choice, Field, Words
+from wcdesk.views.form import Check, Choice, Field
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import button
-
-MOST_LISTED = 1000  # Beyond this a name is quicker typed than found.
 
 
 class MonthlyController(AnalysisController[MonthlyStudy]):
     part = "monthly"
+    viewing = ("site",)
 
     def __init__(self, session: Session) -> None:
         invitation = _(
@@ -29,7 +28,6 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
             "or use the project's own daily records."
         )
         super().__init__(session, AnalysisPage(_("Monthly usage")), invitation)
-        self._site = ""
         self.nodes_button = button(_("Use the daily records"), self._use_nodes)
         self.view.tools.insertWidget(self.view.tools.indexOf(self.view.load_button), self.nodes_button)
         self.add_export(_("All months as CSV…"), "monthly.csv", partial(self._export, write_months))
@@ -43,12 +41,9 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
     def fields(self, study: MonthlyStudy) -> Sequence[Field]:
         names = study.records.names
         name = names[self._place(study)]
-        site: Field = Words("site", _("Site"), name)
-        if len(names) <= MOST_LISTED:
-            site = Choice("site", _("Site"), name, {each: each for each in names})
         fields = [
-            site,
-            Choice("method", _("Method"), study.method, {key: _(text) for key, text in METHOD_NAMES.items()}),
+            name_field("site", _("Site"), name, names),
+            Choice("method", _("Method"), study.method, translated(METHOD_NAMES)),
             Check("outlook", _("Look ahead to next year"), study.outlook),
         ]
         tip = _("A sewage plant's discharge, in ㎥, enters the water balance as an estimate.")
@@ -80,22 +75,13 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
         return study.result is not None and study.current(self.session.project.nodes) is None
 
     def _set(self, key: str, value: object) -> None:
-        """Looking at another site is no edit."""
-        if key != "site":
-            super()._set(key, value)
-            return
-        self._site, self.problems = str(value), ()
-        if self.study and value not in self.study.records.names:
-            from wcdesk.storage.importing.cells import near_names
-
-            names = near_names(self._site, list(self.study.records.names))
-            message = N_("There is no site named {name}. Similar names: {names}")
-            self.problems = [problem("no-site", message, name=value, names=names)]
-        self.invalidate()
+        if key == "site" and self.study:
+            self.look_up(str(value), self.study.records.names)
+        super()._set(key, value)
 
     def _place(self, study: MonthlyStudy) -> int:
-        if self._site in study.records.names:
-            return study.records.names.index(self._site)
+        if (site := self.looking_at.get("site")) in study.records.names:
+            return study.records.names.index(site)
         return usual_site(study.result) if study.result else 0
 
     def _from_nodes(self, study: MonthlyStudy) -> MonthlyStudy:
@@ -115,6 +101,4 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
     def _export(
         self, write: Callable[[Records, Completion, Path], None], study: MonthlyStudy, path: Path
     ) -> None:
-        if study.result is None:
-            raise refusal("no-result", N_("There is no result to export yet. Press Run first."))
-        write(study.records, study.result, path)
+        write(study.records, exportable(study.result), path)

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import PrivateAttr, model_validator
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Measure
@@ -58,6 +58,15 @@ class Meter(Value):
     """How many of the file's readings make an hour."""
     ending: bool = False
     """Each time is the end of its hour."""
+    _fingerprint: str = PrivateAttr("")
+
+    @property
+    def fingerprint(self) -> str:
+        """Remembered, since the page asks for every meter's several times whenever it is drawn."""
+        if not (known := self._fingerprint):
+            known = fingerprint(self.name, self.measure == "counter", self.values, self.totals)
+            self._fingerprint = known
+        return known
 
     def read_as(self, measure: Measure) -> Self:
         """An hour is the sum of its amounts, but the mean of its rates."""
@@ -168,8 +177,8 @@ class MeterStudy(Value):
 
     @property
     def data_fingerprint(self) -> str:
-        readings = [(m.name, m.measure == "counter", m.values, m.totals) for m in self.meters]
-        return fingerprint(self.start, readings, self.weather, self.groups)
+        readings = "".join(meter.fingerprint for meter in self.meters)
+        return fingerprint(self.start, readings, self.weather, repr(sorted(self.groups.items())))
 
     @property
     def fingerprint(self) -> str:
@@ -178,23 +187,3 @@ class MeterStudy(Value):
     @property
     def current(self) -> Filling | None:
         return self.result if self.result and self.result.fingerprint == self.fingerprint else None
-
-
-def filled_usage(meter: Meter, fill: MeterFill | None) -> Floats:
-    usage = meter.usage.copy()
-    if fill is not None:
-        usage[np.isnan(usage)] = fill.usage
-    return usage
-
-
-def filled_values(meter: Meter, fill: MeterFill | None) -> Floats:
-    """In the file's own terms: a running total is counted on from its last reading, or from its first."""
-    usage = filled_usage(meter, fill)
-    if meter.measure != "counter":
-        return usage
-    if fill is None:
-        return meter.values
-    counted, read = usage.cumsum(), np.flatnonzero(~np.isnan(meter.running))
-    last = read[np.maximum(np.searchsorted(read, np.arange(len(usage)), side="right") - 1, 0)]
-    totals = np.maximum(meter.running[last] + counted - counted[last], 0)
-    return np.where(np.isnan(meter.values), totals, meter.values)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from wcdesk.analysis.bod.daily import Day, day_of, estimated_days, loads
 from wcdesk.analysis.bod.samples import target_of
+from wcdesk.analysis.neural import NO_TORCH
 from wcdesk.model.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy, Comparison, Estimates, Score
 from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.project import Project
@@ -16,7 +17,6 @@ from wcdesk.reports.blocks import (
     Chart,
     Column,
     Details,
-    Heading,
     Layer,
     Level,
     Line,
@@ -30,10 +30,7 @@ DAYS_LISTED, DAYS_DRAWN = 7, 60
 
 
 def appendix(project: Project) -> list[Block]:
-    study = project.bod
-    if study is None or study.current_estimates is None:
-        return []
-    return [Heading(_("Estimated influent BOD")), *blocks(study, signed=True)]
+    return blocks(project.bod, signed=True) if project.bod and project.bod.current_estimates else []
 
 
 def blocks(study: BodStudy, signed: bool = False) -> list[Block]:
@@ -42,7 +39,7 @@ def blocks(study: BodStudy, signed: bool = False) -> list[Block]:
     if estimates := study.current_estimates:
         found += _latest(study, estimates, signed)
     if comparison := study.current_comparison:
-        found += _comparison(comparison)
+        found += _comparison(comparison, signed)
     elif study.comparison and estimates:
         found.append(Text(_("The comparison of methods is out of date, so it is not shown."), "note"))
     return [*found, _description(study)] if found else []
@@ -132,7 +129,7 @@ def _learnt(score: Score) -> str:
     return ", ".join(score.terms)
 
 
-def _comparison(comparison: Comparison) -> list[Block]:
+def _comparison(comparison: Comparison, signed: bool) -> list[Block]:
     scores = comparison.scores
     columns = [Column(_("Method")), Column("RMSE (mg/L)", 1), Column("R²", 3), Column(_("Adjusted R²"), 3)]
     rows = [(_(ESTIMATOR_NAMES[s.model]), s.rmse, s.r2, s.adjusted_r2) for s in scores]
@@ -154,7 +151,7 @@ def _comparison(comparison: Comparison) -> list[Block]:
     return [
         Table(title, columns, rows, strong_rows=best),
         Text(_protocol_note(comparison), "note"),
-        *(Text(str(found), "warning") for found in comparison.problems),
+        *(Text(str(found), "warning") for found in comparison.problems if not signed or found != NO_TORCH),
         Details(_("Each method against the laboratory"), [*plots, *learnt]),
     ]
 

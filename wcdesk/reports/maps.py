@@ -20,7 +20,6 @@ from wcdesk.reports.blocks import (
     Chart,
     Column,
     Details,
-    Heading,
     Ink,
     Layer,
     Line,
@@ -37,8 +36,7 @@ MOST_NAMED = 12
 
 
 def appendix(project: Project) -> list[Block]:
-    found = blocks(project.maps, project.included("discharge"), signed=True) if project.maps else []
-    return [Heading(_("Map by kriging")), *found] if found else []
+    return blocks(project.maps, project.included("discharge"), signed=True) if project.maps else []
 
 
 def blocks(
@@ -60,7 +58,9 @@ def blocks(
     found.append(Row([_variogram(picture), *([_likeness_map(study, readings, alike)] if alike else [])]))
     if alike:
         found.append(_likeness_note(alike))
-    return found + (_contest(contest) if with_contest and contest and contest.validations else [])
+    if with_contest and contest and contest.validations:
+        found += _contest(contest, picture.validation.method)
+    return found
 
 
 def _figure(value: float) -> str:
@@ -164,14 +164,14 @@ def _likeness_note(alike: Likeness) -> Text:
     return Text(text, "note")
 
 
-def _contest(contest: Contest) -> list[Block]:
+def _contest(contest: Contest, mapped: str) -> list[Block]:
     days = list(dict.fromkeys(found.day for found in contest.validations))
     rmse = {(found.method, found.day): found.rmse for found in contest.validations}
     methods = [method for method in METHOD_NAMES if any((method, day) in rmse for day in days)]
     decimals = decimals_for(min(rmse.values()))
     columns = [Column(_("Method")), *(Column(long_date(day) if day else "RMSE", decimals) for day in days)]
     rows: list[list[Cell]] = [[_(METHOD_NAMES[m]), *(rmse.get((m, day)) for day in days)] for m in methods]
-    strong = frozenset(row for row, method in enumerate(methods) if method == contest.winner)
+    strong = frozenset(row for row, method in enumerate(methods) if method == mapped)
     note = _(
         "Each station was estimated with all of its readings left out and the trend learnt without it. "
         "Ordinary kriging is kept unless another is clearly better; the mean is mapped when it wins."

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wcdesk.analysis.meters.filled import filled_usage, filled_values
 from wcdesk.analysis.meters.gaps import runs
 from wcdesk.model.language import N_, _
 from wcdesk.model.meters import (
@@ -13,16 +14,16 @@ from wcdesk.model.meters import (
     Meter,
     MeterFill,
     MeterStudy,
-    filled_usage,
-    filled_values,
 )
 from wcdesk.model.project import Project
 from wcdesk.reports.blocks import Band, Block, Cell, Chart, Column, Details, Layer, Line, Points, Table, Text
 from wcdesk.reports.csv_file import write_csv
 from wcdesk.reports.figures import decimals_for
+from wcdesk.reports.long_lists import shortened, warnings
 from wcdesk.reports.meters_comparison import comparison_blocks, likeness_table
 
 HOURS_AROUND = 72
+MOST_ROWS = 250
 
 
 def write_filled(study: MeterStudy, result: Filling, path: Path) -> None:
@@ -88,63 +89,64 @@ def _row(meter: Meter, fill: MeterFill | None) -> list[Cell]:
     return [*cells, _(METHOD_NAMES[fill.method]), error, share, len(fill.matched)]
 
 
-def _decimals(result: Filling) -> int:
-    usual = np.median([min(fill.tested.values(), default=1) for fill in result.fills.values()])
+def _decimals(fills: dict[str, MeterFill]) -> int:
+    usual = np.median([min(fill.tested.values(), default=1) for fill in fills.values()] or 1)
     return min(decimals_for(float(usual)), 4)
 
 
-def _tests(result: Filling) -> Table:
-    methods = [
-        method for method in METHOD_NAMES if any(method in fill.tested for fill in result.fills.values())
-    ]
+def _tests(fills: dict[str, MeterFill]) -> Table:
+    methods = [method for method in METHOD_NAMES if any(method in fill.tested for fill in fills.values())]
     return Table(
         _("Mean error on hidden readings"),
-        [Column(_("Meter")), *(Column(_(METHOD_NAMES[method]), _decimals(result)) for method in methods)],
-        [[name, *map(fill.tested.get, methods)] for name, fill in result.fills.items()],
+        [Column(_("Meter")), *(Column(_(METHOD_NAMES[method]), _decimals(fills)) for method in methods)],
+        [[name, *map(fill.tested.get, methods)] for name, fill in fills.items()],
     )
 
 
 def meter_blocks(
-    study: MeterStudy, meter: Meter, gap: tuple[int, int] | None, printed: bool = False
+    study: MeterStudy, meter: Meter, gap: tuple[int, int] | None, signed: bool = False
 ) -> list[Block]:
     """With a chart around one gap of one meter, or of its whole record."""
     if (result := study.result) is None:
         return []
+    missing = np.array([np.count_nonzero(np.isnan(each.values)) for each in study.meters])
+    done = np.array([each.name in result.fills for each in study.meters])
+    # Where not all fit, those left unfilled come first, then those with the most to fill.
+    listed = [study.meters[index] for index in np.sort(np.lexsort((-missing, done))[:MOST_ROWS])]
     # A result from before a meter was re-read as another kind has other blanks.
     fills = {
         m.name: f
-        for m in study.meters
+        for m in (*listed, meter)
         if (f := result.fills.get(m.name)) and len(f.usage) == np.isnan(m.usage).sum()
     }
-    filled = [int(np.isnan(each.values).sum()) for each in study.meters if each.name in fills]
+    filled = missing[done]
     said = N_(
         "{hours} missing hour(s) were filled at {meters} of {all} meter(s). Measured values are unchanged."
     )
     written = N_("Hours filled: {hours}, at {meters} of {all} meters. Measured values are unchanged.")
-    counts = {"hours": f"{sum(filled):,}", "meters": np.count_nonzero(filled), "all": len(study.meters)}
+    counts = {"hours": f"{filled.sum():,}", "meters": np.count_nonzero(filled), "all": len(study.meters)}
     columns = [
         Column(_("Meter")),
         Column(_("Missing hours")),
         Column(_("Longest gap (h)")),
         Column(_("Method")),
     ]
-    columns += [Column(_("Expected error"), _decimals(result)), Column(_("% of the mean"), 1)]
+    columns += [Column(_("Expected error"), _decimals(fills)), Column(_("% of the mean"), 1)]
     columns += [Column(_("Hours matched to a total"))] * any(len(fill.matched) for fill in fills.values())
+    rows = [_row(each, fills.get(each.name))[: len(columns)] for each in listed]
     note = _(
         "The expected error is the mean miss on known readings that were hidden and then filled the same way."
     )
     blocks: list[Block] = [
-        Text(_(written if printed else said, **counts), "conclusion"),
-        *(Text(str(found), "warning") for found in result.problems[:8]),
+        Text(_(written if signed else said, **counts), "conclusion"),
+        *warnings(result.problems),
         _chart(study, meter, fills.get(meter.name), gap),
-        Table(
-            _("Gaps by meter"), columns, [_row(m, fills.get(m.name))[: len(columns)] for m in study.meters]
-        ),
+        *shortened(Table(_("Gaps by meter"), columns, rows), len(study.meters)),
         Text(note, "note"),
-        Details(_("Tests and correlations"), [_tests(result), likeness_table(study, result)]),
+        Details(_("Tests and correlations"), [_tests(fills), likeness_table(study, result)]),
     ]
     if study.comparison and study.comparison.fingerprint == study.data_fingerprint:
-        blocks += comparison_blocks(study.comparison)
+        blocks += comparison_blocks(study.comparison, signed)
     return blocks
 
 
@@ -152,4 +154,4 @@ def appendix(project: Project) -> list[Block]:
     if not (project.meters and project.meters.current):
         return []
     meter = usual_meter(project.meters)
-    return meter_blocks(project.meters, meter, next(iter(gaps_of(meter)), None), printed=True)
+    return meter_blocks(project.meters, meter, next(iter(gaps_of(meter)), None), signed=True)

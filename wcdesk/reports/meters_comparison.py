@@ -38,7 +38,7 @@ def likeness_table(study: MeterStudy, result: Filling) -> Table:
     )
 
 
-def comparison_blocks(comparison: Comparison) -> list[Block]:
+def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Block]:
     contests = [contest for contest in comparison.contests if contest.scope != "meter"]
     columns = [Column(_("Method"))]
     columns += [
@@ -65,7 +65,8 @@ def comparison_blocks(comparison: Comparison) -> list[Block]:
     ]
     if not scopes:
         short = _("The record is too short to train the networks.")
-        return [*blocks, Text(short if neural.available() else str(neural.NO_TORCH), "note")]
+        why = Text(short if neural.available() else str(neural.NO_TORCH), "note")
+        return blocks if signed else [*blocks, why]
     columns = [
         Column(_("Networks")),
         Column(_("Mean MSE"), 4),

@@ -9,7 +9,7 @@ from wcdesk.analysis.monthly.draws import design_of, draw_years
 from wcdesk.model.language import N_, _
 from wcdesk.model.monthly import Completion, MonthlyStudy, Records
 from wcdesk.model.project import Project
-from wcdesk.model.value import Floats
+from wcdesk.model.value import Floats, rounded
 from wcdesk.reports.blocks import (
     Band,
     Block,
@@ -26,6 +26,7 @@ from wcdesk.reports.blocks import (
 )
 from wcdesk.reports.csv_file import write_csv
 from wcdesk.reports.figures import decimals_for
+from wcdesk.reports.long_lists import shortened, warnings
 
 MOST_ROWS = 150
 MOST_DOUBTS = 30
@@ -37,23 +38,17 @@ def _decimals(values: Floats) -> int:
     return decimals_for(values.mean()) if values.size else 0
 
 
-def _rounded(values: Floats) -> Floats:
-    """Six figures, which is more than an estimate has."""
-    scale = 10.0 ** (5 - np.floor(np.log10(np.where(values > 0, values, 1))).clip(-12, 5))
-    return np.round(values * scale) / scale
-
-
 def write_months(records: Records, result: Completion, path: Path) -> None:
     lower, upper, estimated = (each.ravel() for each in result.bounds())
     sheet, suggested = result.sheet, np.full(len(lower), np.nan)
     cells, expected = result.doubts.reshape(-1, 2).T
-    suggested[cells.astype(int)] = _rounded(expected)
+    suggested[cells.astype(int)] = rounded(expected)
     figures = {"value": sheet.values.ravel(), "lower95": lower, "upper95": upper}
     table = {
         "id": np.array(records.names, object)[sheet.sites].repeat(12),
         "year": sheet.years.repeat(12),
         "month": np.tile(np.arange(1, 13), len(sheet.keys)),
-        **{name: np.where(estimated, _rounded(each), each) for name, each in figures.items()},
+        **{name: np.where(estimated, rounded(each), each) for name, each in figures.items()},
         "estimated": estimated,
         "implausible": ~np.isnan(suggested),
         "expected": suggested,
@@ -63,20 +58,20 @@ def write_months(records: Records, result: Completion, path: Path) -> None:
 
 def write_years(records: Records, result: Completion, path: Path) -> None:
     estimated = result.bounds()[2].sum(axis=1)
-    totals = np.where(estimated[:, None] > 0, _rounded(result.totals), result.totals.round(6))
+    totals = np.where(estimated[:, None] > 0, rounded(result.totals), result.totals.round(6))
     table = {"id": np.array(records.names, object)[result.sheet.sites], "year": result.sheet.years}
     table |= dict(zip(("total", "lower95", "upper95"), totals.T, strict=True))
     write_csv(pd.DataFrame(table | {"estimated_months": estimated}), path)
 
 
-def _conclusion(result: Completion, printed: bool) -> Text:
+def _conclusion(result: Completion, signed: bool) -> Text:
     sites, estimated, doubts = len(np.unique(result.sheet.sites)), len(result.ranges), len(result.doubts)
     said = N_(
         "{estimated} month(s) were estimated at {sites} site(s). {doubts} recorded month(s) need checking."
     )
     written = N_("Sites: {sites}. Months estimated: {estimated}. Recorded months to check: {doubts}.")
     counts = {"sites": f"{sites:,}", "estimated": f"{estimated:,}", "doubts": f"{doubts:,}"}
-    return Text(_(written if printed else said, **counts), "conclusion")
+    return Text(_(written if signed else said, **counts), "conclusion")
 
 
 def _site_blocks(study: MonthlyStudy, name: str, result: Completion, site: int) -> list[Block]:
@@ -137,19 +132,12 @@ def _draws(records: Records, result: Completion, site: int) -> list[Block]:
     return [Row(charts), Text(note, "note")]
 
 
-def _shortened(table: Table, count: int) -> list[Block]:
-    note = _(
-        "The first {shown} of {count} are listed; the CSV export has them all.",
-        shown=len(table.rows),
-        count=f"{count:,}",
-    )
-    return [table, Text(note, "note")] if count > len(table.rows) else [table] if count else []
-
-
 def _all_sites(records: Records, result: Completion) -> list[Block]:
     sheet = result.sheet
     latest = np.flatnonzero(np.append(np.diff(sheet.sites) > 0, True))
-    shown, estimated = latest[:MOST_ROWS], result.bounds()[2]
+    estimated = result.bounds()[2]
+    # Where not all fit, the sites with an estimate are the ones worth listing.
+    shown = np.sort(latest[np.argsort(~estimated[latest].any(axis=1), kind="stable")[:MOST_ROWS]])
     decimals = _decimals(result.totals[shown])
     figures = [Column(heading, decimals) for heading in (_("Yearly total"), _("95% lower"), _("95% upper"))]
     totals = Table(
@@ -181,7 +169,7 @@ def _all_sites(records: Records, result: Completion) -> list[Block]:
             for row, month, value in zip(rows, months, suggested, strict=True)
         ],
     )
-    return [*_shortened(doubts, len(result.doubts)), *_shortened(totals, len(latest))]
+    return [*shortened(doubts, len(result.doubts)), *shortened(totals, len(latest))]
 
 
 def usual_site(result: Completion) -> int:
@@ -189,15 +177,14 @@ def usual_site(result: Completion) -> int:
     return int(result.sheet.sites[int(result.ranges[0, 0]) // 12 if len(result.ranges) else 0])
 
 
-def monthly_blocks(study: MonthlyStudy, site: int | None = None, printed: bool = False) -> list[Block]:
+def monthly_blocks(study: MonthlyStudy, site: int | None = None, signed: bool = False) -> list[Block]:
     records, result = study.records, study.result
     if result is None:
         return []
     site = usual_site(result) if site is None else site
-    problems = [*records.problems, *result.problems]
     return [
-        _conclusion(result, printed),
-        *(Text(str(found), "warning") for found in problems[:8]),
+        _conclusion(result, signed),
+        *warnings([*records.problems, *result.problems]),
         *_site_blocks(study, records.names[site], result, site),
         *_all_sites(records, result),
         Details(_("Simulated years"), _draws(records, result, site)),
@@ -206,4 +193,4 @@ def monthly_blocks(study: MonthlyStudy, site: int | None = None, printed: bool =
 
 def appendix(project: Project) -> list[Block]:
     study = project.monthly
-    return monthly_blocks(study, printed=True) if study and study.current(project.nodes) else []
+    return monthly_blocks(study, signed=True) if study and study.current(project.nodes) else []

@@ -1,19 +1,17 @@
-"""Meter, weather and group files, brought to hours; and filled hours, brought to a node's days."""
+"""Meter, weather and group files, brought to hours."""
 
 import re
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.mapping import Measure, Source
-from wcdesk.model.meters import Element, Meter, MeterFill, MeterStudy, Weather, filled_usage
-from wcdesk.model.node import Correction, Node
+from wcdesk.model.mapping import Measure
+from wcdesk.model.meters import Element, Meter, MeterStudy, Weather
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.value import Floats
 from wcdesk.storage.importing.cells import bare, folded, near_names
-from wcdesk.storage.importing.daily import guess_measure, to_daily
+from wcdesk.storage.importing.daily import guess_measure
 from wcdesk.storage.importing.reading import read_file
 from wcdesk.storage.importing.series import Series
 from wcdesk.storage.importing.skips import ROUTINE
@@ -22,7 +20,6 @@ from wcdesk.storage.importing.table import read_table
 HOUR = 3600
 CLOCK_SLACK = 300  # Seconds by which a logger may stamp the hour early.
 MOST_HOURS, MOST_CELLS = 10 * 8784, 20_000_000
-MOST_APART = 1.15
 ELEMENTS: dict[Element, str] = {
     "temperature": r"기온|온도|(?<![a-z])(?:air)?temp(?:erature)?(?![a-z])|°[cf]",
     "rain": r"강수량|강우량|(?<![a-z])(?:rain(?:fall)?|precip(?:itation)?)(?![a-z])",
@@ -215,32 +212,3 @@ def read_groups(study: MeterStudy, path: Path) -> tuple[MeterStudy, list[Problem
     return study.but(groups=known), [problem("no-group", message, names=near_names("", others))] * bool(
         others
     )
-
-
-def feed_node(study: MeterStudy, meter: Meter, fill: MeterFill, node: Node) -> tuple[Node, list[date]]:
-    """The node with the meter's days laid over those it has no value for, and the days that changed.
-
-    A value that the node measured, or that a person decided on, is never replaced.
-    """
-    # A running total's rise belongs to the hour that ends at its reading.
-    ending = meter.ending or meter.measure == "counter"
-    usage = filled_usage(meter, fill)
-    series = Series(
-        meter.name, meter.unit, "hour", study.times, usage, Source(heading=meter.name), ending=ending
-    )
-    days = to_daily(series, node.role, measure="rate" if meter.measure == "rate" else "amount")[0]
-    own = node.series.window(days.start, len(days))
-    both = (own > 0) & (days.values > 0) & ~np.isin(days.days, [np.datetime64(day) for day in node.decisions])
-    if both.any() and not 1 / MOST_APART < (ratio := np.median(days.values[both] / own[both])) < MOST_APART:
-        message = N_(
-            "On the days they share, {meter} reads {ratio} times {node}, so nothing was added. "
-            "Check that they are the same flow, and the meter's unit."
-        )
-        raise refusal("meter-differs", message, meter=meter.name, node=node.name, ratio=f"{ratio:.3g}")
-    decisions, corrections = node.decisions, []
-    for day, value in zip(days.days.tolist(), days.values.tolist(), strict=True):
-        earlier = decisions.get(day)
-        open_day = earlier is None or (earlier.kind == "estimate" and earlier.new != value)
-        if open_day and node.raw.on(day) is None and not np.isnan(value):
-            corrections.append(Correction(day=day, kind="estimate", old=None, new=value, reason=meter.name))
-    return node.but(corrections=(*node.corrections, *corrections)), [each.day for each in corrections]

@@ -163,7 +163,13 @@ def _entries(
 
 
 def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
-    reading = read_file(path)
+    no_months = N_("No monthly figures were found. The table needs a site, a year and months (m01 or 1월).")
+    try:
+        reading = read_file(path)
+    except Refusal as refused:
+        if refused.problem.code in ("no-dates", "no-figures"):
+            raise refusal("not-monthly", no_months, file=path.name) from refused
+        raise
     problems = [found for found in reading.skipped if found.code not in ROUTINE]
     if monthly := [
         series for series in reading.series if series.step == "month" and not is_summary(series.name)
@@ -175,8 +181,7 @@ def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
         days = [to_daily(s, "discharge" if cubic_metres(s.unit) else "rain")[0] for s in used]
         months = [_monthly_means(each.days, each.values) for each in days]
     if not used:
-        message = N_("No monthly figures were found. The table needs a site, a year and months (m01 or 1월).")
-        raise refusal("not-monthly", message, file=path.name)
+        raise refusal("not-monthly", no_months, file=path.name)
     message = N_("{name} was left out: it is not by the month.")
     problems += [
         problem("not-monthly", message, name=s.name)

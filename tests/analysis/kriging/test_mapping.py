@@ -17,6 +17,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
+from wcdesk.reports.blocks import Table
 from wcdesk.reports.maps import blocks
 
 
@@ -180,3 +181,11 @@ def test_rain_from_the_projects_gauges_follows_their_new_days():
     project = project.with_node(gauges[1].but(raw=gauges[1].raw.with_values({tomorrow: 12.5})))
     renewed = rain.with_rain_renewed(project)[0]
     assert len(renewed.nodes) == 8 and renewed.rain_of(renewed.node("here")).raw.on(tomorrow) == 12.5
+
+
+def test_the_table_marks_the_method_that_is_on_the_map():
+    study = study_of(readings_of(30, 1), method="mean")
+    study = study.but(contest=compare(study, Work(), methods=("mean", "osk")))
+    table = next(block for block in blocks(study.but(picture=draw(study))) if isinstance(block, Table))
+    assert study.contest.winner == "osk"
+    assert [table.rows[row][0] for row in table.strong_rows] == [METHOD_NAMES["mean"]]

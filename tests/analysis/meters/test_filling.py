@@ -11,11 +11,12 @@ from statsmodels.tsa.stattools import acf
 
 from wcdesk.analysis.meters import networks
 from wcdesk.analysis.meters.comparison import compare
+from wcdesk.analysis.meters.filled import filled_usage, filled_values
 from wcdesk.analysis.meters.filling import fill
 from wcdesk.analysis.meters.methods import Estimator
 from wcdesk.analysis.meters.records import records_of
 from wcdesk.analysis.work import Work
-from wcdesk.model.meters import NETWORKS, Meter, MeterStudy, Weather, filled_usage, filled_values
+from wcdesk.model.meters import NETWORKS, Meter, MeterStudy, Weather
 from wcdesk.model.problem import Refusal
 
 START = datetime(2024, 3, 4)
@@ -175,3 +176,11 @@ def test_a_network_that_could_not_be_trained_takes_no_credit():
     assert all(contest.scope is None for contest in compare(study_of(usage), Work()).contests)
     result = filled(usage, method="gru")[1]
     assert result.fills["m0"].method == "profile" and result.problems[0].code == "meter-no-network"
+
+
+def test_a_flow_that_reverses_is_named_since_its_fills_stay_above_zero():
+    usage = holed(simulated(2, 14) - [[9], [0]])
+    usage[1, 5] = -1
+    values, result = filled(usage, method="profile")
+    assert values[np.isnan(usage)].min() == 0
+    assert [str(found).split(" often")[0] for found in result.problems] == ["m0"]

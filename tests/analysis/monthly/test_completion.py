@@ -10,6 +10,8 @@ from wcdesk.analysis.monthly.draws import design_of, draw_years
 from wcdesk.analysis.work import Work
 from wcdesk.model.monthly import SITE_STEP, MonthlyStudy, Records, Sheet
 from wcdesk.model.node import Node
+from wcdesk.reports.blocks import Table
+from wcdesk.reports.monthly import MOST_ROWS, monthly_blocks
 
 MONTHS = np.arange(12)
 
@@ -172,3 +174,27 @@ def test_the_small_plants_sum_stops_where_a_late_plant_stops():
     study = study.but(records=study.records.but(sheet=Sheet(keys=sheet.keys[:3], values=sheet.values[:3])))
     discharge = study.but(result=complete(study, Work())).small_plants([]).discharge
     assert discharge == {date(2020, month, 1): 20_000 for month in range(1, 13)}
+
+
+def test_the_ranges_hold_for_five_sites_that_are_nothing_alike():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(12):
+        steps, noise = (
+            random.normal(size=(2, 5, 36))
+            * random.permuted([[0.005, 0.01, 0.03, 0.1, 0.3]] * 2, axis=1)[..., None]
+        )
+        seasons = np.tile(random.normal(size=(5, 12)) * random.uniform(0, 0.6, (5, 1)), 3)
+        truth = np.exp(random.normal(6, 2, (5, 1)) + seasons + steps.cumsum(axis=1) / 2 + noise)
+        hidden = random.random(truth.shape) < 0.2
+        lower, upper = completed(np.where(hidden, np.nan, truth))[2:4]
+        covered.extend(((lower <= truth) & (truth <= upper))[hidden])
+    assert np.mean(covered) > 0.92
+
+
+def test_a_shortened_list_of_sites_keeps_those_with_an_estimate():
+    values = simulated(MOST_ROWS + 5, 1)
+    values[-1, 3] = np.nan
+    study = study_of(values)
+    blocks = monthly_blocks(study.but(result=complete(study, Work())))
+    sites = [block for block in blocks if isinstance(block, Table)][-1]
+    assert len(sites.rows) == MOST_ROWS and sites.rows[-1][0] == study.records.names[-1]

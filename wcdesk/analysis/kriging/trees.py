@@ -60,13 +60,15 @@ def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -
     """Depth and trees by five folds of whole stations. The search stops once more trees no longer help."""
     import lightgbm
 
+    from wcdesk.analysis.forecasters.learners import REPEATABLE
+
     fold_of = np.random.default_rng(0).permutation(station.max() + 1) % FOLDS
     folds = [fold_of[station] == fold for fold in range(FOLDS)]
     # LightGBM's labels have single precision.
     mean, spread = values.mean(), values.std() or 1.0
 
     def booster(rows: np.ndarray | slice, depth: int) -> Any:
-        settings = {
+        settings = REPEATABLE | {
             "objective": "l2",
             "learning_rate": RATE,
             "max_depth": depth,
@@ -74,9 +76,6 @@ def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -
             "min_data_in_leaf": int(np.clip(len(values) // 15, 2, 10)),
             "min_data_in_bin": 1,
             "max_bin": 127,
-            "num_threads": 1,
-            "force_col_wise": True,
-            "verbose": -1,
         }
         labels = (values[rows] - mean) / spread
         return lightgbm.Booster(settings, lightgbm.Dataset(features[rows], labels, params=settings))

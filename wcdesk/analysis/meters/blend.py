@@ -106,6 +106,8 @@ def blended(job: tuple[list[Clues], list[Clues]]) -> list[Floats]:
     """Learn from the first clues, and estimate the second."""
     import lightgbm
 
+    from wcdesk.analysis.forecasters.learners import REPEATABLE
+
     lessons, questions = job
     features = np.concatenate([each.features for each in lessons])
     misses = np.concatenate([(each.truth - each.candidates[:, 0]) / each.unit for each in lessons])
@@ -114,7 +116,7 @@ def blended(job: tuple[list[Clues], list[Clues]]) -> list[Floats]:
     # A long gap has many hours, all much alike, and must not drown the short ones.
     weights = np.concatenate([each.lengths for each in lessons]) ** -0.5
     rows = np.random.default_rng(0).permutation(len(misses))[:MOST_EXAMPLES]
-    settings = {
+    settings = REPEATABLE | {
         "objective": "huber",
         "alpha": 0.5,
         "learning_rate": 0.08,
@@ -122,10 +124,6 @@ def blended(job: tuple[list[Clues], list[Clues]]) -> list[Floats]:
         "min_data_in_leaf": 50,
         "feature_fraction": 0.5,
         "max_bin": 63,
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "verbose": -1,
     }
     examples = lightgbm.Dataset(features[rows], misses[rows], weight=weights[rows])
     trees = lightgbm.train(settings, examples, min(TREES, len(rows) // 50))

@@ -18,6 +18,7 @@ from wcdesk.model.value import Bools, Floats, Ints
 
 FEWEST_READINGS, LEAST_SHARE = 48, 0.1
 TESTS = 3
+STRAY_NEGATIVES = 0.01  # Of the readings. More than this is a flow that reverses.
 CLEAR_WIN = 0.9  # Over a hundred test gaps, a smaller lead on the blend is as likely luck.
 LENGTH_CLASSES = np.array([1, 2, 3, 12, 48])
 
@@ -43,6 +44,9 @@ def fill(whole: MeterStudy, work: Work) -> Filling:
     if whole.method in NETWORKS:
         neural.require()
     study, problems = fillable(whole)
+    message = N_("{meter} often reads below zero. Fills never do, so they may be too high.")
+    reversing = [meter.name for meter in study.meters if (meter.usage < 0).mean() > STRAY_NEGATIVES]
+    problems += [problem("meter-reverses", message, meter=name) for name in reversing]
     records, random = records_of(study), np.random.default_rng(0)
     # A network has learned from all but its test days.
     allowed = split_by_day(records[0]) == TEST if study.method in NETWORKS else None
