@@ -32,7 +32,7 @@ def scorer(values, **more):
 def test_a_forecast_is_scored_on_the_days_measured_so_far():
     did = scorer([95, np.nan, 125]).total(issue(0))
     assert (did.days, did.inside) == (2, 1)
-    assert (did.wmape, did.bias) == pytest.approx((100 * 30 / 220, -100 * 20 / 220))
+    assert did.wmape == pytest.approx(100 * 30 / 220)
 
 
 def test_corrections_count_but_estimates_do_not():

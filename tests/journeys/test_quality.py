@@ -118,3 +118,17 @@ def test_event_notes_reach_the_appendix(desk, page):
     page.events.selectRow(0)
     desk.click("Delete")
     assert not desk.session.project.node("north").events
+
+
+def test_a_decision_leaves_the_buttons_where_they_were(desk, page):
+    click_flag(desk, PEAK)
+    desk.settle()
+    before = page.refill_button.mapTo(page, QPoint())
+    desk.click(page.refill_button)
+    assert page.stale_banner.isVisible() and page.refill_button.mapTo(page, QPoint()) == before
+
+
+def test_the_other_points_with_values_to_check_are_named(desk, page):
+    desk.session.pick("south")
+    desk.settle()
+    assert "More to check at: North" in page.conclusion.text()

@@ -25,13 +25,12 @@ DRIFT_FACTOR = 1.5
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a forecast did on the days measured so far. Errors are in percent; a positive bias is too high."""
+    """How a forecast did on the days measured so far. The error is in percent."""
 
     days: int = 0
     inside: int = 0
     """Days within the 80% range."""
     wmape: float | None = None
-    bias: float | None = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,6 @@ def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:
         days=len(known),
         inside=sum(day.lower80 <= value <= day.upper80 for day, value in known),
         wmape=100 * sum(map(abs, errors)) / whole if whole else None,
-        bias=100 * sum(errors) / whole if whole else None,
     )
 
 

@@ -13,6 +13,7 @@ from wcdesk.model.series import after
 from wcdesk.model.settings import MOST_DAYS_LATE
 from wcdesk.reports import quality
 from wcdesk.reports.blocks import Text
+from wcdesk.reports.briefing import listed
 from wcdesk.reports.quality import Review
 from wcdesk.views.chart_axes import day_at
 from wcdesk.views.form import Day, typed_number
@@ -72,8 +73,10 @@ class QualityController(PageController):
             view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
             return
         review, result = self._review(node), self.session.results.get(node.id)
-        elsewhere = sum(len(other.to_check) for other in self._reviews() if other.node is not node)
-        more = _("To check at other points: {count}.", count=elsewhere) if elsewhere else ""
+        elsewhere = [
+            other.node.name for other in self._reviews() if other.to_check and other.node is not node
+        ]
+        more = _("More to check at: {names}.", names=listed(elsewhere)) if elsewhere else ""
         view.show_conclusion(f"{quality.conclusion(review)} {more}".strip())
         view.show_problems([result.failure.at(node=node.name)] if result and result.failure else [])
         if tab == 0:

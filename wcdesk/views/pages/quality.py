@@ -68,3 +68,6 @@ class QualityPage(Page):
             self.tabs.addTab(panel(layout), name)
             layout.setContentsMargins(0, 6, 0, 0)
         self.body.addWidget(self.tabs)
+        # At the foot: above, it would push Keep under a pointer that has just pressed Replace.
+        self.frame.removeWidget(self.stale_banner)
+        self.frame.addWidget(self.stale_banner)
