@@ -68,7 +68,9 @@ def test_a_peak_is_explained_by_rain_or_neighbours_and_is_a_fault_without(flow, 
     flow[day] *= 8
     dry, wet = np.zeros(DAYS), np.zeros(DAYS)
     wet[day - 1] = 60
-    assert screened(flow, rain=wet).outcomes == {day: "rain"}
+    assert screened(flow, rain=wet, neighbours=[flow / 3]).outcomes == {day: "rain"}
+    assert screened(flow, rain=wet).outcomes == {day: "review"}  # Far beyond any flow before it.
+    assert screened(np.minimum(flow, 7000), rain=wet).outcomes == {day: "rain"}
     assert screened(flow, rain=dry, neighbours=[flow / 3]).outcomes == {day: "neighbours"}
     assert screened(flow).outcomes == {day: "review"}
     assert screened(flow, rain=dry).outcomes == {day: "replaced"}

@@ -79,7 +79,7 @@ def diagnose(values: Floats, start: date) -> Diagnostics:
         tests.append(stationarity(values, 1))
     d = tests[-1].d
     candidates = [_candidate(found) for found in search(values, d)]
-    trend, weekly, remainder = (rounded(part[-365:]) for part in weekly_stl(values))
+    trend, weekly, remainder = (rounded(part[-365:]) for part in weekly_stl(values, robust=True))
     differenced = np.diff(values, d)
     return Diagnostics(
         days=len(values),

@@ -55,9 +55,10 @@ def faults(values: Floats, training: int, dry: Bools) -> dict[Rule, Bools]:
     }
 
 
-def weekly_stl(values: Floats) -> tuple[Floats, Floats, Floats]:
+def weekly_stl(values: Floats, robust: bool = False) -> tuple[Floats, Floats, Floats]:
     """Trend, weekly part and remainder. The long smoothers keep a spike from spreading to other days."""
-    parts = STL(values, period=SEASON, seasonal=51, trend=29, seasonal_jump=5, trend_jump=3).fit(inner_iter=2)
+    smoothers = STL(values, period=SEASON, seasonal=51, trend=29, seasonal_jump=5, trend_jump=3)
+    parts = smoothers.fit(inner_iter=2, outer_iter=4 * robust)
     return parts.trend, parts.seasonal, parts.resid
 
 

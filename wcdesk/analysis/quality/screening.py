@@ -9,13 +9,14 @@ import numpy as np
 from wcdesk.analysis.diagnostics.residuals import moments
 from wcdesk.analysis.quality.gaps import fill_gaps, gap_statistics
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, faults, outliers, usual_level
-from wcdesk.analysis.smoothing import store
+from wcdesk.analysis.smoothing import earlier, store
 from wcdesk.model.quality import Fill, FillMethod, Flag, Outcome, Quality, Rule
 from wcdesk.model.series import after
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
 from wcdesk.model.value import Bools, Floats
 
 RISE = 1.15
+BEYOND_RECORD = 1.5
 SOAKED_MM_A_DAY = 2
 
 
@@ -86,8 +87,11 @@ def screen(values: Floats, training: int, evidence: Evidence, decided: Bools, re
         filled, methods = fill_gaps(measured, training)
     # Rain explains a rise and the fall back from it, but not a dip below the dry-weather flow.
     not_low = filled >= np.fmin(usual_level(values), np.median(filled[:training])) / RISE
+    # Some rain is no proof of a flow far beyond any before it, unless the neighbours rose too.
+    record = np.maximum(np.maximum.accumulate(earlier(filled)), np.quantile(filled[:training], 0.999))
+    credible = not_low & ((filled < BEYOND_RECORD * record) | evidence.neighbours_rose)
     outcomes = np.select(
-        [replaced, decided, evidence.rained & not_low, evidence.neighbours_rose & not_low],
+        [replaced, decided, evidence.rained & credible, evidence.neighbours_rose & not_low],
         ["replaced", "decided", "rain", "neighbours"],
         "review",
     )
