@@ -140,13 +140,18 @@ def _kriged(
         return np.maximum(estimates, 0) if settings.rain else estimates
 
     today = np.flatnonzero(points[:, 2] == 0)
-    held_out, variances = np.empty(len(today)), np.empty(len(today))
-    for index, row in enumerate(today):
+
+    def without_station(row: int) -> tuple[float, float]:
         remainder = values - trend.without(station[row]) if trend else rest
         guesses, spreads = kriging.leave_out(
             remainder[window], np.flatnonzero(station[window] == station[row])
         )
-        held_out[index], variances[index] = values[row] - remainder[row] + guesses[-1], spreads[-1]
+        return values[row] - remainder[row] + guesses[-1], spreads[-1]
+
+    if trend or len(points) > len(today):
+        held_out, variances = np.transpose([without_station(row) for row in today])
+    else:
+        held_out, variances = kriging.leave_one_out(values)
     errors = floored(held_out) - values[today]
     # Trees fit their own stations too well for the variogram to show the trend's error. Validation shows it.
     as_given = model is settings.variogram and not trend
