@@ -149,7 +149,7 @@ def _kriged(
         return values[row] - remainder[row] + guesses[-1], spreads[-1]
 
     if trend or len(points) > len(today):
-        held_out, variances = np.transpose([without_station(row) for row in today])
+        held_out, variances = np.transpose([without_station(row) for row in today.tolist()])
     else:
         held_out, variances = kriging.leave_one_out(values)
     errors = floored(held_out) - values[today]
