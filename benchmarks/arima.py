@@ -60,7 +60,7 @@ def main(data: Path) -> None:
         pair = pd.read_csv(data / "box-jenkins" / f"series_{name}.csv", index_col=0)
         x, y = (pair - pair.mean() if name == "j" else pair.diff().dropna()).to_numpy().T
         fits = {delay: fit(y, order, [Input(x, delay, terms, decays=True)]) for delay in range(7)}
-        delay, best = min(fits.items(), key=lambda item: item[1].aic)
+        delay, best = min(fits.items(), key=lambda item: item[1].residuals.var())
         found = f"ω {best.numerators[0].round(2)}, δ {best.decays[0]:.3f}, AR {best.process.ar.round(2)}"
         show(f"series {name.upper()}", f"delay {delay}, {found}")
 

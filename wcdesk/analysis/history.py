@@ -11,7 +11,7 @@ from wcdesk.analysis.case import Case, Record
 from wcdesk.analysis.diagnostics.lags import identify_lag
 from wcdesk.analysis.diagnostics.residuals import varies
 from wcdesk.analysis.forecasters.contract import Calendar, Driver, History
-from wcdesk.analysis.quality.gaps import carried_forward, runs
+from wcdesk.analysis.quality.gaps import carried_forward
 from wcdesk.analysis.quality.records import (
     FEWEST_TRAINING_DAYS,
     marked,
@@ -21,6 +21,7 @@ from wcdesk.analysis.quality.records import (
 )
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
 from wcdesk.analysis.quality.screening import Screened
+from wcdesk.analysis.runs import spans
 from wcdesk.analysis.smoothing import smoothed
 from wcdesk.model.diagnostics import SEASON, Lag, Order
 from wcdesk.model.language import N_
@@ -44,7 +45,7 @@ def calendar(settings: Settings, start: date, days: int) -> Calendar:
     dates = pd.date_range(start, periods=days)
     holiday = marked(tuple(holiday_names(settings, start, after(start, days - 1))), start, days)
     festival = np.zeros(days)
-    for first, end in runs(holiday):
+    for first, end in spans(holiday):
         festival[first:end] = end - first >= 3
     season = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
     return Calendar(dates.day_of_week.to_numpy().astype(int), season, holiday.astype(float), festival)

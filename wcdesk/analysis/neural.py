@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 NO_TORCH = problem(
     "no-torch",
     N_(
-        "Neural networks need PyTorch, which is not installed. Install the neural component, "
-        'or run pip install "wcdesk[neural]" from the project folder. The other methods work without it.'
+        "Neural networks need PyTorch, which is not installed. Run the setup program with “neural” in its "
+        'name, or pip install ".[neural]" in the source folder. The other methods work without it.'
     ),
 )
 ROWS_AT_ONCE = 4096

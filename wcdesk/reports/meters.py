@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.meters.filled import filled_usage, filled_values
-from wcdesk.analysis.meters.gaps import runs
+from wcdesk.analysis.runs import runs
 from wcdesk.model.language import N_, _
 from wcdesk.model.meters import (
     METHOD_NAMES,

@@ -14,6 +14,8 @@ from wcdesk.model.diagnostics import Order
 from wcdesk.model.value import Floats
 
 MOST_DECAY = 0.98
+EARLY_DAYS = 28
+SETTLING_DAYS = 10
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,11 @@ class Input:
     decays: bool = False
 
     def columns(self, decay: float) -> Floats:
-        """One regressor a term. Before the record the input is taken to have stood at its first value."""
-        padding = self.delay + self.terms - 1
-        padded = np.concatenate([np.full(padding, self.values[0]), self.values])
+        """One regressor a term. Before the record the input is taken to have stood at its early mean."""
+        padding, before = self.delay + self.terms - 1, self.values[:EARLY_DAYS].mean()
+        padded = np.concatenate([np.full(padding, before), self.values])
         if decay:
-            padded = lfilter([1], [1, -decay], padded - padded[0]) + padded[0] / (1 - decay)
+            padded = lfilter([1], [1, -decay], padded - before) + before / (1 - decay)
         return np.array([padded[start : start + len(self.values)] for start in range(self.terms)][::-1])
 
 
@@ -76,7 +78,10 @@ class _Likelihood:
         self.decaying = [index for index, source in enumerate(inputs) if source.decays]
         self.edges = np.cumsum([1, *(source.terms for source in inputs)])
         constant = [np.ones(len(values))] * (order.d + order.D == 0)
-        self.rows = difference(np.vstack([values, *(s.columns(0) for s in inputs), *constant]), order)
+        # The first days answer to inputs from before the record, so they are left out.
+        self.first = max((s.delay + s.terms - 1 + SETTLING_DAYS * s.decays for s in inputs), default=0)
+        rows = np.vstack([values, *(source.columns(0) for source in inputs), *constant])
+        self.rows = difference(rows[:, self.first :], order)
         self.decays = [0.0] * len(inputs)
 
     def set_decays(self, free: Floats) -> None:
@@ -84,7 +89,7 @@ class _Likelihood:
             decay = MOST_DECAY * (1 + np.sin(angle)) / 2
             if decay != self.decays[index]:
                 self.decays[index] = decay
-                columns = difference(self.inputs[index].columns(decay), self.order)
+                columns = difference(self.inputs[index].columns(decay)[:, self.first :], self.order)
                 self.rows[self.edges[index] : self.edges[index + 1]] = columns
 
     def evaluate(self, free: Floats) -> tuple[Process, Floats, Floats, float]:

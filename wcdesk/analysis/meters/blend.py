@@ -6,9 +6,10 @@ import numpy as np
 
 from wcdesk.analysis.meters import baselines
 from wcdesk.analysis.meters.baselines import DAY, WEEK, around, line, mean_of_shifts, usual_week
-from wcdesk.analysis.meters.gaps import at, runs, sides
+from wcdesk.analysis.meters.gaps import at, sides
 from wcdesk.analysis.meters.records import RELATED, Record
 from wcdesk.analysis.meters.regression import regression
+from wcdesk.analysis.runs import runs
 from wcdesk.model.meters import Method
 from wcdesk.model.value import Bools, Floats, Ints
 

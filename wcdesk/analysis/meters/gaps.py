@@ -2,17 +2,12 @@
 
 import numpy as np
 
+from wcdesk.analysis.runs import runs
 from wcdesk.model.value import Bools, Floats, Ints
 
 TRIAL_HOURS = np.array([1, 2, 3, 6, 12, 24, 72])
 TRIAL_SHARES = np.array([0.33, 0.24, 0.22, 0.08, 0.04, 0.08, 0.01])
 READINGS_BETWEEN = (12, 48)
-
-
-def runs(blank: Bools) -> tuple[Ints, Ints]:
-    """Where each gap starts, and the hour after it."""
-    edges = np.flatnonzero(np.diff(blank, prepend=False, append=False))
-    return edges[::2], edges[1::2]
 
 
 def sides(blank: Bools) -> tuple[Ints, Ints]:

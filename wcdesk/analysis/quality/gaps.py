@@ -8,22 +8,17 @@ import pandas as pd
 from wcdesk.analysis.arima.fitting import Fit, fit, regress
 from wcdesk.analysis.arima.process import difference
 from wcdesk.analysis.diagnostics.residuals import ljung_box_p, varies
+from wcdesk.analysis.runs import spans
 from wcdesk.model.diagnostics import SEASON, SIGNIFICANCE, Order
 from wcdesk.model.quality import FillMethod, Gaps
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.value import Floats
 
 CONTEXT_DAYS = 42
 LONGEST_ARIMA_GAP = 366
 
 
-def runs(mask: Bools) -> list[tuple[int, int]]:
-    """The start and the end, exclusive, of each run of True."""
-    edges = np.flatnonzero(np.diff(np.r_[False, mask, False])).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 def gap_statistics(values: Floats) -> Gaps:
-    lengths = [end - start for start, end in runs(np.isnan(values))]
+    lengths = [end - start for start, end in spans(np.isnan(values))]
     return Gaps(
         count=sum(lengths), share=100 * sum(lengths) / max(len(values), 1), longest=max(lengths, default=0)
     )
@@ -65,7 +60,7 @@ def fill_gaps(values: Floats, training: int) -> tuple[Floats, dict[int, FillMeth
     early = values[:training]
     filled = carried_forward(values)
     methods: dict[int, FillMethod] = dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "last")
-    enclosed = [(start, end) for start, end in runs(np.isnan(early)) if start > 0 and end < training]
+    enclosed = [(start, end) for start, end in spans(np.isnan(early)) if start > 0 and end < training]
     model = _gap_model(early) if any(end - start > 1 for start, end in enclosed) else None
     for start, end in enclosed:
         if end - start == 1:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.tsa.seasonal import STL
 
-from wcdesk.analysis.quality.gaps import carried_forward, runs
+from wcdesk.analysis.quality.gaps import carried_forward
+from wcdesk.analysis.runs import spans
 from wcdesk.model.diagnostics import SEASON
 from wcdesk.model.quality import Rule
 from wcdesk.model.value import Bools, Floats
@@ -25,7 +26,7 @@ def usual_level(values: Floats) -> Floats:
 def _zero(values: Floats, usual: Floats, training: int) -> Bools:
     zero = (values == 0) | ((values > 0) & (values < NEARLY_ZERO * usual))
     # A small plant that discharges in batches has such days every month, and they are true.
-    habitual = len(runs(zero[:training])) > training / 30
+    habitual = len(spans(zero[:training])) > training / 30
     return zero & (not habitual)
 
 
@@ -35,7 +36,7 @@ def _stuck(values: Floats, training: int) -> Bools:
     chance = np.clip(repeats[:training].mean(), 0.01, 0.99)
     needed = max(int(np.ceil(np.log(1e-5) / np.log(chance))), 4)
     stuck = np.zeros(len(values), bool)
-    for start, end in runs(repeats):
+    for start, end in spans(repeats):
         known = start + needed - 1
         if known < end:
             stuck[start if known < training else known : end] = True
