@@ -1,4 +1,5 @@
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -103,6 +104,58 @@ def test_an_hourly_running_total_carries_its_last_midnight_over(save):
     done = import_files(first.project, [save("유량(적산)", readings[48:], 48, HOUR)])
     assert_raw(done, [240] * 4)
     assert not done.problems
+
+
+@pytest.mark.parametrize(("first", "stamp"), [(0, str), (1, hour_24)])
+@pytest.mark.parametrize("heading", ["유량(㎥)", "유량(㎥/h)"])
+@pytest.mark.parametrize("cuts", [(0, 30), (0, 25), (0, 26, 56)])
+def test_a_day_that_is_split_over_imports_is_whole(save, heading, cuts, first, stamp):
+    values = [n * 7 % 11 for n in range(96)]
+    project = Project()
+    for start, end in pairwise([*cuts, 96]):
+        path = save(heading, values[start:end], first + start, HOUR, stamp=stamp)
+        done = import_files(project, [path], None if start else {"유량": "discharge"})
+        project = done.project
+    assert_raw(done, np.reshape(values, (4, 24)).sum(axis=1))
+    assert import_files(project, [path]).project == project
+
+
+def test_a_split_day_with_a_missing_hour_stays_blank(save):
+    first = imported(save("유량(㎥)", [1] * 30, step=HOUR))
+    assert_raw(import_files(first.project, [save("유량(㎥)", [1] * 41, 31, HOUR)]), [24, np.nan, 24])
+
+
+@pytest.mark.parametrize(("heading", "role"), [("금일적산", "discharge"), ("일강수량(mm)", "rain")])
+def test_the_days_total_so_far_is_read_at_midnight(save, heading, role):
+    values = [rate * hour for rate in (2, 0, 5, 3) for hour in range(1, 25)]
+    assert_raw(imported(save(heading, values, 1, HOUR), heading, role), [48, 0, 120, 72])
+
+
+def test_one_day_of_an_unnamed_running_total_is_not_added_up(save):
+    assert_raw(imported(save("유량", [9000 + 10 * n for n in range(25)], step=HOUR)), [240])
+
+
+def test_ten_minute_flows_without_a_unit_are_per_hour(save):
+    assert_raw(imported(save("유량", [5, 15] * 72, step=HOUR / 6)), [240])
+
+
+def test_a_renamed_plain_file_must_be_of_the_plants_size(save):
+    project = imported(save("방류량", [4000, 4100, 3900] * 9, name="가람.csv"), "방류량").project
+    with pytest.raises(Refusal, match="familiar heading"):
+        import_files(project, [save("방류량", [6000, 6100, 5900], 27, name="나루.csv")])
+    assert import_files(project, [save("방류량", [4000, 9000, 7000], 27, name="새 자료.csv")]).added
+    assert import_files(project, [save("방류량", [6000, 6100, 5900], 27, name="가람 (최종).csv")]).added
+
+
+def test_plants_whose_files_share_a_heading(save):
+    paths = [save("방류량", [size] * 5, name=f"{name}.csv") for name, size in (("가람", 10), ("나루", 11))]
+    with pytest.raises(Refusal, match=r"가람 / 방류량 and 나루 / 방류량 .* full names"):
+        import_files(Project(), paths, {"방류량": "discharge"})
+    project = import_files(
+        Project(), paths, {"가람 / 방류량": "discharge", "나루 / 방류량": "discharge"}
+    ).project
+    done = import_files(project, [save("방류량", [12], 5, name="나루.csv")])
+    assert [len(node.raw) for node in done.project.nodes] == [5, 6]
 
 
 def test_daily_totals_that_are_only_called_a_running_total(save):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.dates import MINUTE, is_regular, usual_parts
+from wcdesk.storage.importing.dates import MINUTE, is_dated, is_regular, usual_parts
 from wcdesk.storage.importing.fields import Field, filled_down
 from wcdesk.storage.importing.grid import BLANK, STAMP, TEXT, Grid
 from wcdesk.storage.importing.stamps import SECOND, UNKNOWN
@@ -28,7 +28,7 @@ class Axis:
 
     @cached_property
     def dated(self) -> Bools:
-        return (self.parts != UNKNOWN).any(axis=1)
+        return is_dated(self.parts)
 
     @cached_property
     def regular(self) -> bool:
@@ -53,7 +53,6 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
 
     def rank(field: Field) -> tuple[int, ...]:
         given = chosen is not None and field.column == chosen[1]
-
         return (
             given,
             not _ASIDE.search(field.heading),
@@ -84,7 +83,7 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
 
 def _has_figures(grid: Grid, field: Field) -> bool:
     """False for a date in a title. The only date under a date heading may well have blanks beside it."""
-    rows = field.top + np.flatnonzero((field.parts != UNKNOWN).any(axis=1))
+    rows = field.top + np.flatnonzero(is_dated(field.parts))
     if field.named is not None or len(rows) > 2:
         return True
     return np.isfinite(grid.numbers[rows]).sum() > np.isfinite(grid.numbers[rows, field.column]).sum()
@@ -109,7 +108,7 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
             wanted = new and (adjacent or field.named is not None)
         else:
             # The hour of the day's peak is no part of its date.
-            repeats = (anchor.parts != UNKNOWN).any(axis=1).sum() > anchor.steps[1] + 1
+            repeats = is_dated(anchor.parts).sum() > anchor.steps[1] + 1
             sparse = (grid.kinds[rows, anchor.column] == BLANK).mean() > 0.3
             midnights = known[SECOND] and anchor.parts[:, SECOND].max() <= 0
             wanted = adjacent and (new or midnights) and (repeats or sparse)
@@ -133,10 +132,13 @@ def _parts(grid: Grid, anchor: Field, members: list[Field], finest: Field) -> In
         # A merged year spans its months, and a merged date spans the named rows of its day.
         named_rows = np.isin(grid.kinds[rows, field.column + 1 : field.column + 3], (TEXT, STAMP)).any(axis=1)
         if field is not finest:
-            own = field.parts[[0] * len(own)] if field.lone else own[filled_down(~blank)]
+            top = min(field.top, anchor.top)  # A year may start with its total.
+            written = filled_down(grid.kinds[top : anchor.bottom, field.column] != BLANK)
+            own = field.over(top, anchor.bottom)[written[anchor.top - top :]]
+            own = field.parts[[0] * len(own)] if field.lone else own
         elif (blank & named_rows).sum() >= max(0.3 * named_rows.sum(), 0.5 * (~blank).sum()):
             own = own[filled_down(~(blank & named_rows))]
-        complete &= (own != UNKNOWN).any(axis=1)
+        complete &= is_dated(own)
         if field.named == MINUTE:
             own[:, SECOND] += parts[:, SECOND]
         parts = np.where(own == UNKNOWN, parts, own)

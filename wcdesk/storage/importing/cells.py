@@ -19,7 +19,7 @@ _FAULT = re.compile(
     r"#[a-z/0_]+[!?]?|#+|.{0,6}(?:점검|고장|보수|교체|교정|중지|중단|정전|휴무|불량|장애|미가동)중?|불검출|nd|[<>].*"
 )
 _SUMMARY = re.compile(
-    r"(?:\d+[년월]|[월연년일총주]간?|[전금당][월년]|[상하]반기|\d분기)*"
+    r"(?:\d+[년월]|[월연년일총주]간?|[전금당][월년]|[상하]반기|\d분기|[상중하]순|\d주차?)*"
     r"(?:계|합|합계|소계|총계|누계|총합|전체|평균|평년|최대|최소|최고|최저|표준편차)[값치량]?"
     r"|(?:grand|sub|year|annual|monthly|daily)?(?:totals?|sum|average|avg|mean|max|min|maximum|minimum)\.?"
 )
@@ -84,5 +84,8 @@ def near_names(name: str, names: list[str]) -> str:
     by_fold = {folded(known): known for known in names}
     close = get_close_matches(folded(name), by_fold, n=5, cutoff=0.6)
     close += [fold for fold in by_fold if folded(name) in fold and fold not in close]
-    found = [by_fold[fold] for fold in close] or names
-    return ", ".join(found[:12]) + (", …" if len(found) > 12 else "")
+    return first_few([by_fold[fold] for fold in close] or names)
+
+
+def first_few(names: list[str]) -> str:
+    return ", ".join(names[:12]) + (", …" if len(names) > 12 else "")

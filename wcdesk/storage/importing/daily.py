@@ -18,6 +18,8 @@ from wcdesk.storage.importing.units import DAY, Flow, cubic_metres
 ENOUGH_OF_A_DAY = 0.9
 """The share of a day's readings from which a rate is averaged. Amounts need them all."""
 FLOWS: tuple[Role, ...] = ("supply", "discharge")
+_WITHIN_A_DAY = ("minute", "hour")
+Carried = tuple[datetime, float]
 
 
 def guess_measure(series: Series, role: Role, unit: str | None = None) -> Measure:
@@ -26,19 +28,29 @@ def guess_measure(series: Series, role: Role, unit: str | None = None) -> Measur
         return "rate"
     if re.search(r"적산차|차분|지침차|diff", name):
         return "amount"
+    if _restarts_daily(series):
+        return "counter"
     steps = np.diff(series.values[np.isfinite(series.values)])
     rising = not steps.size or (steps >= 0).mean() >= 0.9
     # Operators also call a day's total 적산, so the word alone is not enough.
     if rising and re.search(r"적산|누적|누계|지침|cumul|totali[sz]er|counter", name):
         return "counter"
-    if role in FLOWS and ((flow and flow.seconds) or re.search("순시|instant", name)):
+    logged_flow = series.step == "minute" and not flow and re.search("유량|flow", name)
+    if role in FLOWS and ((flow and flow.seconds) or logged_flow or re.search("순시|instant", name)):
         return "rate"
-    hourly = series.step in ("minute", "hour")
-    return (
-        "counter"
-        if hourly and len(steps) >= 48 and (steps >= 0).all() and (steps > 0).mean() > 0.5
-        else "amount"
-    )
+    only_rises = len(steps) >= 20 and (steps >= 0).all() and (steps > 0).mean() > 0.5
+    return "counter" if series.step in _WITHIN_A_DAY and only_rises else "amount"
+
+
+def _restarts_daily(series: Series) -> bool:
+    """Whether it is the day's total so far: it builds up, and falls only after the reading at midnight."""
+    known = np.isfinite(series.values)
+    if series.step not in _WITHIN_A_DAY or not known.any():
+        return False
+    steps = np.diff(series.values[known])
+    new_day = np.diff((series.times[known].astype(int) - 1) // DAY) > 0
+    falls = steps < 0
+    return bool(falls.any() and new_day[falls].all() and (steps > 0).sum() > 2 * falls.sum() > 2)
 
 
 def _only_wet_days_written(rain: Series) -> bool:
@@ -52,9 +64,9 @@ def to_daily(
     role: Role,
     unit: str | None = None,
     measure: Measure | None = None,
-    last_reading: tuple[datetime, float] | None = None,
+    last_reading: Carried | None = None,
 ) -> tuple[DailySeries, list[Problem]]:
-    """`unit` and `measure` replace what the file says. `last_reading` is a running total's, from before."""
+    """`unit` and `measure` replace what the file says. `last_reading` is from `left_over`."""
     place = {"name": series.name, "file": series.file, "sheet": series.sheet}
     if series.step in ("month", "year"):
         message = N_(
@@ -86,20 +98,20 @@ def to_daily(
         known[:] = True
     seconds, values = series.times[known].astype(int), np.nan_to_num(series.values[known])
     hourly = series.step != "day"
-    interval = int(np.median(np.diff(series.times).astype(int))) if hourly and len(series.times) > 1 else DAY
-    # A record from 01:00 to midnight is stamped at the ends of its intervals, like one with hour 24.
-    first, last = series.times[[0, -1]].astype(int) % DAY
-    ending = series.ending or (hourly and first == interval and last == 0)
-    if measure == "counter":
-        carried = last_reading and np.datetime64(last_reading[0], "s").astype(int) < seconds[0]
+    interval, ending = _pace(series)
+    if measure == "counter" and _restarts_daily(series):
+        days = np.unique((seconds - 1) // DAY)
+        closing = dict(zip(seconds.tolist(), values.tolist(), strict=True))
+        totals = np.array([closing.get((day + 1) * DAY, np.nan) for day in days.tolist()])
+    elif measure == "counter":
+        carried = last_reading and _second(last_reading) < seconds[0]
         if last_reading and carried:
-            seconds = np.r_[np.datetime64(last_reading[0], "s").astype(int), seconds]
-            values = np.r_[last_reading[1], values]
+            seconds, values = np.r_[_second(last_reading), seconds], np.r_[last_reading[1], values]
         days, totals = _differenced(seconds, values, interval, ending)
         if carried and not hourly:
             days, totals = days[1:], totals[1:]
     else:
-        days, totals = _gathered(seconds - ending, values, interval, measure)
+        days, totals = _gathered(*_intervals(series, seconds, values, last_reading), interval, measure)
     if role in FLOWS:
         flow = flow or Flow(1, None)
         per = flow.seconds or (3600 if hourly else DAY)
@@ -116,6 +128,62 @@ def to_daily(
     record[days - days[0]] = totals
     start: date = np.datetime64(int(days[0]), "D").item()
     return DailySeries(start=start, values=record).trimmed(), problems
+
+
+def left_over(series: Series, measure: Measure, earlier: Carried | None) -> Carried | None:
+    """What the next file needs to complete its first day.
+
+    Of a running total, that is its last closing reading. Of hourly values that stop within a day, it is the
+    time up to which that day is whole and their sum so far.
+    """
+    known = np.isfinite(series.values)
+    seconds, values = series.times[known].astype(int), series.values[known]
+    if not known.any() or (measure != "counter" and series.step == "day"):
+        return earlier
+    if measure == "counter":
+        midnights = np.flatnonzero(seconds % DAY == 0)
+        at = midnights[-1] if midnights.size and series.step != "day" else -1
+        until, value = seconds[at], values[at]
+    else:
+        interval = _pace(series)[0]
+        starts, values = _intervals(series, seconds, values, earlier)
+        today = starts // DAY == starts[-1] // DAY
+        until, value = starts[-1] + interval, values[today].sum()
+        if today.sum() * interval != until % DAY:
+            return earlier
+    own = np.datetime64(int(until), "s").item(), float(value)
+    return earlier if earlier and earlier[0] > own[0] else own
+
+
+def _second(carried: Carried) -> int:
+    return int(np.datetime64(carried[0], "s").astype(int))
+
+
+def _pace(series: Series) -> tuple[int, bool]:
+    """The seconds between readings, and whether each is stamped at the end of its interval."""
+    seconds = series.times.astype(int)
+    if series.step == "day" or len(seconds) < 2:
+        return DAY, series.ending
+    interval = int(np.median(np.diff(seconds)))
+    # A record from 01:00 to midnight is stamped like one with hour 24.
+    return interval, series.ending or (seconds[0] % DAY == interval and seconds[-1] % DAY == 0)
+
+
+def _intervals(
+    series: Series, seconds: np.ndarray, values: Floats, earlier: Carried | None
+) -> tuple[np.ndarray, Floats]:
+    """When each value's interval starts, led by the part of the first day that an earlier file had."""
+    interval, ending = _pace(series)
+    if interval >= DAY:
+        return seconds - ending, values
+    starts = seconds - ending
+    starts -= starts % DAY % interval
+    until = _second(earlier) if earlier else 0
+    midnight = until - until % DAY
+    if not earlier or not midnight < starts[0] <= until:
+        return starts, values
+    before, later = np.arange(midnight, until, interval), starts >= until
+    return np.r_[before, starts[later]], np.r_[np.full(len(before), earlier[1] / len(before)), values[later]]
 
 
 def _gathered(

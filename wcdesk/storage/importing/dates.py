@@ -12,18 +12,18 @@ from wcdesk.model.problem import refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells import bare, text_of
 from wcdesk.storage.importing.grid import NUMBER, STAMP, Grid
-from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, stamp_of
+from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, Stamp, stamp_of
 
 Step = Literal["minute", "hour", "day", "month", "year"]
 MINUTE, QUARTER, WHOLE = 4, 5, 6
 _HEADINGS = {
     YEAR: r"(?:기준|측정|조사|관측)?[년연]별?|[가-힣]{0,4}[년연]도별?|year|yr|yyyy",
-    MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이동])월별?|month|mon|yyyymm",
-    DAY: r"일별?|day|dd",
-    SECOND: r"(?:측정|관측)?시|[가-힣]{0,4}(?:시간|시각|시간대)|hour|hr|hh|time",
+    MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이동])월별?|month|mon?|yyyymm",
+    DAY: r"일별?|day|dd|dy",
+    SECOND: r"(?:측정|관측)?시|[가-힣]{0,4}(?<!가동|운전|일조|계속|체류)(?:시간|시각|시간대)|hour|hr|hh|time",
     MINUTE: r"분|minute",
     QUARTER: r"분기|quarter",
-    WHOLE: r".*(?:날짜|일자|일시|월일|시점|date|datetime|timestamp)|기간|period|ymd|ds|dt|tm|yyyymmdd"
+    WHOLE: r".*(?:날짜|일자|일시|월일|시점|date|datetime|timestamp)|기간|period|ymdh?|ds|dt|tm|(?:yy)?yymmdd"
     r"|(?:측정|관측|기준|조사|채수|검침|운영|공급|검사|채취|발생|처리|사용)일",
 }
 _TIME_HEADING = re.compile("|".join(f"(?P<p{part}>{words})" for part, words in _HEADINGS.items()))
@@ -39,6 +39,10 @@ def part_named(heading: str) -> int | None:
 def no_parts(count: int) -> Ints:
     """Parts are rows of year, month, day and second."""
     return np.full((count, 4), UNKNOWN)
+
+
+def is_dated(parts: Ints) -> Bools:
+    return (parts != UNKNOWN).any(axis=1)
 
 
 def usual_parts(parts: Ints) -> Bools:
@@ -60,7 +64,7 @@ def times_of(parts: Ints) -> np.ndarray:
 
 def even_steps(parts: Ints) -> tuple[int, int]:
     """How many steps between distinct stamps are up to a day, a week, a month or a year; of how many."""
-    times = times_of(parts[(parts != UNKNOWN).any(axis=1)])
+    times = times_of(parts[is_dated(parts)])
     days = np.diff(np.unique(times[~np.isnat(times)])).astype(int) / 86_400
     kinds = [days <= 1, days == 7, (days >= 28) & (days <= 31)]
     if not usual_parts(parts)[DAY] or (parts[:, DAY] <= 1).all() or (parts[:, MONTH] == 12).all():
@@ -98,7 +102,15 @@ def read_dates(
     parts = no_parts(len(rows))
     # Among written dates, a number is a date only if it is a whole one.
     chosen = written | (numeric & (numbers >= 1900))
+    small = numeric & (numbers < 100) & (numbers % 1 > 0)
+    chosen[small] = [str(cell)[0] in "'‘’`" for cell in cells[small]]  # As in '24.3.
     parts[chosen] = _in_one_order(cells[chosen].tolist(), order, grid.place(rows[written][:1], column))
+    # Excel takes 24:00, and a day's number in a cell meant for dates, for a day of January 1900.
+    counted = (parts[:, YEAR] == 1900) & (parts[:, MONTH] == 1) & (parts[:, SECOND] <= 0)
+    if counted.any() and (parts[~counted, DAY] == UNKNOWN).all():
+        midnight = (parts[:, SECOND] > 0).any() & counted & (parts[:, DAY] == 1)
+        parts[counted, :DAY] = UNKNOWN
+        parts[midnight] = Stamp(second=86_400)
     if named is None:
         return _with_octobers(parts, cells, numeric)
     whole = numeric & (numbers % 1 == 0)
@@ -109,17 +121,23 @@ def read_dates(
         parts[serial, SECOND] = UNKNOWN
     if named != WHOLE and serial.any() and not is_regular(parts[serial]):
         parts[serial] = UNKNOWN
-    short = whole & (numbers >= 100_101) & (numbers < 991_232) & (named in (WHOLE, DAY))
-    if short.any() and (parts[short, YEAR] == UNKNOWN).mean() > 0.2:
-        parts[short] = [stamp_of("{}.{}.{}".format(*re.findall("..", f"{n:.0f}"))) for n in numbers[short]]
+    yymmdd = whole & (numbers >= 100_101) & (numbers < 991_232) & (named in (WHOLE, DAY))
+    if yymmdd.any() and (parts[yymmdd, YEAR] == UNKNOWN).mean() > 0.2:
+        parts[yymmdd] = [stamp_of(".".join(re.findall("..", f"{n:.0f}"))) for n in numbers[yymmdd]]
+    mmdd = whole & (numbers >= 101) & (numbers <= 1231) & (named == WHOLE)
+    if mmdd.sum() > 0.9 * numeric.sum() > written.sum():
+        parts[mmdd] = [stamp_of("{}.{}".format(*divmod(int(n), 100)), "mdy") for n in numbers[mmdd]]
     if named in (WHOLE, MONTH) and (dotted := numeric & ~whole & (numbers < 100) & (numbers > 1)).any():
-        parts[dotted] = _in_one_order(cells[dotted].tolist(), order, grid.place(rows[dotted][:1], column))
+        # Among 1.01 and 1.09, 1.1 is what Excel made of 1.10.
+        padded = any(".0" in text_of(number) for number in numbers[dotted].tolist())
+        texts = [f"{n:.2f}" for n in numbers[dotted]] if padded else cells[dotted].tolist()
+        parts[dotted] = _in_one_order(texts, order, grid.place(rows[dotted][:1], column))
     if named in (SECOND, MINUTE):
         return _with_clock(parts, numbers, numeric, named)
     part = DAY if named == WHOLE else named
-    if named != WHOLE or (parts != UNKNOWN).any(axis=1).sum() < whole.sum() / 2:
+    if named != WHOLE or is_dated(parts).sum() < whole.sum() / 2:
         low, high = _RANGES[part]
-        fitting = whole & (numbers >= low) & (numbers <= high) & (parts == UNKNOWN).all(axis=1)
+        fitting = whole & (numbers >= low) & (numbers <= high) & ~is_dated(parts)
         counts = numbers[fitting]
         if part == QUARTER:
             part, counts = MONTH, 3 * counts - 2
@@ -179,7 +197,7 @@ def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[
 
     def merit(candidate: DateOrder) -> tuple[int, int]:
         parts = readings[candidate]
-        return int(((parts != UNKNOWN).any(axis=1) & ~np.isnat(times_of(parts))).sum()), even_steps(parts)[0]
+        return int((is_dated(parts) & ~np.isnat(times_of(parts))).sum()), even_steps(parts)[0]
 
     best = max(orders, key=merit) if len(orders) > 1 else orders[0]
     # Year first, and month before day, are Korean custom. With the year last there is no custom to go by.

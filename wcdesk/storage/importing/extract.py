@@ -11,19 +11,14 @@ from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells import bare, is_summary, quantity
 from wcdesk.storage.importing.dates import step_of
 from wcdesk.storage.importing.grid import BLANK, FAULT, QUANTITY, STAMP
-from wcdesk.storage.importing.headings import (
-    FACILITY,
-    heading_of,
-    is_identifier,
-    is_note,
-)
+from wcdesk.storage.importing.headings import FACILITY, heading_of, is_identifier, is_note
 from wcdesk.storage.importing.keys import find_keys
 from wcdesk.storage.importing.layout import Layout
 from wcdesk.storage.importing.skips import overlong_rows, skipped, summary_rows, unreadable_cells
 from wcdesk.storage.importing.timing import strays, timing_of
 
 _REMARKS = re.compile(r"비고.*|특이사항|메모|요일|날씨|remarks?|notes?|comments?|weekday")
-_NO_READING = (-999.0, -999.9, -9999.0, -99999.0)
+_NO_READING = (-99.0, -99.9, -999.0, -999.9, -9999.0, -99999.0)
 _ASOS_STATIONS = range(90, 300)
 
 
@@ -58,11 +53,8 @@ class Extraction:
         message = N_("This date is far from all the others, so its row was left out: {text}")
         self.report("stray-date", message, rows[stray_rows], axis.anchor.column)
 
-        above = (
-            np.arange(max(max(layout.lines, default=rows[0]) + 1, layout.ceiling), rows[0])[-30:]
-            if not grid.across
-            else rows[:0]
-        )
+        under_headings = max(max(layout.lines, default=rows[0]) + 1, layout.ceiling)
+        above = rows[:0] if grid.across else np.arange(under_headings, rows[0])[-30:]
         others = np.r_[above, rows[~dated & ~stray_rows & ~overlong]]
         others = others[np.isfinite(grid.numbers[np.ix_(others, list(self.headings))]).any(axis=1)]
         stubs = range(max(axis.columns[0] - 2, 0), min(axis.columns[-1] + 2, grid.kinds.shape[1]))
@@ -82,7 +74,8 @@ class Extraction:
         numbers = self.grid.numbers[self.rows, column]
         numbers, words = numbers[np.isfinite(numbers)], np.count_nonzero(kinds >= STAMP)
         whole = not (numbers % 1).any()
-        numbering = len(numbers) > 2 and whole and (np.diff(numbers) == 1).all()
+        leading = column < self.layout.axis.anchor.column
+        row_numbers = leading and len(numbers) > 2 and whole and (np.diff(numbers) == 1).all()
 
         if self.layout.crossed:
             held = not np.isnat(self.times_of(column)).all()
@@ -91,13 +84,12 @@ class Extraction:
         ):
             held = False
         elif not heading and (self.layout.lines or self.grid.across):
-            held = 2 * len(numbers) > len(kinds) and not (
-                numbering and column < self.layout.axis.anchor.column
-            )
-        else:
-            held = bool(
-                numbers.size or (heading and not words and not re.fullmatch(FACILITY + "(?<=명)", heading))
-            ) and not (self.grid.across and is_note(heading) and not numbers.size)
+            held = 2 * len(numbers) > len(kinds) and not row_numbers
+        elif numbers.size:
+            held = True
+        else:  # A blank column is a series with no values yet, unless it is for names or is a note.
+            for_names = re.fullmatch(FACILITY + "(?<=명)", heading)
+            held = bool(heading) and not (words or for_names or (self.grid.across and is_note(heading)))
         if not held and (kinds > BLANK).any():
             message = N_("Not a series of dated figures, so left out: {heading}")
             named = heading or self.grid.text(self.rows[(kinds > BLANK).argmax()], column)[:30]
@@ -119,7 +111,7 @@ class Extraction:
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
         if (kinds >= FAULT).any():
             self.problems += unreadable_cells(grid, rows, column)
-        coded = values < -100
+        coded = values <= max(_NO_READING)
         if coded.any() and np.isin(values[coded], _NO_READING).all():
             self.report("no-reading", N_("Taken as a code for no reading: {text}"), rows[coded], column)
             values[coded] = np.nan

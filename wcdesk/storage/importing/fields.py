@@ -9,10 +9,18 @@ import numpy as np
 from wcdesk.model.mapping import Hint
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells import bare, is_summary, text_of
-from wcdesk.storage.importing.dates import WHOLE, even_steps, no_parts, part_named, read_dates, usual_parts
+from wcdesk.storage.importing.dates import (
+    WHOLE,
+    even_steps,
+    is_dated,
+    no_parts,
+    part_named,
+    read_dates,
+    usual_parts,
+)
 from wcdesk.storage.importing.grid import NUMBER, STAMP, TEXT, Grid
-from wcdesk.storage.importing.headings import is_corner, is_identifier
-from wcdesk.storage.importing.stamps import DAY, NO_STAMP, SECOND, UNKNOWN, YEAR, mentioned
+from wcdesk.storage.importing.headings import is_corner, is_identifier, is_measured
+from wcdesk.storage.importing.stamps import DAY, MONTH, NO_STAMP, SECOND, UNKNOWN, YEAR, mentioned
 
 MOST_DATE_COLUMNS = 1000
 _BESIDE = 12
@@ -68,7 +76,7 @@ def filled_down(present: Bools) -> Ints:
 
 def worded_dates(texts: list[str]) -> Ints | None:
     """The dates within headings, if at least three different ones and most of the headings have one."""
-    stamps = [found[0] if len(found := mentioned(text)) == 1 else NO_STAMP for text in texts]
+    stamps = [found[0] if len(set(found := mentioned(text))) == 1 else NO_STAMP for text in texts]
     enough = len(set(stamps) - {NO_STAMP}) > 2 and 2 * stamps.count(NO_STAMP) < len(stamps)
     return np.array(stamps) if enough else None
 
@@ -84,17 +92,23 @@ def find_fields(grid: Grid, hint: Hint) -> list[Field]:
     for column in columns:
         marked = corners[:, column].any() or (grid.kinds[:, column] == STAMP).any()
         given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
+        found: list[Field] = []
         if marked or given is not None or _may_be_dates(grid.numbers[:, column]):
-            fields += _fields_in(grid, column, corners[:, column], hint, given)
-            if (tried := tried + 1) == MOST_DATE_COLUMNS:
-                break
-        elif grid.across and 2 < len(rows := np.flatnonzero(texts[:, column])) < 5000 and column < 20:
-            parts = no_parts(len(texts))
-            if (found := worded_dates(grid.texts(rows, column))) is not None:
-                parts[rows] = found
-                top = int((parts != UNKNOWN).any(axis=1).argmax())
-                fields.append(Field(column, top, parts[top:], "", None, counter=False, worded=True))
+            found, tried = list(_fields_in(grid, column, corners[:, column], hint, given)), tried + 1
+        fields += found or (_worded_field(grid, column) if grid.across and column < 20 else [])
+        if tried == MOST_DATE_COLUMNS:
+            break
     return fields
+
+
+def _worded_field(grid: Grid, column: int) -> list[Field]:
+    rows = np.flatnonzero(grid.kinds[:, column] == TEXT)
+    if not 2 < len(rows) < 5000 or (found := worded_dates(grid.texts(rows, column))) is None:
+        return []
+    parts = no_parts(len(grid.kinds))
+    parts[rows] = found
+    top = int(is_dated(parts).argmax())
+    return [Field(column, top, parts[top:], "", None, counter=False, worded=True)]
 
 
 def _counts_up(numbers: Floats, low: float, high: float) -> bool:
@@ -146,9 +160,14 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
         heading = next(filter(None, (grid.text(row, column) for row in above)), "")
         counter = named in (None, WHOLE) and is_counter(numbers)
         if named is None and (grid.kinds[start:end, column] == STAMP).sum() < np.isfinite(numbers).sum():
-            if is_identifier(heading) and not grid.across:
+            # Only in the corner of a cross table does a quantity's name stand over dates.
+            measured = is_measured(heading) and np.isin(grid.kinds[first:end, :column], (NUMBER, STAMP)).any()
+            if not grid.across and (is_identifier(heading) or measured):
                 continue
-            if counter or _counts_up(numbers, 30_000, 60_000):
+            if counter and np.nanmax(numbers) == 12 and _follows_years(grid, slice(start, end), column):
+                named, counter = MONTH, False
+                stretch = read_dates(grid, rows[start:end], column, MONTH, hint.order)
+            elif counter or _counts_up(numbers, 30_000, 60_000):
                 stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
             elif not _convincing(
                 _completed(stretch), numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
@@ -157,10 +176,16 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
         if counter:
             stretch[numbers == 0, DAY] = 0
         stretch = _completed(stretch)
-        if (dated := (stretch != UNKNOWN).any(axis=1)).any():
+        if (dated := is_dated(stretch)).any():
             top = int(dated.argmax())
             serial = named is None and _counts_up(numbers, 30_000, 60_000)
             yield Field(column, start + top, stretch[top:], bare(heading), named, counter or serial)
+
+
+def _follows_years(grid: Grid, rows: slice, column: int) -> bool:
+    before = grid.numbers[rows, max(column - 1, 0)]
+    years = before[np.isfinite(before)]
+    return bool(years.size and ((years >= 1900) & (years < 2100)).all() and (np.diff(years) <= 1).all())
 
 
 def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
@@ -172,7 +197,7 @@ def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
         beside = slice(max(column - _BESIDE, 0), column)
     figures = np.isfinite(grid.numbers[:, beside])
     words = np.isin(grid.kinds[:, beside], (TEXT, STAMP))
-    undated = (parts == UNKNOWN).all(axis=1) & (grid.kinds[:, column] != NUMBER)
+    undated = ~is_dated(parts) & (grid.kinds[:, column] != NUMBER)
     numeric = figures.sum(axis=0) > words.sum(axis=0)
     worded = words[:, numeric].any(axis=1) | (grid.kinds[:, column] == TEXT)
     heading = undated & worded & ~figures[:, numeric].any(axis=1)
@@ -187,12 +212,14 @@ def _convincing(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
     years = np.count_nonzero(
         (numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0) & (parts[:, YEAR] == UNKNOWN)
     )
-    if (parts != UNKNOWN).any(axis=1).sum() + years * leftmost < 0.8 * np.isfinite(numbers).sum():
+    if is_dated(parts).sum() + years * leftmost < 0.8 * np.isfinite(numbers).sum():
         return False
     even, steps = even_steps(parts)
     if usual_parts(parts)[DAY]:
         return leftmost or steps > 1
-    return steps >= (1 if leftmost else 3) and even >= 0.6 * steps
+    moves = np.sign(np.diff(numbers[np.isfinite(numbers)]))
+    ordered = abs(moves.sum()) >= 0.5 * np.count_nonzero(moves)
+    return even >= 0.6 * steps and (steps >= 1 if leftmost else steps >= 3 and ordered)
 
 
 def _completed(parts: Ints) -> Ints:

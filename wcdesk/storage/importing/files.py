@@ -41,7 +41,8 @@ def load_grids(path: Path) -> list[Grid]:
             raise refusal("empty", N_("The file is empty, so there is no table to read."))
     except Refusal as refused:
         raise Refusal(refused.problem.at(file=path.name)) from None
-    return [replace(grid, folder=path.resolve().parent.name) for grid in grids]
+    folder, tabs = path.resolve().parent.name, tuple(grid.sheet for grid in grids)
+    return [replace(grid, folder=folder, tabs=tabs) for grid in grids]
 
 
 def _grids(data: bytes, name: str) -> list[Grid]:

@@ -50,6 +50,8 @@ class Grid:
     widths: Ints | None = None
     """The number of fields on each line of a text file."""
     folder: str = ""
+    tabs: tuple[str, ...] = ()
+    """The names of all its workbook's sheets."""
     epoch: str = "1899-12-30"
     """The day that a date's serial number counts from."""
     hidden: bool = False

@@ -10,7 +10,7 @@ from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells import bare, folded, is_summary
 from wcdesk.storage.importing.dates import part_named
 from wcdesk.storage.importing.grid import DASH, NUMBER, STAMP, Grid
-from wcdesk.storage.importing.units import is_unit
+from wcdesk.storage.importing.units import cubic_metres, is_unit, unit_in
 
 MOST_LINES = 8
 _NOTE = re.compile(
@@ -34,6 +34,10 @@ def is_facility(heading: str) -> bool:
 
 def is_identifier(heading: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(bare(heading[:60])))
+
+
+def is_measured(heading: str) -> bool:
+    return bool(re.search(r"량$|flow$", bare(heading[:60]))) or bool(cubic_metres(unit_in(heading)))
 
 
 def is_note(text: str) -> bool:
@@ -66,6 +70,8 @@ def _line(grid: Grid, row: int, stubs: list[int], columns: Ints) -> _Line:
     if not (cornered or grid.across or len(texts) == len(columns) > 2):
         texts = [] if any(map(is_note, stub)) else [text for text in texts if not is_note(text)]
     numbers = grid.numbers[row, columns[grid.kinds[row, columns] == NUMBER]]
+    if numbers.size and "년" in texts:
+        texts = []  # A form's title, with boxes for the year and the month.
     years = numbers.size > 0 and ((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)).all()
     steps = np.abs(np.diff(numbers))
     counts = (years and (steps <= 1).all()) or (len(steps) > 2 and (steps == 1).mean() > 0.8)
@@ -152,7 +158,8 @@ def heading_of(labels: list[str]) -> str:
     heading = ""
     for label in labels:
         if heading and (is_unit(label) or (label.startswith("(") and label.endswith(")"))):
-            heading += f" {label}" if label[0] in "([" else f" ({label})"
+            if label.strip("()[]") != unit_in(heading):
+                heading += f" {label}" if label[0] in "([" else f" ({label})"
         else:
             heading += f" / {label}" if heading else label
     return heading

@@ -56,4 +56,17 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
             break
         keys.append(best)
         slots = split[best]
+    if slots.max() + 1 < 0.7 * len(rows):
+        keys += _numbering(grid, rows, slots, [column for column in headings if column not in keys])
     return sorted(keys)
+
+
+def _numbering(grid: Grid, rows: Ints, slots: Ints, columns: list[int]) -> list[int]:
+    """A column, such as an outfall's number or a depth, whose few figures each come once on every date."""
+    repeats = len(rows) / (slots.max() + 1)
+    for column in columns if slots.max() > 1 else []:
+        figures, codes = np.unique(grid.numbers[rows, column], return_inverse=True)
+        few = np.isfinite(figures).all() and len(figures) <= 1.5 * repeats
+        if few and refined(slots, codes).max() + 1 >= 0.99 * len(rows):
+            return [column]
+    return []

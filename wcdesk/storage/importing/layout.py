@@ -15,7 +15,7 @@ from wcdesk.model.mapping import Hint
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.axes import Axis, find_axes, gap_before
 from wcdesk.storage.importing.cells import is_summary
-from wcdesk.storage.importing.dates import no_parts, read_dates, usual_parts
+from wcdesk.storage.importing.dates import is_dated, no_parts, read_dates, usual_parts
 from wcdesk.storage.importing.fields import find_fields, is_counter, worded_dates
 from wcdesk.storage.importing.grid import NUMBER, TEXT, Grid
 from wcdesk.storage.importing.headings import heading_cells, heading_rows, is_corner, labels_of
@@ -34,7 +34,7 @@ class Layout:
     """The headings of each column beside the dates, without those that are times."""
     column_parts: Ints
     """The times in those columns' headings, which only a cross table has."""
-    titles: list[str]
+    titles: Sequence[str] = ()
     """The rows above the headings, nearest first."""
     ceiling: int = 0
     """The first row after the table above."""
@@ -59,10 +59,12 @@ class Layout:
 
 
 def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
-
     down = [] if hint.direction == "across" else _layouts(grid, hint)
     merit = sum(layout.merit for layout in down)
-    if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER):
+    dates = sum(
+        np.count_nonzero(grid.kinds[each.rows[:, None], each.axis.columns] == NUMBER) for each in down
+    )
+    if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER) - dates:
         return down
     across = _turned_layouts(grid, hint)
     return across if not down or sum(layout.merit for layout in across) > merit else down
@@ -80,7 +82,7 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     starts = sorted(
         {int(np.searchsorted(passed, passed[f.column])) + bool(passed[f.column]) for f in leaders}
     )
-    layouts = []
+    layouts: list[Layout] = []
     for start, end in pairwise([0, *starts[1:], len(figures)]):
         own = [field for field in fields if start <= field.column < end]
         for axis in find_axes(turned, own, hint.first_date)[:1]:
@@ -90,7 +92,8 @@ def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:
             layout = _layout(turned, axis, 0, range(max(start, axis.columns[0] - 1), end), hint)
             above = _titles(grid, range(start, axis.columns[0]), slice(None))
             corner = [turned.text(row, axis.columns[0]) for row in range(min(axis.anchor.top, 9))]
-            layouts.append(replace(layout, titles=above + [text for text in corner if text]))
+            inherited = layouts[-1].titles[-9:] if layouts else ()
+            layouts.append(replace(layout, titles=[*above, *filter(None, corner), *inherited]))
     return layouts
 
 
@@ -107,16 +110,20 @@ def _layouts(grid: Grid, hint: Hint) -> list[Layout]:
         first = _first_column(grid, row[at - 1], axis) if at else 0
         end = _first_column(grid, axis, row[at + 1]) if at + 1 < len(row) else grid.kinds.shape[1]
         earlier = above.get(axis.anchor.column)
-        ceiling = int(earlier.rows[earlier.axis.dated][-1]) + 1 if earlier else 0
-        layout = _layout(grid, axis, ceiling, range(first, end), hint)
+        after_last_date = int(earlier.rows[earlier.axis.dated][-1]) + 1 if earlier else 0
+        layout = _layout(grid, axis, after_last_date, range(first, end), hint)
         if earlier and _continues(layout, earlier):
             layout = replace(earlier, axis=axis)
-        rows = range(earlier.axis.anchor.bottom if earlier else 0, axis.anchor.top)[-30:]
+        ceiling = earlier.axis.anchor.bottom if earlier else 0
+        rows = range(ceiling, axis.anchor.top)[-30:]
         worded = [r for r in rows if r not in layout.lines and r <= max(layout.lines, default=r)]
         subtitles = [r for r in rows if r not in (*layout.lines, *worded) and np.isnan(grid.numbers[r]).all()]
-        titles = _titles(grid, worded + subtitles, slice(first, end)) or _titles(grid, worded, slice(None))
-        titles += _corner(layout) + (earlier.titles[-9:] if earlier else [])
-        layouts.append(replace(layout, titles=titles, ceiling=earlier.axis.anchor.bottom if earlier else 0))
+        titles = _titles(grid, worded + subtitles, slice(first, end))
+        # Above its own titles, the sheet's hold for it too.
+        shared = [r for r in worded if not grid.kinds[r, first:end].any()]
+        titles += _titles(grid, shared, slice(None))
+        titles += _corner(layout) + list(earlier.titles[-9:] if earlier else [])
+        layouts.append(replace(layout, titles=titles, ceiling=ceiling))
         above[axis.anchor.column] = layouts[-1]
     return layouts
 
@@ -168,12 +175,12 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
             time_lines.append(line)
             parts = np.where(found == UNKNOWN, parts, found)
             known = known | usual_parts(found)
-            for index in np.flatnonzero((found != UNKNOWN).any(axis=1)):
+            for index in np.flatnonzero(is_dated(found)):
                 text, own = grid.text(line, heads[index]), labels[columns[index]]
                 rest = undated(text) if grid.kinds[line, heads[index]] == TEXT else ""
                 own[:] = filter(None, (rest if label == text else label for label in own))
     whole = (parts != UNKNOWN)[:, usual_parts(parts)].all(axis=1)
-    return Layout(grid, axis, lines, time_lines, labels, np.where(whole[:, None], parts, UNKNOWN), [])
+    return Layout(grid, axis, lines, time_lines, labels, np.where(whole[:, None], parts, UNKNOWN))
 
 
 def _heading_times(
@@ -204,7 +211,7 @@ def _heading_times(
     if known[DAY] and not known[MONTH] and (parts[:, DAY] <= 1).all():
         # Excel stores the heading "Jul-22" as the first of that month.
         parts[:, DAY:] = UNKNOWN
-    timed, own = (parts != UNKNOWN).any(axis=1), usual_parts(parts)
+    timed, own = is_dated(parts), usual_parts(parts)
     others = [i for i in headed if figured[i] and not timed[i] and not is_summary(grid.text(line, heads[i]))]
     if axis.anchor.counter and own[DAY] and not own[SECOND] and axis.parts[:, DAY].max() <= 24:
         known = known & [True, True, False, False]

@@ -10,7 +10,7 @@ from wcdesk.model.mapping import Hint, Mapping, Measure, Source
 from wcdesk.model.node import Node, Role
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.cells import bare, folded, is_summary, near_names
+from wcdesk.storage.importing.cells import bare, first_few, folded, is_summary, near_names
 from wcdesk.storage.importing.grid import Grid
 from wcdesk.storage.importing.headings import unique_names
 from wcdesk.storage.importing.reading import Reading
@@ -28,6 +28,8 @@ _ROLE_WORDS: tuple[tuple[Role | None, str], ...] = (
     ("discharge", r"방류|effluent|discharge|outflow"),
     ("supply", r"공급|급수|송수|배수량|정수(?![장지])|상수|supply|usage"),
 )
+_ANY_PLANTS = re.compile(r"(?:일|평균|일평균|실제|정수|하수)?(?:.{1,2}량|기온)|flow")
+"""A heading that says what is measured and not where."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,7 @@ def new_node(series: Series, role: Role, taken: Iterable[str]) -> Node:
     """Named after the series, and after its plant where the heading says only what is measured."""
     source, name = series.source, _unitless(series)
     owner = source.facility or source.sheet or source.title or source.file
-    if owner not in name and re.fullmatch(
-        r"(?:일|평균|일평균|실제|정수|하수)?(?:.{1,2}량|기온)|flow", bare(name)
-    ):
+    if owner not in name and _ANY_PLANTS.fullmatch(bare(name)):
         name = f"{owner} {name}"
     return Node(name=unique_names([*taken, name])[-1], role=role)
 
@@ -98,6 +98,13 @@ def _likeness(known: Source, source: Source) -> int:
     if known.facility != source.facility or any(a and b and a != b for a, b in pairs if not source.facility):
         return 0
     return 1 + sum(a == b for a, b in [*pairs, (known.file, source.file)])
+
+
+def only_heading_agrees(known: Source, source: Source) -> bool:
+    """Whether a plain table under another file name might as well be another plant's."""
+    named = source.facility or any((source.title and known.title, source.sheet and known.sheet))
+    renamed = folded(known.file) not in folded(source.file)
+    return renamed and not named and bool(_ANY_PLANTS.fullmatch(bare(source.heading)))
 
 
 def recall(project: Project, reading: Reading) -> list[Assignment]:
@@ -161,15 +168,8 @@ def _called(name: str, assignments: list[Assignment]) -> list[Assignment]:
     if not found:
         message = N_("No column or series is named {name}. Check the spelling; the nearest are: {names}")
         raise refusal("unknown-name", message, name=name, names=near_names(name, names))
-    if (
-        len(
-            {
-                (folded(a.series.source.heading), a.series.source.facility, a.series.source.sheet)
-                for a in found
-            }
-        )
-        > 1
-    ):
+    sources = [assignment.series.source for assignment in found]
+    if len({(folded(source.heading), source.facility, source.sheet) for source in sources}) > 1:
         message = N_("Several series fit the name {name}. Choose one of these: {names}")
-        raise refusal("ambiguous-name", message, name=name, names=near_names("", names))
+        raise refusal("ambiguous-name", message, name=name, names=first_few(names))
     return found

@@ -15,11 +15,17 @@ from wcdesk.model.node import Correction, Node, Role
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
-from wcdesk.storage.importing.daily import guess_measure, to_daily
+from wcdesk.storage.importing.cells import first_few
+from wcdesk.storage.importing.daily import FLOWS, guess_measure, left_over, to_daily
 from wcdesk.storage.importing.joining import overlap_problems
-from wcdesk.storage.importing.matching import Assignment, recall, remembered_hint, with_names
+from wcdesk.storage.importing.matching import (
+    Assignment,
+    only_heading_agrees,
+    recall,
+    remembered_hint,
+    with_names,
+)
 from wcdesk.storage.importing.reading import read_files
-from wcdesk.storage.importing.units import DAY
 
 
 class Change(NamedTuple):
@@ -53,12 +59,11 @@ def import_files(project: Project, paths: Sequence[Path], roles: dict[str, Role]
     fed = [assignment for assignment in assignments if assignment.node]
     if not fed:
         message = N_("None of these series belongs to a point of the project. Name the ones to use: {names}")
-        raise refusal("nothing-assigned", message, names=", ".join(s.name for s in reading.series[:12]))
+        raise refusal("nothing-assigned", message, names=first_few([s.name for s in reading.series]))
     unknown = [a.series.name for a in assignments if not a.node and not a.remembered and not roles]
     message = N_("These series belong to no point and were left out: {names}")
-    names = ", ".join(unknown[:12]) + (", …" if len(unknown) > 12 else "")
+    left_out = [problem("unassigned", message, names=first_few(unknown))] if unknown else []
     imported = apply(project, fed)
-    left_out = [problem("unassigned", message, names=names)] if unknown else []
     return replace(imported, problems=[*reading.skipped, *left_out, *imported.problems])
 
 
@@ -78,17 +83,18 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
     for node_id, own in by_node.items():
         node, before = nodes[node_id], np.isfinite(nodes[node_id].raw.values).sum()
         for assignment in _joined(node, own, problems):
-            series, known = assignment.series, assignment.remembered
+            series = assignment.series
             record, found = to_daily(
                 series, node.role, assignment.unit, assignment.measure, assignment.last_reading
             )
-            node, changed = _fed(node, record, series.file)
-            if known and not assignment.certain and len(changed) > max(len(record) / 2, 6):
+            fed, changed = _fed(node, record, series.file)
+            if _is_another_plants(assignment, node, record, len(changed)):
                 message = N_(
                     "{name} has a familiar heading, but most of its values differ from those of {node}. "
                     "Import it in the window and choose its point."
                 )
                 raise refusal("other-plant", message, name=series.name, node=node.name, file=series.file)
+            node = fed
             problems += found
             changes += changed
         nodes[node_id], added[node_id] = node, int(np.isfinite(node.raw.values).sum() - before)
@@ -97,14 +103,30 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
     return Imported(project, problems + found, changes, added)
 
 
+def _is_another_plants(assignment: Assignment, node: Node, record: DailySeries, changes: int) -> bool:
+    """Whether a series that only resembles the remembered one has other values, or is of another size."""
+    known = assignment.remembered
+    if not known or assignment.certain:
+        return False
+    if changes > max(len(record) / 2, 6):
+        return True
+    old, new = (values[np.isfinite(values)] for values in (node.raw.values, record.values))
+    if node.role not in FLOWS or not (
+        old.size and new.size and only_heading_agrees(known.source, assignment.series.source)
+    ):
+        return False
+    low, high = np.quantile(old, [0.05, 0.95])
+    # Even a week of storms has some ordinary days.
+    return bool(((new >= 0.9 * low) & (new <= 1.1 * high)).mean() < 0.25)
+
+
 def _mapping(assignment: Assignment) -> Mapping:
     series, node = assignment.series, assignment.node
     last = assignment.last_reading
-    if node and not series.is_blank and (assignment.measure or guess_measure(series, node.role)) == "counter":
-        known = np.flatnonzero(np.isfinite(series.values))
-        midnights = known[series.times[known].astype(int) % DAY == 0]
-        at = (midnights if midnights.size and series.step != "day" else known)[-1]
-        last = max(filter(None, [last, (series.times[at].item(), float(series.values[at]))]))
+    if node:
+        last = left_over(
+            series, assignment.measure or guess_measure(series, node.role, assignment.unit), last
+        )
     return Mapping(
         source=series.source,
         node=node and node.id,
@@ -124,7 +146,8 @@ def _joined(node: Node, assignments: list[Assignment], problems: list[Problem]) 
         if earlier := parts.get(key):
             if earlier.series.contradicts(series):
                 message = N_(
-                    "{first} and {second} have different values for the same days, so only one can be {node}."
+                    "{first} and {second} have different values for the same days, "
+                    "so only one can be {node}. To keep both, give each its own point, by these full names."
                 )
                 raise refusal(
                     "two-series", message, first=earlier.series.name, second=series.name, node=node.name
@@ -144,9 +167,9 @@ def _fed(node: Node, record: DailySeries, file: str) -> tuple[Node, list[Change]
     days = ((max(record.end, node.raw.end) if len(node.raw) else record.end) - start).days + 1
     raw, old, new = (series.window(start, days) for series in (node.raw, reported, record))
     # A measurement that arrives late also displaces whatever was typed or estimated in its place.
-    decided = np.isfinite(node.series.window(start, days))
-    changed = np.isfinite(new) & (np.isfinite(old) | decided) & ~np.isclose(old, new, rtol=1e-9, atol=0)
     shown = node.series
+    decided = np.isfinite(shown.window(start, days))
+    changed = np.isfinite(new) & (np.isfinite(old) | decided) & ~np.isclose(old, new, rtol=1e-9, atol=0)
     changes = [
         Change(node.name, day := after(start, at), shown.on(day), float(new[at]))
         for at in np.flatnonzero(changed)

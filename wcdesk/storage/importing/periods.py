@@ -1,6 +1,7 @@
 """The year, month or day that a table leaves to its title, its sheet's name or its file's name."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
@@ -14,25 +15,36 @@ from wcdesk.storage.importing.cells import is_summary, text_of
 from wcdesk.storage.importing.grid import Grid, grid_of
 from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, Stamp, mentioned, stamp_of
 
-_PRINTED = re.compile(
-    r"(?:작\s*성|출\s*력|인\s*쇄|보\s*고|발\s*행|수\s*정|제\s*출|준\s*공|다운로드)\s*[일시날].*|(?i:printed|created|exported).*"
+_NOT_THE_PERIOD = re.compile(
+    r"(?:작\s*성|출\s*력|인\s*쇄|보\s*고|발\s*행|수\s*정|제\s*출|준\s*공|다운로드)\s*[일시날].*"
+    r"|(?i:printed|created|exported).*"
+    r"|[개제]정[ :]*[\d. ]+|[\d.년월일 ]+(?:대비|[개제]정|증설|준공)"  # A form's edition, or another year.
+    r"|용량[^\d]{0,12}[\d,.]+|[\d,.]+ ?(?:[천만]? ?(?:㎥|m3|m³|톤)|㎎|mg|%|명)"
 )
+"""What a title says beside its period, in figures that look like a date."""
+_REMARK = re.compile(r"[※*]|주\s*\d?[):]|비\s*고")
 _LABELLED = re.compile(r"(?<=\d{4})\s+월\s*:?\s*(\d\d?)(?!\d)")
 
 
-def period_of(grid: Grid, titles: list[str], typed: str, finest: int) -> tuple[Stamp, list[Problem]]:
+def _titled(title: str) -> list[Stamp]:
+    return mentioned(_LABELLED.sub(r"년 \1월", _NOT_THE_PERIOD.sub(" ", title)))
+
+
+def period_of(grid: Grid, titles: Sequence[str], typed: str, finest: int) -> tuple[Stamp, list[Problem]]:
     """The parts up to `finest`, each from the nearest place that names it."""
     names = [grid.sheet, PurePath(grid.file).stem, grid.folder]
-    titled = [
-        stamp for title in titles for stamp in mentioned(_LABELLED.sub(r"년 \1월", _PRINTED.sub("", title)))
-    ]
-    # A title's month comes before the month of some day that is mentioned near it.
+    # A month in words comes before a bare figure such as 10.5, and before some day mentioned near it.
+    titles = sorted(titles, key=lambda title: not re.search(r"\d\s*[년월]", title))
+    titled = [stamp for title in titles if not _REMARK.match(title) for stamp in _titled(title)]
     titled.sort(key=lambda stamp: stamp.day != UNKNOWN and finest < DAY)
-    named = [mentioned(name) or _numbered(name, finest) for name in (typed, *names)]
-    stamps = [*named[0], *titled, *chain(*named[1:])]
+    remarked = [stamp for title in titles if _REMARK.match(title) for stamp in _titled(title)]
+    given, *named = (mentioned(name) or _numbered(name, finest) for name in (typed, *names))
+    stamps = [*given, *titled, *chain(*named), *remarked]
     period = Stamp(
         *(next((s[part] for s in stamps if s[part] != UNKNOWN), UNKNOWN) for part in range(SECOND))
     )
+    if period.year != UNKNOWN and all(stamp.year == UNKNOWN for stamp in (*given, *titled, *named[0])):
+        period = period._replace(year=period.year + _is_past_new_year(grid))
     tab = next(iter(mentioned(grid.sheet)), Stamp())
     if not typed and any(tab[part] not in (UNKNOWN, period[part]) for part in range(min(finest + 1, SECOND))):
         message = N_(
@@ -41,6 +53,12 @@ def period_of(grid: Grid, titles: list[str], typed: str, finest: int) -> tuple[S
         )
         return period, [problem("two-periods", message, **grid.place())]
     return period, []
+
+
+def _is_past_new_year(grid: Grid) -> bool:
+    """Whether the sheet is January's or later in a workbook whose months run on from the year before."""
+    months = np.array([next(iter(mentioned(tab)), Stamp()).month for tab in grid.tabs], int)
+    return grid.sheet in grid.tabs and bool(rolled(months, 12)[grid.tabs.index(grid.sheet)] > 0)
 
 
 def _numbered(name: str, finest: int) -> list[Stamp]:
@@ -62,17 +80,13 @@ def dated_by_title(grid: Grid, typed: str) -> Grid | None:
     above = grid.cells[: figured.argmax()].ravel()
     # "As of" heads a list of facilities, not a day's measurements.
     texts = [text for text in (typed, *map(text_of, above), grid.sheet) if not re.search("기준|현재", text)]
-    stamps = (stamp for text in texts for stamp in mentioned(_PRINTED.sub("", text)))
+    stamps = (stamp for text in texts for stamp in _titled(text))
     day = next((stamp for stamp in stamps if UNKNOWN not in stamp[:SECOND]), None)
     if day is None:
         return None
+    written = "{}-{:02}-{:02}".format(*day)
     rows = [
-        [
-            *row,
-            "{}-{:02}-{:02}".format(*day)
-            if has_figures and not any(is_summary(text_of(cell)) for cell in row)
-            else "",
-        ]
+        [*row, written if has_figures and not any(is_summary(text_of(cell)) for cell in row) else ""]
         for row, has_figures in zip(grid.cells.tolist(), figured, strict=True)
     ]
     dated = grid_of(rows, grid.file)

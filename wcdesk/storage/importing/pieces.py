@@ -1,7 +1,7 @@
 """The series of one table. They are pieces yet: other tables may continue them or share their names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             )
 
 
-def _title(titles: list[str]) -> str:
+def _title(titles: Sequence[str]) -> str:
     texts = (max(map(undated, title.split("  ")), key=len) for title in titles if not is_note(title))
     return next((text for text in texts if text and not is_corner(text) and not is_unit(text)), "")
 

@@ -33,8 +33,9 @@ _ASIDE = re.compile(
     r"|(?<=\d일) [월화수목금토일]$|(?<=\d[-./]\d\d) [화수목금토]$|(?<=[-./]\d\d[-./]\d\d)\.? [월일]$"
 )
 _CLOCK = re.compile(
-    r"(?:^|(?<=[ t_일]))(?P<before>오전|오후|am|pm)? ?(?P<hour>\d\d?)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|시(?: ?(?P<minutes>\d\d?)분)?|h|(?= ?[ap]m|~))"
+    r"(?:^|(?<=[ t_일])|(?<=\.\d\d\.)|(?<=\d{4}-\d\d-\d\d))(?P<before>오전|오후|am|pm)? ?(?P<hour>\d\d?)"
+    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|시(?: ?(?P<minutes>\d\d?)분(?: ?\d\d?초)?)?"
+    r"|h|(?= ?[ap]m|~|-\d\d?시))"
     r" ?(?P<after>am|pm|오전|오후)?(?: ?[~-] ?\d\d?(?::\d\d|시)?| ?(?:z|utc|kst|\+\d\d:?\d\d))?$"
 )
 _TRAILING_HOUR = re.compile(
@@ -80,10 +81,8 @@ def _written(text: str, order: DateOrder) -> Stamp:
     shortened = _ASIDE.sub("", text).strip()
     if shortened != text and shortened.isdecimal() and len(shortened) < 3:
         shortened += "일"
-    text, second = (
-        _REMARK.sub("", shortened) if re.match(r"\d{4}|\d+\D+\d", shortened) else shortened,
-        UNKNOWN,
-    )
+    text = _REMARK.sub("", shortened) if re.match(r"\d{4}|\d+\D+\d", shortened) else shortened
+    second = UNKNOWN
     if found := _TRAILING_HOUR.fullmatch(text):
         digits = found[3].zfill(2)
         text, second = found[1], _second(digits[:2], digits[2:4], digits[4:])
@@ -123,10 +122,8 @@ def _date(text: str, order: DateOrder) -> Stamp:
         year = full_year(int(found[1])) if found[1] else UNKNOWN
         return Stamp(year, int(found[2] or UNKNOWN), int(found[3] or UNKNOWN))
     if found := _NAMED.fullmatch(text):
-        month, numbers = (
-            _MONTH_NUMBERS[found[2]],
-            [int(part) for part in (found[1], *found.groups()[2:]) if part],
-        )
+        month = _MONTH_NUMBERS[found[2]]
+        numbers = [int(part) for part in found.group(1, 3, 4) if part]
         if len(numbers) == 2 and max(numbers) < 10_000:
             day, year = numbers[::-1] if numbers[0] > 31 else numbers
             return Stamp(full_year(year), month, day)
@@ -187,5 +184,5 @@ def undated(text: str) -> str:
     text = re.sub(
         _MENTION.pattern + r"|[상하]반기|\d ?분기|\(\d+\)", " ", plain(text[:300]), flags=re.IGNORECASE
     )
-    text = " ".join(re.sub(r"[(\[][\s~,.-]*[)\]]|_", " ", text).split()).strip("-~.,: ")
+    text = " ".join(re.sub(r"[(\[][\s~,.-]*[)\]]|_", " ", text).split()).strip("-~.,:/ ")
     return "" if re.fullmatch(r"(?i)(?:sheet|시트|table)? ?\d*", text) else text

@@ -16,14 +16,14 @@ from wcdesk.model.problem import Refusal, refusal
 from wcdesk.storage.importing.grid import Grid, check_size, grid_of
 
 _SAMPLE = 100_000
+_ENCODINGS = ["utf_8", "cp949", "utf_16"]
 
 
 def decoded(data: bytes) -> str | None:
     """None for bytes that are not text."""
     # Tables of figures look like noise to the library's test of prose, so that test is switched off.
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=100, language_threshold=1
-    ).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=1)
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     return None if match is None or "\0" in (text := str(match).rstrip("\0\x1a")) else text
 
 
@@ -33,7 +33,8 @@ def delimited_grid(text: str, file: str) -> Grid:
     separator = declared[1] if declared and declared[1] != '"' else _separator(text[:_SAMPLE])
     check_size(text.count(separator) + max(text.count("\n"), text.count("\r")))
     if separator == " ":
-        text = re.sub(r"(?m)^ +", "", text)
+        # The weather service starts its heading lines with a #, which heads no column.
+        text = re.sub(r"(?m)^#? +| +(?=\r?$)", "", text)
     try:
         # A long list repeats its names and dates, which are then held once.
         rows = [tuple(map(sys.intern, row)) for row in _reader(text, separator)]

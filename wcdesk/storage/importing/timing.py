@@ -8,7 +8,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.dates import times_of, usual_parts
+from wcdesk.storage.importing.dates import is_dated, times_of, usual_parts
 from wcdesk.storage.importing.layout import Layout
 from wcdesk.storage.importing.periods import period_of, rolled
 from wcdesk.storage.importing.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR
@@ -32,7 +32,7 @@ class Timing:
 def timing_of(layout: Layout, hint: Hint) -> Timing:
     rows = layout.axis.parts.copy()
     columns = layout.column_parts.copy() if layout.crossed else np.full((1, 4), UNKNOWN)
-    dated = layout.axis.dated[:, None] & ((columns != UNKNOWN).any(axis=1) | (not layout.crossed))
+    dated = layout.axis.dated[:, None] & (is_dated(columns) | (not layout.crossed))
     if layout.axis.anchor.counter and (rows[:, MONTH] == UNKNOWN).all():
         part = _counted_part(layout, rows[:, DAY], hint)
         rows[:, [DAY, part]] = rows[:, [part, DAY]]

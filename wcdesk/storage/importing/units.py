@@ -8,7 +8,8 @@ from typing import NamedTuple
 DAY = 86_400
 _VOLUMES = {"m3": 1.0, "m^3": 1.0, "톤": 1.0, "tons": 1.0, "ton": 1.0, "t": 1.0, "kl": 1.0, "루베": 1.0}
 _VOLUMES |= {"ml": 1000.0, "l": 0.001, "리터": 0.001}  # Nobody meters a plant in millilitres.
-_MULTIPLES = {"": 1.0, "천": 1e3, "1000": 1e3, "1,000": 1e3, "만": 1e4, "백만": 1e6}
+# Folding turns 10³ into 103.
+_MULTIPLES = {"": 1.0, "천": 1e3, "1000": 1e3, "1,000": 1e3, "103": 1e3, "10^3": 1e3, "만": 1e4, "백만": 1e6}
 _PERIODS = {"day": DAY, "d": DAY, "일": DAY, "hour": 3600, "hr": 3600, "h": 3600, "시간": 3600, "시": 3600}
 _PERIODS |= {"min": 60, "분": 60, "sec": 1, "s": 1, "초": 1}
 _SHORT = {"cmd": (1.0, DAY), "cmh": (1.0, 3600), "cms": (1.0, 1), "lps": (0.001, 1), "lpm": (0.001, 60)}
@@ -35,8 +36,9 @@ _OTHER = (
     r"|ntu|[μu]s/cm|m/s|hpa|bar|[km]?(?:wh?|varh?|v|a)|hr|개/ml|명|원|천원"
 )
 _UNIT = re.compile(rf"{_FLOW}|{_OTHER}", re.IGNORECASE)
+_FLOW_AMONG_WORDS = re.compile(rf"(?<![\w/^])(?<![/\d] )(?:{_FLOW})(?![\w-]| ?/)")
 _BRACKETED = re.compile(r"[(\[]\s*(?:(?:단위|units?)\s*:?)?([^()\[\]]+)[)\]](\s*/\s*\w+)?", re.IGNORECASE)
-_NOTE = re.compile(r"(?:단\s*위|\bunits?)\s*[:：]\s*([^)\]]+)", re.IGNORECASE)
+_NOTE = re.compile(r"(?:단\s*위|\bunits?)\s*[:：]\s*((?:\([^()]*\)|[^)\]])+)", re.IGNORECASE)
 
 
 class Flow(NamedTuple):
@@ -75,11 +77,9 @@ def noted_unit(text: str) -> str:
 
 def cubic_metres(unit: str) -> Flow | None:
     """The first unit of volume or flow in a list of units."""
-    for part in re.split(r",(?!000)|;", _folded(unit)):
-        found = re.fullmatch(_FLOW, part.strip()) or re.fullmatch(_FLOW, unit_in(part))
-        if found and found["short"]:
-            return Flow(*_SHORT[found["short"]])
-        if found:
-            volume = _MULTIPLES[found["multiple"]] * _VOLUMES[found["volume"]]
-            return Flow(volume, _PERIODS.get(found["period"]))
-    return None
+    found = _FLOW_AMONG_WORDS.search(_folded(unit))
+    if not found:
+        return None
+    if found["short"]:
+        return Flow(*_SHORT[found["short"]])
+    return Flow(_MULTIPLES[found["multiple"]] * _VOLUMES[found["volume"]], _PERIODS.get(found["period"]))
