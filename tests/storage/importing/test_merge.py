@@ -44,6 +44,9 @@ def assert_raw(done, values):
         ("[L/s]", 86.4),
         ("(CMS)", 86_400),
         ("(천톤)", 1000),
+        ("（천㎥／일）", 1000),
+        ("<천톤>", 1000),
+        (":천톤", 1000),
     ],
 )
 def test_daily_flows_convert_to_cubic_metres_a_day(save, unit, factor):

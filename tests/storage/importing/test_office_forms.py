@@ -177,3 +177,8 @@ def test_a_quantitys_name_in_the_corner_still_heads_days(read):
     found = read("2023년", "유입량(㎥),3월,5월", *(f"{d},{300 + d * d},{500 + d * d}" for d in range(1, 32)))
     days = [*MARCH, *(day.replace(month=5) for day in MARCH)]
     assert list(found.values()) == [by_day(lambda day: 100 * day.month + day.day**2, days)]
+
+
+def test_an_empty_row_between_headings_and_their_units(read):
+    found = read("일자,유입량,방류량", ",,", ",㎥/일,톤", *(f"{day},50,40" for day in MARCH))
+    assert list(found) == ["유입량 (㎥/일)", "방류량 (톤)"]

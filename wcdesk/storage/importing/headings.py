@@ -100,7 +100,11 @@ def heading_rows(
         unclear = not all(names) or len(set(names)) < len(names)
         grouping = line.words > 1 and not line.stub
         belongs = line.cornered or grouping or (line.counts and not line.words) or (unclear and line.words)
-        if not (wanted or (line.row == rows[0] - 1 and belongs)):
+        # An empty row ends the headings, unless the dates' own heading is still to come.
+        joined = line.row == rows[0] - 1 or (
+            line.cornered and line.words and not lowest.stub and len(rows) == 1
+        )
+        if not (wanted or (joined and belongs)):
             break
         rows.insert(0, line.row)
     return rows
@@ -158,7 +162,7 @@ def heading_of(labels: list[str]) -> str:
     heading = ""
     for label in labels:
         if heading and (is_unit(label) or (label.startswith("(") and label.endswith(")"))):
-            if label.strip("()[]") != unit_in(heading):
+            if folded(label).strip("()[]") != folded(unit_in(heading)):
                 heading += f" {label}" if label[0] in "([" else f" ({label})"
         else:
             heading += f" / {label}" if heading else label
