@@ -11,7 +11,7 @@ def test_without_pytorch_the_refusal_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(Refusal) as refused:
         neural.require()
-    assert 'pip install "wcdesk[neural]"' in str(refused.value.problem)
+    assert 'pip install ".[neural]"' in str(refused.value.problem)
 
 
 def line(seed=0, slope=2.0, **options):

@@ -71,7 +71,7 @@ def test_the_comparison_is_shown_and_without_pytorch_says_how_to_get_it(desk, tm
     desk.go("meters")
     desk.drop(tmp_path / "usage.csv")
     desk.click("Compare all methods")
-    assert "Methods by gap length" in desk.text() and "wcdesk[neural]" in desk.text()
+    assert "Methods by gap length" in desk.text() and ".[neural]" in desk.text()
 
 
 def test_many_meters_are_found_by_name_and_listed_worst_first(desk, tmp_path, monkeypatch):

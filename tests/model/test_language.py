@@ -1,17 +1,23 @@
+import ast
 import re
 from datetime import date
+from functools import cache
 from pathlib import Path
 from string import Formatter
-
-from babel.messages.extract import extract_from_dir
 
 import wcdesk
 from wcdesk.model.language import korean, long_date, set_language
 
 
+@cache
 def messages():
-    found = extract_from_dir(Path(wcdesk.__file__).parent, keywords={"_": None, "N_": None})
-    return {message: f"{file}:{line}" for file, line, message, *_ in found}
+    return {
+        call.args[0].value: f"{path.name}:{call.lineno}"
+        for path in Path(wcdesk.__file__).parent.rglob("*.py")
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("_", "N_")
+        if isinstance(call.args[0], ast.Constant)
+    }
 
 
 def fields(text):
