@@ -32,11 +32,8 @@ def system_language() -> Language:
 def korean() -> dict[str, str]:
     from babel.messages.pofile import read_po
 
-    catalogue: dict[str, str] = {}
-    for path in sorted((RESOURCES / "translations").glob("*.po")):
-        with path.open("rb") as file:
-            catalogue |= {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
-    return catalogue
+    with (RESOURCES / "translations" / "ko.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
 
 
 def _(message: str, /, **values: object) -> str:
