@@ -50,7 +50,7 @@ def until_drawn(window: WindowController, action: Callable[[], object]) -> tuple
 
 
 def measure(file: ProjectFile) -> None:
-    window = WindowController(Pool())
+    window = WindowController(Pool(background=True))
     window.view.showNormal()
     window.view.resize(1366, 697)
     window.session.replace(file)

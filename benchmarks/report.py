@@ -113,7 +113,7 @@ def drift(work: Work, seed: int = 200) -> None:
 
 if __name__ == "__main__":
     application(screen=False)
-    pool = Pool()
+    pool = Pool(background=True)
     work = PoolWork(pool, lambda *step: None)
     try:
         for years in (12, 120):

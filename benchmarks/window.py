@@ -133,7 +133,7 @@ def main() -> None:
         start_time()
         application()
         gc.disable()
-        bench = Bench(Pool())
+        bench = Bench(Pool(background=True))
         bench.stall("longest stall while the libraries load", partial(bench.window.start, None))
         bench.study("the example's size", ProjectFile(project=simulate().project()))
         long = ProjectFile(project=simulate(days=DAYS).project())

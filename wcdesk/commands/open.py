@@ -35,7 +35,7 @@ def open_window(path: Path | None = None) -> None:
     context = click.get_current_context(silent=True)
     if not (context and context.obj) and (remembered := preferences().value("language")) in LANGUAGES:
         set_language(remembered)
-    app, pool, hook = application(), Pool(), sys.excepthook
+    app, pool, hook = application(), Pool(background=True), sys.excepthook
     app.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     app.setQuitOnLastWindowClosed(False)
     window = WindowController(pool)

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -74,8 +75,6 @@ class WindowController(QObject):
 
     def start(self, path: Path | None) -> None:
         """What can wait until the window is on the screen."""
-        from pyqtgraph.util.garbage_collector import GarbageCollector
-
         self._collector = GarbageCollector()
         # Painting takes the interpreter's lock many times, and would wait 5 ms for a busy thread each time.
         sys.setswitchinterval(0.0005)
@@ -89,6 +88,7 @@ class WindowController(QObject):
         def warm(work: Work) -> None:
             self.session.pool.warm(import_module("wcdesk.analysis.study").WORKER_MODULE)
             import_module("wcdesk.storage.importing.merge")
+            import_module("pandas")
 
         self._unloaded = [f"wcdesk.controllers.{name}" for name in reversed(PAGES)]
         self._warming.start(Task(warm, lambda nothing: self._load_pages(), self.report_error))

@@ -72,4 +72,4 @@ class Mapping(Value):
     """None goes by what each file says."""
     hint: Hint = Hint()
     last_reading: tuple[datetime, float] | None = None
-    """Of a running total, which the next file needs for its first day."""
+    """What the next file needs to complete its first day: a running total, or the day's sum so far."""

@@ -13,12 +13,14 @@ from itertools import islice
 from wcdesk.analysis.work import Cancelled, Job, Result, Work
 from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
-from wcdesk.workers.cores import one_thread_a_process
+from wcdesk.workers.cores import give_way, one_thread_a_process
 
 MOST_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(background: bool) -> None:
+    if background:
+        give_way()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
@@ -41,7 +43,9 @@ def _run(spoken: Language, function: Callable[[Job], Result], job: Job) -> Resul
 class Pool:
     """Processes that start on first use and stay warm until `stop`."""
 
-    def __init__(self) -> None:
+    def __init__(self, background: bool = False) -> None:
+        """In the `background`, the workers leave the cores to a window whenever it needs one."""
+        self._background = background
         one_thread_a_process()
         self.size = min(os.cpu_count() or 1, MOST_WORKERS)
         self._executor: ProcessPoolExecutor | None = None
@@ -52,7 +56,7 @@ class Pool:
             if self._executor is None:
                 # Windows can only spawn, and a fork would copy Qt's threads' locks.
                 context = multiprocessing.get_context("spawn")
-                self._executor = ProcessPoolExecutor(self.size, context, _prepare_worker)
+                self._executor = ProcessPoolExecutor(self.size, context, _prepare_worker, (self._background,))
             return self._executor.submit(_run, language(), function, job)
 
     def warm(self, module: str) -> None:
