@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -30,6 +31,11 @@ class Commands(click.Group):
     def resolve_command(
         self, context: click.Context, words: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if words[0] not in COMMANDS and words[0].isalpha() and not Path(words[0]).exists():
+            known = ", ".join(COMMANDS)
+            context.fail(
+                _("“{word}” is not a command. The commands are {known}.", word=words[0], known=known)
+            )
         return super().resolve_command(context, words if words[0] in COMMANDS else ["open", *words])
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
@@ -48,7 +54,14 @@ def command(lang: str | None, words: tuple[str, ...]) -> None:
         context_settings={"obj": lang},
     )
     try:
-        click.version_option(__version__)(commands).main(list(words) or ["open"], prog_name="wcdesk")
+        click.version_option(__version__)(commands).main(
+            list(words) or ["open"], "wcdesk", standalone_mode=False
+        )
+    except click.UsageError as error:
+        click.echo(_("Check the command (see --help): {cause}", cause=error.format_message()), err=True)
+        sys.exit(2)
+    except click.Abort:
+        sys.exit(130)
     except Exception as error:
         # Imported late to keep `--help` quick.
         from wcdesk.storage.trouble import problem_of

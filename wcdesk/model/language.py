@@ -1,5 +1,7 @@
 """Korean and English. Source strings are English; the gettext catalogue holds the Korean."""
 
+import locale
+import os
 from datetime import date
 from functools import cache
 from typing import Literal
@@ -22,10 +24,9 @@ def set_language(chosen: Language) -> None:
 
 
 def system_language() -> Language:
-    import locale
-
     # Windows names it "Korean_Korea", others "ko_KR".
-    return "ko" if (locale.getlocale()[0] or "").lower().startswith("ko") else "en"
+    name = os.environ.get("LC_ALL") or os.environ.get("LANG") or locale.getlocale()[0] or ""
+    return "ko" if name.lower().startswith("ko") else "en"
 
 
 @cache
