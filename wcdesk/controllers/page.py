@@ -9,6 +9,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import Node, Role
 from wcdesk.model.results import NodeResult
+from wcdesk.reports.forecast_date import date_notice
 from wcdesk.views.pages.page import Page
 
 REST_WHILE_RUNNING_MS = 300
@@ -92,7 +93,7 @@ class PageController(QObject):
             return
         self._behind = False
         page, choices = self.page, self.choices
-        page.reset()
+        page.reset(date_notice(self.session.project) if self.needs != "nothing" else "")
         page.badge.setVisible(self.simulated)
         if self.picks:
             page.show_choices(

@@ -4,6 +4,7 @@ from wcdesk.controllers.page import PageController
 from wcdesk.controllers.preferences import recent_projects
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
+from wcdesk.reports.forecast_date import date_notice
 from wcdesk.views.pages.start import StartPage
 
 
@@ -26,6 +27,10 @@ class StartController(PageController):
         if (as_of := self.session.project.as_of) is None:
             text = _(
                 "wcdesk forecasts the coming week's discharge of your sewage plants from their daily records."
+            )
+        elif self.session.project.settings.as_of:
+            text = date_notice(self.session.project) or _(
+                "The forecast date is fixed at {day} in Edit › Settings.", day=long_date(as_of)
             )
         elif self.session.stale:
             text = _(

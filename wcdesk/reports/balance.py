@@ -235,6 +235,8 @@ def appendix(project: Project, results: Results, on_screen: bool = False) -> lis
     if not _has_balance(project, results):
         return []
     ledger = Ledger(project, results)
+    if project.as_of and project.as_of < ledger.start:
+        return []
     blocks = [_conclusion(ledger, on_screen), *_river(ledger), *_plants(ledger), *_return_ratio(ledger)]
     if ledger.compared.any():
         blocks.append(

@@ -75,7 +75,9 @@ class Page(QWidget):
             part.hide()
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, notice: str = "") -> None:
+        """The notice stays above whatever problems are shown next."""
+        self._notice = [notice] if notice else []
         self.show_conclusion("")
         self.show_stale("")
         self.show_problems([])
@@ -93,11 +95,11 @@ class Page(QWidget):
 
     def show_problems(self, problems: Sequence[object]) -> None:
         """Problems or texts. The first few are in the page, and the rest one click away."""
-        self._problems = list(dict.fromkeys(map(str, problems)))
+        self._problems = list(dict.fromkeys(map(str, [*self._notice, *problems])))
         self.problems.setText("\n".join(f"※ {text}" for text in self._problems[:PROBLEMS_IN_VIEW]))
         self._all_problems.setText(_("Show all {count}", count=len(self._problems)))
         self._all_problems.setVisible(len(self._problems) > PROBLEMS_IN_VIEW)
-        self._problem_banner.setVisible(bool(problems))
+        self._problem_banner.setVisible(bool(self._problems))
 
     def show_empty(self, text: str, step: str = "", take_step: Callable[[], object] | None = None) -> None:
         """In place of the body: what to do next, and a button that does it."""
