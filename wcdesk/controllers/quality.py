@@ -140,7 +140,11 @@ class QualityController(PageController):
         if row >= 0:
             self._select(sorted(self._listed[at].day for at in self.view.queue.selected_rows()))
             if len(self.days) == 1:
-                self.view.chart.show_around(self.days[0])
+                self._show_around(self.days[0])
+
+    def _show_around(self, day: date) -> None:
+        record = quality.reported(self.node).trimmed()
+        self.view.chart.show_around(day, *((record.start, record.end) if len(record) else (day, day)))
 
     def _select_range(self, first: date, last: date) -> None:
         """Within the record, or shortly after it for a value that was reported by telephone."""
@@ -162,7 +166,7 @@ class QualityController(PageController):
             self.view.tabs.setCurrentIndex(0)
             self.catch_up()
             self._select_range(day_at(x), day_at(x))
-            self.view.chart.show_around(day_at(x))
+            self._show_around(day_at(x))
 
     def _type(self) -> None:
         value, least = typed_number(self.view.value.text()), -60 if self.node.role == "temperature" else 0

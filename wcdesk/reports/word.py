@@ -79,6 +79,8 @@ def _blank_document(title: Title) -> Document:
         shape = style.paragraph_format
         shape.left_indent, shape.space_before, shape.space_after = Mm(indent), Pt(before), Pt(1)
         shape.line_spacing = 1.0
+        for gap in ("autoSpaceDE", "autoSpaceDN"):  # Or 7일 is set as 7 일.
+            style.element.pPr.spacing.addprevious(_element(gap, val="0"))
     footer = section.footer.paragraphs[0]
     footer.text, footer.alignment = _clean(title.footer) + "    ", Align.RIGHT
     footer._p.append(_element("fldSimple", instr="PAGE"))

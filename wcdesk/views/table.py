@@ -6,8 +6,9 @@ import io
 from datetime import date
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QColor, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
 from wcdesk.model.language import _
@@ -20,6 +21,8 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 LETTERS = Type(13)
 ROW_HEIGHT, PADDING, WIDEST = 27, 18, 420
+SNUG, SNUG_HEADING, INDENT = 9, 14, 8
+CUT_PROSE, WRAPPED_PROSE = 170, 60
 ROWS_IN_VIEW = 14
 SIDES = {
     "left": Qt.AlignmentFlag.AlignLeft,
@@ -68,12 +71,18 @@ class TableModel(QAbstractTableModel):
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return SIDES[self._alignments[column]] | Qt.AlignmentFlag.AlignVCenter
 
+    def indented(self, column: int) -> bool:
+        """Whether its text would otherwise touch the numbers to its left."""
+        return column > 0 and self._alignments[column - 1 : column + 1] == ["right", "left"]
+
     def data(self, index: Index, role: int = 0) -> Any:
         if role == 0:  # The display role; comparing with the enumeration costs more than the rest.
             column = index.column()
             return self.table.columns[column].text(self.table.rows[self.order[index.row()]][column])
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
+        if role == 1 and self.indented(index.column()):  # The decoration role: an unseen icon is the indent.
+            return QColor(Qt.GlobalColor.transparent)
         if role == Role.FontRole and self.order[index.row()] in self.table.strong_rows:
             return font(LETTERS.size, bold=True)
         if role == Role.ToolTipRole and len(text := self.data(index)) > 12:
@@ -107,11 +116,14 @@ class TableView(QTableView):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._model = TableModel(self)
-        self._widths: list[tuple[float, float]] = []
+        self._widths: list[list[float]] = []
+        self._texts: list[set[str]] = []
+        self._letters = LETTERS
         self.setModel(self._model)
         self.setFont(font(LETTERS.size))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setIconSize(QSize(1, 1))
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
@@ -119,6 +131,7 @@ class TableView(QTableView):
         header = self.horizontalHeader()
         header.setFont(font(LETTERS.size))
         header.setHighlightSections(False)
+        header.setMinimumSectionSize(SNUG_HEADING)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
@@ -176,31 +189,48 @@ class TableView(QTableView):
         self.row_activated.emit(self._model.order[index.row()])
 
     def _measure(self) -> None:
-        """Each column's least and natural width, from a sample of the rows."""
+        """The columns' widths from a sample of the rows: roomy, snug, with prose cut short, and wrapped."""
         rows = self.table.rows
         sample = [*rows[:: len(rows) // 60 + 1], *rows[-1:]]
-        letters, sides = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.alignments()
-        self._widths, tallest = [], 1
+        self._letters, sides = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.alignments()
+        self._widths, self._texts = [], []
         for at, column in enumerate(self.table.columns):
-            cells = [column.text(row[at]).splitlines() or [""] for row in sample]
-            tallest = max([tallest, *map(len, cells)])
+            texts = {column.text(row[at]) for row in sample}
             heading = max(map(LETTERS.width, column.heading.split("\n")))
-            longest = sorted((line for cell in cells for line in cell), key=len)[-8:]
-            natural = min(max([heading, *map(letters.width, longest)]), WIDEST) + PADDING
-            least = natural if sides[at] != "left" else min(natural, max(heading + PADDING, 150))
-            self._widths.append((least, natural))
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + 17 * (min(tallest, 4) - 1))
+            longest = sorted((line for text in texts for line in text.splitlines()), key=len)[-8:]
+            wraps = any(isinstance(row[at], str) for row in sample)
+            pieces = [piece for line in longest for piece in line.split()] if wraps else longest
+            full, word = (
+                min(max(map(self._letters.width, parts), default=0), WIDEST)
+                + INDENT * self._model.indented(at)
+                for parts in (longest, pieces)
+            )
+            cut = min(full, CUT_PROSE) if sides[at] == "left" else full
+            wrapped = min(cut, max(word, WRAPPED_PROSE)) if sides[at] == "left" else word
+            tight = (max(width + SNUG, heading + SNUG_HEADING) for width in (full, cut, wrapped))
+            self._widths.append([max(full, heading) + PADDING, *tight])
+            self._texts.append(texts)
 
     def _fit(self) -> None:
-        """Share out the spare width, or take what is lacking from the long texts."""
-        least, natural = (sum(widths[side] for widths in self._widths) for side in (0, 1))
-        spare = self.viewport().width() - natural
-        squeeze = min(-spare / (natural - least), 1) if spare < 0 and natural > least else 0
-        edge = 0.0
-        for at, (low, high) in enumerate(self._widths):
-            width = high - squeeze * (high - low) + max(spare, 0) / len(self._widths)
-            self.setColumnWidth(at, int(edge + width) - int(edge))
-            edge += width
+        """Share out the spare width, or tighten only as far as it takes. Scrolling is the last resort."""
+        if not self._widths:
+            return
+        room, steps = self.viewport().width(), np.array(self._widths).T
+        fitting = next((at for at, step in enumerate(steps) if step.sum() <= room), None)
+        if fitting is None:
+            widths = steps[-2]
+        else:
+            give = steps[fitting - 1] - steps[fitting] if fitting else np.ones(len(self._widths))
+            widths = steps[fitting] + give * (room - steps[fitting].sum()) / give.sum()
+        lines = 1
+        for at, width in enumerate(np.diff(widths.cumsum().round(), prepend=0)):
+            self.setColumnWidth(at, int(width))
+            wrapping = fitting == len(steps) - 1 and steps[-1, at] < steps[-2, at]
+            for text in self._texts[at]:
+                lines = max(
+                    lines, len(self._letters.wrap(text, width - SNUG) if wrapping else text.splitlines())
+                )
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + 17 * (min(lines, 4) - 1))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -21,8 +21,11 @@ class RecordChart(ChartView):
         self._stretches = stretches
         self.viewport().update()
 
-    def show_around(self, day: date) -> None:
-        self.show_span(x_of(day) - DAYS_AROUND * DAY, x_of(day) + DAYS_AROUND * DAY)
+    def show_around(self, day: date, first: date, last: date) -> None:
+        """Near either end of the record the view slides inward, and shows no empty weeks."""
+        start, end = x_of(min(first, day)) - DAY, x_of(max(last, day)) + DAY
+        low = max(min(x_of(day) - DAYS_AROUND * DAY, end - 2 * DAYS_AROUND * DAY), start)
+        self.show_span(low, min(low + 2 * DAYS_AROUND * DAY, end))
 
     def _stretch_to(self, event: QMouseEvent) -> tuple[date, date]:
         assert self.drawing
