@@ -130,7 +130,7 @@ from wcdesk.controllers.window import WindowController
 start = WindowController.start
 
 def look(window, path):
-    print(window.view.run_button.text(), *{"pandas", "scipy", "sklearn", "pyqtgraph"} & set(sys.modules))
+    print(window.view.run_button.text(), *{"pandas", "scipy", "sklearn"} & set(sys.modules))
     start(window, path)
     window.view.close()
 

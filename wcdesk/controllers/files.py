@@ -22,6 +22,7 @@ from wcdesk.storage.project_file import Opened
 from wcdesk.views.widgets import ask, choose_to_open, choose_to_save, commit_typing, show_list
 
 AUTOSAVE_MS = 20_000
+RELEASE_MS = 1000
 Step = Callable[[], object]
 Loaded = TypeVar("Loaded")
 
@@ -152,12 +153,19 @@ class FileController(QObject):
     def _open(self, path: Path) -> None:
         claim = self._claim_on(path)
 
-        def opened(found: Opened) -> None:
-            self._replace(found.file, claim, saved=not found.notes)
+        def read() -> tuple[Opened, set[str]]:
+            from wcdesk.analysis.study import stale_nodes
+
+            found = claim.read()
+            return found, stale_nodes(found.file.project, found.file.results)
+
+        def opened(loaded: tuple[Opened, set[str]]) -> None:
+            found, stale = loaded
+            self._replace(found.file, claim, not found.notes, stale)
             if found.notes:
                 show_list(self._window(), _("Changes made in Excel"), found.notes)
 
-        self._load(claim.read, opened)
+        self._load(read, opened)
 
     def _load(
         self, read: Callable[[], Loaded], show: Callable[[Loaded], None], failed: Step | None = None
@@ -176,12 +184,17 @@ class FileController(QObject):
         self.waiting.emit(True)
         self._session.run_io(reading, show, refused)
 
-    def _replace(self, file: ProjectFile, claim: Claim | None = None, saved: bool = True) -> None:
+    def _replace(
+        self, file: ProjectFile, claim: Claim | None = None, saved: bool = True, stale: set[str] | None = None
+    ) -> None:
         session = self._session
         session.run_io(self._autosave.discard, lambda nothing: None)
         self._projects_opened += 1
         self._hold(claim)
-        session.replace(file, claim.path if claim else None, saved)
+        # Freeing a large project takes a while, so it waits until the new one is on the screen.
+        left = [session.file]
+        QTimer.singleShot(RELEASE_MS, self, lambda: left.clear())
+        session.replace(file, claim.path if claim else None, saved, stale)
         session.told.emit("")
         self.waiting.emit(False)
         self.moved.emit()

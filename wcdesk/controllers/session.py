@@ -98,11 +98,14 @@ class Session(QObject):
                 self._stale = stale_nodes(self.project, self.results)
         return self._stale
 
-    def replace(self, file: ProjectFile, path: Path | None = None, saved: bool = True) -> None:
+    def replace(
+        self, file: ProjectFile, path: Path | None = None, saved: bool = True, stale: set[str] | None = None
+    ) -> None:
+        """`stale` spares the GUI thread from working it out, which is slow for a large project."""
         self.computing.cancel()
         self.undo_stack.clear()
         self.results, self.issued, self.path, self.node_id = file.results, file.issued, path, ""
-        self.project, self._stale = file.project, None
+        self.project, self._stale = file.project, stale
         self.saved = self.file if saved else None
         self.replaced.emit()
         self.changed.emit()

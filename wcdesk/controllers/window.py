@@ -46,6 +46,7 @@ class WindowController(QObject):
         self._warming = Runner(pool, self)
         self._unloaded: list[str] = []
         self._waiting = False
+        self._collector: GarbageCollector | None = None
         self._build()
         session.page_wanted.connect(self.show_page)
         session.import_wanted.connect(self.import_paths)
@@ -237,6 +238,12 @@ class WindowController(QObject):
         if waiting != self._waiting:
             self._waiting = waiting
             self.view.hold(waiting)
+            # Searching a large project for cycles would stall the window, and it has none.
+            if self._collector and waiting:
+                self._collector.timer.stop()
+            elif self._collector:
+                gc.freeze()
+                self._collector.timer.start()
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -153,6 +153,8 @@ def plant_forecast(project: Project, results: Results, plant: Node) -> Forecast 
 
 
 def system_forecast(project: Project, results: Results) -> Forecast | None:
+    # Finding the date reads every record, so it is done once and not for each scenario.
+    project = project.but(settings=project.settings.but(as_of=project.as_of))
     totals = {kind: total for kind in SCENARIO_NAMES if (total := total_forecast(project, results, kind))}
     if (expected := totals.get("expected")) is None:
         return None
