@@ -9,9 +9,17 @@ from wcdesk.model.mapping import Hint, Mapping, Mark, Source
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
+from wcdesk.storage.importing.daily import FLOWS
 from wcdesk.storage.importing.grid import Grid
 from wcdesk.storage.importing.headings import unique_names
-from wcdesk.storage.importing.matching import Assignment, guess_role, new_node, recall, remembered_hint
+from wcdesk.storage.importing.matching import (
+    Assignment,
+    guess_role,
+    new_node,
+    recall,
+    remembered_hint,
+    role_by_company,
+)
 from wcdesk.storage.importing.merge import Imported, apply
 from wcdesk.storage.importing.reading import Reading, SheetReading, read_sheet, reading_of
 from wcdesk.storage.importing.skips import ROUTINE
@@ -38,7 +46,16 @@ class Draft:
         """Every series is known, there are new days, and nothing has changed or gone wrong."""
         if isinstance(self.outcome, Problem) or self.outcome.changes or not any(self.outcome.added.values()):
             return False
-        return all(a.certain for a in self.assignments) and all(p.code in ROUTINE for p in self.problems)
+        return all(map(self._known, self.assignments)) and all(p.code in ROUTINE for p in self.problems)
+
+    def _known(self, found: Assignment) -> bool:
+        """Weather is downloaded under a new name each time. With one station, it can go nowhere else."""
+        if found.certain or not found.remembered:
+            return found.certain
+        role = found.node.role if found.node else None
+        if role is None:  # A column that was left out before, beside the ones that are wanted.
+            return guess_role(found.series) not in FLOWS
+        return role not in FLOWS and sum(node.role == role for node in self.project.nodes) == 1
 
     @property
     def nodes(self) -> list[Node]:
@@ -107,7 +124,11 @@ def _drafted(
     for found in recall(project, reading):
         if found.series.source in answered:
             found = replace(answered[found.series.source], series=found.series)
-        elif not found.node and not found.remembered and (role := guess_role(found.series)):
+        elif (
+            not found.node
+            and not found.remembered
+            and (role := guess_role(found.series) or role_by_company(found.series, reading.series))
+        ):
             node = new_node(found.series, role, names)
             found, names = replace(found, node=node), [*names, node.name]
         assignments.append(found)

@@ -28,6 +28,7 @@ _ROLE_WORDS: tuple[tuple[Role | None, str], ...] = (
     ("discharge", r"방류|effluent|discharge|outflow"),
     ("supply", r"공급|급수|송수|배수량|정수(?![장지])|상수|supply|usage"),
 )
+_INFLOW = "유입|취수|influent|inflow|intake"
 _ANY_PLANTS = re.compile(r"(?:일|평균|일평균|실제|정수|하수)?(?:.{1,2}량|기온)|flow")
 """A heading that says what is measured and not where."""
 
@@ -61,12 +62,33 @@ def guess_role(series: Series) -> Role | None:
     ):
         return None
     own = folded(source.heading + source.facility)
-    for words in (folded(source.heading), own, "" if "유입" in own else folded(source.title + source.sheet)):
+    around = "" if "유입" in own else folded(source.title + source.sheet)
+    for words in (folded(source.heading), own, around):
         for role, pattern in _ROLE_WORDS:
             if re.search(pattern, words):
                 is_flow = role in ("supply", "discharge")
                 return None if is_flow and series.unit and not cubic_metres(series.unit) else role
+    # A file named for a flow, whose columns are named only for their plants.
+    named = {role for role, pattern in _ROLE_WORDS if re.search(pattern, folded(source.file))}
+    inflow = re.search(_INFLOW, own + around + folded(source.file))
+    if named in ({"supply"}, {"discharge"}) and cubic_metres(series.unit) and not inflow:
+        return named.pop()
     return None
+
+
+def role_by_company(series: Series, others: Iterable[Series]) -> Role | None:
+    """A workbook with one form for each plant often says on only one of them what the flow is."""
+    source = series.source
+    words = folded(source.heading + source.facility + source.title + source.sheet)
+    telling = "|".join([_INFLOW, *(pattern for _role, pattern in _ROLE_WORDS)])
+    if source.heading or series.is_blank or not cubic_metres(series.unit) or re.search(telling, words):
+        return None
+    if any(map(is_summary, (source.facility, source.title, source.sheet))):
+        return None
+    form = "", source.file, series.unit, series.step
+    alike = (s for s in others if (s.source.heading, s.source.file, s.unit, s.step) == form)
+    roles = {role for other in alike if other.source.sheet != source.sheet and (role := guess_role(other))}
+    return roles.pop() if len(roles) == 1 else None
 
 
 def remembered_hint(project: Project, grid: Grid) -> Hint:
