@@ -12,31 +12,59 @@ import numpy as np
 import pandas as pd
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from benchmarks.bod import plant
 from benchmarks.maps import network
 from benchmarks.meters import write_meters
 from benchmarks.monthly import write_sites
 from wcdesk.controllers.window import WindowController
-from wcdesk.model.language import LANGUAGES, set_language
+from wcdesk.model.language import LANGUAGES, language, set_language
+from wcdesk.reports.quality import Review
+from wcdesk.storage.example import example_project
 from wcdesk.views.document import DocumentView
+from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.theme import application
 from wcdesk.views.window import PAGES
 from wcdesk.workers.pool import Pool
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = 1366, 697  # What a 1366x768 screen leaves beside the title bar and the taskbar.
-INPUTS: dict[str, Callable[[Path], object]] = {
-    "meters": lambda folder: write_meters(folder, 12)[0],
-    "monthly": lambda folder: write_sites(folder / "monthly.csv", 120, 5),
-    "bod": lambda folder: write_table(plant(900).reset_index(), folder / "bod.csv"),
-    "maps": lambda folder: write_table(network(60, 1).drop(columns="rain"), folder / "stations.csv"),
+KOREAN = {
+    "Shop": "상가", "Site": "시설", "Station": "관측소", "date": "날짜", "time": "일시", "flow": "유입량",
+    "coliforms": "총대장균군", "rain": "강수량", "temperature": "기온", "Water level": "지하수위",
+}  # fmt: skip
+
+
+def local(word: str) -> str:
+    return KOREAN.get(word, word) if language() == "ko" else word
+
+
+def meters(folder: Path) -> pd.DataFrame:
+    table = pd.read_csv(str(write_meters(folder, 12)[0]))
+    return table.rename(columns={f"meter{n}": f"{local('Shop')} {n + 1:02}" for n in range(12)})
+
+
+def sites(folder: Path) -> pd.DataFrame:
+    table = pd.read_csv(write_sites(folder / "sites.csv", 120, 5))
+    return table.assign(id=[f"{local('Site')} {n + 1:03}" for n in table.id])
+
+
+def stations(folder: Path) -> pd.DataFrame:
+    table = network(60, 1).drop(columns="rain").rename(columns={"level": "Water level"})
+    return table.assign(station=[f"{local('Station')} {n + 1:02}" for n in table.index])
+
+
+INPUTS: dict[str, Callable[[Path], pd.DataFrame]] = {
+    "meters": meters,
+    "monthly": sites,
+    "bod": lambda folder: plant(900).reset_index(),
+    "maps": stations,
 }
 
 
 def write_table(table: pd.DataFrame, path: Path) -> Path:
-    table.to_csv(path, index=False)
+    table.rename(columns=local).to_csv(path, index=False, encoding="utf-8")
     return path
 
 
@@ -50,10 +78,10 @@ def settle(window: WindowController) -> None:
         quiet = quiet + 1 if built and window.page.settled and not window.session.busy else 0
 
 
-def photograph(window: WindowController, path: Path) -> None:
+def photograph(window: WindowController, path: Path, dialog: QWidget | None = None) -> None:
     settle(window)
     window.view.statusBar().clearMessage()
-    image = window.view.grab().toImage()
+    image = (dialog or window.view).grab().toImage()
     # 256 colours make the file a third of the size.
     image.convertToFormat(
         QImage.Format.Format_Indexed8, palette(image), Qt.ImageConversionFlag.ThresholdDither
@@ -73,14 +101,22 @@ def tour(window: WindowController, pages: list[str], images: Path, scratch: Path
     images.mkdir(parents=True, exist_ok=True)
     if "start" in pages:
         photograph(window, images / "start.png")
+    if "importing" in pages:
+        example_project(scratch)
+        window.import_paths(sorted(scratch.glob("simulated-*.xlsx")))
+        settle(window)
+        dialog = window.view.findChild(ImportDialog)
+        photograph(window, images / "importing.png", dialog)
+        dialog.reject()
     window.files.open_example()
     settle(window)
-    plants = window.session.project.included("discharge")
-    for name in (name for name in pages if name != "start"):
-        window.session.pick(plants[1 if name == "quality" else 0].id)
+    project, results = window.session.project, window.session.results
+    doubtful = max(project.nodes, key=lambda node: len(Review.of(node, results).to_check))
+    for name in (name for name in pages if name not in ("start", "importing")):
+        window.session.pick((doubtful if name == "quality" else project.included("discharge")[0]).id)
         window.show_page(name)
         if name in INPUTS:
-            window.page.drop([Path(str(INPUTS[name](scratch)))])
+            window.page.drop([write_table(INPUTS[name](scratch), scratch / f"{name}.csv")])
         elif name == "quality":
             settle(window)
             window.page.page.queue.selectRow(0)
@@ -92,13 +128,13 @@ def main() -> None:
     gc.disable()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {f"XDG_{kind}_HOME": scratch for kind in ("CONFIG", "DATA", "STATE")}
-        for language in LANGUAGES:
-            set_language(language)
+        for code in LANGUAGES:
+            set_language(code)
             application(screen=False)
             window = WindowController(pool)
             window.view.showNormal()
             window.view.resize(*SIZE)
-            tour(window, sys.argv[1:] or list(PAGES), IMAGES / language, Path(scratch))
+            tour(window, sys.argv[1:] or [*PAGES, "importing"], IMAGES / code, Path(scratch))
             window.shut_down()
     pool.stop()
 
