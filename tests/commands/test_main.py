@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
@@ -5,10 +9,10 @@ from wcdesk.commands.main import COMMANDS, command
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_korean_help(wcdesk, name):
-    done = wcdesk(name, "--help", lang="ko")
-    assert done.exit_code == 0
-    assert "니다" in done.stdout
+def test_every_command_has_korean_help(name):
+    # In a process of its own, because options take their language when they are imported.
+    words = [sys.executable, "-m", "wcdesk", name, "--help", "--lang", "ko"]
+    assert "니다" in subprocess.check_output(words, encoding="utf-8", cwd=Path(__file__).parents[2])
 
 
 @pytest.mark.parametrize(

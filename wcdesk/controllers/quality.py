@@ -84,7 +84,12 @@ class QualityController(PageController):
         elif tab == 1:
             view.gap_map.show_chart(quality.gap_map(self._reviews()))
         elif tab == 2:
-            tables = [quality.moments_table([review]), quality.summary_table(self._reviews())]
+            reviews = self._reviews()
+            tables = [
+                quality.moments_table([review]),
+                quality.summary_table(reviews),
+                quality.fills_table(reviews),
+            ]
             waiting = Text(_("The data is ready. Press Run to see the results here."))
             view.statistics.show_blocks(tables if review.quality else [waiting])
         elif tab == 3:

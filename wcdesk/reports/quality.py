@@ -9,7 +9,7 @@ import numpy as np
 from wcdesk.model.language import _
 from wcdesk.model.node import CORRECTION_NAMES, UNITS, Node
 from wcdesk.model.project import Project, Results
-from wcdesk.model.quality import OUTCOME_NAMES, RULE_NAMES, Flag, Quality
+from wcdesk.model.quality import FILL_NAMES, OUTCOME_NAMES, RULE_NAMES, Flag, Quality
 from wcdesk.model.series import DailySeries
 from wcdesk.reports.blocks import (
     Bars,
@@ -223,6 +223,16 @@ def summary_table(reviews: Sequence[Review]) -> Table:
     return Table(_("Gaps and odd values"), columns, rows)
 
 
+def fills_table(reviews: Sequence[Review]) -> Table:
+    rows = [
+        (review.node.name, *(sum(fill.method == method for fill in quality.fills) for method in FILL_NAMES))
+        for review in reviews
+        if (quality := review.quality) and quality.fills
+    ]
+    columns = [Column(_("Point")), *(Column(_(name)) for name in FILL_NAMES.values())]
+    return Table(_("Days filled, by method"), columns, rows)
+
+
 def moments_table(reviews: Sequence[Review]) -> Table:
     names = (_("Mean"), 1), (_("Standard deviation"), 1), (_("Skewness"), 2), (_("Kurtosis"), 2)
     columns = [Column(_("Point")), Column(_("Stage")), *(Column(*name) for name in names)]
@@ -267,7 +277,7 @@ def appendix(project: Project, results: Results) -> list[Block]:
     nodes = [node for node in project.nodes if node.included and len(node.series)]
     reviews = [Review.of(node, results) for node in nodes]
     log = log_table(reviews)
-    blocks: list[Block] = [summary_table(reviews)]
+    blocks: list[Block] = [summary_table(reviews), fills_table(reviews)]
     blocks += [gap_map(reviews[at : at + MOST_RULED_ROWS]) for at in range(0, len(reviews), MOST_RULED_ROWS)]
     blocks += [moments_table(reviews), Table(log.title, log.columns, log.rows[:PRINTED_CORRECTIONS])]
     if len(log.rows) > PRINTED_CORRECTIONS:

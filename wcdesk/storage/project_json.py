@@ -4,6 +4,7 @@ The window saves and opens on a thread, so the work goes node by node.
 """
 
 import json
+import time
 from collections.abc import Callable, Iterator
 from datetime import date
 from io import BufferedIOBase
@@ -118,6 +119,7 @@ def _migrated(plain: Any) -> dict[str, Any]:
 
 
 def _part(kind: type[Part], plain: Any, place: str) -> Part:
+    time.sleep(0.0005)  # Between these long calls, the window needs a turn at the interpreter.
     try:
         return kind.model_validate(plain)
     except ValidationError as error:

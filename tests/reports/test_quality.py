@@ -1,0 +1,17 @@
+from datetime import date
+
+from wcdesk.model.node import Node
+from wcdesk.model.quality import Fill, Gaps, Quality
+from wcdesk.model.results import NodeResult
+from wcdesk.reports.quality import Review, fills_table
+
+
+def test_filled_days_are_counted_by_method():
+    fills = [
+        Fill(day=date(2024, 1, day), value=1, method=m) for day, m in enumerate(["arima", "arima", "last"], 1)
+    ]
+    quality = Quality(gaps=Gaps(count=3, share=1, longest=2), fills=fills)
+    node = Node(name="north", role="discharge")
+    assert fills_table([Review.of(node, {node.id: NodeResult(inputs="", quality=quality)})]).rows == [
+        ("north", 0, 2, 1)
+    ]
