@@ -13,5 +13,5 @@ def test_filled_days_are_counted_by_method():
     quality = Quality(gaps=Gaps(count=3, share=1, longest=2), fills=fills)
     node = Node(name="north", role="discharge")
     assert fills_table([Review.of(node, {node.id: NodeResult(inputs="", quality=quality)})]).rows == [
-        ("north", 0, 2, 1)
+        ["north", 0, 2, 1]
     ]

@@ -224,8 +224,8 @@ def summary_table(reviews: Sequence[Review]) -> Table:
 
 
 def fills_table(reviews: Sequence[Review]) -> Table:
-    rows = [
-        (review.node.name, *(sum(fill.method == method for fill in quality.fills) for method in FILL_NAMES))
+    rows: list[list[Cell]] = [
+        [review.node.name, *(sum(fill.method == method for fill in quality.fills) for method in FILL_NAMES)]
         for review in reviews
         if (quality := review.quality) and quality.fills
     ]
