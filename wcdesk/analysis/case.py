@@ -6,7 +6,7 @@ from functools import cached_property
 
 from wcdesk.model.node import Node, Role
 from wcdesk.model.project import Project
-from wcdesk.model.results import NodeResult
+from wcdesk.model.results import NodeResult, PlantStudy
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.value import fingerprint
@@ -45,13 +45,22 @@ class Case:
     """For the weekly run: the result whose orders, lags and comparison are reused."""
 
     @property
+    def earlier_study(self) -> PlantStudy | None:
+        return self.earlier.study if self.earlier else None
+
+    @property
+    def same_inputs(self) -> bool:
+        """As those of the earlier result, so that only an assumption has changed."""
+        return self.earlier is not None and self.earlier.inputs == self.inputs_digest
+
+    @cached_property
     def setup_digest(self) -> str:
         """What must stay the same for an earlier comparison to apply to new days."""
         unused = {"as_of", "gauged_years", "gauged_flow", "instream_target"}
         inputs = [record and record.id for record in (*self.supplies, self.rain, self.temperature)]
         return fingerprint(inputs, self.user_lags, self.settings.model_dump(exclude=unused))
 
-    @property
+    @cached_property
     def inputs_digest(self) -> str:
         if self.role != "discharge":
             return fingerprint(self.role, self.record.digest, self.settings.replace_all_flags)

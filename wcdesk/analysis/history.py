@@ -21,11 +21,11 @@ from wcdesk.analysis.quality.records import (
 )
 from wcdesk.analysis.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
 from wcdesk.analysis.quality.screening import Screened
-from wcdesk.analysis.runs import spans
 from wcdesk.analysis.smoothing import smoothed
 from wcdesk.model.diagnostics import SEASON, Lag, Order
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.runs import spans
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.model.value import Floats
@@ -107,7 +107,7 @@ class HistoryBuilder:
         # A surge that is only up for review would otherwise pass straight into the forecast.
         values = np.fmin(screened.filled, MOST_SURGE * usual_level(screened.filled))
         process = fit(values[:training], SUPPLY_ORDER).process
-        earlier = self.case.earlier.study if self.case.earlier else None
+        earlier = self.case.earlier_study
         lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
         if lag is None:
             shared = [Input(self.calendar.holiday[:training]), Input(self.calendar.festival[:training])]

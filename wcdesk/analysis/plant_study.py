@@ -58,11 +58,11 @@ def _model_result(contender: Contender, case: Case, live: Live | None, first_ori
 
 def _also_rans(case: Case) -> dict[str, ModelResult]:
     """The models that the weekly run leaves as they were at the last comparison."""
-    if case.earlier is None or (study := case.earlier.study) is None:
+    if (study := case.earlier_study) is None:
         return {}
     needed = "auto", case.pinned, study.leading, study.primary, study.secondary
     others = {name: model for name, model in study.models.items() if name not in needed}
-    if case.earlier.inputs == case.inputs_digest:
+    if case.same_inputs:
         return others
     return {name: m.but(forecast=(), backtest=m.backtest.but(bounds=None)) for name, m in others.items()}
 
@@ -81,8 +81,7 @@ def study_plant(
     notes = _notes(case, cutoff, history.rain is not None)
     notes += {note.code: note for note in builder.notes}.values()
 
-    earlier = case.earlier.study if case.earlier else None
-    reused = bool(case.earlier and earlier and (earlier.reused or case.earlier.inputs != case.inputs_digest))
+    earlier = case.earlier_study
     wanted = [name for name in FORECASTERS if name in settings.models or name == case.pinned]
     models = {name: kept for name, kept in _also_rans(case).items() if name in wanted}
     contenders = {}
@@ -116,7 +115,7 @@ def study_plant(
         cutoff=cutoff,
         as_of=case.as_of,
         compared_to=earlier.compared_to if earlier else cutoff,
-        reused=reused,
+        reused=earlier is not None and (earlier.reused or not case.same_inputs),
         setup=case.setup_digest,
         observed_rain=settings.observed_rain,
         lags=tuple(builder.lags),

@@ -86,7 +86,7 @@ def command(
         )
         from wcdesk.storage.claim import Claim
         from wcdesk.storage.importing.merge import import_files
-        from wcdesk.storage.importing.skips import ROUTINE
+        from wcdesk.storage.importing.skips import doubtful
         from wcdesk.storage.project_file import is_project
 
         saved, data = (Claim(files[0]), files[1:]) if is_project(files[0]) else (None, files)
@@ -110,7 +110,7 @@ def command(
         if saved and data and saved.path != (out / PROJECT_NAME).resolve():
             with claimed(saved):
                 saved.save(to_save)
-        warn([*notes, *(found for found in imported.problems if found.code not in ROUTINE)])
+        warn([*notes, *doubtful(imported.problems)])
         for change in imported.changes:
             old = "-" if change.old is None else f"{change.old:g}"
             warn(

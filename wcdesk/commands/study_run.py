@@ -66,7 +66,7 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
         node: result.but(inputs="") if result.study else result for node, result in file.results.items()
     }
     results = earlier | dict(run_study(file.project, earlier, work, weekly))
-    if not any(results[plant.id].study for plant in plants):
+    if not studies(file.project, results):
         raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
     return issue_report(file.but(results=results))
 

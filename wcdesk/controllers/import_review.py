@@ -23,7 +23,7 @@ from wcdesk.storage.importing.matching import Assignment
 from wcdesk.storage.importing.merge import Imported
 from wcdesk.storage.importing.reading import SheetReading, likeliest
 from wcdesk.storage.importing.series import STEP_NAMES
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import doubtful
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.widgets import commit_typing
@@ -61,8 +61,7 @@ class Review(QObject):
         self._turn_to_series()
         changed = isinstance(draft.outcome, Imported) and draft.outcome.changes
         if draft.assignments and all(assignment.certain for assignment in draft.assignments):
-            doubtful = any(found.code not in ROUTINE for found in draft.problems)
-            dialog.tabs.setCurrentIndex(1 if changed else 2 if doubtful else 0)
+            dialog.tabs.setCurrentIndex(1 if changed else 2 if doubtful(draft.problems) else 0)
         dialog.open()
 
     def _close(self) -> None:
@@ -179,8 +178,8 @@ class Review(QObject):
         )
         if unused := sum(found.node is None for found in self._draft.assignments):
             text += " " + _("Series not imported: {count}.", count=unused)
-        if doubtful := sum(found.code not in ROUTINE for found in problems):
-            return text + " " + _("To check under Skipped: {count}.", count=doubtful), False
+        if to_check := len(doubtful(problems)):
+            return text + " " + _("To check under Skipped: {count}.", count=to_check), False
         return text, True
 
     def _row(self, found: Assignment) -> list[Cell]:

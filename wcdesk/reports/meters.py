@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.meters.filled import filled_usage, filled_values
-from wcdesk.analysis.runs import runs
 from wcdesk.model.language import N_, _
 from wcdesk.model.meters import (
     METHOD_NAMES,
@@ -16,6 +15,7 @@ from wcdesk.model.meters import (
     MeterStudy,
 )
 from wcdesk.model.project import Project
+from wcdesk.model.runs import runs
 from wcdesk.reports.blocks import Band, Block, Cell, Chart, Column, Details, Layer, Line, Points, Table, Text
 from wcdesk.reports.csv_file import write_csv
 from wcdesk.reports.figures import decimals_for

@@ -4,7 +4,7 @@ from wcdesk import __version__
 from wcdesk.model.language import _
 from wcdesk.model.project import Project, Results
 from wcdesk.reports.blocks import Block, Cell, Column, Table, Text
-from wcdesk.reports.study_words import model_name
+from wcdesk.reports.study_words import model_name, studies
 
 
 def _steps(project: Project) -> list[str]:
@@ -34,17 +34,14 @@ def _steps(project: Project) -> list[str]:
 def _plant_table(project: Project, results: Results) -> Table:
     headings = _("Plant"), _("Model in use"), _("Learned up to"), _("Last full comparison"), _("Supply lags")
     rows: list[list[Cell]] = []
-    for plant in project.included("discharge"):
-        if plant.id in results and (study := results[plant.id].study):
-            lags = [
-                _("{name}: {lag} d", name=project.node(lag.supply).name, lag=lag.chosen)
-                for lag in study.lags
-                if lag.chosen is not None
-            ]
-            model = model_name(study.leading)
-            rows.append(
-                [plant.name, model, study.last_training_day, study.compared_to, "\n".join(lags) or None]
-            )
+    for plant, study in studies(project, results):
+        lags = [
+            _("{name}: {lag} d", name=project.node(lag.supply).name, lag=lag.chosen)
+            for lag in study.lags
+            if lag.chosen is not None
+        ]
+        model = model_name(study.leading)
+        rows.append([plant.name, model, study.last_training_day, study.compared_to, "\n".join(lags) or None])
     return Table(_("Models by plant"), [Column(heading) for heading in headings], rows)
 
 

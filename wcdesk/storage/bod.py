@@ -16,7 +16,7 @@ from wcdesk.storage.importing.cells import folded, quantity
 from wcdesk.storage.importing.daily import to_daily
 from wcdesk.storage.importing.reading import read_file
 from wcdesk.storage.importing.series import Series
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import doubtful
 from wcdesk.storage.importing.table import read_table
 from wcdesk.storage.importing.units import cubic_metres
 
@@ -42,7 +42,7 @@ def laboratory_number(text: str) -> float:
 def read_samples(study: BodStudy | None, path: Path) -> tuple[BodStudy, list[Problem]]:
     """The study with the file's columns added. A new value replaces an old one, and a blank never does."""
     reading, study = read_file(path, number_of=laboratory_number), study or BodStudy()
-    problems = [found for found in reading.skipped if found.code not in ROUTINE]
+    problems = doubtful(reading.skipped)
     merged = {m.name: m for m in study.measurements}
     for series in (series for series in reading.series if not series.is_blank):
         new, notes = _measurement(series)
@@ -67,7 +67,7 @@ def read_undated(path: Path) -> tuple[BodStudy, list[Problem]]:
     series = {name: DailySeries(start=FIRST_ROW_DAY, values=table.numbers(name)) for name in names}
     message = N_("The table has no dates, so its rows stand for consecutive days from {day}, oldest first.")
     problems = [problem("bod-undated", message, day=FIRST_ROW_DAY)]
-    problems += [found for found in table.skipped if found.code not in ROUTINE]
+    problems += doubtful(table.skipped)
     problems += [found for name in names for found in table.unreadable(name)]
     return BodStudy(
         measurements=[Measurement(name=n, series=s.trimmed()) for n, s in series.items()]

@@ -11,7 +11,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.maps import RAIN, Places, Readings
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.value import Bools, Floats, Ints
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import doubtful
 from wcdesk.storage.importing.table import PlainTable, read_table
 
 X = "x", "x좌표", "좌표x", "easting", "tm x"
@@ -84,7 +84,7 @@ def _locate(table: PlainTable, among: Readings | None = None) -> Located:
         raise refusal("map-no-coordinates", message, file=file)
     heading = table.find(*ELEVATION)
     elevation = table.numbers(heading) if heading else np.full(len(table), np.nan)
-    problems = [found for found in table.skipped if found.code not in ROUTINE]
+    problems = doubtful(table.skipped)
     if degrees is not None and (metres is None or (among and among.in_degrees)):
         degrees, swaps = _sound_degrees(degrees, file)
         known = degrees[:, np.isfinite(degrees.sum(axis=0))]

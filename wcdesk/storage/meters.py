@@ -14,7 +14,7 @@ from wcdesk.storage.importing.cells import bare, folded, near_names
 from wcdesk.storage.importing.daily import guess_measure
 from wcdesk.storage.importing.reading import read_file
 from wcdesk.storage.importing.series import Series
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import doubtful
 from wcdesk.storage.importing.table import read_table
 
 HOUR = 3600
@@ -91,7 +91,7 @@ def read_meters(
 ) -> tuple[MeterStudy, list[Problem]]:
     """The study with this file's meters in place of its own. Weather columns are taken as weather."""
     reading = read_file(path)
-    problems = [found for found in reading.skipped if found.code not in ROUTINE]
+    problems = doubtful(reading.skipped)
     weather = {series: element for series in reading.series if (element := _element(series))}
     if len(weather) == len(reading.series):
         weather = {}
@@ -189,7 +189,7 @@ def read_weather(study: MeterStudy, path: Path) -> tuple[MeterStudy, list[Proble
     if np.isnan(study.hourly("temperature")).all():
         message = N_("The temperatures cover none of the meters' hours. Load the file for the same period.")
         raise refusal("temperature-elsewhen", message, file=path.name)
-    return study, [found for found in reading.skipped if found.code not in ROUTINE]
+    return study, doubtful(reading.skipped)
 
 
 def read_groups(study: MeterStudy, path: Path) -> tuple[MeterStudy, list[Problem]]:

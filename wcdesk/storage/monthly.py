@@ -15,7 +15,7 @@ from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells import bare, is_summary
 from wcdesk.storage.importing.daily import to_daily
 from wcdesk.storage.importing.reading import read_file
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import doubtful
 from wcdesk.storage.importing.stamps import UNKNOWN, stamp_of
 from wcdesk.storage.importing.table import PlainTable, read_table
 from wcdesk.storage.importing.units import DAY, Flow, cubic_metres, noted_unit, unit_in
@@ -170,7 +170,7 @@ def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
         if refused.problem.code in ("no-dates", "no-figures"):
             raise refusal("not-monthly", no_months, file=path.name) from refused
         raise
-    problems = [found for found in reading.skipped if found.code not in ROUTINE]
+    problems = doubtful(reading.skipped)
     if monthly := [
         series for series in reading.series if series.step == "month" and not is_summary(series.name)
     ]:

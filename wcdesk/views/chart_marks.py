@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
+from wcdesk.model.runs import runs
 from wcdesk.model.value import Floats
 from wcdesk.reports.blocks import Ink, Surface
 from wcdesk.views.chart_axes import extent
@@ -31,9 +32,7 @@ def _points(x: Floats, y: Floats) -> list[QPointF]:
 
 def _runs(*values: Floats) -> Iterator[slice]:
     """The stretches in which nothing is blank."""
-    known = np.isfinite(values).all(axis=0)
-    edges = np.flatnonzero(np.diff(known, prepend=False, append=False))
-    return map(slice, edges[::2], edges[1::2])
+    return map(slice, *runs(np.logical_and.reduce(np.isfinite(values))))
 
 
 def _columns(x: Floats, lower: Floats, upper: Floats) -> tuple[Floats, Floats, Floats]:

@@ -9,8 +9,8 @@ from wcdesk.analysis.meters.baselines import DAY, WEEK, around, line, mean_of_sh
 from wcdesk.analysis.meters.gaps import at, sides
 from wcdesk.analysis.meters.records import RELATED, Record
 from wcdesk.analysis.meters.regression import regression
-from wcdesk.analysis.runs import runs
 from wcdesk.model.meters import Method
+from wcdesk.model.runs import runs
 from wcdesk.model.value import Bools, Floats, Ints
 
 CANDIDATES: tuple[Method, ...] = ("regression", "profile", "line")

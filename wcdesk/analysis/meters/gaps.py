@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wcdesk.analysis.runs import runs
+from wcdesk.model.runs import runs
 from wcdesk.model.value import Bools, Floats, Ints
 
 TRIAL_HOURS = np.array([1, 2, 3, 6, 12, 24, 72])

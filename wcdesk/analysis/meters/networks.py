@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wcdesk.analysis import neural
 from wcdesk.analysis.meters.baselines import DAY, profile
 from wcdesk.analysis.meters.records import Record
-from wcdesk.analysis.runs import runs
 from wcdesk.model.meters import Method
+from wcdesk.model.runs import runs
 from wcdesk.model.value import Bools, Floats, Ints
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ import pandas as pd
 from wcdesk.analysis.arima.fitting import Fit, fit, regress
 from wcdesk.analysis.arima.process import difference
 from wcdesk.analysis.diagnostics.residuals import ljung_box_p, varies
-from wcdesk.analysis.runs import spans
 from wcdesk.model.diagnostics import SEASON, SIGNIFICANCE, Order
 from wcdesk.model.quality import FillMethod, Gaps
+from wcdesk.model.runs import spans
 from wcdesk.model.value import Floats
 
 CONTEXT_DAYS = 42

@@ -5,9 +5,9 @@ import pandas as pd
 from statsmodels.tsa.seasonal import STL
 
 from wcdesk.analysis.quality.gaps import carried_forward
-from wcdesk.analysis.runs import spans
 from wcdesk.model.diagnostics import SEASON
 from wcdesk.model.quality import Rule
+from wcdesk.model.runs import spans
 from wcdesk.model.value import Bools, Floats
 
 USUAL_DAYS = 28

@@ -22,7 +22,7 @@ from wcdesk.storage.importing.matching import (
 )
 from wcdesk.storage.importing.merge import Imported, apply
 from wcdesk.storage.importing.reading import Reading, SheetReading, read_sheet, reading_of
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import ROUTINE, doubtful
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Draft:
         """Every series is known, there are new days, and nothing has changed or gone wrong."""
         if isinstance(self.outcome, Problem) or self.outcome.changes or not any(self.outcome.added.values()):
             return False
-        return all(map(self._known, self.assignments)) and all(p.code in ROUTINE for p in self.problems)
+        return all(map(self._known, self.assignments)) and not doubtful(self.problems)
 
     def _known(self, found: Assignment) -> bool:
         """Weather is downloaded under a new name each time. With one station, it can go nowhere else."""

@@ -17,7 +17,7 @@ from wcdesk.storage.importing.layout import find_layouts
 from wcdesk.storage.importing.periods import dated_by_title
 from wcdesk.storage.importing.pieces import pieces_of
 from wcdesk.storage.importing.series import Series
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.skips import ROUTINE, doubtful
 from wcdesk.storage.importing.timing import NO_DATES
 
 
@@ -63,7 +63,7 @@ def _read_tables(grid: Grid, hint: Hint) -> SheetReading:
             skipped.append(refused.problem)
     if series:
         skipped += _figures_outside(grid, tables)
-    elif all(found.code in ROUTINE for found in skipped):
+    elif not doubtful(skipped):
         skipped = [_why_nothing(grid)]
     return SheetReading(grid, hint, tables, series, skipped)
 

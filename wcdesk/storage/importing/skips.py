@@ -1,6 +1,7 @@
 """Reports of what a table held and the importer did not use."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,6 +14,11 @@ ROUTINE = frozenset(
     {"summary", "text-column", "other-sheet", "dry-days", "repeated", "outside", "no-figures"}
 )
 """Codes of the skips that are expected in a sound file."""
+
+
+def doubtful(problems: Iterable[Problem]) -> list[Problem]:
+    """Those that the user should hear of."""
+    return [found for found in problems if found.code not in ROUTINE]
 
 
 def skipped(code: str, message: str, grid: Grid, rows: Ints, column: int, **details: object) -> list[Problem]:
