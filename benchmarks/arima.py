@@ -14,8 +14,8 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import show
-from wcdesk.analysis.arima.fitting import Input, fit
-from wcdesk.model.diagnostics import Order
+from wcdesk.analysis.stats.arima.fitting import Input, fit
+from wcdesk.model.studies.diagnostics import Order
 
 # The orders of the paper's Table 1, and one without a daily difference.
 ORDERS = [

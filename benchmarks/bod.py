@@ -10,8 +10,8 @@ from scipy.signal import lfilter
 from benchmarks.timing import command, show, timed
 from wcdesk.analysis.bod.comparison import compare
 from wcdesk.analysis.work import Work
-from wcdesk.model.bod import BodSettings, BodStudy, Measurement
 from wcdesk.model.series import DailySeries
+from wcdesk.model.studies.bod import BodSettings, BodStudy, Measurement
 
 
 def plant(days: int, drift: float = 0.0, bend: float = 0.0, seed: int = 0) -> pd.DataFrame:

@@ -16,11 +16,11 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from benchmarks.timing import command, show, timed
-from wcdesk.analysis.kriging.rain import rain_at
-from wcdesk.analysis.kriging.system import Kriging
-from wcdesk.analysis.kriging.variogram import fit_variogram, sample_variogram
-from wcdesk.model.maps import SumMetric, Variogram
-from wcdesk.storage.maps import read_stations
+from wcdesk.analysis.maps.rain import rain_at
+from wcdesk.analysis.maps.system import Kriging
+from wcdesk.analysis.maps.variogram import fit_variogram, sample_variogram
+from wcdesk.model.studies.maps import SumMetric, Variogram
+from wcdesk.storage.importing.records.maps import read_stations
 
 
 def network(stations: int, days: int, seed: int = 0) -> pd.DataFrame:

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import command
-from wcdesk.analysis import neural
 from wcdesk.analysis.meters.comparison import compare
 from wcdesk.analysis.meters.filling import fill
+from wcdesk.analysis.stats import neural
 from wcdesk.commands.shared import working
-from wcdesk.model.meters import MeterStudy
-from wcdesk.reports.blocks import Table
-from wcdesk.reports.meters_comparison import comparison_blocks, likeness_table
-from wcdesk.storage.meters import read_groups, read_meters, read_weather
+from wcdesk.model.studies.meters import MeterStudy
+from wcdesk.reports.document.blocks import Table
+from wcdesk.reports.meters.comparison import comparison_blocks, likeness_table
+from wcdesk.storage.importing.records.meters import read_groups, read_meters, read_weather
 
 
 def write_meters(folder: Path, meters: int, days: int = 61, groups: int = 10) -> list[object]:

@@ -10,8 +10,8 @@ import pandas as pd
 from benchmarks.timing import command, show
 from wcdesk.analysis.monthly.completion import complete
 from wcdesk.analysis.work import Work
-from wcdesk.model.monthly import METHOD_NAMES, MonthlyStudy
-from wcdesk.storage.monthly import read_monthly
+from wcdesk.model.studies.monthly import METHOD_NAMES, MonthlyStudy
+from wcdesk.storage.importing.records.monthly import read_monthly
 
 HIDDEN = {"March, June and September": [2, 5, 8], "October to December": [9, 10, 11]}
 

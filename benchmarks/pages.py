@@ -11,9 +11,9 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.timing import show
-from wcdesk.analysis.case import cases
-from wcdesk.analysis.simulation import simulate
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.case import cases
+from wcdesk.analysis.return_flow.simulation import simulate
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.project import ProjectFile

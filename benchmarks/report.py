@@ -6,22 +6,22 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import show, timed
-from wcdesk.analysis.balance.rain_part import rain_derived
-from wcdesk.analysis.issuing import Scorer, draft
-from wcdesk.analysis.simulation import DAYS, START, simulate
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.balance.rain_part import rain_derived
+from wcdesk.analysis.return_flow.issuing import Scorer, draft
+from wcdesk.analysis.return_flow.simulation import DAYS, START, simulate
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.model.issued import Issue
 from wcdesk.model.project import Project, ProjectFile, Results
-from wcdesk.model.results import BOUNDS
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
-from wcdesk.reports.blocks import Bars, Chart, Column, Line, Table
-from wcdesk.reports.excel import write_workbook
+from wcdesk.model.studies.forecast import BOUNDS
+from wcdesk.reports.document.blocks import Bars, Chart, Column, Line, Table
+from wcdesk.reports.document.excel import write_workbook
+from wcdesk.reports.document.word import write_document
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
-from wcdesk.reports.word import write_document
-from wcdesk.views.chart import ChartView
-from wcdesk.views.printing import chart_png, write_pdf
+from wcdesk.views.charts.chart import ChartView
+from wcdesk.views.printing.devices import chart_png, write_pdf
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
 from wcdesk.workers.pool import Pool, PoolWork

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import show, timed
-from wcdesk.analysis.simulation import simulate
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.simulation import simulate
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage.project_file import load, save
+from wcdesk.storage.project.project_file import load, save
 
 DAYS = 3653
 

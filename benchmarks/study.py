@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.timing import command
-from wcdesk.analysis.simulation import simulate
+from wcdesk.analysis.return_flow.simulation import simulate
 
 SIZES = ((4, 1613), (40, 1613), (4, 16130), (100, 3653))
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QTabWidget
 
 from benchmarks.pages import DAYS, county
 from benchmarks.timing import show
-from wcdesk.analysis.simulation import simulate
+from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.project import ProjectFile
 from wcdesk.views.theme import application

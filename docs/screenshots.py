@@ -20,7 +20,7 @@ from benchmarks.meters import write_meters
 from benchmarks.monthly import write_sites
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, language, set_language
-from wcdesk.reports.quality import Review
+from wcdesk.reports.return_flow.quality import Review
 from wcdesk.storage.example import example_project
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog

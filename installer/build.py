@@ -10,7 +10,7 @@ from installer.libraries import missing_libraries
 from installer.payload import BUILD, HERE, ROOT, files_in, gather
 from wcdesk import __version__
 
-MOST_MEGABYTES = 100
+MAX_MEGABYTES = 100
 PAYLOAD = BUILD / "payload"
 
 
@@ -25,8 +25,8 @@ def build(neural: bool, quick: bool) -> Path:
     megabytes = setup.stat().st_size / 1e6
     installed = sum(file.stat().st_size for file in files_in(PAYLOAD)) / 1e6
     print(f"{setup.relative_to(ROOT)}: {megabytes:.1f} MB, {installed:.0f} MB unpacked", flush=True)
-    if not (neural or quick) and megabytes > MOST_MEGABYTES:
-        raise SystemExit(f"The base setup program must stay within {MOST_MEGABYTES} MB.")
+    if not (neural or quick) and megabytes > MAX_MEGABYTES:
+        raise SystemExit(f"The base setup program must stay within {MAX_MEGABYTES} MB.")
     return setup
 
 

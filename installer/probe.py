@@ -14,7 +14,7 @@ def libraries(neural: str) -> None:
     import pyproj
 
     import wcdesk
-    from wcdesk.analysis.neural import available, train
+    from wcdesk.analysis.stats.neural import available, train
     from wcdesk.model.language import system_language
 
     package = Path(wcdesk.__file__).parent
@@ -44,7 +44,7 @@ def libraries(neural: str) -> None:
 
 
 def workbook(project: str) -> None:
-    from wcdesk.storage.project_file import load, read, save
+    from wcdesk.storage.project.project_file import load, read, save
 
     file, copy = load(Path(project)), Path(project).with_name("프로젝트 사본.xlsx")
     save(file, copy)

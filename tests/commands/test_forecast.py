@@ -4,12 +4,12 @@ import pypdfium2
 import pytest
 from openpyxl import load_workbook
 
-from wcdesk.analysis.simulation import START, simulate
-from wcdesk.analysis.study import stale_nodes
+from wcdesk.analysis.return_flow.simulation import START, simulate
+from wcdesk.analysis.return_flow.study import stale_nodes
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.storage.claim import Claim
-from wcdesk.storage.project_file import load, save
+from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.project_file import load, save
 
 QUICK = ("--model", "ridge", "--model", "persistence")
 

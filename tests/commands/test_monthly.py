@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from wcdesk.analysis.simulation import simulate
+from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage.project_file import save
+from wcdesk.storage.project.project_file import save
 
 
 def test_months_and_years_are_written_and_bad_input_is_named(wcdesk, tmp_path):

@@ -64,7 +64,7 @@ def small_project():
 @pytest.fixture(scope="session")
 def studied(small_project, pool):
     """The small project with its results, as a `ProjectFile`."""
-    from wcdesk.analysis.study import run_study
+    from wcdesk.analysis.return_flow.study import run_study
 
     results = dict(run_study(small_project, {}, PoolWork(pool, lambda *step: None)))
     return ProjectFile(project=small_project, results=results)

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtTest import QTest
 
 from benchmarks.bod import plant
-from wcdesk.reports.blocks import Table, unfolded
 from wcdesk.reports.bod import appendix
-from wcdesk.storage.project_file import load, save
+from wcdesk.reports.document.blocks import Table, unfolded
+from wcdesk.storage.project.project_file import load, save
 
 
 def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_path):

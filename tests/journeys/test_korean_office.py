@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.settings import Assumptions, Settings, WhatIf
-from wcdesk.views.chart_axes import day_at
+from wcdesk.views.charts.axes import day_at
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.table import TableView
 from wcdesk.views.window import FURTHER, PAGES

@@ -7,12 +7,12 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from benchmarks.maps import network
-from wcdesk.analysis.kriging.geography import in_degrees
+from wcdesk.analysis.maps.geography import in_degrees
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.reports.maps import appendix
-from wcdesk.storage.project_file import load, save
+from wcdesk.storage.project.project_file import load, save
 
 
 def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):

@@ -7,9 +7,9 @@ import pytest
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
-from wcdesk.reports.blocks import Chart, Points, Table
-from wcdesk.reports.meters import appendix
-from wcdesk.storage.project_file import load, save
+from wcdesk.reports.document.blocks import Chart, Points, Table
+from wcdesk.reports.meters.filling import appendix
+from wcdesk.storage.project.project_file import load, save
 
 
 def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
@@ -64,7 +64,7 @@ def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
 
 
 def test_the_comparison_is_shown_and_without_pytorch_says_how_to_get_it(desk, tmp_path, monkeypatch):
-    monkeypatch.setattr("wcdesk.analysis.neural.available", lambda: False)
+    monkeypatch.setattr("wcdesk.analysis.stats.neural.available", lambda: False)
     usage = 10 + 4 * np.sin(np.arange(240) * np.pi / 12) + np.random.default_rng(0).random(240)
     times = pd.date_range("2024-03-04", periods=240, freq="h", name="time")
     pd.DataFrame({"North": usage}, times).to_csv(tmp_path / "usage.csv")
@@ -75,8 +75,8 @@ def test_the_comparison_is_shown_and_without_pytorch_says_how_to_get_it(desk, tm
 
 
 def test_many_meters_are_found_by_name_and_listed_worst_first(desk, tmp_path, monkeypatch):
-    monkeypatch.setattr("wcdesk.controllers.analysis.MOST_LISTED", 5)
-    monkeypatch.setattr("wcdesk.reports.meters.MOST_ROWS", 11)
+    monkeypatch.setattr("wcdesk.controllers.pages.analysis.MAX_LISTED", 5)
+    monkeypatch.setattr("wcdesk.reports.meters.filling.MAX_ROWS", 11)
     times = pd.date_range("2024-03-04", periods=96, freq="h", name="time")
     usage = pd.DataFrame(1 + np.random.default_rng(0).random((96, 14)), times).add_prefix("shop")
     usage.iloc[10:, 4:] = usage.iloc[50, 2] = np.nan

@@ -5,7 +5,7 @@ import pytest
 
 from wcdesk.model.node import Correction
 from wcdesk.reports.monthly import appendix
-from wcdesk.storage.project_file import load, save
+from wcdesk.storage.project.project_file import load, save
 
 
 def test_an_officer_completes_small_plants_for_the_water_balance(desk, tmp_path):

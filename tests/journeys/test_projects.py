@@ -7,11 +7,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from wcdesk.controllers.system import without_node
+from wcdesk.controllers.pages.system import without_node
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage import project_file
-from wcdesk.storage.autosave import Autosave
-from wcdesk.storage.claim import Claim
+from wcdesk.storage.project import project_file
+from wcdesk.storage.project.autosave import Autosave
+from wcdesk.storage.project.claim import Claim
 
 
 def rename(desk, name):

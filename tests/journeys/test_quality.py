@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from wcdesk.reports.blocks import Table
-from wcdesk.reports.quality import appendix
-from wcdesk.views.chart_axes import x_of
+from wcdesk.reports.document.blocks import Table
+from wcdesk.reports.return_flow.quality import appendix
+from wcdesk.views.charts.axes import x_of
 
 LEFT = Qt.MouseButton.LeftButton
 GAP, NEGATIVE, PEAK = date(2023, 7, 20), date(2023, 10, 28), date(2024, 4, 23)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from wcdesk.model.settings import Settings, Thresholds, WhatIf
-from wcdesk.reports.blocks import Chart, Table
-from wcdesk.storage.project_file import load, save
+from wcdesk.reports.document.blocks import Chart, Table
+from wcdesk.storage.project.project_file import load, save
 
 LEFT = Qt.MouseButton.LeftButton
 PAGES = ("diagnostics", "comparison", "forecast")

@@ -5,11 +5,11 @@ import pandas as pd
 import pypdfium2
 from PySide6.QtPrintSupport import QPrintDialog
 
-from wcdesk.analysis.simulation import START, simulate
+from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.settings import Settings
-from wcdesk.storage.importing.merge import import_files
-from wcdesk.storage.project_file import load, save
+from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.project.project_file import load, save
 from wcdesk.views.table import TableView
 
 KNOWN = 420

@@ -6,7 +6,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from wcdesk.reports.blocks import Table, unfolded
+from wcdesk.reports.document.blocks import Table, unfolded
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog
 

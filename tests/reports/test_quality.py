@@ -1,9 +1,9 @@
 from datetime import date
 
 from wcdesk.model.node import Node
-from wcdesk.model.quality import Fill, Gaps, Quality
-from wcdesk.model.results import NodeResult
-from wcdesk.reports.quality import Review, fills_table
+from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.quality import Fill, Gaps, Quality
+from wcdesk.reports.return_flow.quality import Review, fills_table
 
 
 def test_filled_days_are_counted_by_method():

@@ -4,24 +4,24 @@ from datetime import date
 import pypdfium2
 import pytest
 
-from wcdesk.analysis.case import cases
-from wcdesk.analysis.simulation import simulate
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.case import cases
+from wcdesk.analysis.return_flow.simulation import simulate
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import set_language
-from wcdesk.model.monthly import MonthlyStudy, SmallPlants
 from wcdesk.model.node import Correction
 from wcdesk.model.office import APPENDIX_NAMES, Office
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
-from wcdesk.reports import balance
-from wcdesk.reports.blocks import PageBreak, Table, Text
-from wcdesk.reports.briefing import Briefing
-from wcdesk.reports.frozen import unpack
+from wcdesk.model.studies.monthly import MonthlyStudy, SmallPlants
+from wcdesk.reports.document.blocks import PageBreak, Table, Text
+from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
-from wcdesk.reports.signed_page import outlook_tables
-from wcdesk.views.printing import pdf_bytes
+from wcdesk.reports.return_flow import balance
+from wcdesk.reports.return_flow.briefing import Briefing
+from wcdesk.reports.return_flow.signed_page import outlook_tables
+from wcdesk.views.printing.devices import pdf_bytes
 
 OFFICE = Office(
     name="가람군 상하수도사업소", approvers=["주무관", "과장"], action_plan="비상근무 편성\n- 유량계 점검"
@@ -160,7 +160,7 @@ def test_old_data_is_not_passed_off_as_this_week(file, monkeypatch, days_since, 
     class Calendar(date):
         today = staticmethod(lambda: after(file.project.as_of, days_since))
 
-    monkeypatch.setattr("wcdesk.reports.briefing.date", Calendar)
+    monkeypatch.setattr("wcdesk.reports.return_flow.briefing.date", Calendar)
     texts = [block.text for block in report_blocks(file) if isinstance(block, Text)]
     assert any("not a forecast for the week ahead" in text for text in texts) == old
 

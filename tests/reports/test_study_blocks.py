@@ -7,19 +7,19 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from wcdesk.analysis.measured import measured
-from wcdesk.analysis.simulation import simulate
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.return_flow.simulation import simulate
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
-from wcdesk.model.diagnostics import Decomposition
 from wcdesk.model.language import set_language
 from wcdesk.model.problem import problem
-from wcdesk.model.results import Reason, Score
 from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, RainDay, Settings, Thresholds, WhatIf
-from wcdesk.reports import backtest, comparison, conclusions, diagnostics, forecast, reasons
-from wcdesk.reports.blocks import Band, Chart, Heading, Level, Table, Text
-from wcdesk.reports.study_words import studies
+from wcdesk.model.studies.diagnostics import Decomposition
+from wcdesk.model.studies.forecast import Reason, Score
+from wcdesk.reports.document.blocks import Band, Chart, Heading, Level, Table, Text
+from wcdesk.reports.return_flow import backtest, comparison, conclusions, diagnostics, forecast, reasons
+from wcdesk.reports.return_flow.words import studies
 
 AS_OF = date(2021, 5, 14)
 

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wcdesk.model.problem import Refusal
-from wcdesk.reports.blocks import Chart, Column, Details, Line, Row, Surface, Table, Text, Title
-from wcdesk.reports.excel import write_workbook
-from wcdesk.reports.frozen import pack, unpack
-from wcdesk.reports.word import write_document
-from wcdesk.views.printing import chart_png
+from wcdesk.reports.document.blocks import Chart, Column, Details, Line, Row, Surface, Table, Text, Title
+from wcdesk.reports.document.excel import write_workbook
+from wcdesk.reports.document.frozen import pack, unpack
+from wcdesk.reports.document.word import write_document
+from wcdesk.views.printing.devices import chart_png
 
 COLUMNS = [Column("Name"), Column("Day"), Column("Flow", 1)]
 TABLE = Table("a/b: [c]", COLUMNS, [["=1+1", date(2027, 1, 4), 12340.26], ["가\x07", None, np.nan]], "㎥/d")

@@ -15,10 +15,10 @@ from pydantic import BaseModel
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.model.results import Backtest
 from wcdesk.model.series import DailySeries
-from wcdesk.storage import project_json
-from wcdesk.storage.project_file import save
+from wcdesk.model.studies.forecast import Backtest
+from wcdesk.storage.project import project_json
+from wcdesk.storage.project.project_file import save
 
 FIXTURES = Path(__file__).parent / "projects"
 AWKWARD = [

@@ -4,16 +4,16 @@ import sys
 
 from tests.storage.samples import FIXTURES, small_county
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage.autosave import Autosave
-from wcdesk.storage.claim import Claim
-from wcdesk.storage.project_file import save
+from wcdesk.storage.project.autosave import Autosave
+from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.project_file import save
 
 OTHER_WINDOW = """
 import sys
 from pathlib import Path
 from tests.storage.samples import small_county
-from wcdesk.storage.autosave import Autosave
-from wcdesk.storage.claim import Claim
+from wcdesk.storage.project.autosave import Autosave
+from wcdesk.storage.project.claim import Claim
 
 claim, autosave = Claim(Path(sys.argv[1])), Autosave()
 claim.take()

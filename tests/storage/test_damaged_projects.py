@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from tests.storage.samples import Sampler, small_county
 from wcdesk.model.problem import Refusal
-from wcdesk.storage import project_json
-from wcdesk.storage.project_file import load, read, save
+from wcdesk.storage.project import project_json
+from wcdesk.storage.project.project_file import load, read, save
 
 ODD_VALUES = [
     None,
@@ -135,7 +135,7 @@ def test_the_size_limit_holds_for_what_is_unpacked_and_for_saving(tmp_path, monk
     file = small_county()
     file = file.but(project=file.project.but(name="x" * 2**21))
     save(file, tmp_path / name)
-    monkeypatch.setattr(project_json, "MOST_MEGABYTES", 1)
+    monkeypatch.setattr(project_json, "MAX_MEGABYTES", 1)
     for action in (load, lambda path: save(file, path)):
         with pytest.raises(Refusal) as refused:
             action(tmp_path / name)

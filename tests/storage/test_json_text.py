@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.storage.samples import START, Sampler
-from wcdesk.model.results import Backtest
-from wcdesk.storage.json_text import parsed, pieces
+from wcdesk.model.studies.forecast import Backtest
+from wcdesk.storage.project.json_text import parsed, pieces
 
 
 @given(st.integers())

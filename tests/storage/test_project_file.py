@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from tests.storage.samples import FIXTURES, Sampler, small_county
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage import project_json
 from wcdesk.storage.atomic import previous_copy
-from wcdesk.storage.project_file import is_project, load, read, save
+from wcdesk.storage.project import project_json
+from wcdesk.storage.project.project_file import is_project, load, read, save
 from wcdesk.storage.trouble import problem_of
 
 both_formats = pytest.mark.parametrize("name", ["군.json", "군.xlsx"])
@@ -133,7 +133,8 @@ DYING_SAVES = """
 import os, sys
 from pathlib import Path
 from tests.storage.samples import small_county
-from wcdesk.storage import atomic, project_file
+from wcdesk.storage import atomic
+from wcdesk.storage.project import project_file
 
 new, folder, name = small_county(), Path(sys.argv[1]), sys.argv[2]
 project_file.save(new, folder / name)

@@ -12,7 +12,7 @@ from wcdesk.model.language import set_language
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.storage.project_file import is_project, load, read, save
+from wcdesk.storage.project.project_file import is_project, load, read, save
 
 
 @pytest.fixture

@@ -10,14 +10,14 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QLabel, QToolButton
 
 from wcdesk.model.language import set_language
-from wcdesk.reports import blocks as b
-from wcdesk.views.chart import ChartView
-from wcdesk.views.chart_axes import time_ticks, x_of
-from wcdesk.views.chart_drawing import Drawing
-from wcdesk.views.chart_hover import hover
+from wcdesk.reports.document import blocks as b
+from wcdesk.views.charts.axes import time_ticks, x_of
+from wcdesk.views.charts.chart import ChartView
+from wcdesk.views.charts.drawing import Drawing
+from wcdesk.views.charts.hover import hover
 from wcdesk.views.document import DocumentView
 from wcdesk.views.lettering import Type
-from wcdesk.views.printing import pdf_bytes
+from wcdesk.views.printing.devices import pdf_bytes
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
 

@@ -7,9 +7,9 @@ import click
 
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import PATH, out_option, warn, working
-from wcdesk.model.bod import ESTIMATOR_NAMES, BodSettings, BodStudy
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Refusal, refusal
+from wcdesk.model.studies.bod import ESTIMATOR_NAMES, BodSettings, BodStudy
 
 
 @click.command()
@@ -52,8 +52,8 @@ def command(
     from wcdesk.analysis.bod.comparison import compare
     from wcdesk.analysis.bod.daily import day_of, estimate, estimated_days
     from wcdesk.reports import bod as report
-    from wcdesk.reports.csv_file import write_csv
-    from wcdesk.storage.bod import read_samples, read_undated
+    from wcdesk.reports.document.csv_file import write_csv
+    from wcdesk.storage.importing.records.bod import read_samples, read_undated
 
     try:
         study, problems = read_samples(None, file)
@@ -86,8 +86,8 @@ def command(
     warn([*comparison.problems, *latest.cautions])
     click.echo(report.conclusion(latest))
     if len(models) > 1:
-        from wcdesk.reports.blocks import Text, Title
-        from wcdesk.views.printing import write_pdf
+        from wcdesk.reports.document.blocks import Text, Title
+        from wcdesk.views.printing.devices import write_pdf
 
         blocks = report.blocks(study.but(estimates=estimates, comparison=comparison))
         notes = [Text(str(found), "warning") for found in problems if found.code == "bod-undated"]
@@ -96,7 +96,7 @@ def command(
 
 def _column(study: BodStudy, name: str) -> str:
     """The measurement with this name: exactly, in any case and spacing, or apart from its unit."""
-    from wcdesk.storage.importing.cells import bare, folded, near_names
+    from wcdesk.storage.importing.cells.words import bare, folded, near_names
 
     names = [m.name for m in study.measurements]
     for form in (str, folded, bare):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wcdesk.analysis.study import WORKER_MODULE
+from wcdesk.analysis.return_flow.study import WORKER_MODULE
 from wcdesk.commands.open import has_screen, open_window
 from wcdesk.commands.shared import PATH, working
 from wcdesk.model.language import _

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from wcdesk.analysis import neural
+from wcdesk.analysis.stats import neural
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.language import _
 from wcdesk.model.mapping import MEASURE_NAMES, Measure
-from wcdesk.model.meters import METHOD_NAMES, SCOPE_NAMES, MeterStudy, Method, Scope
+from wcdesk.model.studies.meters import METHOD_NAMES, SCOPE_NAMES, MeterStudy, Method, Scope
 
 
 @click.command()
@@ -46,9 +46,9 @@ def command(
 ) -> None:
     with working(warm="wcdesk.analysis.meters.filling") as work:
         from wcdesk.analysis.meters import comparison, filling
-        from wcdesk.reports.meters import write_filled
-        from wcdesk.reports.meters_comparison import write_comparison
-        from wcdesk.storage.meters import read_groups, read_meters, read_weather
+        from wcdesk.reports.meters.comparison import write_comparison
+        from wcdesk.reports.meters.filling import write_filled
+        from wcdesk.storage.importing.records.meters import read_groups, read_meters, read_weather
 
         study, problems = read_meters(MeterStudy(method=method, scope=networks), file, measure)
         for read, path in ((read_weather, temperature), (read_groups, groups)):

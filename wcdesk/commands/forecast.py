@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wcdesk.analysis.study import WORKER_MODULE, comparison_due
+from wcdesk.analysis.return_flow.study import WORKER_MODULE, comparison_due
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
@@ -84,10 +84,10 @@ def command(
             studied,
             write_results,
         )
-        from wcdesk.storage.claim import Claim
-        from wcdesk.storage.importing.merge import import_files
-        from wcdesk.storage.importing.skips import doubtful
-        from wcdesk.storage.project_file import is_project
+        from wcdesk.storage.importing.layout.skips import doubtful
+        from wcdesk.storage.importing.records.merge import import_files
+        from wcdesk.storage.project.claim import Claim
+        from wcdesk.storage.project.project_file import is_project
 
         saved, data = (Claim(files[0]), files[1:]) if is_project(files[0]) else (None, files)
         if not saved and not names["discharge"]:

@@ -10,7 +10,15 @@ import click
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.language import _
-from wcdesk.model.maps import KOREAN_SYSTEMS, METHOD_NAMES, SHAPE_NAMES, MapStudy, Places, Shape, Variogram
+from wcdesk.model.studies.maps import (
+    KOREAN_SYSTEMS,
+    METHOD_NAMES,
+    SHAPE_NAMES,
+    MapStudy,
+    Places,
+    Shape,
+    Variogram,
+)
 
 if TYPE_CHECKING:
     import numpy as np
@@ -62,12 +70,12 @@ def command(
     import numpy as np
     import pandas as pd
 
-    from wcdesk.analysis.kriging.geography import elevations
-    from wcdesk.analysis.kriging.mapping import compare
-    from wcdesk.reports.csv_file import write_csv
+    from wcdesk.analysis.maps.geography import elevations
+    from wcdesk.analysis.maps.mapping import compare
+    from wcdesk.reports.document.csv_file import write_csv
     from wcdesk.reports.maps import score_table
-    from wcdesk.storage.boundary import read_boundary
-    from wcdesk.storage.maps import read_stations, read_targets, read_terrain
+    from wcdesk.storage.importing.records.boundary import read_boundary
+    from wcdesk.storage.importing.records.maps import read_stations, read_targets, read_terrain
 
     (readings,), problems = read_stations(file, value)
     if system and not readings.in_degrees:
@@ -117,8 +125,8 @@ def _at_points(
     import numpy as np
     import pandas as pd
 
-    from wcdesk.analysis.kriging.checks import usable_readings
-    from wcdesk.analysis.kriging.mapping import estimate_at
+    from wcdesk.analysis.maps.checks import usable_readings
+    from wcdesk.analysis.maps.mapping import estimate_at
     from wcdesk.reports.maps import conclusion, estimate_table
 
     readings, every = usable_readings(studies[0])[0], np.arange(len(places))
@@ -135,11 +143,11 @@ def _at_points(
 
 def _on_grid(studies: list[MapStudy], work: Work, out: Path) -> list["pd.DataFrame"]:
     """Also writes each date's picture, and the report."""
-    from wcdesk.analysis.kriging.checks import usable_readings
-    from wcdesk.analysis.kriging.mapping import draw
+    from wcdesk.analysis.maps.checks import usable_readings
+    from wcdesk.analysis.maps.mapping import draw
     from wcdesk.reports import maps as report
-    from wcdesk.reports.blocks import Block, Title
-    from wcdesk.views.printing import chart_png, write_pdf
+    from wcdesk.reports.document.blocks import Block, Title
+    from wcdesk.views.printing.devices import chart_png, write_pdf
 
     readings, tables = usable_readings(studies[0])[0], []
     blocks: list[Block] = [Title(_("Map by kriging"))]

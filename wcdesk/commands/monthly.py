@@ -6,7 +6,7 @@ import click
 
 from wcdesk.commands.shared import PATH, out_option, warn, working
 from wcdesk.model.language import _
-from wcdesk.model.monthly import METHOD_NAMES, Method, MonthlyStudy
+from wcdesk.model.studies.monthly import METHOD_NAMES, Method, MonthlyStudy
 
 
 @click.command()
@@ -26,8 +26,8 @@ def command(file: Path, method: Method, outlook: bool, daily_means: bool, out: P
     with working(warm="wcdesk.analysis.monthly.completion") as work:
         from wcdesk.analysis.monthly.completion import complete
         from wcdesk.reports.monthly import write_months, write_years
-        from wcdesk.storage import project_file
-        from wcdesk.storage.monthly import from_nodes, read_monthly
+        from wcdesk.storage.importing.records.monthly import from_nodes, read_monthly
+        from wcdesk.storage.project import project_file
 
         study = MonthlyStudy(method=method, outlook=outlook)
         if project_file.is_project(file):

@@ -10,8 +10,8 @@ import numpy as np
 from wcdesk.commands.shared import PATH, warn
 from wcdesk.model.language import _
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DateOrder, Hint
-from wcdesk.reports.csv_file import as_text
-from wcdesk.storage.importing.reading import read_file
+from wcdesk.reports.document.csv_file import as_text
+from wcdesk.storage.importing.layout.reading import read_file
 
 
 @click.command()

@@ -7,23 +7,23 @@ from pathlib import Path
 
 import click
 
-from wcdesk.analysis.study import run_study
+from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.model.results import PlantStudy
-from wcdesk.model.settings import MOST_DAYS_LATE
-from wcdesk.reports.csv_file import csv_text, write_csv
-from wcdesk.reports.excel import write_workbook
+from wcdesk.model.settings import MAX_DAYS_LATE
+from wcdesk.model.studies.forecast import PlantStudy
+from wcdesk.reports.document.csv_file import csv_text, write_csv
+from wcdesk.reports.document.excel import write_workbook
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
-from wcdesk.reports.study_tables import backtest_table, forecast_table, score_table
-from wcdesk.reports.study_words import studies
-from wcdesk.storage.claim import Claim
-from wcdesk.storage.project_file import load
-from wcdesk.views.printing import write_pdf
+from wcdesk.reports.return_flow.tables import backtest_table, forecast_table, score_table
+from wcdesk.reports.return_flow.words import studies
+from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.project_file import load
+from wcdesk.views.printing.devices import write_pdf
 
 PROJECT_NAME = "project.json"
 NO_PLANT = problem("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
@@ -58,7 +58,7 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
     )
     if not plants:
         raise Refusal(NO_PLANT)
-    if as_of and latest and (as_of - latest).days > MOST_DAYS_LATE:
+    if as_of and latest and (as_of - latest).days > MAX_DAYS_LATE:
         message = N_("The discharge data end on {latest}, too long before {as_of}. Choose an earlier date.")
         raise refusal("as-of", message, latest=latest, as_of=as_of)
     # A saved result has lost the backtest that backtest.csv needs, so it counts as stale.

@@ -13,7 +13,7 @@ from wcdesk import __version__
 from wcdesk.model.language import _
 from wcdesk.views.widgets import ask
 
-MOST_LOG_BYTES = 2**20
+MAX_LOG_BYTES = 2**20
 
 
 def log_path() -> Path:
@@ -24,7 +24,7 @@ def report_error(error: BaseException, window: QWidget) -> None:
     trace, path = "".join(traceback.format_exception(error)), log_path()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        full = path.exists() and path.stat().st_size > MOST_LOG_BYTES
+        full = path.exists() and path.stat().st_size > MAX_LOG_BYTES
         with path.open("w" if full else "a", encoding="utf-8", errors="replace") as log:
             log.write(
                 f"{datetime.now():%Y-%m-%d %H:%M:%S} wcdesk {__version__} {platform.platform()}\n{trace}\n"

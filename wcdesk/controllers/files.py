@@ -16,9 +16,9 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.storage.autosave import Autosave
-from wcdesk.storage.claim import Claim
-from wcdesk.storage.project_file import Opened
+from wcdesk.storage.project.autosave import Autosave
+from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.project_file import Opened
 from wcdesk.views.widgets import ask, choose_to_open, choose_to_save, commit_typing, show_list
 
 AUTOSAVE_MS = 20_000
@@ -154,7 +154,7 @@ class FileController(QObject):
         claim = self._claim_on(path)
 
         def read() -> tuple[Opened, set[str]]:
-            from wcdesk.analysis.study import stale_nodes
+            from wcdesk.analysis.return_flow.study import stale_nodes
 
             found = claim.read()
             return found, stale_nodes(found.file.project, found.file.results)
@@ -171,7 +171,8 @@ class FileController(QObject):
         self, read: Callable[[], Loaded], show: Callable[[Loaded], None], failed: Step | None = None
     ) -> None:
         def reading() -> Loaded:
-            import_module("wcdesk.analysis.study")  # The first page needs it, and would stall on it.
+            # The first page needs it, and would stall on it.
+            import_module("wcdesk.analysis.return_flow.study")
             return read()
 
         def refused(found: Problem) -> None:

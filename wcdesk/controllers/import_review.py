@@ -14,22 +14,22 @@ from wcdesk.model.language import _
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.model.problem import Problem
-from wcdesk.reports.blocks import Cell, Chart, Column, Line, Table
-from wcdesk.storage.importing.daily import FLOWS, guess_measure
-from wcdesk.storage.importing.draft import Draft, marks_of
-from wcdesk.storage.importing.grid import column_letters
-from wcdesk.storage.importing.headings import MOST_LINES
-from wcdesk.storage.importing.matching import Assignment
-from wcdesk.storage.importing.merge import Imported
-from wcdesk.storage.importing.reading import SheetReading, likeliest
-from wcdesk.storage.importing.series import STEP_NAMES
-from wcdesk.storage.importing.skips import doubtful
+from wcdesk.reports.document.blocks import Cell, Chart, Column, Line, Table
+from wcdesk.storage.importing.cells.grid import column_letters
+from wcdesk.storage.importing.layout.headings import MAX_LINES
+from wcdesk.storage.importing.layout.reading import SheetReading, likeliest
+from wcdesk.storage.importing.layout.series import STEP_NAMES
+from wcdesk.storage.importing.layout.skips import doubtful
+from wcdesk.storage.importing.records.daily import FLOWS, guess_measure
+from wcdesk.storage.importing.records.draft import Draft, marks_of
+from wcdesk.storage.importing.records.matching import Assignment
+from wcdesk.storage.importing.records.merge import Imported
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.widgets import commit_typing
 
 FLOW_UNITS = ("㎥/d", "1000㎥/d", "㎥/h", "㎥/min", "㎥/s", "L/s", "㎥", "1000㎥")
-MOST_SKIPS_SHOWN = 1000
+MAX_SKIPS_SHOWN = 1000
 
 
 def _names(names: dict[Any, str], unset: str) -> dict[Any, str]:
@@ -152,7 +152,7 @@ class Review(QObject):
         ]
         dialog.changes.show_table(Table("", columns, changes))
         problems = draft.problems
-        lines = [f"• {found}" for found in problems[:MOST_SKIPS_SHOWN]]
+        lines = [f"• {found}" for found in problems[:MAX_SKIPS_SHOWN]]
         dialog.skipped.setPlainText("\n".join(lines + ["…"] * (len(problems) > len(lines))))
         dialog.show_counts(len(draft.assignments), len(changes), len(problems))
         dialog.import_button.setEnabled(isinstance(draft.outcome, Imported) and bool(draft.outcome.added))
@@ -193,7 +193,7 @@ class Review(QObject):
         sheets = self._draft.sheets
         sheet, guessed = sheets[self._sheet], _("Automatic")
         names = [" › ".join(filter(None, (s.grid.sheet, s.grid.file))) or _("Pasted table") for s in sheets]
-        lines = {None: guessed} | {count: str(count) for count in range(1, MOST_LINES + 1)}
+        lines = {None: guessed} | {count: str(count) for count in range(1, MAX_LINES + 1)}
         self.dialog.layout_form.show_fields(
             [
                 Choice("sheet", _("Sheet"), self._sheet, dict(enumerate(names))),

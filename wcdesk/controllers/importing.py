@@ -12,12 +12,12 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.reports.importing import template_table
-from wcdesk.storage.importing.draft import Draft, draft_of
-from wcdesk.storage.importing.files import FILE_PATTERNS
-from wcdesk.storage.importing.grid import Grid
-from wcdesk.storage.importing.merge import Imported
-from wcdesk.storage.importing.reading import likeliest, load_all
-from wcdesk.storage.importing.text import delimited_grid
+from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.files.loading import FILE_PATTERNS
+from wcdesk.storage.importing.files.text import delimited_grid
+from wcdesk.storage.importing.layout.reading import likeliest, load_all
+from wcdesk.storage.importing.records.draft import Draft, draft_of
+from wcdesk.storage.importing.records.merge import Imported
 from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
 Load = Callable[[], tuple[list[Grid], list[Problem]]]
@@ -63,7 +63,7 @@ class ImportController(QObject):
         if path := choose_to_save(self._window, _("Save a blank template"), _("Daily values"), kinds):
             table = template_table(self._session.project)
             self._session.run_io(
-                lambda: import_module("wcdesk.reports.excel").write_workbook([table], path),
+                lambda: import_module("wcdesk.reports.document.excel").write_workbook([table], path),
                 lambda nothing: self._session.told.emit(_("Saved {file}.", file=path.name)),
             )
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 from PySide6.QtCore import QSettings
 
-MOST_RECENT = 8
+MAX_RECENT = 8
 
 
 def preferences() -> QSettings:
@@ -19,4 +19,4 @@ def recent_projects() -> list[Path]:
 
 def remember_project(path: Path) -> None:
     paths = [path] + [other for other in recent_projects() if other != path]
-    preferences().setValue("recent", "\n".join(map(str, paths[:MOST_RECENT])))
+    preferences().setValue("recent", "\n".join(map(str, paths[:MAX_RECENT])))

@@ -12,11 +12,11 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _
 from wcdesk.model.project import ProjectFile
-from wcdesk.reports.blocks import Block
-from wcdesk.reports.frozen import unpack
+from wcdesk.reports.document.blocks import Block
+from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
-from wcdesk.views.printing import A4, chart_png, print_pages, write_pdf
-from wcdesk.views.printing_layout import lay_out
+from wcdesk.views.printing.devices import A4, chart_png, print_pages, write_pdf
+from wcdesk.views.printing.layout import lay_out
 from wcdesk.views.widgets import choose_to_save, commit_typing
 
 KINDS = {".pdf": "PDF", ".docx": "Word", ".xlsx": N_("Excel workbook")}
@@ -26,11 +26,11 @@ def write_file(blocks: Sequence[Block], path: Path) -> None:
     """Of the kind that its suffix names."""
     match path.suffix.lower():
         case ".xlsx":
-            from wcdesk.reports.excel import write_workbook
+            from wcdesk.reports.document.excel import write_workbook
 
             write_workbook(blocks, path)
         case ".docx":
-            from wcdesk.reports.word import write_document
+            from wcdesk.reports.document.word import write_document
 
             write_document(blocks, path, chart_png)
         case _:

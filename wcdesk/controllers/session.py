@@ -14,7 +14,7 @@ from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile, Results
-from wcdesk.model.results import NodeResult
+from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.storage.trouble import problem_of
 from wcdesk.workers.pool import Pool
 from wcdesk.workers.thread import Runner, Task
@@ -93,7 +93,7 @@ class Session(QObject):
         if self._stale is None:
             self._stale = set()
             if self.project.nodes:
-                from wcdesk.analysis.study import stale_nodes
+                from wcdesk.analysis.return_flow.study import stale_nodes
 
                 self._stale = stale_nodes(self.project, self.results)
         return self._stale
@@ -150,7 +150,7 @@ class Session(QObject):
         project = self.project
 
         def study(work: Work) -> Iterator[tuple[str, NodeResult]]:
-            from wcdesk.analysis.study import run_study
+            from wcdesk.analysis.return_flow.study import run_study
 
             return run_study(project, self.results, work, weekly=weekly)
 

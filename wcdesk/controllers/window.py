@@ -16,12 +16,12 @@ from wcdesk import __version__
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.errors import report_error
 from wcdesk.controllers.files import FileController
-from wcdesk.controllers.page import PageController
+from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences, recent_projects
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import Language, _, language, set_language
 from wcdesk.model.problem import Problem
-from wcdesk.storage.project_file import is_project
+from wcdesk.storage.project.project_file import is_project
 from wcdesk.views.theme import application
 from wcdesk.views.widgets import ask, commit_typing
 from wcdesk.views.window import FURTHER, PAGES, Window
@@ -69,7 +69,7 @@ class WindowController(QObject):
     def show_page(self, name: str) -> None:
         """A page's module is imported, and its widgets made, when it is first opened."""
         if name not in self.pages:
-            module = import_module(f"wcdesk.controllers.{name}")
+            module = import_module(f"wcdesk.controllers.pages.{name}")
             self.pages[name] = getattr(module, f"{name.title()}Controller")(self.session)
         self.page_name = name
         self.view.show_page(name, self.pages[name].page)
@@ -87,11 +87,11 @@ class WindowController(QObject):
         """Start the workers and import the heavy libraries while the user is still reading."""
 
         def warm(work: Work) -> None:
-            self.session.pool.warm(import_module("wcdesk.analysis.study").WORKER_MODULE)
-            import_module("wcdesk.storage.importing.merge")
+            self.session.pool.warm(import_module("wcdesk.analysis.return_flow.study").WORKER_MODULE)
+            import_module("wcdesk.storage.importing.records.merge")
             import_module("pandas")
 
-        self._unloaded = [f"wcdesk.controllers.{name}" for name in reversed(PAGES)]
+        self._unloaded = [f"wcdesk.controllers.pages.{name}" for name in reversed(PAGES)]
         self._warming.start(Task(warm, lambda nothing: self._load_pages(), self.report_error))
 
     def _load_pages(self) -> None:

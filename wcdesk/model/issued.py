@@ -3,8 +3,8 @@
 from datetime import date
 
 from wcdesk.model.office import Office
-from wcdesk.model.results import ForecastDay
 from wcdesk.model.settings import Assumptions, Settings
+from wcdesk.model.studies.forecast import ForecastDay
 from wcdesk.model.value import Value
 
 

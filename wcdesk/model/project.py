@@ -4,17 +4,17 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.model.bod import BodStudy
 from wcdesk.model.issued import Issue
 from wcdesk.model.mapping import Mapping
-from wcdesk.model.maps import MapStudy
-from wcdesk.model.meters import MeterStudy
-from wcdesk.model.monthly import MonthlyStudy
 from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
-from wcdesk.model.results import NodeResult
 from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
+from wcdesk.model.studies.bod import BodStudy
+from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.maps import MapStudy
+from wcdesk.model.studies.meters import MeterStudy
+from wcdesk.model.studies.monthly import MonthlyStudy
 from wcdesk.model.value import Value
 
 NEIGHBOURS = 3

@@ -22,8 +22,8 @@ FORECASTER_NAMES = {
 WET_DAY_MM = 3.0
 RAIN_AFFECTED_DAYS = 2
 """A day is wet from `WET_DAY_MM`, the next two are rain-affected, and the rest are dry."""
-MOST_DAYS_LATE = 14
-MOST_LAG = 21
+MAX_DAYS_LATE = 14
+MAX_LAG = 21
 
 
 class Thresholds(Value):

@@ -5,11 +5,11 @@ import pandas as pd
 
 from wcdesk.analysis.bod.daily import Day, day_of, estimated_days, loads
 from wcdesk.analysis.bod.samples import target_of
-from wcdesk.analysis.neural import NO_TORCH
-from wcdesk.model.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy, Comparison, Estimates, Score
+from wcdesk.analysis.stats.neural import NO_TORCH
 from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.project import Project
-from wcdesk.reports.blocks import (
+from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy, Comparison, Estimates, Score
+from wcdesk.reports.document.blocks import (
     Band,
     Bars,
     Block,

@@ -6,7 +6,7 @@ from wcdesk.model.language import _
 from wcdesk.model.node import UNITS, Role
 from wcdesk.model.project import Project
 from wcdesk.model.series import after
-from wcdesk.reports.blocks import Column, Table
+from wcdesk.reports.document.blocks import Column, Table
 
 DAYS = 62
 

@@ -6,15 +6,23 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.kriging import geography
-from wcdesk.analysis.kriging.checks import Likeness, likeness, plain_rmse, usable_readings
-from wcdesk.analysis.kriging.covariance import semivariance
+from wcdesk.analysis.maps import geography
+from wcdesk.analysis.maps.checks import Likeness, likeness, plain_rmse, usable_readings
+from wcdesk.analysis.maps.covariance import semivariance
 from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.maps import METHOD_NAMES, Contest, MapStudy, Picture, Readings, SumMetric, Validation
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
+from wcdesk.model.studies.maps import (
+    METHOD_NAMES,
+    Contest,
+    MapStudy,
+    Picture,
+    Readings,
+    SumMetric,
+    Validation,
+)
 from wcdesk.model.value import Floats
-from wcdesk.reports.blocks import (
+from wcdesk.reports.document.blocks import (
     Block,
     Cell,
     Chart,
@@ -29,10 +37,10 @@ from wcdesk.reports.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.figures import decimals_for
+from wcdesk.reports.document.figures import decimals_for
 
 LAGS_DRAWN: dict[int, Ink] = {0: "estimate", 1: "second", 7: "third"}
-MOST_NAMED = 12
+MAX_NAMED = 12
 
 
 def appendix(project: Project) -> list[Block]:
@@ -110,13 +118,13 @@ def maps(study: MapStudy, picture: Picture, plants: Sequence[Node] = (), height:
     readings, day = usable_readings(study)[0], picture.validation.day
     reporting = np.flatnonzero(~np.isnan(readings.on(day)))
     stations = readings.stations.only(reporting)
-    names = [readings.names[index] for index in reporting] if len(reporting) <= MOST_NAMED else []
+    names = [readings.names[index] for index in reporting] if len(reporting) <= MAX_NAMED else []
     marks = [*_boundary(study, readings), Points(stations.x, stations.y, _("Stations"), names=names)]
     if readings.system and (placed := [plant for plant in plants if plant.location]):
         longitude, latitude = np.array([plant.location for plant in placed]).T
         x, y = geography.projected(longitude, latitude, readings.system)
         near = np.flatnonzero(geography.near_stations(x, y, readings.stations))
-        names = [placed[index].name for index in near] if len(near) <= MOST_NAMED else []
+        names = [placed[index].name for index in near] if len(near) <= MAX_NAMED else []
         marks.append(Points(x[near], y[near], _("Sewage plants"), "alert", names))
     titles = _("Estimate"), _("Uncertainty (standard error)")
     return [

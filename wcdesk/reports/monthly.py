@@ -7,10 +7,10 @@ import pandas as pd
 
 from wcdesk.analysis.monthly.draws import design_of, draw_years
 from wcdesk.model.language import N_, _
-from wcdesk.model.monthly import Completion, MonthlyStudy, Records
 from wcdesk.model.project import Project
+from wcdesk.model.studies.monthly import Completion, MonthlyStudy, Records
 from wcdesk.model.value import Floats, rounded
-from wcdesk.reports.blocks import (
+from wcdesk.reports.document.blocks import (
     Band,
     Block,
     Chart,
@@ -24,12 +24,12 @@ from wcdesk.reports.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.csv_file import write_csv
-from wcdesk.reports.figures import decimals_for
-from wcdesk.reports.long_lists import shortened, warnings
+from wcdesk.reports.document.csv_file import write_csv
+from wcdesk.reports.document.figures import decimals_for
+from wcdesk.reports.document.long_lists import shortened, warnings
 
-MOST_ROWS = 150
-MOST_DOUBTS = 30
+MAX_ROWS = 150
+MAX_DOUBTS = 30
 YEARS_SHOWN = 6
 DRAW_INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
 
@@ -137,7 +137,7 @@ def _all_sites(records: Records, result: Completion) -> list[Block]:
     latest = np.flatnonzero(np.append(np.diff(sheet.sites) > 0, True))
     estimated = result.bounds()[2]
     # Where not all fit, the sites with an estimate are the ones worth listing.
-    shown = np.sort(latest[np.argsort(~estimated[latest].any(axis=1), kind="stable")[:MOST_ROWS]])
+    shown = np.sort(latest[np.argsort(~estimated[latest].any(axis=1), kind="stable")[:MAX_ROWS]])
     decimals = _decimals(result.totals[shown])
     figures = [Column(heading, decimals) for heading in (_("Yearly total"), _("95% lower"), _("95% upper"))]
     totals = Table(
@@ -148,7 +148,7 @@ def _all_sites(records: Records, result: Completion) -> list[Block]:
             for row, site, year in zip(shown, sheet.sites[shown], sheet.years[shown], strict=True)
         ],
     )
-    cells, suggested = result.doubts.reshape(-1, 2)[:MOST_DOUBTS].T
+    cells, suggested = result.doubts.reshape(-1, 2)[:MAX_DOUBTS].T
     rows, months = np.divmod(cells.astype(int), 12)
     decimals = _decimals(suggested)
     doubts = Table(

@@ -5,17 +5,27 @@ from dataclasses import replace
 from datetime import date
 from importlib import import_module
 
-from wcdesk.analysis.issuing import draft, same_forecast
-from wcdesk.analysis.measured import current_results
+from wcdesk.analysis.return_flow.issuing import draft, same_forecast
+from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.model.language import _, long_date
 from wcdesk.model.office import APPENDIX_NAMES, Appendix
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.results import SCENARIO_NAMES, VERDICT_NAMES
-from wcdesk.reports.blocks import Block, Cell, Column, Heading, PageBreak, Table, Text, Title, unfolded
-from wcdesk.reports.briefing import Briefing
-from wcdesk.reports.frozen import pack
-from wcdesk.reports.issued import history_table
-from wcdesk.reports.signed_page import period, signed_page, state_table
+from wcdesk.model.studies.forecast import SCENARIO_NAMES, VERDICT_NAMES
+from wcdesk.reports.document.blocks import (
+    Block,
+    Cell,
+    Column,
+    Heading,
+    PageBreak,
+    Table,
+    Text,
+    Title,
+    unfolded,
+)
+from wcdesk.reports.document.frozen import pack
+from wcdesk.reports.return_flow.briefing import Briefing
+from wcdesk.reports.return_flow.issued import history_table
+from wcdesk.reports.return_flow.signed_page import period, signed_page, state_table
 
 STANDING_ALONE = ("meters", "monthly", "bod", "maps")
 """These appendices come from their own part of the project, not from the study's results."""
@@ -38,7 +48,9 @@ def _title(briefing: Briefing) -> Title:
 def _appendix(name: Appendix, briefing: Briefing) -> list[Block]:
     project, results = briefing.project, briefing.results
     # Imported by need, as some bring heavy libraries with them.
-    module = import_module(f"wcdesk.reports.{'forecast' if name == 'plants' else name}")
+    own = {"plants": "return_flow.forecast", "meters": "meters.filling"}
+    path = own.get(name, name if name in STANDING_ALONE else f"return_flow.{name}")
+    module = import_module(f"wcdesk.reports.{path}")
     if name in STANDING_ALONE:
         return list(module.appendix(project))
     return list(module.appendix(project, results)) if results else []

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 from openpyxl import Workbook
 
-from wcdesk.analysis.simulation import START, simulate
+from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.language import _
 from wcdesk.model.node import Role
 from wcdesk.model.office import Office
 from wcdesk.model.project import Project
 from wcdesk.model.series import after
 from wcdesk.model.value import Floats
-from wcdesk.storage.importing.merge import import_files
+from wcdesk.storage.importing.records.merge import import_files
 
 CAPACITIES = (9000, 4000, 7500, 2600)
 INSTREAM_TARGET = 0.15

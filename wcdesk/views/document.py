@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from wcdesk.reports.blocks import Block, Chart, Details, Heading, Row, Table, Text, Title
+from wcdesk.reports.document.blocks import Block, Chart, Details, Heading, Row, Table, Text, Title
 from wcdesk.views.table import TableView
 
 SLICE_SECONDS = 0.025
@@ -53,7 +53,7 @@ def _row(*widgets: QWidget) -> QWidget:
 
 
 def _chart(chart: Chart) -> QWidget:
-    from wcdesk.views.chart import ChartView  # A page with no chart need not wait for pyqtgraph.
+    from wcdesk.views.charts.chart import ChartView  # A page with no chart need not wait for pyqtgraph.
 
     view = ChartView()
     view.show_chart(chart)

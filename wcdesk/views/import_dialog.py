@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QSplitter, QTabWidget, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.chart import ChartView
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.import_sheet import SheetView, legend

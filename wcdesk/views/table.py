@@ -12,8 +12,8 @@ from PySide6.QtGui import QAction, QColor, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.reports.blocks import Cell, Column, Table, is_blank
-from wcdesk.reports.csv_file import as_text
+from wcdesk.reports.document.blocks import Cell, Column, Table, is_blank
+from wcdesk.reports.document.csv_file import as_text
 from wcdesk.views.lettering import Type
 from wcdesk.views.theme import font
 

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from wcdesk.model.language import language
 from wcdesk.model.resources import RESOURCES
-from wcdesk.reports.blocks import Ink
+from wcdesk.reports.document.blocks import Ink
 
 FAMILY = "Pretendard"
 OWN_FONT_ON_WINDOWS = ("QMenuBar", "QMenu", "QMessageBox", "QTipLabel", "QStatusBar", "QAbstractItemView")

@@ -15,7 +15,7 @@ from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
 from wcdesk.workers.cores import give_way, one_thread_a_process
 
-MOST_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
+MAX_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
 
 def _prepare_worker(background: bool) -> None:
@@ -47,7 +47,7 @@ class Pool:
         """In the `background`, the workers leave the cores to a window whenever it needs one."""
         self._background = background
         one_thread_a_process()
-        self.size = min(os.cpu_count() or 1, MOST_WORKERS)
+        self.size = min(os.cpu_count() or 1, MAX_WORKERS)
         self._executor: ProcessPoolExecutor | None = None
         self._lock = threading.Lock()
 

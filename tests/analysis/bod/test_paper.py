@@ -10,10 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.bod import plant, study_of
-from wcdesk.analysis import neural
 from wcdesk.analysis.bod import paper
 from wcdesk.analysis.bod.comparison import compare
 from wcdesk.analysis.bod.samples import samples_of
+from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
 
 TABLE = plant(400, seed=6)

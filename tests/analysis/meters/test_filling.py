@@ -16,8 +16,8 @@ from wcdesk.analysis.meters.filling import fill
 from wcdesk.analysis.meters.methods import Estimator
 from wcdesk.analysis.meters.records import records_of
 from wcdesk.analysis.work import Work
-from wcdesk.model.meters import NETWORKS, Meter, MeterStudy, Weather
 from wcdesk.model.problem import Refusal
+from wcdesk.model.studies.meters import NETWORKS, Meter, MeterStudy, Weather
 
 START = datetime(2024, 3, 4)
 

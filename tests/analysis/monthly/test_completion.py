@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from wcdesk.analysis.monthly.completion import complete
 from wcdesk.analysis.monthly.draws import design_of, draw_years
 from wcdesk.analysis.work import Work
-from wcdesk.model.monthly import SITE_STEP, MonthlyStudy, Records, Sheet
 from wcdesk.model.node import Node
-from wcdesk.reports.blocks import Table
-from wcdesk.reports.monthly import MOST_ROWS, monthly_blocks
+from wcdesk.model.studies.monthly import SITE_STEP, MonthlyStudy, Records, Sheet
+from wcdesk.reports.document.blocks import Table
+from wcdesk.reports.monthly import MAX_ROWS, monthly_blocks
 
 MONTHS = np.arange(12)
 
@@ -192,9 +192,9 @@ def test_the_ranges_hold_for_five_sites_that_are_nothing_alike():
 
 
 def test_a_shortened_list_of_sites_keeps_those_with_an_estimate():
-    values = simulated(MOST_ROWS + 5, 1)
+    values = simulated(MAX_ROWS + 5, 1)
     values[-1, 3] = np.nan
     study = study_of(values)
     blocks = monthly_blocks(study.but(result=complete(study, Work())))
     sites = [block for block in blocks if isinstance(block, Table)][-1]
-    assert len(sites.rows) == MOST_ROWS and sites.rows[-1][0] == study.records.names[-1]
+    assert len(sites.rows) == MAX_ROWS and sites.rows[-1][0] == study.records.names[-1]

@@ -12,14 +12,14 @@ from tests.storage.importing.savings import SAVINGS
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.cells import quantity
-from wcdesk.storage.importing.daily import to_daily
-from wcdesk.storage.importing.draft import draft_of, marks_of
-from wcdesk.storage.importing.files import files_in
-from wcdesk.storage.importing.grid import grid_of
-from wcdesk.storage.importing.reading import read_file
-from wcdesk.storage.importing.stamps import stamp_of
-from wcdesk.storage.importing.table import read_table
+from wcdesk.storage.importing.cells.grid import grid_of
+from wcdesk.storage.importing.cells.stamps import stamp_of
+from wcdesk.storage.importing.cells.words import quantity
+from wcdesk.storage.importing.files.loading import files_in
+from wcdesk.storage.importing.layout.plain_table import read_table
+from wcdesk.storage.importing.layout.reading import read_file
+from wcdesk.storage.importing.records.daily import to_daily
+from wcdesk.storage.importing.records.draft import draft_of, marks_of
 
 WORDS = [
     "",

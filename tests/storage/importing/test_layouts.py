@@ -3,8 +3,8 @@ import pytest
 
 from tests.storage.importing.books import BOOKS
 from tests.storage.importing.savings import SAVINGS
-from wcdesk.storage.importing.reading import read_file
-from wcdesk.storage.importing.skips import ROUTINE
+from wcdesk.storage.importing.layout.reading import read_file
+from wcdesk.storage.importing.layout.skips import ROUTINE
 
 
 @pytest.mark.parametrize("layout", BOOKS)

@@ -7,9 +7,9 @@ import pytest
 from wcdesk.model.node import Correction
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.matching import guess_role
-from wcdesk.storage.importing.merge import import_files
-from wcdesk.storage.importing.reading import read_file
+from wcdesk.storage.importing.layout.reading import read_file
+from wcdesk.storage.importing.records.matching import guess_role
+from wcdesk.storage.importing.records.merge import import_files
 
 START = datetime(2024, 1, 1)
 

@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 import openpyxl
 import pytest
 
-from wcdesk.storage.importing.reading import read_file
-from wcdesk.storage.importing.units import cubic_metres, noted_unit
+from wcdesk.storage.importing.cells.units import cubic_metres, noted_unit
+from wcdesk.storage.importing.layout.reading import read_file
 
 MARCH = [date(2023, 3, day) for day in range(1, 32)]
 MONTHS = [date(year, month, 1) for year in (2022, 2023) for month in range(1, 13)]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.merge import import_files
+from wcdesk.storage.importing.records.merge import import_files
 
 
 @pytest.mark.parametrize(("week", "dry"), [([None] * 5 + [4, 12], 50), ([None] * 4 + [0, 4, 12], 10)])

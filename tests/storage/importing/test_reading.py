@@ -10,8 +10,9 @@ from tests.storage.importing.books import DAYS
 from tests.storage.importing.savings import rezipped, xlsx
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Refusal
-from wcdesk.storage.importing import files, workbook
-from wcdesk.storage.importing.reading import read_file
+from wcdesk.storage.importing.files import loading as files
+from wcdesk.storage.importing.files import workbook
+from wcdesk.storage.importing.layout.reading import read_file
 
 
 @pytest.fixture
@@ -262,7 +263,7 @@ def test_limits(tmp_path, monkeypatch):
     (ragged := tmp_path / "ragged.csv").write_text("1," * 5000 + "\n1,2" * 5000, encoding="ascii")
     assert refused(lambda: read_file(ragged)).code == "too-many-cells"
     with zipfile.ZipFile(path) as archive:
-        monkeypatch.setattr(workbook, "MOST_UNPACKED", max(part.file_size for part in archive.infolist()))
+        monkeypatch.setattr(workbook, "MAX_UNPACKED", max(part.file_size for part in archive.infolist()))
     assert "unpacks" in str(refused(lambda: read_file(path)))
-    monkeypatch.setattr(files, "MOST_BYTES", 100)
+    monkeypatch.setattr(files, "MAX_BYTES", 100)
     assert "larger than" in str(refused(lambda: read_file(path)))

@@ -3,8 +3,8 @@ import pytest
 
 from tests.storage.importing.savings import SAVINGS
 from wcdesk.model.problem import Refusal
-from wcdesk.storage.importing.files import files_in
-from wcdesk.storage.importing.table import read_table
+from wcdesk.storage.importing.files.loading import files_in
+from wcdesk.storage.importing.layout.plain_table import read_table
 
 ROWS = [
     ["수질 검사 결과"],

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.bod import paper
 from wcdesk.analysis.bod.samples import TRAINING_SHARE, Samples, samples_of, target_of
 from wcdesk.analysis.bod.tracking import track
+from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
-from wcdesk.model.bod import ESTIMATOR_NAMES, BodStudy, Comparison, Score
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.studies.bod import ESTIMATOR_NAMES, BodStudy, Comparison, Score
 from wcdesk.model.value import Ints
 
 LEARNERS = {"stepwise": paper.stepwise, "pca": paper.principal_components, "dnn": paper.network}

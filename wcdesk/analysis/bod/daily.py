@@ -7,10 +7,10 @@ import numpy as np
 
 from wcdesk.analysis.bod.samples import samples_of, target_of
 from wcdesk.analysis.bod.tracking import track
-from wcdesk.model.bod import BodStudy, Estimates
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
 from wcdesk.model.series import DailySeries, after
+from wcdesk.model.studies.bod import BodStudy, Estimates
 from wcdesk.model.value import Floats
 
 LONG_AGO = 60

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.bod.samples import Samples
+from wcdesk.analysis.stats import neural
 from wcdesk.model.value import Floats, Ints
 
 ENTER, LEAVE = 0.05, 0.10

@@ -6,14 +6,14 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from wcdesk.model.bod import BOD, BodStudy, Measurement
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.studies.bod import BOD, BodStudy, Measurement
 from wcdesk.model.value import Floats, Ints
 
-FEWEST_RESULTS = 40
-FEWEST_VALUES = 15
-MOST_INPUTS = 60
+MIN_RESULTS = 40
+MIN_VALUES = 15
+MAX_INPUTS = 60
 TRAINING_SHARE = 0.7
 SLIP = 4  # Times the usual high result: more likely a stray digit than sewage.
 
@@ -54,7 +54,7 @@ class Samples:
     def credible(self) -> Floats:
         """The results, with a likely typing error cut to the usual high. A lasting rise becomes usual."""
         results = pd.Series(self.bod[self.results])
-        high = results.rolling(30, min_periods=FEWEST_VALUES).quantile(0.9, interpolation="lower").bfill()
+        high = results.rolling(30, min_periods=MIN_VALUES).quantile(0.9, interpolation="lower").bfill()
         credible = self.bod.copy()
         credible[self.results] = results.mask((results > SLIP * high) & (high > 0), high)
         return credible
@@ -73,9 +73,9 @@ def target_of(study: BodStudy) -> Measurement:
 
 def samples_of(study: BodStudy) -> Samples:
     target, inputs, lab_days = target_of(study), study.inputs, study.settings.lab_days
-    if len(inputs) > MOST_INPUTS:
+    if len(inputs) > MAX_INPUTS:
         message = N_("There are {count} inputs, and at most {most} can be used. Choose the ones that matter.")
-        raise refusal("bod-many-inputs", message, count=len(inputs), most=MOST_INPUTS)
+        raise refusal("bod-many-inputs", message, count=len(inputs), most=MAX_INPUTS)
     start = target.series.start
     length = max((m.series.end - start).days + 1 for m in (target, *inputs))
     table = np.column_stack([m.series.window(start, length) for m in (target, *inputs)])
@@ -89,9 +89,9 @@ def samples_of(study: BodStudy) -> Samples:
         problems.append(problem("bod-negative", message, name=target.name, count=negative))
         table[table[:, 0] < 0, 0] = np.nan
     has_result = ~np.isnan(table[:, 0])
-    if has_result.sum() < FEWEST_RESULTS:
+    if has_result.sum() < MIN_RESULTS:
         message = N_("{name} has only {count} laboratory results. Add earlier records: {fewest} are needed.")
-        raise refusal("bod-few", message, name=target.name, count=has_result.sum(), fewest=FEWEST_RESULTS)
+        raise refusal("bod-few", message, name=target.name, count=has_result.sum(), fewest=MIN_RESULTS)
     kept = []
     for column, measurement in enumerate(inputs, 1):
         if flaw := _flaw(measurement.name, table[has_result, column]):
@@ -105,7 +105,7 @@ def samples_of(study: BodStudy) -> Samples:
     names = tuple(inputs[column - 1].name for column in kept)
     days = np.datetime64(start) + rows
     samples = Samples(days, table[rows, 0], table[rows][:, kept], names, lab_days)
-    if len(samples.training) < FEWEST_VALUES or not np.ptp(samples.bod[samples.training]):
+    if len(samples.training) < MIN_VALUES or not np.ptp(samples.bod[samples.training]):
         message = N_("The earlier results of {name} are too few or all the same, so nothing can be learnt.")
         raise refusal("bod-constant-target", message, name=target.name)
     if slips := samples.dates(np.flatnonzero(samples.credible < samples.bod)):
@@ -118,7 +118,7 @@ def samples_of(study: BodStudy) -> Samples:
 
 def _flaw(name: str, values: Floats) -> Problem | None:
     values = values[~np.isnan(values)]
-    if len(values) < FEWEST_VALUES:
+    if len(values) < MIN_VALUES:
         message = N_("{name} was measured on only {count} days with a BOD result, so it is left out.")
         return problem("bod-sparse-input", message, name=name, count=len(values))
     if not np.ptp(values):

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.bod.samples import FEWEST_VALUES, Samples
+from wcdesk.analysis.bod.samples import MIN_VALUES, Samples
 from wcdesk.model.value import Floats, Ints
 
 # Variances are relative to the noise of one result, and drifts are per day.
@@ -23,7 +23,7 @@ CARRY_OVERS = (0.0, 0.2)
 WEEKDAY = 0.04
 OUTLIER = 2.5  # Standard errors beyond which a result counts for less.
 FARTHEST = 4.5  # Standard deviations at which an input is capped, so that a slip of the pen stays bounded.
-MOST_CARRIED, MOST_BENDS = 6, 8
+MAX_CARRIED, MAX_BENDS = 6, 8
 WARM_UP = 10
 RANGE_RESULTS = 250
 
@@ -87,7 +87,7 @@ def _standardised(samples: Samples, logs: bool) -> Floats:
     for column, values in enumerate(samples.inputs.T):
         measured = np.flatnonzero(~np.isnan(values))
         varied = measured[np.argmax(values[measured] != values[measured[0]])]
-        enough = max(end, measured[FEWEST_VALUES - 1] + 1, varied + 1)
+        enough = max(end, measured[MIN_VALUES - 1] + 1, varied + 1)
         seen = values[measured[measured < enough]]
         if logs and seen.min() >= 0:
             shift = (0.05 if seen.min() > 0 else 0.5) * np.median(seen[seen > 0])
@@ -138,7 +138,7 @@ def _bends(inputs: Floats, chief: Floats, bod: Floats, training: Ints) -> tuple[
     left = table - straight @ np.linalg.lstsq(straight, table)[0]
     left /= np.linalg.norm(left, axis=0) + 1e-6
     evidence = len(training) * (left[:, -1] @ left[:, :-1]) ** 2  # About 1 by chance.
-    best = np.argsort(-evidence)[:MOST_BENDS]
+    best = np.argsort(-evidence)[:MAX_BENDS]
     return curves[:, best], np.minimum(evidence[best] / 30, 5)
 
 
@@ -159,7 +159,7 @@ def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
     target = (bod - mean) / spread
     inputs, relevance, doubt = _completed(_standardised(samples, logs), target, samples.training)
     days = samples.days.astype(np.int64)
-    leading = np.argsort(-relevance)[:MOST_CARRIED]
+    leading = np.argsort(-relevance)[:MAX_CARRIED]
     chief = inputs[:, leading]
     bends, bent = _bends(inputs, chief[:, :1], target, samples.training)
     terms = np.hstack(

@@ -9,13 +9,14 @@ from wcdesk.analysis.meters.baselines import DAY, WEEK, around, line, mean_of_sh
 from wcdesk.analysis.meters.gaps import at, sides
 from wcdesk.analysis.meters.records import RELATED, Record
 from wcdesk.analysis.meters.regression import regression
-from wcdesk.model.meters import Method
+from wcdesk.analysis.stats.boosting import REPEATABLE
 from wcdesk.model.runs import runs
+from wcdesk.model.studies.meters import Method
 from wcdesk.model.value import Bools, Floats, Ints
 
 CANDIDATES: tuple[Method, ...] = ("regression", "profile", "line")
-MOST_EXAMPLES = 60_000
-FEWEST_EXAMPLES = 1000
+MAX_EXAMPLES = 60_000
+MIN_EXAMPLES = 1000
 TREES = 300
 
 
@@ -107,16 +108,14 @@ def blended(job: tuple[list[Clues], list[Clues]]) -> list[Floats]:
     """Learn from the first clues, and estimate the second."""
     import lightgbm
 
-    from wcdesk.analysis.forecasters.learners import REPEATABLE
-
     lessons, questions = job
     features = np.concatenate([each.features for each in lessons])
     misses = np.concatenate([(each.truth - each.candidates[:, 0]) / each.unit for each in lessons])
-    if len(misses) < FEWEST_EXAMPLES:
+    if len(misses) < MIN_EXAMPLES:
         return [each.candidates[:, 0] for each in questions]
     # A long gap has many hours, all much alike, and must not drown the short ones.
     weights = np.concatenate([each.lengths for each in lessons]) ** -0.5
-    rows = np.random.default_rng(0).permutation(len(misses))[:MOST_EXAMPLES]
+    rows = np.random.default_rng(0).permutation(len(misses))[:MAX_EXAMPLES]
     settings = REPEATABLE | {
         "objective": "huber",
         "alpha": 0.5,

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.meters.filling import fillable
 from wcdesk.analysis.meters.gaps import trial
 from wcdesk.analysis.meters.methods import Estimates, Estimator
 from wcdesk.analysis.meters.networks import TEST, split_by_day
 from wcdesk.analysis.meters.records import records_of
+from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
-from wcdesk.model.meters import METHOD_NAMES, NETWORKS, Comparison, Contest, MeterStudy, Method, Scope
+from wcdesk.model.studies.meters import METHOD_NAMES, NETWORKS, Comparison, Contest, MeterStudy, Method, Scope
 from wcdesk.model.value import Floats
 
 GAP_HOURS = (1, 2, 3)
 HOURS_TO_TEST_ON = 500_000
-MOST_ROUNDS = 12
+MAX_ROUNDS = 12
 
 
 def r_squared(truth: Floats, estimates: Floats) -> float:
@@ -26,7 +26,7 @@ def compare(whole: MeterStudy, work: Work) -> Comparison:
     """Without PyTorch, or enough days to train them, the networks are left out."""
     study = fillable(whole)[0]
     records, random = records_of(study), np.random.default_rng(0)
-    rounds = int(np.clip(HOURS_TO_TEST_ON // (len(records) * study.hours), 2, MOST_ROUNDS))
+    rounds = int(np.clip(HOURS_TO_TEST_ON // (len(records) * study.hours), 2, MAX_ROUNDS))
     test_days = split_by_day(records[0]) == TEST
     asked = [
         [trial(record.usage, random, test_days, hours) for hours in GAP_HOURS for turn in range(rounds)]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wcdesk.model.meters import Meter, MeterFill
+from wcdesk.model.studies.meters import Meter, MeterFill
 from wcdesk.model.value import Floats
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.meters.baselines import usual_week
 from wcdesk.analysis.meters.gaps import TRIAL_HOURS, sides, trial
 from wcdesk.analysis.meters.likeness import likeness_of
@@ -10,13 +9,14 @@ from wcdesk.analysis.meters.methods import Estimator
 from wcdesk.analysis.meters.networks import TEST, split_by_day
 from wcdesk.analysis.meters.records import Record, records_of
 from wcdesk.analysis.meters.totals import matched_to_totals
+from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_
-from wcdesk.model.meters import NETWORKS, Filling, MeterFill, MeterStudy, Method
 from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.studies.meters import NETWORKS, Filling, MeterFill, MeterStudy, Method
 from wcdesk.model.value import Bools, Floats, Ints
 
-FEWEST_READINGS, LEAST_SHARE = 48, 0.1
+MIN_READINGS, LEAST_SHARE = 48, 0.1
 TESTS = 3
 STRAY_NEGATIVES = 0.01  # Of the readings. More than this is a flow that reverses.
 CLEAR_WIN = 0.9  # Over a hundred test gaps, a smaller lead on the blend is as likely luck.
@@ -25,7 +25,7 @@ LENGTH_CLASSES = np.array([1, 2, 3, 12, 48])
 
 def fillable(study: MeterStudy) -> tuple[MeterStudy, list[Problem]]:
     """With only the meters that have enough readings, and the others named."""
-    needed = max(FEWEST_READINGS, int(LEAST_SHARE * study.hours))
+    needed = max(MIN_READINGS, int(LEAST_SHARE * study.hours))
     counts = [int(np.isfinite(meter.usage).sum()) for meter in study.meters]
     message = N_("{meter} was left unfilled: it has {count} hourly readings, and {needed} are needed.")
     problems = [

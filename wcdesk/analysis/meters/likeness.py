@@ -3,7 +3,7 @@
 import numpy as np
 
 from wcdesk.analysis.meters.baselines import DAY
-from wcdesk.model.meters import Likeness, MeterStudy
+from wcdesk.model.studies.meters import Likeness, MeterStudy
 from wcdesk.model.value import Floats
 
 

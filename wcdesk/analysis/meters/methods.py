@@ -7,21 +7,21 @@ from time import process_time
 
 import numpy as np
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.meters import blend
 from wcdesk.analysis.meters.baselines import profile
 from wcdesk.analysis.meters.gaps import trial
 from wcdesk.analysis.meters.networks import Lesson, network_estimates
 from wcdesk.analysis.meters.records import Record
+from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Job, Result, Work
 from wcdesk.model.language import _
-from wcdesk.model.meters import METHOD_NAMES, Method, Scope
+from wcdesk.model.studies.meters import METHOD_NAMES, Method, Scope
 from wcdesk.model.value import Bools, Floats
 
 Estimates = list[list[Floats]]
 """For each record and each of its sets of hours, on the record's scale."""
 HOURS_TO_LEARN_FROM = 600_000
-MOST_LESSONS = 20
+MAX_LESSONS = 20
 
 
 def _timed(library: str, function: Callable[[Job], Result], job: Job) -> tuple[Result, float]:
@@ -43,7 +43,7 @@ class Estimator:
     def plain(self, boosted: bool) -> dict[Method, Estimates]:
         """The methods that need no PyTorch. The blend never learns from an hour that it is asked for."""
         random, hours = np.random.default_rng(1), len(self.records) * len(self.records[0].usage)
-        rounds = boosted * int(np.clip(HOURS_TO_LEARN_FROM // hours, 1, MOST_LESSONS))
+        rounds = boosted * int(np.clip(HOURS_TO_LEARN_FROM // hours, 1, MAX_LESSONS))
         jobs = []
         for record, asked in zip(self.records, self.asked, strict=True):
             free = ~np.any(asked, axis=0)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wcdesk.analysis import neural
 from wcdesk.analysis.meters.baselines import DAY, profile
 from wcdesk.analysis.meters.records import Record
-from wcdesk.model.meters import Method
+from wcdesk.analysis.stats import neural
 from wcdesk.model.runs import runs
+from wcdesk.model.studies.meters import Method
 from wcdesk.model.value import Bools, Floats, Ints
 
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 WINDOW, AHEAD = 24, 3
 UNITS = 32
-MOST_WINDOWS = 4200  # For one network. It is what keeps a large group's training to seconds.
-FEWEST_WINDOWS = 24
+MAX_WINDOWS = 4200  # For one network. It is what keeps a large group's training to seconds.
+MIN_WINDOWS = 24
 TRAINING, VALIDATION, TEST = range(3)
 
 
@@ -78,9 +78,9 @@ def _examples(records: list[Record], part: int, order: slice, most: int) -> neur
 def network_estimates(lesson: Lesson) -> tuple[list[list[Floats]], float] | None:
     """With the training time; None if there is too little to learn from. Blank where it cannot reach."""
     order = slice(None, None, -1 if lesson.method == "lstm_backward" else 1)
-    training = _examples(lesson.records, TRAINING, order, MOST_WINDOWS)
-    validation = _examples(lesson.records, VALIDATION, order, MOST_WINDOWS // 7)
-    if len(training[0]) < FEWEST_WINDOWS or not len(validation[0]):
+    training = _examples(lesson.records, TRAINING, order, MAX_WINDOWS)
+    validation = _examples(lesson.records, VALIDATION, order, MAX_WINDOWS // 7)
+    if len(training[0]) < MIN_WINDOWS or not len(validation[0]):
         return None
     build = partial(_network, lesson.method)
     trained = neural.train(build, training, validation, batch=128, rate=0.01, least_gain=0.005)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wcdesk.analysis.meters.baselines import line, usual_week
-from wcdesk.model.meters import MeterStudy
+from wcdesk.model.studies.meters import MeterStudy
 from wcdesk.model.value import Floats
 
 RELATED = 4

@@ -6,8 +6,8 @@ from wcdesk.analysis.monthly.draws import design_of
 from wcdesk.analysis.monthly.window import Window, answer, learned
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
-from wcdesk.model.monthly import SITE_STEP, Completion, MonthlyStudy, Profile, Records, Sheet, days_in
 from wcdesk.model.problem import problem, refusal
+from wcdesk.model.studies.monthly import SITE_STEP, Completion, MonthlyStudy, Profile, Records, Sheet, days_in
 from wcdesk.model.value import Floats, Ints
 
 FEW_SITES = 100

@@ -4,16 +4,16 @@ from collections import Counter
 
 import numpy as np
 
-from wcdesk.model.monthly import Profile, Records
+from wcdesk.model.studies.monthly import Profile, Records
 from wcdesk.model.value import Floats
 
-MOST_GROUPS = 30
+MAX_GROUPS = 30
 
 
 def design_of(records: Records) -> Floats:
     """A row for each site: one, its type, and its log size if it has one."""
     groups = np.array(records.groups)
-    common = [group for group, count in Counter(records.groups).most_common(MOST_GROUPS)]
+    common = [group for group, count in Counter(records.groups).most_common(MAX_GROUPS)]
     columns = [np.ones(len(groups)), *(groups == group for group in common if len(common) > 1)]
     sized = records.sizes > 0
     if len(np.unique(records.sizes[sized])) > 1:

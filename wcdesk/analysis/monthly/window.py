@@ -11,8 +11,8 @@ from wcdesk.analysis.monthly.zeros import chance_of_zero
 from wcdesk.model.value import Bools, Floats
 
 LEVELS = np.array([0.5, 0.025, 0.975])
-MOST_KINDS, SITES_A_KIND = 6, 40
-MOST_LEARNED_FROM = 4000
+MAX_KINDS, SITES_A_KIND = 6, 40
+MAX_LEARNED_FROM = 4000
 ROWS_AT_ONCE = 4000
 HALVINGS = 10
 DOUBT_SPREADS = 6.0
@@ -50,10 +50,10 @@ def logarithms(values: Floats) -> Floats:
 
 def learned(values: Floats, design: Floats, plain: bool) -> Joint:
     rows = np.flatnonzero((values > 0).any(axis=1))
-    rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_LEARNED_FROM])
+    rows = np.sort(np.random.default_rng(0).permutation(rows)[:MAX_LEARNED_FROM])
     if plain:
         return learn(logarithms(values[rows]), design[rows], 1, THIN_TAILS, ridge=0.1)
-    kinds = int(np.clip(len(rows) // SITES_A_KIND, 1, MOST_KINDS))
+    kinds = int(np.clip(len(rows) // SITES_A_KIND, 1, MAX_KINDS))
     return learn(logarithms(values[rows]), design[rows], kinds, HEAVY_TAILS, ridge=3)
 
 
@@ -64,7 +64,7 @@ def answer(window: Window) -> Answers:
         return Answers(np.zeros((rows, 12, 3)), np.zeros((rows, 3)), np.full((rows, 12), np.nan))
     joint, zeros = learned(values, window.design, window.plain), chance_of_zero(values)
     # A fit flatters the rows it was made from, the more so the fewer they are.
-    sites = min(len(values), MOST_LEARNED_FROM)
+    sites = min(len(values), MAX_LEARNED_FROM)
     caution = 1 + 2 * values.shape[1] / (sites + SHRINKAGE) + 0.8 / sites**0.5
     parts = [
         _answer_rows(window, rows, joint, zeros[rows], caution)

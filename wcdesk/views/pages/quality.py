@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.chart import ChartView
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.document import DocumentView, label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page

@@ -5,8 +5,8 @@ from datetime import date
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from wcdesk.views.chart import ChartView
-from wcdesk.views.chart_axes import DAY, day_at, x_of
+from wcdesk.views.charts.axes import DAY, day_at, x_of
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.theme import ACCENT
 
 DAYS_AROUND = 45

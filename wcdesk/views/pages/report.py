@@ -3,7 +3,7 @@
 from wcdesk.model.language import _
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
-from wcdesk.views.printing_preview import Preview
+from wcdesk.views.printing.preview import Preview
 from wcdesk.views.widgets import button, caption, column, row, side_panel
 
 

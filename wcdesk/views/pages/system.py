@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QMenu, QTabWidget
 
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES
-from wcdesk.reports.system import Diagram
-from wcdesk.views.chart import ChartView
+from wcdesk.reports.return_flow.system import Diagram
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.reports.system import AREA_LEFT, AREA_WIDTH, Card, Diagram, Link
+from wcdesk.reports.return_flow.system import AREA_LEFT, AREA_WIDTH, Card, Diagram, Link
 from wcdesk.views.pages import system_marks as marks
 from wcdesk.views.widgets import plain_tip
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from wcdesk.model.language import _
 from wcdesk.model.node import Role
-from wcdesk.reports.system import CARD_HEIGHT, CARD_WIDTH, Card, Link
-from wcdesk.views.chart_marks import pen
+from wcdesk.reports.return_flow.system import CARD_HEIGHT, CARD_WIDTH, Card, Link
+from wcdesk.views.charts.marks import pen
 from wcdesk.views.lettering import CENTRE, Type
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, PAPER, RULE, TINT
 from wcdesk.views.widgets import icon

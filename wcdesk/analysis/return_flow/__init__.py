@@ -1,0 +1,1 @@
+"""The study of the water-cycle system: quality, diagnostics, forecasts and the water balance."""

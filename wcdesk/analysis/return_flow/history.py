@@ -1,0 +1,154 @@
+"""From a plant's case to the as-of history that its forecasters see."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from wcdesk.analysis.calendar import holiday_names
+from wcdesk.analysis.return_flow.case import Case, Record
+from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
+from wcdesk.analysis.return_flow.diagnostics.residuals import varies
+from wcdesk.analysis.return_flow.forecasters.contract import Calendar, Driver, History
+from wcdesk.analysis.return_flow.quality.gaps import carried_forward
+from wcdesk.analysis.return_flow.quality.records import (
+    MIN_TRAINING_DAYS,
+    marked,
+    require_variety,
+    screen_record,
+    weather_values,
+)
+from wcdesk.analysis.return_flow.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
+from wcdesk.analysis.return_flow.quality.screening import Screened
+from wcdesk.analysis.stats.arima.fitting import Input, fit
+from wcdesk.analysis.stats.smoothing import smoothed
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.runs import spans
+from wcdesk.model.series import after
+from wcdesk.model.settings import Settings
+from wcdesk.model.studies.diagnostics import SEASON, Lag, Order
+from wcdesk.model.value import Floats
+
+MAX_SURGE = 1.5
+SUPPLY_GRACE_DAYS = 3
+MAX_SUPPLIES = 3
+SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
+SHORT_SUPPLY = N_(
+    "A linked supply point has too few varying values in this plant's training period and is not used."
+)
+LATE_SUPPLY = N_("A supply point has had no usable value for some days, so its last one is assumed to hold.")
+SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so rain is not used.")
+
+
+def calendar(settings: Settings, start: date, days: int) -> Calendar:
+    dates = pd.date_range(start, periods=days)
+    holiday = marked(tuple(holiday_names(settings, start, after(start, days - 1))), start, days)
+    festival = np.zeros(days)
+    for first, end in spans(holiday):
+        festival[first:end] = end - first >= 3
+    season = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
+    return Calendar(dates.day_of_week.to_numpy().astype(int), season, holiday.astype(float), festival)
+
+
+class HistoryBuilder:
+    """Whatever is learned here is learned on the training days; later days are only carried forward."""
+
+    def __init__(self, case: Case, screened: Screened, training: int, late: int = 0) -> None:
+        self.case, self.screened, self.training, self.late = case, screened, training, late
+        self.leads = case.settings.horizon + late
+        self.start, self.length = case.record.series.start, len(case.record.series)
+        self.calendar = calendar(case.settings, self.start, self.length + self.leads + 3)
+        self.notes: list[Problem] = []
+        self.lags: list[Lag] = []
+
+    def _enough(self, values: Floats) -> bool:
+        learned = values[: self.training]
+        return bool((~np.isnan(learned)).sum() >= MIN_TRAINING_DAYS) and varies(learned)
+
+    def _complete(self, values: Floats) -> Floats:
+        carried = carried_forward(values)
+        return np.where(np.isnan(carried), np.nanmedian(values[: self.training]), carried)
+
+    def _rain(self, record: Record) -> Driver | None:
+        rain = weather_values("rain", record.series.window(self.start, self.length))
+        if not self._enough(rain):
+            self.notes.append(problem("short-rain", SHORT_RAIN))
+            return None
+        # An unknown day is not dry: it is expected to bring the season's mean.
+        season, known = self.calendar.season, np.flatnonzero(~np.isnan(rain[: self.training]))
+        waves = np.column_stack([np.ones(len(season)), np.sin(season), np.cos(season)])
+        normal = waves[known].T @ waves[known] + np.diag([0, 30, 30])
+        mean = np.maximum(waves @ np.linalg.solve(normal, rain[known] @ waves[known]), 0)
+        targets = np.arange(self.length)[:, None] + np.arange(1, self.leads + 1)
+        return Driver(record.id, np.where(np.isnan(rain), mean[: self.length], rain), mean[targets])
+
+    def _temperature(self, record: Record) -> Driver | None:
+        values = weather_values("temperature", record.series.window(self.start, self.length))
+        if not self._enough(values):
+            return None
+        values = self._complete(values)
+        return Driver(record.id, values, np.repeat(smoothed(values, 3)[:, None], self.leads, axis=1))
+
+    def _neighbour(self, record: Record) -> Floats | None:
+        values = record.series.window(self.start, self.length)
+        usual = usual_level(values)
+        values[~((values > NEARLY_ZERO * usual) & (values < IMPOSSIBLE * usual))] = np.nan
+        return self._complete(values) if self._enough(values) else None
+
+    def _supply(self, record: Record, user_lag: int | None, rain: Driver | None) -> Driver | None:
+        training = self.training
+        try:
+            screened = screen_record(self.case, record, training)
+            require_variety(screened.measured[:training])
+        except Refusal:
+            self.notes.append(problem("short-supply", SHORT_SUPPLY))
+            return None
+        # A surge that is only up for review would otherwise pass straight into the forecast.
+        values = np.fmin(screened.filled, MAX_SURGE * usual_level(screened.filled))
+        process = fit(values[:training], SUPPLY_ORDER).process
+        earlier = self.case.earlier_study
+        lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
+        if lag is None:
+            shared = [Input(self.calendar.holiday[:training]), Input(self.calendar.festival[:training])]
+            if rain:
+                shared += [
+                    Input(rain.values[:training], terms=3),
+                    Input(rain.values[:training], 3, decays=True),
+                ]
+            flow, tried = self.screened.filled[:training], len(self.case.supplies)
+            lag = identify_lag(record.id, values[:training], process, flow, shared, tried)
+        lag = lag.but(chosen=lag.found if user_lag is None else user_lag)
+        self.lags.append(lag)
+        if lag.chosen is None:
+            return None
+        if np.isnan(screened.measured[-SUPPLY_GRACE_DAYS - 1 :]).all():
+            self.notes.append(problem("late-supply", LATE_SUPPLY))
+        # The first weeks are never origins, and are too few to forecast from.
+        origins = np.maximum(np.arange(self.length), 3 * SEASON)
+        return Driver(
+            record.id, values, np.maximum(process.forecast(values, origins, self.leads), 0), lag.chosen
+        )
+
+    def build(self, order: Order) -> History:
+        case = self.case
+        rain = self._rain(case.rain) if case.rain else None
+        linked = [self._supply(*pair, rain) for pair in zip(case.supplies, case.user_lags, strict=True)]
+        set_by_user = {r.id for r, lag in zip(case.supplies, case.user_lags, strict=True) if lag is not None}
+        significant = sorted((lag for lag in self.lags if lag.found is not None), key=lambda lag: lag.p_value)
+        used = set_by_user | {lag.supply for lag in significant[:MAX_SUPPLIES]}
+        self.lags = [lag if lag.supply in used else lag.but(chosen=None) for lag in self.lags]
+        estimated = marked(case.record.estimated, self.start, self.length)
+        return History(
+            flow=self.screened.filled,
+            measured=np.where(estimated, np.nan, self.screened.measured),
+            training=self.training,
+            horizon=case.settings.horizon,
+            late=self.late,
+            order=order,
+            calendar=self.calendar,
+            supplies=tuple(supply for supply in linked if supply and supply.id in used),
+            rain=rain,
+            temperature=self._temperature(case.temperature) if case.temperature else None,
+            neighbours=tuple(flow for flow in map(self._neighbour, case.neighbours) if flow is not None),
+        )

@@ -1,0 +1,170 @@
+"""Issued forecasts: freezing them, scoring them as measurements arrive, and noticing drift."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from wcdesk.analysis.return_flow.balance.rain_part import dry_days
+from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.return_flow.total import total_forecast
+from wcdesk.model.issued import Issue, IssuedPlant
+from wcdesk.model.node import Node
+from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.series import DailySeries, after
+from wcdesk.model.settings import RAIN_AFFECTED_DAYS
+from wcdesk.model.studies.forecast import ForecastDay, PlantStudy
+from wcdesk.model.studies.quality import Flag
+from wcdesk.model.value import Bools, Floats, fingerprint
+
+RECENT_DAYS = 28
+DRIFT_LEAST_DAYS = 10
+DRIFT_FACTOR = 1.5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a forecast did on the days measured so far. The error is in percent."""
+
+    days: int = 0
+    inside: int = 0
+    """Days within the 80% range."""
+    wmape: float | None = None
+
+
+@dataclass(frozen=True)
+class Drift:
+    name: str
+    outcome: Outcome
+    backtest_wmape: float
+
+
+def _issued_plant(plant: Node, study: PlantStudy) -> IssuedPlant:
+    days = study.scenarios["expected"].days
+    leads = {day.lead for day in days}
+    errors = [s.wmape for s in study.models[study.leading].scores if s.lead in leads and s.wmape is not None]
+    return IssuedPlant(
+        id=plant.id,
+        name=plant.name,
+        cutoff=study.cutoff,
+        model=study.leading,
+        days=days,
+        backtest_wmape=float(np.mean(errors)) if errors else None,
+    )
+
+
+def open_flags(results: Results) -> dict[str, list[Flag]]:
+    """By node id, the flags that neither rain nor a person has explained."""
+    return {
+        node: [flag for flag in result.quality.flags if flag.outcome in ("review", "replaced")]
+        for node, result in results.items()
+        if result.quality
+    }
+
+
+def draft(project: Project, current: Results) -> Issue | None:
+    """The forecast that the current results give, if any."""
+    total, as_of = total_forecast(project, current), project.as_of
+    if total is None or as_of is None:
+        return None
+    studies = ((project.node(node), current[node].study) for node in total.included)
+    return Issue(
+        issued_on=date.today(),
+        as_of=as_of,
+        plants=tuple(_issued_plant(plant, study) for plant, study in studies if study),
+        total=total.scenario.days,
+        assumptions=project.assumptions,
+        settings=project.settings,
+        office=project.office,
+        flagged={node: tuple(f.day for f in flags) for node, flags in open_flags(current).items() if flags},
+    )
+
+
+def same_forecast(one: Issue, other: Issue) -> bool:
+    """Whatever day each was issued on."""
+    parts = ("as_of", "plants", "total", "assumptions", "settings", "office")
+    return all(fingerprint(getattr(one, part)) == fingerprint(getattr(other, part)) for part in parts)
+
+
+def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]:
+    """Oldest first. Of several for the same days, the last one issued stands."""
+    latest = {issue.as_of: issue for issue in issued if before is None or issue.as_of < before}
+    return [latest[as_of] for as_of in sorted(latest)]
+
+
+def new_flags(file: ProjectFile, current: Results) -> list[tuple[Node, Flag]]:
+    """Those raised since the previous period's forecast; before any, those of the recent days."""
+    as_of = file.project.as_of or date.max
+    earlier, flags = standing(file.issued, as_of), open_flags(current)
+
+    def is_new(node: Node, flag: Flag) -> bool:
+        if earlier:
+            return flag.day not in earlier[-1].flagged.get(node.id, ())
+        return flag.day > after(as_of, -RECENT_DAYS)
+
+    return [(n, flag) for n in file.project.nodes for flag in flags.get(n.id, ()) if is_new(n, flag)]
+
+
+def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:
+    known = [(day, value) for day, value in zip(days, actual.tolist(), strict=True) if value >= 0]
+    errors = [day.value - value for day, value in known]
+    whole = sum(value for _day, value in known)
+    return Outcome(
+        days=len(known),
+        inside=sum(day.lower80 <= value <= day.upper80 for day, value in known),
+        wmape=100 * sum(map(abs, errors)) / whole if whole else None,
+    )
+
+
+class Scorer:
+    """Scores against the measurements as they now stand, so a corrected value corrects the score."""
+
+    def __init__(self, project: Project, results: Results) -> None:
+        self.project = project
+        self.records = {
+            node.id: measured(node, results) for node in project.nodes if node.role == "discharge"
+        }
+        if as_of := project.settings.as_of:
+            self.records = {node: record.until(as_of) for node, record in self.records.items()}
+
+    def actual(self, plant: IssuedPlant) -> Floats:
+        return self.records.get(plant.id, DailySeries()).window(plant.days[0].day, len(plant.days))
+
+    def plant(self, plant: IssuedPlant) -> Outcome:
+        return outcome(plant.days, self.actual(plant))
+
+    def total(self, issue: Issue) -> Outcome:
+        """Over the days that every plant in it has reported."""
+        return outcome(issue.total, np.sum([self.actual(plant) for plant in issue.plants], axis=0))
+
+    def _rainless(self, plant: Node, first: date, days: int) -> Bools:
+        """All of them, if it has no gauge."""
+        gauge, before = self.project.rain_of(plant), RAIN_AFFECTED_DAYS
+        rain = (gauge.series if gauge else DailySeries()).window(after(first, -before), days + before)
+        return dry_days(np.nan_to_num(rain))[before:]
+
+    def drifts(self, issued: Iterable[Issue]) -> list[Drift]:
+        """Plants whose recent error is well above their backtest's, with most days outside the range.
+
+        Days of rain are left out, or every monsoon would look like drift.
+        """
+        if (as_of := self.project.as_of) is None:
+            return []
+        forecasts: dict[str, dict[date, tuple[ForecastDay, float]]] = {}
+        for plant in (plant for issue in standing(issued, as_of) for plant in issue.plants):
+            if plant.backtest_wmape:
+                forecasts.setdefault(plant.id, {}).update(
+                    {d.day: (d, plant.backtest_wmape) for d in plant.days}
+                )
+        first, found = after(as_of, 1 - RECENT_DAYS), []
+        for node in self.project.included("discharge"):
+            own, actual = forecasts.get(node.id, {}), self.records[node.id].window(first, RECENT_DAYS)
+            usable = np.flatnonzero(self._rainless(node, first, RECENT_DAYS) & (actual >= 0))
+            scored = [at for at in usable if after(first, at) in own]
+            if len(scored) >= DRIFT_LEAST_DAYS:
+                days, expected = zip(*(own[after(first, at)] for at in scored), strict=True)
+                did, usual = outcome(days, actual[scored]), float(np.mean(expected))
+                if (did.wmape or 0) > DRIFT_FACTOR * usual and did.inside < did.days / 2:
+                    found.append(Drift(node.name, did, usual))
+        return found

@@ -1,0 +1,55 @@
+"""The study of one node: the job that a worker runs."""
+
+import logging
+from typing import Any
+
+from wcdesk.analysis.return_flow.case import Case
+from wcdesk.analysis.return_flow.diagnostics.orders import diagnose
+from wcdesk.analysis.return_flow.plant_study import study_plant
+from wcdesk.analysis.return_flow.quality.gaps import gap_statistics
+from wcdesk.analysis.return_flow.quality.records import require_variety, screen_record, weather_quality
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Refusal, problem, refusal
+from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.quality import Quality
+
+TRAINING_SHARE = 0.7
+MIN_DAYS = 365
+
+
+def _study(case: Case, found: dict[str, Any]) -> None:
+    """Adds to `found` step by step, so that a refusal keeps what came before it."""
+    series = case.record.series
+    if not len(series):
+        raise refusal(
+            "blank", N_("The record is blank: it has no values up to the data cut-off. Import its data.")
+        )
+    if case.role in ("rain", "temperature"):
+        found["quality"] = weather_quality(case.role, series)
+        return
+    found["quality"] = Quality(gaps=gap_statistics(series.values))
+    if len(series) < MIN_DAYS:
+        message = N_("The record is too short: {count} days, where a year is needed. Add earlier data.")
+        raise refusal("short", message, count=len(series))
+    training = int(TRAINING_SHARE * len(series))
+    screened = screen_record(case, case.record, training)
+    found["quality"] = screened.quality(series.start)
+    require_variety(screened.measured[:training])
+    reused = case.earlier.diagnostics if case.earlier else None
+    found["diagnostics"] = diagnostics = reused or diagnose(screened.filled[:training], series.start)
+    if case.role == "discharge":
+        found["study"], found["notes"] = study_plant(case, screened, training, diagnostics.order)
+
+
+def study_node(case: Case) -> NodeResult:
+    """Never raises: one bad node must not stop the others."""
+    found: dict[str, Any] = {}
+    try:
+        _study(case, found)
+    except Refusal as refused:
+        found["failure"] = refused.problem
+    except Exception as error:
+        logging.getLogger(__name__).debug("The study of a node failed", exc_info=True)
+        message = N_("This record could not be analysed ({cause}). Check it on the quality page.")
+        found["failure"] = problem("failed", message, cause=f"{type(error).__name__}: {error}")
+    return NodeResult(inputs=case.inputs_digest, assumptions=case.assumptions_digest, **found)

@@ -1,0 +1,63 @@
+"""The study of a whole system: which nodes need it, and running them side by side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from wcdesk.analysis.return_flow.case import Case, cases
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
+from wcdesk.model.project import Project, Results
+from wcdesk.model.studies.forecast import NodeResult
+
+WORKER_MODULE = "wcdesk.analysis.return_flow.node_study"
+COMPARISON_DUE_DAYS = 91
+
+
+def _study_node(case: Case) -> NodeResult:
+    # The numerical libraries take a second to import, which only the workers should pay.
+    from wcdesk.analysis.return_flow.node_study import study_node
+
+    return study_node(case)
+
+
+def _current(case: Case, result: NodeResult | None) -> bool:
+    return result is not None and (result.inputs, result.assumptions) == (
+        case.inputs_digest,
+        case.assumptions_digest,
+    )
+
+
+def _reusable(case: Case, earlier: NodeResult, weekly: bool) -> bool:
+    if earlier.study is None:
+        return weekly and case.role != "discharge"
+    applies = earlier.study.setup == case.setup_digest and earlier.study.compared_to <= case.as_of
+    return applies and (weekly or earlier.inputs == case.inputs_digest)
+
+
+def stale_nodes(project: Project, results: Results) -> set[str]:
+    """Ids of the included nodes whose result is missing or was computed from other inputs."""
+    return {node for node, case in cases(project).items() if not _current(case, results.get(node))}
+
+
+def comparison_due(results: Results) -> bool:
+    studies = [result.study for result in results.values() if result.study]
+    return any((study.cutoff - study.compared_to).days > COMPARISON_DUE_DAYS for study in studies)
+
+
+def run_study(
+    project: Project, previous: Results, work: Work, weekly: bool = False
+) -> Iterator[tuple[str, NodeResult]]:
+    """Each stale node's id and new result, as it finishes.
+
+    The weekly run reuses the orders, lags and comparison. So does any run where only an assumption changed.
+    """
+    jobs = []
+    for node, case in cases(project).items():
+        earlier = previous.get(node)
+        owed_comparison = not weekly and earlier and earlier.study and earlier.study.reused
+        if owed_comparison or not _current(case, earlier):
+            reuse = earlier and not owed_comparison and _reusable(case, earlier, weekly)
+            jobs.append(replace(case, earlier=earlier) if reuse else case)
+    step = _("Forecasting") if weekly else _("Checking the data, comparing models and forecasting")
+    for index, result in work.as_completed(step, _study_node, jobs):
+        yield jobs[index].record.id, result

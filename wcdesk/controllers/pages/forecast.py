@@ -1,0 +1,163 @@
+"""The forecast page: a plant's or the system's coming days, under the user's assumptions."""
+
+from dataclasses import replace
+from typing import Any
+
+from wcdesk.controllers.pages.rain import RainEntry
+from wcdesk.controllers.pages.tabbed import TabbedController
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import _, long_date
+from wcdesk.model.node import Node
+from wcdesk.model.series import after
+from wcdesk.model.settings import WhatIf
+from wcdesk.reports.document.blocks import Block, Text
+from wcdesk.reports.return_flow import forecast as report
+from wcdesk.reports.return_flow.briefing import is_old, listed
+from wcdesk.reports.return_flow.conclusions import forecast_conclusion
+from wcdesk.reports.return_flow.forecast import Forecast
+from wcdesk.reports.return_flow.reasons import rain_sentence, reason_table, what_if_sentences
+from wcdesk.reports.return_flow.words import model_name, observed_rain_warning
+from wcdesk.views.form import Choice, Field, Number
+from wcdesk.views.pages.forecast import ForecastPage
+from wcdesk.views.widgets import commit_typing
+
+TOTAL = ""
+
+
+class ForecastController(TabbedController):
+    view: ForecastPage
+
+    def __init__(self, session: Session) -> None:
+        self.rain = RainEntry(session)
+        super().__init__(session, ForecastPage(self.rain))
+        session.picked.connect(self.invalidate)
+        self.rain.mistaken.connect(self.invalidate)
+        self.view.what_if.edited.connect(self._change_supply)
+
+    @property
+    def plant(self) -> Node | None:
+        """None for the total."""
+        plants = self.session.project.included("discharge")
+        return next((plant for plant in plants if plant.id == self.session.node_id), None)
+
+    def is_stale(self) -> bool:
+        shown = [self.plant] if self.plant else self.session.project.included("discharge")
+        return any(plant.id in self.session.stale for plant in shown)
+
+    def catch_up(self) -> None:
+        super().catch_up()
+        self.view.picker.setVisible(self.view.empty.isHidden())
+
+    def run(self) -> None:
+        commit_typing()
+        if self.rain.mistakes:
+            self.rain.go_to_mistake()
+        else:
+            super().run()
+
+    def refresh(self) -> None:
+        project, results, view, plant = self.session.project, self.session.results, self.view, self.plant
+        plants = project.included("discharge")
+        names = {TOTAL: _("All plants together")} | {node.id: node.name for node in plants}
+        view.show_choices(names, plant.id if plant else TOTAL)
+        self._show_assumptions()
+        if self.is_stale() and not self.session.computing.busy and self.only_assumptions_changed:
+            view.show_stale(_("Out of date: your latest outlook or choice is not in this forecast yet."))
+        forecast = (
+            report.plant_forecast(project, results, plant)
+            if plant
+            else report.system_forecast(project, results)
+        )
+        view.show_problems([*self.rain.mistakes, *self._problems(forecast, [plant] if plant else plants)])
+        if forecast is None:
+            view.show_conclusion(
+                _("There is no current forecast. Press Run.")
+                if self.is_stale()
+                else _("No forecast could be made. The reason is below.")
+            )
+            view.document.show_blocks([])
+            return
+        old = _(
+            "This is not the week ahead: the data end on {day}.",
+            day=long_date(after(forecast.days[0].day, -1)),
+        )
+        view.show_conclusion(forecast_conclusion(forecast) + f" {old}" * is_old(project))
+        view.document.show_blocks(
+            self._blocks(replace(forecast, assumptions=None) if self.is_stale() else forecast)
+        )
+
+    def _problems(self, forecast: Forecast | None, plants: list[Node]) -> list[object]:
+        results = self.session.results
+        found = [p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)]
+        # A short record is no news, and must not push a late or failed plant out of view.
+        found.sort(key=lambda problem: problem.code == "young")
+        if forecast and forecast.left_out:
+            return [_("Not in the total: {plants}", plants=listed(forecast.left_out)), *found]
+        return [*found]
+
+    def _blocks(self, forecast: Forecast) -> list[Block]:
+        project, studies = self.session.project, [study for plant, study in forecast.plants]
+        # A stale forecast was made under other assumptions than the ones that could be named.
+        rain = [Text(rain_sentence(project), "note")] if forecast.assumptions else []
+        changes = what_if_sentences(project, forecast.plants) if forecast.assumptions else []
+        match self.view.tab:
+            case "scenarios":
+                chart = report.scenario_chart(forecast, self.view.chart_height)
+                return [*map(Text, changes), chart, replace(report.scenario_table(forecast), title=""), *rain]
+            case "reasons" if forecast.reasons:
+                return [
+                    *(Text(line, "subpoint") for line in forecast.explanation),
+                    reason_table(forecast.reasons),
+                    *rain,
+                ]
+            case "reasons":
+                return [Text(_("Reasons come from the combined model (auto). Switch it on in the settings."))]
+            case "plants":
+                system = report.system_forecast(project, self.session.results) if self.plant else forecast
+                if system is None or (self.plant and self.session.stale):
+                    return [Text(_("There is no current forecast. Press Run."))]
+                return [*report.plant_tables(system), *report.capacity_tables(system)]
+        notes = (
+            _("The real value should fall inside the 80% range on about eight days in ten."),
+            _("Usable: plan with the number. Trend only: trust the direction. Unusable: rely on neither."),
+            _(
+                "Model: {model}",
+                model=", ".join(dict.fromkeys(model_name(study.leading) for study in studies)),
+            ),
+        )
+        return [
+            report.fan_chart(forecast, self.view.chart_height),
+            report.day_table(forecast),
+            *rain,
+            *(Text(note, "note") for note in notes),
+            *observed_rain_warning(*studies),
+        ]
+
+    def _show_assumptions(self) -> None:
+        project, view = self.session.project, self.view
+        self.rain.show_days()
+        view.rain_hint.setText(
+            _("12 or 5~20 (mm), 60%, or 0 for dry.") if project.included("rain") else rain_sentence(project)
+        )
+        change = project.assumptions.what_if
+        supplies = {n.id: n.name for n in project.nodes if n.role == "supply" and n.included}
+        if change:
+            supplies.setdefault(change.supply, _("(not included)"))
+        fields: list[Field] = [
+            Choice("supply", _("Point"), change and change.supply, {None: _("No change"), **supplies}),
+            Number(
+                "percent", _("% of usual"), change and 100 * change.factor, high=1000, tip=_("0 stops it.")
+            ),
+        ]
+        view.what_if.show_fields(fields)
+        view.what_if.widgets["percent"].setEnabled(change is not None)
+        for part in (view.what_if, view.what_if_heading):
+            part.setVisible(bool(supplies))
+
+    def _change_supply(self, key: str, value: Any) -> None:
+        project, typed = self.session.project, self.view.what_if.values
+        change = typed["supply"] and WhatIf(supply=typed["supply"], factor=(typed["percent"] or 0) / 100)
+        self.session.edit(
+            _("Supply change"), project.but(assumptions=project.assumptions.but(what_if=change))
+        )
+        self.view.show_tab("scenarios")

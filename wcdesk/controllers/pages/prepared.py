@@ -1,0 +1,39 @@
+"""A page whose content takes too long to prepare on the GUI thread."""
+
+from functools import partial
+from typing import Generic, TypeVar
+
+from wcdesk.controllers.pages.page import PageController
+from wcdesk.model.project import ProjectFile
+
+Content = TypeVar("Content")
+
+
+class PreparedController(PageController, Generic[Content]):
+    _prepared: tuple[ProjectFile, Content] | None = None
+    _preparing = False
+
+    def prepare(self, file: ProjectFile) -> Content:
+        """Off the GUI thread."""
+        raise NotImplementedError
+
+    def show(self, content: Content | None) -> None:
+        """The latest that has been prepared, which a newer one may soon follow; None before the first."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        file, content = self._prepared or (None, None)
+        self.show(content)
+        if not self.session.holds(file) and not self._preparing:
+            self._preparing = True
+            self.session.run_io(partial(self._prepare, self.session.file), self._take)
+
+    def _prepare(self, file: ProjectFile) -> tuple[ProjectFile, Content]:
+        try:
+            return file, self.prepare(file)
+        finally:
+            self._preparing = False
+
+    def _take(self, prepared: tuple[ProjectFile, Content]) -> None:
+        self._prepared = prepared
+        self.invalidate()

@@ -1,0 +1,213 @@
+"""The quality review."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+
+from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.session import Session
+from wcdesk.model.language import _, long_date
+from wcdesk.model.node import CORRECTION_NAMES, Correction, CorrectionKind, Event, Node
+from wcdesk.model.series import after
+from wcdesk.model.settings import MAX_DAYS_LATE
+from wcdesk.model.studies.quality import Flag
+from wcdesk.reports.document.blocks import Text
+from wcdesk.reports.return_flow import quality
+from wcdesk.reports.return_flow.briefing import listed
+from wcdesk.reports.return_flow.quality import Review
+from wcdesk.views.charts.axes import day_at
+from wcdesk.views.form import Day, typed_number
+from wcdesk.views.pages.quality import QualityPage
+from wcdesk.views.widgets import commit_typing
+
+
+def decided(node: Node, days: Sequence[date], kind: CorrectionKind, typed: float | None, reason: str) -> Node:
+    """Keeping restores what the files said. A day with no value has nothing to keep or replace."""
+    now, reported, decisions = node.series, quality.reported(node), node.decisions
+    made = []
+    for day in days:
+        old, new = now.on(day), reported.on(day) if kind == "keep" else typed
+        nothing_there = (new if kind == "keep" else old) is None and kind != "typed"
+        repeated = day in decisions and (decisions[day].kind, decisions[day].new) == (kind, new)
+        if not nothing_there and not repeated:
+            made.append(Correction(day=day, kind=kind, old=old, new=new, reason=reason))
+    return node.but(corrections=(*node.corrections, *made))
+
+
+class QualityController(PageController):
+    picks = ("discharge", "supply", "rain", "temperature")
+    needs = "data"
+
+    def __init__(self, session: Session) -> None:
+        self.view = view = QualityPage()
+        super().__init__(session, view)
+        self.days: list[date] = []
+        self._listed: list[Flag] = []
+        self._shown = ""
+        self._next_row: int | None = None
+        view.tabs.currentChanged.connect(lambda: self.invalidate())
+        view.all_flags.toggled.connect(lambda: self.invalidate())
+        view.queue.row_selected.connect(self._select_flags)
+        view.chart.days_selected.connect(self._select_range)
+        view.range.edited.connect(self._edit_range)
+        view.keep_button.clicked.connect(lambda: self._decide("keep"))
+        view.refill_button.clicked.connect(lambda: self._decide("refill"))
+        view.type_button.clicked.connect(self._type)
+        view.gap_map.clicked.connect(self._jump)
+        view.add_event_button.clicked.connect(self._add_event)
+        view.remove_event_button.clicked.connect(self._remove_events)
+        view.events.row_selected.connect(lambda row: view.remove_event_button.setEnabled(row >= 0))
+        session.replaced.connect(self._forget)
+
+    def name_of(self, node: Node) -> str:
+        count = len(self._review(node).to_check)
+        return _("{name} ({count} to check)", name=node.name, count=count) if count else node.name
+
+    def is_stale(self) -> bool:
+        return self.node.id in self.session.results and self.node.id in self.session.stale
+
+    def refresh(self) -> None:
+        view, node, tab = self.view, self.node, self.view.tabs.currentIndex()
+        if not len(quality.reported(node)):
+            text = _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
+            view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
+            return
+        review, result = self._review(node), self.session.results.get(node.id)
+        elsewhere = [
+            other.node.name for other in self._reviews() if other.to_check and other.node is not node
+        ]
+        more = _("More to check at: {names}.", names=listed(elsewhere)) if elsewhere else ""
+        view.show_conclusion(f"{quality.conclusion(review)} {more}".strip())
+        view.show_problems([result.failure.at(node=node.name)] if result and result.failure else [])
+        if tab == 0:
+            self._show_record(review)
+        elif tab == 1:
+            view.gap_map.show_chart(quality.gap_map(self._reviews()))
+        elif tab == 2:
+            reviews = self._reviews()
+            tables = [
+                quality.moments_table([review]),
+                quality.summary_table(reviews),
+                quality.fills_table(reviews),
+            ]
+            waiting = Text(_("The data is ready. Press Run to see the results here."))
+            view.statistics.show_blocks(tables if review.quality else [waiting])
+        elif tab == 3:
+            view.log.show_table(quality.log_table([review]))
+        else:
+            day = self.days[0] if self.days and self._shown == node.id else quality.reported(node).end
+            view.event_day.show_fields([Day("day", _("Date"), day)])
+            view.events.show_table(quality.events_table([node]))
+            view.remove_event_button.setEnabled(False)
+
+    def _review(self, node: Node) -> Review:
+        return Review.of(node, self.session.results)
+
+    def _reviews(self) -> list[Review]:
+        return [self._review(node) for node in self.choices]
+
+    def _forget(self) -> None:
+        self._shown = ""
+
+    def _show_record(self, review: Review) -> None:
+        view, node = self.view, review.node
+        same, self._shown = self._shown == node.id, node.id
+        gauge = self.session.project.rain_of(node) if node.role in ("supply", "discharge") else None
+        view.chart.show_chart(quality.record_chart(review, gauge), keep_zoom=same)
+        waiting = review.to_check
+        view.all_flags.setVisible(bool(waiting))
+        self._listed = list(reversed(waiting if waiting and not view.all_flags.isChecked() else review.flags))
+        # Left alone if it is the same, so that a run going on meanwhile does not take the selection away.
+        if (table := quality.flags_table(review, self._listed, gauge)) != view.queue.table or not same:
+            view.queue.show_table(table)
+        # Weather is never interpolated.
+        flows = node.role in ("supply", "discharge")
+        view.refill_button.setText(_("Replace by an estimate") if flows else _("Treat as missing"))
+        row, self._next_row = self._next_row, None
+        self._select(self.days if same else [])
+        if row is not None and waiting:
+            view.queue.selectRow(min(row, len(self._listed) - 1))
+
+    def _select(self, days: list[date]) -> None:
+        view, record, self.days = self.view, quality.reported(self.node), days
+        first, last = (days[0], days[-1]) if days else (record.end, record.end)
+        unbroken = len(days) == (last - first).days + 1
+        view.chart.show_selection([(first, last)] if unbroken else [(day, day) for day in days])
+        view.range.show_fields([Day("first", _("From"), first), Day("last", _("To"), last)])
+        if not days:
+            view.selection.setText(_("Click a row, or drag over the chart."))
+        else:
+            view.selection.setText(long_date(first) if first == last else _("{count} days", count=len(days)))
+        for part in (view.keep_button, view.refill_button, view.value, view.type_button, view.reason):
+            part.setEnabled(bool(days))
+
+    def _select_flags(self, row: int) -> None:
+        if row >= 0:
+            self._select(sorted(self._listed[at].day for at in self.view.queue.selected_rows()))
+            if len(self.days) == 1:
+                self._show_around(self.days[0])
+
+    def _show_around(self, day: date) -> None:
+        record = quality.reported(self.node).trimmed()
+        self.view.chart.show_around(day, *((record.start, record.end) if len(record) else (day, day)))
+
+    def _select_range(self, first: date, last: date) -> None:
+        """Within the record, or shortly after it for a value that was reported by telephone."""
+        record = quality.reported(self.node)
+        first, last = max(first, record.start), min(last, after(record.end, MAX_DAYS_LATE))
+        self.view.queue.clearSelection()
+        self._select([after(first, at) for at in range((last - first).days + 1)])
+
+    def _edit_range(self, key: str, day: date) -> None:
+        values = self.view.range.values
+        if key == "first":
+            self._select_range(day, max(day, values["last"]) if len(self.days) > 1 else day)
+        else:
+            self._select_range(min(day, values["first"]), day)
+
+    def _jump(self, x: float, y: float) -> None:
+        if 0 <= round(y) < len(self.choices):
+            self.session.pick(self.choices[round(y)].id)
+            self.view.tabs.setCurrentIndex(0)
+            self.catch_up()
+            self._select_range(day_at(x), day_at(x))
+            self._show_around(day_at(x))
+
+    def _type(self) -> None:
+        value, least = typed_number(self.view.value.text()), -60 if self.node.role == "temperature" else 0
+        if math.isnan(value) or value < least:
+            self.view.show_problems([_("Type a number of {least} or more.", least=least)])
+        else:
+            self._decide("typed", value)
+
+    def _decide(self, kind: CorrectionKind, typed: float | None = None) -> None:
+        commit_typing()
+        view, node, days = self.view, self.node, self.days
+        if kind == "keep" and len(days) > 1:
+            # Ordinary days within a range need no confirming, and would only swamp the log.
+            review = self._review(node)
+            days = sorted(set(days) & (review.settled | {flag.day for flag in review.flags}))
+        changed = decided(node, days, kind, typed, view.reason.text().strip())
+        if view.queue.selected_rows():
+            self._next_row = view.queue.currentIndex().row() + view.all_flags.isChecked()
+        view.value.clear()
+        view.reason.clear()
+        label, count = _(CORRECTION_NAMES[kind]), len(changed.corrections) - len(node.corrections)
+        self.session.edit_node(label, changed)
+        done = label + ": " + _("{count} days", count=count)
+        self.session.told.emit(done if count else _("Nothing changed."))
+        self.invalidate()
+
+    def _add_event(self) -> None:
+        commit_typing()
+        if text := self.view.event_text.text().strip():
+            events = [*self.node.events, Event(day=self.view.event_day.values["day"], text=text)]
+            self.view.event_text.clear()
+            self._set_events(sorted(events, key=lambda event: event.day))
+
+    def _remove_events(self) -> None:
+        rows = self.view.events.selected_rows()
+        self._set_events([event for at, event in enumerate(self.node.events) if at not in rows])
+
+    def _set_events(self, events: list[Event]) -> None:
+        self.session.edit_node(_("Event notes"), self.node.but(events=tuple(events)))

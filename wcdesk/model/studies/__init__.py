@@ -1,0 +1,1 @@
+"""Each analysis's settings and results."""

@@ -1,0 +1,1 @@
+"""The blocks that documents are made of, and their writers."""

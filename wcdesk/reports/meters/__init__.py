@@ -1,0 +1,1 @@
+"""Meter readings as documents."""

@@ -1,0 +1,1 @@
+"""The study of the water-cycle system as documents."""

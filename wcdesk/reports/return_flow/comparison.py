@@ -1,0 +1,275 @@
+"""How the forecasters did in the backtest: the paper's Tables 3 and 4, verdicts, skill and coverage."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from wcdesk.model.language import _, long_date
+from wcdesk.model.project import Project, Results
+from wcdesk.model.series import after
+from wcdesk.model.settings import Thresholds
+from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy, Score
+from wcdesk.reports.document.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Column,
+    Ink,
+    Layer,
+    Level,
+    Line,
+    Points,
+    Table,
+    Text,
+)
+from wcdesk.reports.return_flow.words import Studied, caveats, model_name, p_cell, studies
+
+LEADS_ACROSS = 7
+BY_LEAD = {"auto": "auto", "tfm": "TFM", "ridge": "Ridge"}
+"""The paper follows these two from lead to lead, and `auto` stands beside them."""
+MARKS = {"usable": "●", "trend": "○", "unusable": "×"}
+INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
+
+
+def chosen(study: PlantStudy) -> list[str]:
+    """The forecasters that matter most, the one in use first."""
+    names = dict.fromkeys((study.leading, "auto", study.primary, study.secondary))
+    return [name for name in names if name and name in study.models]
+
+
+def ranked(study: PlantStudy) -> list[str]:
+    return list(dict.fromkeys([*chosen(study), *study.models]))
+
+
+def role(study: PlantStudy, name: str) -> str:
+    roles = (study.leading, _("In use")), (study.primary, _("Primary")), (study.secondary, _("Secondary"))
+    return ", ".join(text for holder, text in roles if holder == name)
+
+
+def _by_plant(
+    title: str, columns: list[Column], rows: list[tuple[str, bool, list[Cell]]], named: bool
+) -> Table:
+    """Each row comes with its plant, and whether it is in bold."""
+    return Table(
+        title,
+        [Column(_("Discharge point"))] * named + columns,
+        [[plant, *cells] if named else cells for plant, strong, cells in rows],
+        strong_rows=frozenset(at for at, (plant, strong, cells) in enumerate(rows) if strong),
+    )
+
+
+def _accuracy_columns(model: str = "") -> list[Column]:
+    above = model and f"{model}\n"
+    return [Column(f"{above}KGE", 3), Column(f"{above}NRMSE", 3), Column(f"{above}WMAPE (%)", 2)]
+
+
+def _accuracy(score: Score) -> list[Cell]:
+    return [_("undefined") if value is None else value for value in (score.kge, score.nrmse, score.wmape)]
+
+
+def choice_table(plants: Sequence[Studied]) -> Table:
+    headings = (
+        _("Discharge point"),
+        _("Model in use"),
+        _("Primary model"),
+        _("Secondary model"),
+        _("Scored days"),
+    )
+    rows: list[list[Cell]] = [
+        [plant.name, *map(model_name, (study.leading, study.primary, study.secondary)), first.days]
+        for plant, study in plants
+        for first in study.models[study.leading].scores[:1]
+    ]
+    return Table(_("Models chosen"), list(map(Column, headings)), rows)
+
+
+def first_lead_table(plants: Sequence[Studied]) -> Table:
+    """The paper's Table 3."""
+    columns = [Column(_("Model")), Column(_("Chosen as")), *_accuracy_columns()]
+    columns += [Column("Ljung-Box\np", 3), Column("Jarque-Bera\np", 3)]
+    rows = []
+    for plant, study in plants:
+        for name in ranked(study):
+            model = study.models[name]
+            tests = p_cell(model.ljung_box_p), p_cell(model.jarque_bera_p)
+            cells = [model_name(name), role(study, name), *_accuracy(model.scores[0]), *tests]
+            rows.append((plant.name, name == study.leading, cells))
+    return _by_plant(_("Accuracy one day ahead (the paper's Table 3)"), columns, rows, len(plants) > 1)
+
+
+def lead_table(plants: Sequence[Studied]) -> Table:
+    """The paper's Table 4. Without its models, the ones in use take their place."""
+    names = [name for name in BY_LEAD if any(name in study.models for plant, study in plants)]
+    names = names or list(dict.fromkeys(study.leading for plant, study in plants))[: len(BY_LEAD)]
+    columns = [Column(_("Days\nahead"))]
+    columns += [column for name in names for column in _accuracy_columns(BY_LEAD.get(name, model_name(name)))]
+    rows = []
+    for plant, study in plants:
+        for at in range(len(study.models[study.leading].scores)):
+            cells: list[Cell] = [at + 1]
+            for name in names:
+                scores = study.models[name].scores if name in study.models else ()
+                cells += _accuracy(scores[at]) if at < len(scores) else [None] * 3
+            rows.append((plant.name, False, cells))
+    return _by_plant(_("Accuracy by lead time (the paper's Table 4)"), columns, rows, len(plants) > 1)
+
+
+def _fails_only_kge(score: Score) -> bool:
+    return score.grade == "usable" and score.verdict != "usable"
+
+
+def kge_note(plants: Sequence[Studied], limits: Thresholds, full: bool = False) -> list[Block]:
+    """Explains the stars of `verdict_tables`, if it has any."""
+    shown = (study.models[name] for plant, study in plants for name in (ranked if full else chosen)(study))
+    if not any(_fails_only_kge(score) for model in shown for score in model.scores):
+        return []
+    note = _(
+        "* The error is small enough for Usable; only KGE is under {kge:g}. KGE asks a forecast to swing as "
+        "much as the flow, so the most accurate model can miss it by not guessing at storms.",
+        kge=limits.kge,
+    )
+    return [Text(note, "body" if full else "note")]
+
+
+def verdict_tables(plants: Sequence[Studied], full: bool = False) -> list[Table]:
+    """Models by leads, a week to a table. `full` has every model, and the error beside each verdict."""
+
+    def cell(score: Score) -> str:
+        verdict = _(VERDICT_NAMES[score.verdict]) + "*" * _fails_only_kge(score)
+        error = "" if score.wmape is None else f" {score.wmape:.1f}%"
+        return f"{MARKS[score.verdict]} {verdict}{error}" if full else verdict
+
+    grid = [
+        (plant.name, study, name, list(map(cell, study.models[name].scores)))
+        for plant, study in plants
+        for name in (ranked if full else chosen)(study)
+    ]
+    leads, tables = max(len(cells) for *rest, cells in grid), []
+    for first in range(0, leads, LEADS_ACROSS):
+        week = range(first, min(first + LEADS_ACROSS, leads))
+        columns = [Column(_("Model")), *(Column(_("{lead} d ahead", lead=at + 1)) for at in week)]
+        rows: list[tuple[str, bool, list[Cell]]] = [
+            (
+                plant,
+                name == study.leading,
+                [model_name(name), *(cells[at] if cells[at:] else None for at in week)],
+            )
+            for plant, study, name, cells in grid
+            if cells[first:]
+        ]
+        title = _("Verdict and average error by lead time") if full else _("Verdict by lead time")
+        tables.append(_by_plant(title, columns, rows, len(plants) > 1))
+    return tables
+
+
+def coverage_table(plants: Sequence[Studied], full: bool = False) -> Table:
+    """Over all leads. `full` has every model, not only the one in use."""
+    columns = [Column(_("Model")), Column(_("Inside the\n80% range (%)"), 1)]
+    columns.append(Column(_("Inside the\n95% range (%)"), 1))
+    rows = []
+    for plant, study in plants:
+        for name in ranked(study) if full else [study.leading]:
+            scored = [score for score in study.models[name].scores if score.coverage80 is not None]
+            inside = np.array([(score.coverage80, score.coverage95) for score in scored], float)
+            shares = np.average(inside, 0, [score.days for score in scored]) if scored else [None, None]
+            rows.append((plant.name, full and name == study.leading, [model_name(name), *shares]))
+    return _by_plant(_("How often the ranges held"), columns, rows, len(plants) > 1)
+
+
+def score_table(study: PlantStudy, name: str) -> Table:
+    """All that is known of one forecaster, by lead."""
+    columns = [Column(_("Days\nahead")), Column(_("Scored days")), *_accuracy_columns()]
+    headings = _("Bias (%)"), _("Skill (%)"), _("Inside the\n80% range (%)"), _("Inside the\n95% range (%)")
+    columns += [*(Column(heading, 1) for heading in headings), Column(_("Verdict")), Column(_("Grade"))]
+    rows = [
+        [
+            *(score.lead, score.days, *_accuracy(score)),
+            *(score.bias, score.skill, score.coverage80, score.coverage95),
+            *(_(VERDICT_NAMES[word]) for word in (score.verdict, score.grade)),
+        ]
+        for score in study.models[name].scores
+    ]
+    return Table(model_name(name), columns, rows)
+
+
+def _by_lead(study: PlantStudy, part: str) -> list[Layer]:
+    layers: list[Layer] = []
+    for name, ink in zip(chosen(study), cycle(INKS)):
+        values = np.array([getattr(score, part) for score in study.models[name].scores], float)
+        leads = np.arange(1, len(values) + 1)
+        layers += [Line(leads, values, "", ink), Points(leads, values, model_name(name), ink)]
+    return layers
+
+
+def error_chart(study: PlantStudy, limits: Thresholds) -> Chart:
+    layers = [*_by_lead(study, "wmape"), Level(limits.wmape, _("Limit for Usable"))]
+    return Chart(_("Average error (WMAPE): lower is better"), layers, _("Lead time (days)"), "%")
+
+
+def skill_chart(study: PlantStudy) -> Chart:
+    layers = [*_by_lead(study, "skill"), Level(0, model_name("persistence"), "faint")]
+    return Chart(_("Skill, the error saved: higher is better"), layers, _("Lead time (days)"), "%")
+
+
+def undefined_notes(plants: Sequence[Studied]) -> list[Block]:
+    notes: list[Block] = []
+    for plant, study in plants:
+        whose: dict[str, dict[str, None]] = {}
+        for name, model in study.models.items():
+            for why in (score.why for score in model.scores if score.why):
+                whose.setdefault(str(why), {})[model_name(name)] = None
+        for reason, names in whose.items():
+            fields = {"plant": plant.name, "models": ", ".join(names), "reason": reason}
+            notes.append(Text(_("Undefined scores at {plant} ({models}): {reason}", **fields), "note"))
+    return notes
+
+
+def threshold_notes(limits: Thresholds) -> list[Block]:
+    numbers = {name: f"{value:g}" for name, value in limits}
+    notes = (
+        _("Usable: KGE at least {kge}, NRMSE below {nrmse} and average error at most {wmape}%.", **numbers),
+        _(
+            "Trend only: not usable, but an average error of at most {trend_wmape}%, "
+            "or at least {trend_skill}% less error than repeating the last day.",
+            **numbers,
+        ),
+        _("The grade beside a forecast asks for no more error than repeating the last day, in place of KGE."),
+        _(
+            "Of the paper's five models, the primary has the lowest error one day ahead, "
+            "and the secondary the highest KGE of the rest."
+        ),
+    )
+    return [Text(note, "note") for note in notes]
+
+
+def choice_note(study: PlantStudy) -> Text:
+    names = {"primary": model_name(study.primary), "secondary": model_name(study.secondary)}
+    return Text(_("Primary model: {primary}. Secondary model: {secondary}.", **names))
+
+
+def period_note(study: PlantStudy) -> Text:
+    first, last = long_date(after(study.last_training_day, 1)), long_date(study.compared_to)
+    note = _(
+        "Last compared on {first} ~ {last}. Each test forecast saw only earlier discharge.",
+        first=first,
+        last=last,
+    )
+    return Text(note, "note")
+
+
+def appendix(project: Project, results: Results) -> list[Block]:
+    """Tables alone, which print quickly."""
+    if not (plants := studies(project, results)):
+        return []
+    return [
+        *caveats(project, results),
+        choice_table(plants),
+        *verdict_tables(plants),
+        *kge_note(plants, project.settings.thresholds),
+        *threshold_notes(project.settings.thresholds),
+        first_lead_table(plants),
+        lead_table(plants),
+        *undefined_notes(plants),
+        coverage_table(plants),
+    ]

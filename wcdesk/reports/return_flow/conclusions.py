@@ -1,0 +1,168 @@
+"""The few plain sentences that each page of the study leads with."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from wcdesk.model.language import _, short_date, weekday_name
+from wcdesk.model.node import Node
+from wcdesk.model.studies.diagnostics import SEASON, Decomposition, Diagnostics
+from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy, Verdict
+from wcdesk.reports.return_flow.briefing import listed
+from wcdesk.reports.return_flow.diagnostics import Link, is_set_by_user
+from wcdesk.reports.return_flow.forecast import Forecast
+from wcdesk.reports.return_flow.words import model_name
+
+NOTABLE_CHANCE = 10
+NOTABLE_WEEK = 0.01
+
+
+def _reach(verdicts: Sequence[Verdict]) -> int:
+    return len(list(takewhile("usable".__eq__, verdicts)))
+
+
+def _trust(forecast: Forecast) -> str:
+    grades = [day.grade for day in forecast.days]
+    if (reach := _reach(grades)) == len(grades):
+        return _("Every day's number is usable.")
+    if reach:
+        return _("The numbers are usable through {day}.", day=short_date(forecast.days[reach - 1].day))
+    if "usable" in grades:
+        return _("Only some days are usable: see the grades.")
+    if "trend" not in grades:
+        return _("It is too uncertain to rely on.")
+    if "unusable" in grades:
+        return _("Use it only as a trend, and not at all on the days graded Unusable.")
+    return _("Use it only as a trend.")
+
+
+def _capacity(forecast: Forecast) -> str:
+    peaks, several = forecast.peaks, len(forecast.plants) > 1
+    notable = [
+        f"{plant.name} " * several + f"{short_date(day)} {chance:.0f}%"
+        for plant, chance, day in peaks
+        if chance >= NOTABLE_CHANCE
+    ]
+    if notable:
+        return _("Capacity may be passed: {chances}.", chances=listed(notable))
+    if len(peaks) < len(forecast.plants):
+        return ""
+    return _("The chance of passing a plant's capacity is under {chance}% each day.", chance=NOTABLE_CHANCE)
+
+
+def forecast_conclusion(forecast: Forecast) -> str:
+    days, highest = forecast.days, max(forecast.days, key=lambda day: day.value)
+    message = (
+        _("{name}: about {mean} ㎥/d from {first} to {last}, and most on {day} with {peak} ㎥/d.")
+        if len(days) > 1
+        else _("{name}: about {mean} ㎥/d on {day}.")
+    )
+    level = message.format(
+        name=forecast.name,
+        mean=f"{np.mean([day.value for day in days]):,.0f}",
+        first=short_date(days[0].day),
+        last=short_date(days[-1].day),
+        day=short_date(highest.day),
+        peak=f"{highest.value:,.0f}",
+    )
+    return f"{level}\n{_trust(forecast)} {_capacity(forecast)}".strip()
+
+
+def _accuracy(study: PlantStudy) -> str:
+    scores = study.models[study.leading].scores
+    first, last = scores[0], scores[-1]
+    if first.wmape is None or last.wmape is None:
+        return str(first.why or last.why)
+    errors = {"error": f"{first.wmape:.1f}", "last": f"{last.wmape:.1f}", "lead": last.lead}
+    if last is first:
+        return _("In past tests it was off by {error}% one day ahead.", **errors)
+    return _("In past tests it was off by {error}% on day 1 and {last}% on day {lead}.", **errors)
+
+
+def _rival(study: PlantStudy) -> str:
+    """Only models scored on the same days can be ranked, and a weekly run rescores just a few."""
+    days = [score.days for score in study.models[study.leading].scores]
+    errors = {
+        name: round(float(np.mean(np.array([score.wmape for score in model.scores], float))), 1)
+        for name, model in study.models.items()
+        if [score.days for score in model.scores] == days and all(s.wmape is not None for s in model.scores)
+    }
+    if len(errors) < max(len(study.models), 2):
+        return ""
+    best = min(errors, key=errors.__getitem__)
+    if errors[best] == errors[study.leading]:
+        return _("No other model did better over all lead times.")
+    fields = {"model": model_name(best), "best": errors[best], "error": errors[study.leading]}
+    return _("{model} did better over all lead times: {best}% against {error}%.", **fields)
+
+
+def _standing(verdicts: Sequence[Verdict]) -> str:
+    reach = _reach(verdicts)
+    return _("usable up to {lead} d ahead", lead=reach) if reach else _(VERDICT_NAMES[verdicts[0]]).lower()
+
+
+def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
+    scores = study.models[study.leading].scores
+    verdict, grade = _standing([s.verdict for s in scores]), _standing([s.grade for s in scores])
+    # A backtest that saw the rain earns grades that the forecast does not carry.
+    if verdict == grade or study.observed_rain:
+        standing = _("Verdict: {verdict}.", verdict=verdict)
+    else:
+        message = _(
+            "By its errors: {grade}. By the paper's verdict, which also weighs the swings: {verdict}."
+        )
+        standing = message.format(grade=grade, verdict=verdict)
+    used = _("{name} is forecast with: {model}.", name=plant.name, model=model_name(study.leading))
+    return f"{used} {_accuracy(study)} {_rival(study)}".strip() + f"\n{standing}"
+
+
+def _week(parts: Decomposition) -> str:
+    """Each day against the median of the week around it, because STL's weekly part takes up storms."""
+    flow = parts.trend + parts.weekly + parts.remainder
+    weeks = np.lib.stride_tricks.sliding_window_view(flow, SEASON)
+    above = weeks[:, SEASON // 2] - np.median(weeks, axis=1)
+    weekdays = (parts.start.weekday() + SEASON // 2 + np.arange(len(above))) % SEASON
+    means = np.array([np.median(above[weekdays == day]) for day in range(SEASON)])
+    if np.ptp(means) <= NOTABLE_WEEK * abs(parts.trend.mean()):
+        return _("The days of the week hardly differ.")
+    return _(
+        "In a usual week the flow is highest on {high} and lowest on {low}, about {flow} ㎥/d apart.",
+        high=weekday_name(int(means.argmax())),
+        low=weekday_name(int(means.argmin())),
+        flow=f"{np.ptp(means):,.0f}",
+    )
+
+
+def _lags(node: Node, links: Sequence[Link]) -> str:
+    def named(link: Link) -> str:
+        fields = {
+            "name": link.supply if node.role == "discharge" else link.plant.name,
+            "lag": link.lag.chosen,
+        }
+        return (
+            _("{name} ({lag} d, set by you)", **fields)
+            if is_set_by_user(link)
+            else _("{name} ({lag} d)", **fields)
+        )
+
+    used = listed([named(link) for link in links if link.lag.chosen is not None])
+    if node.role == "supply":
+        if used:
+            return _("Changes at {name} show some days later at: {plants}.", name=node.name, plants=used)
+        return _("No plant's forecast uses {name}: no clear effect was found.", name=node.name)
+    if used:
+        return _("Discharge at {name} follows the supply of: {supplies}.", name=node.name, supplies=used)
+    if links:
+        return _(
+            "No supply has a significant lag at {name}, so it is forecast without supply.", name=node.name
+        )
+    return _(
+        "{name} has no linked supply with enough data, so it is forecast without supply.", name=node.name
+    )
+
+
+def diagnostics_conclusion(node: Node, found: Diagnostics, links: Sequence[Link]) -> str:
+    steady = found.stationarity[0].stationary
+    level = _("Its level is steady over the long run.") if steady else _("Its level drifts over time.")
+    return f"{_lags(node, links)}\n{level} {_week(found.decomposition)}"

@@ -1,0 +1,74 @@
+"""How the forecast was made, and with which settings."""
+
+from wcdesk import __version__
+from wcdesk.model.language import _
+from wcdesk.model.project import Project, Results
+from wcdesk.reports.document.blocks import Block, Cell, Column, Table, Text
+from wcdesk.reports.return_flow.words import model_name, studies
+
+
+def _steps(project: Project) -> list[str]:
+    limits = project.settings.thresholds
+    return [
+        _(
+            "Data: raw values are never changed. Odd values are flagged; impossible ones and gaps are "
+            "replaced by estimates, which are never scored against."
+        ),
+        _(
+            "Backtest: models learn from the first 70% of each plant's record, then forecast from every "
+            "later day with only the data known on that day."
+        ),
+        _(
+            "Ranges: drawn from the model's own past errors. About 8 days in 10 should fall within the 80% "
+            "range. The total's range allows for plants erring together."
+        ),
+        _(
+            "Grades: “usable” needs a mean error of at most {wmape:g}% and no worse than repeating the last "
+            "day. “Trend only” shows the direction. “Unusable” is not a basis for decisions.",
+            wmape=limits.wmape,
+        ),
+        _("Late plants are forecast from their own cut-off. Beyond 14 days they are left out of the total."),
+    ]
+
+
+def _plant_table(project: Project, results: Results) -> Table:
+    headings = _("Plant"), _("Model in use"), _("Learned up to"), _("Last full comparison"), _("Supply lags")
+    rows: list[list[Cell]] = []
+    for plant, study in studies(project, results):
+        lags = [
+            _("{name}: {lag} d", name=project.node(lag.supply).name, lag=lag.chosen)
+            for lag in study.lags
+            if lag.chosen is not None
+        ]
+        model = model_name(study.leading)
+        rows.append([plant.name, model, study.last_training_day, study.compared_to, "\n".join(lags) or None])
+    return Table(_("Models by plant"), [Column(heading) for heading in headings], rows)
+
+
+def _settings_table(project: Project) -> Table:
+    settings, limits = project.settings, project.settings.thresholds
+    holidays = [f"+{day}" for day in settings.added_holidays] + [
+        f"−{day}" for day in settings.removed_holidays
+    ]
+    rows = [
+        [_("Days forecast"), str(settings.horizon)],
+        [_("Models compared"), ", ".join(map(model_name, settings.models))],
+        [_("Limits for “usable”"), f"KGE {limits.kge:g}, NRMSE {limits.nrmse:g}, WMAPE {limits.wmape:g}%"],
+        [
+            _("Limits for “trend only”"),
+            _("WMAPE {wmape:g}%, skill {skill:g}%", wmape=limits.trend_wmape, skill=limits.trend_skill),
+        ],
+        [
+            _("Flagged values"),
+            _("All replaced") if settings.replace_all_flags else _("Only impossible values replaced"),
+        ],
+        [_("Rain in the backtest"), _("As it then fell") if settings.observed_rain else _("Not known ahead")],
+        [_("Holiday calendar"), ", ".join([settings.country, *holidays])],
+        [_("Program version"), f"wcdesk {__version__}"],
+    ]
+    return Table(_("Settings used"), [Column(_("Setting")), Column(_("Value"))], rows)
+
+
+def appendix(project: Project, results: Results) -> list[Block]:
+    steps = [Text(step, "subpoint") for step in _steps(project)]
+    return [*steps, _plant_table(project, results), _settings_table(project)]

@@ -1,0 +1,1 @@
+"""What a cell holds: a number, a date, a unit or a word."""

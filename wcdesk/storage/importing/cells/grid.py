@@ -1,0 +1,164 @@
+"""A sheet as a rectangle of cells, whatever kind of file it came from."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import chain
+from pathlib import PurePath
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.value import Floats, Ints
+from wcdesk.storage.importing.cells.stamps import NO_STAMP, stamp_of, undated
+from wcdesk.storage.importing.cells.words import means_no_value, names_a_fault, plain, quantity, text_of
+
+MAX_CELLS = 20_000_000
+_ABSURD = 1e30  # Loggers write the largest number they have for a failed reading.
+NO_RESULT = "#UNCALCULATED"
+"""Stands for a formula without a stored value."""
+BLANK, DASH, FAULT, NUMBER, QUANTITY, STAMP, TEXT = range(7)
+"""A dash says there is no value, a fault says why, and a quantity is a number with its unit."""
+
+
+def check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise too_many_cells()
+
+
+def too_many_cells() -> Refusal:
+    message = N_(
+        "The file spans more than {limit} cells. Delete stray cells far from the table, or split the file."
+    )
+    return refusal("too-many-cells", message, limit=f"{MAX_CELLS:,}")
+
+
+def column_letters(column: int) -> str:
+    return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    file: str
+    sheet: str
+    cells: np.ndarray
+    kinds: np.ndarray
+    numbers: Floats
+    widths: Ints | None = None
+    """The number of fields on each line of a text file."""
+    folder: str = ""
+    tabs: tuple[str, ...] = ()
+    """The names of all its workbook's sheets."""
+    epoch: str = "1899-12-30"
+    """The day that a date's serial number counts from."""
+    hidden: bool = False
+    across: bool = False
+    """Turned, so that the sheet's rows are the columns here."""
+    problems: tuple[Problem, ...] = ()
+
+    @cached_property
+    def family(self) -> tuple[str, str]:
+        """The names of its file and its sheet without their dates, which next month's will share."""
+        return undated(PurePath(self.file).stem), undated(self.sheet)
+
+    def turned(self) -> "Grid":
+        turned = {"cells": self.cells.T, "kinds": self.kinds.T, "numbers": self.numbers.T}
+        return replace(self, **turned, widths=None, across=not self.across)  # type: ignore[arg-type]
+
+    def with_words_read(self, number_of: Callable[[str], float]) -> "Grid":
+        """With the words for which `number_of` is not NaN, such as a laboratory's `<0.5`, as numbers."""
+        kinds, numbers = self.kinds.copy(), self.numbers.copy()
+        worded = np.isin(kinds, (FAULT, TEXT))
+        numbers[worded] = list(map(cache(lambda cell: number_of(text_of(cell))), self.cells[worded]))
+        kinds[worded & np.isfinite(numbers)] = NUMBER
+        return replace(self, kinds=kinds, numbers=numbers)
+
+    def text(self, row: int | np.integer, column: int | np.integer) -> str:
+        return text_of(self.cells[row, column]) if self.kinds[row, column] else ""
+
+    def texts(self, rows: slice | Ints, column: int) -> list[str]:
+        return list(map(cache(text_of), self.cells[rows, column]))
+
+    def address(self, row: int, column: int) -> str:
+        row, column = (column, row) if self.across else (row, column)
+        return f"{column_letters(column)}{row + 1}"
+
+    def place(self, rows: Sequence[int] | Ints = (), column: int = 0) -> dict[str, str]:
+        """For a problem with some cells of one column: the first few, and how many more."""
+        cells = ", ".join(self.address(row, column) for row in rows[:5])
+        more = f" (+{len(rows) - 5:,})" if len(rows) > 5 else ""
+        return {"file": self.file, "sheet": self.sheet, "cell": cells + more}
+
+
+def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Grid:
+    width = max(map(len, rows), default=0)
+    check_size(len(rows) * width)
+    padded = (row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows)
+    cells = np.fromiter(chain.from_iterable(padded), object, len(rows) * width)
+    numbers = np.fromiter(map(_plain_number, cells), float, len(cells))
+    kinds = np.where(np.abs(numbers) < _ABSURD, NUMBER, BLANK).astype(np.int8)
+    numbers[kinds == BLANK] = np.nan
+    rest = np.flatnonzero(kinds == BLANK)
+    rest = rest[cells[rest] != ""]
+    others = cells[rest].tolist()
+    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(others))}
+    if others:
+        read = np.array([_read(cell) for cell in distinct])[[distinct[cell] for cell in others]]
+        kinds[rest], numbers[rest] = read.T
+    if any(isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in distinct):
+        _read_decimal_commas(cells, kinds, numbers)
+    shape = len(rows), width
+    return Grid(file, sheet, cells.reshape(shape), kinds.reshape(shape), numbers.reshape(shape))
+
+
+def _plain_number(cell: object) -> float:
+    if type(cell) is float or type(cell) is int:
+        return cell
+    if type(cell) is str and "" < cell[:1] <= "9" and "_" not in cell:
+        try:
+            return float(cell)
+        except ValueError:
+            pass
+    return math.nan
+
+
+def _read(cell: object) -> tuple[int, float]:
+    if not isinstance(cell, str):
+        return TEXT if isinstance(cell, bool | float) else STAMP, math.nan
+    if len(cell) > 60:
+        return TEXT if cell.strip() else BLANK, math.nan
+    if cell[4:5] == "-" and stamp_of(cell) != NO_STAMP:
+        return STAMP, math.nan
+    number, unit = quantity(cell)
+    if not math.isnan(number):
+        return QUANTITY if unit else NUMBER, number
+    if means_no_value(cell):
+        return DASH if plain(cell) else BLANK, math.nan
+    if names_a_fault(cell):
+        return FAULT, math.nan
+    dated = any(stamp_of(cell, order) != NO_STAMP for order in ("ymd", "mdy", "dmy"))
+    return STAMP if dated else TEXT, math.nan
+
+
+_DECIMAL_COMMA = re.compile(
+    r" *-?(?:\d+,(?:\d\d?|\d{4,})|(?:0|\d{4,}|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+) *"
+)
+_DECIMAL_POINT = re.compile(r" *-?(?:[\d,]+\.(?:\d\d?|\d{4,})|(?:0|\d{4,}|\d+(?:,\d{3})+)\.\d+) *")
+
+
+def _read_decimal_commas(cells: np.ndarray, kinds: np.ndarray, numbers: Floats) -> None:
+    """Where commas are plainly the sheet's decimal marks, `1,234` and `1.234` change meaning too."""
+    texts = {index: cell for index, cell in enumerate(cells) if isinstance(cell, str) and kinds[index]}
+    commas = sum(bool(_DECIMAL_COMMA.fullmatch(text)) for text in texts.values())
+    points = sum(bool(_DECIMAL_POINT.fullmatch(text)) for text in texts.values())
+    thousands = sum(bool(re.fullmatch(r"\d{1,3}(,\d{3})+", text)) for text in texts.values())
+    # One mistyped `1,23` among many a `1,234` proves nothing.
+    if commas <= points or 10 * commas < thousands:
+        return
+    for index, text in texts.items():
+        number, unit = quantity(text.translate({ord(","): ".", ord("."): ","}))
+        if not math.isnan(number):
+            kinds[index], numbers[index] = QUANTITY if unit else NUMBER, number

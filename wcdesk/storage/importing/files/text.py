@@ -1,0 +1,69 @@
+"""CSV, TSV and text pasted from Excel."""
+
+import csv
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Refusal, refusal
+from wcdesk.storage.importing.cells.grid import Grid, check_size, grid_of
+
+_SAMPLE = 100_000
+_ENCODINGS = ["utf_8", "cp949", "utf_16"]
+
+
+def decoded(data: bytes) -> str | None:
+    """None for bytes that are not text."""
+    # Tables of figures look like noise to the library's test of prose, so that test is switched off.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=1)
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    return None if match is None or "\0" in (text := str(match).rstrip("\0\x1a")) else text
+
+
+def delimited_grid(text: str, file: str) -> Grid:
+    text = text.lstrip("\ufeff")
+    declared = re.match(r"sep=(.)\r?\n", text)
+    separator = declared[1] if declared and declared[1] != '"' else _separator(text[:_SAMPLE])
+    check_size(text.count(separator) + max(text.count("\n"), text.count("\r")))
+    if separator == " ":
+        # The weather service starts its heading lines with a #, which heads no column.
+        text = re.sub(r"(?m)^#? +| +(?=\r?$)", "", text)
+    try:
+        # A long list repeats its names and dates, which are then held once.
+        rows = [tuple(map(sys.intern, row)) for row in _reader(text, separator)]
+    except csv.Error as error:
+        raise _open_quote(0) from error
+    if text.count('"') % 2 and rows[-1] and separator in rows[-1][-1].partition("\n")[2]:
+        raise _open_quote(len(rows) - 1)
+    if declared:
+        rows[0] = ()
+    return replace(grid_of(rows, file), widths=np.fromiter(map(len, rows), int, len(rows)))
+
+
+def _open_quote(row: int) -> Refusal:
+    message = N_("This is not a table as it stands: a quotation mark is opened and never closed.")
+    return refusal("open-quote", message, cell=f"A{row + 1}" if row else "")
+
+
+def _reader(text: str, separator: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _separator(sample: str) -> str:
+    """The one that cuts most lines into the same number of filled fields."""
+
+    def evenness(separator: str) -> tuple[int, int]:
+        rows = [row for row in _reader(sample, separator) if sum(bool(cell.strip()) for cell in row) > 1]
+        usual = Counter(map(len, rows)).most_common(1)
+        # Commas also group digits, so they lose a tie.
+        return (len(rows) + usual[0][1], separator != ",") if usual else (0, False)
+
+    best = max("\t;|,", key=evenness)
+    return best if evenness(best)[0] else " " if evenness(" ")[0] > 4 else ","

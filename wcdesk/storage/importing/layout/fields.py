@@ -1,0 +1,235 @@
+"""The stretches of a grid's columns that hold dates, or parts of dates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from wcdesk.model.mapping import Hint
+from wcdesk.model.value import Bools, Floats, Ints
+from wcdesk.storage.importing.cells.dates import (
+    WHOLE,
+    even_steps,
+    is_dated,
+    no_parts,
+    part_named,
+    read_dates,
+    usual_parts,
+)
+from wcdesk.storage.importing.cells.grid import NUMBER, STAMP, TEXT, Grid
+from wcdesk.storage.importing.cells.stamps import DAY, MONTH, NO_STAMP, SECOND, UNKNOWN, YEAR, mentioned
+from wcdesk.storage.importing.cells.words import bare, is_summary, text_of
+from wcdesk.storage.importing.layout.headings import is_corner, is_identifier, is_measured
+
+MAX_DATE_COLUMNS = 1000
+_BESIDE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    column: int
+    top: int
+    """The row of the first date."""
+    parts: Ints
+    """Of each row from `top` to the next heading."""
+    heading: str
+    named: int | None
+    counter: bool
+    """Just 1, 2, 3 and so on. It is taken for days until the rest of the sheet says otherwise."""
+    worded: bool = False
+    """Its dates are within longer texts, as in `1월 사용량`."""
+
+    @property
+    def bottom(self) -> int:
+        return self.top + len(self.parts)
+
+    @property
+    def guessed(self) -> bool:
+        """Nothing but its counting suggests dates."""
+        return self.counter and self.named is None
+
+    @cached_property
+    def lone(self) -> bool:
+        """It has one date only, as a title has."""
+        return bool((self.parts[1:] == UNKNOWN).all())
+
+    @cached_property
+    def known(self) -> Bools:
+        return usual_parts(self.parts)
+
+    @cached_property
+    def steps(self) -> tuple[int, int]:
+        return even_steps(self.parts)
+
+    def over(self, top: int, bottom: int) -> Ints:
+        parts = no_parts(bottom - top)
+        first, last = max(top, self.top), min(bottom, self.bottom)
+        parts[first - top : last - top] = self.parts[first - self.top : last - self.top]
+        return parts
+
+
+def filled_down(present: Bools) -> Ints:
+    """For each place, the last one up to it that is present, or the first place."""
+    return np.maximum.accumulate(np.where(present, np.arange(len(present)), 0))
+
+
+def worded_dates(texts: list[str]) -> Ints | None:
+    """The dates within headings, if at least three different ones and most of the headings have one."""
+    stamps = [found[0] if len(set(found := mentioned(text))) == 1 else NO_STAMP for text in texts]
+    enough = len(set(stamps) - {NO_STAMP}) > 2 and 2 * stamps.count(NO_STAMP) < len(stamps)
+    return np.array(stamps) if enough else None
+
+
+def find_fields(grid: Grid, hint: Hint) -> list[Field]:
+    corners = np.zeros(grid.kinds.shape, bool)
+    texts = grid.kinds == TEXT
+    corners[texts] = list(map(cache(lambda cell: is_corner(text_of(cell))), grid.cells[texts]))
+    # Headings stand near the top of a sheet, which is the left of a turned one.
+    columns = range(min(grid.kinds.shape[1], 200 if grid.across else 10**6))
+    fields: list[Field] = []
+    tried = 0
+    for column in columns:
+        marked = corners[:, column].any() or (grid.kinds[:, column] == STAMP).any()
+        given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
+        found: list[Field] = []
+        if marked or given is not None or _may_be_dates(grid.numbers[:, column]):
+            found, tried = list(_fields_in(grid, column, corners[:, column], hint, given)), tried + 1
+        fields += found or (_worded_field(grid, column) if grid.across and column < 20 else [])
+        if tried == MAX_DATE_COLUMNS:
+            break
+    return fields
+
+
+def _worded_field(grid: Grid, column: int) -> list[Field]:
+    rows = np.flatnonzero(grid.kinds[:, column] == TEXT)
+    if not 2 < len(rows) < 5000 or (found := worded_dates(grid.texts(rows, column))) is None:
+        return []
+    parts = no_parts(len(grid.kinds))
+    parts[rows] = found
+    top = int(is_dated(parts).argmax())
+    return [Field(column, top, parts[top:], "", None, counter=False, worded=True)]
+
+
+def _counts_up(numbers: Floats, low: float, high: float) -> bool:
+    numbers = numbers[np.isfinite(numbers)]
+    steps = np.abs(np.diff(numbers))
+    inside = (numbers >= low) & (numbers <= high)
+    steps = steps[steps > 0]
+    return len(steps) > 1 and inside.mean() > 0.7 and (steps <= 1).mean() > (0.8 if len(steps) > 9 else 0.99)
+
+
+def is_counter(numbers: Floats) -> bool:
+    return _counts_up(numbers, 0, 31) and (numbers[np.isfinite(numbers)] % 1 == 0).mean() > 0.9
+
+
+def _may_be_dates(numbers: Floats) -> bool:
+    """A quick look, so that only a few columns of figures are read as dates."""
+    numbers = numbers[np.isfinite(numbers)][:300]
+    if not numbers.size:
+        return False
+    leading = numbers / 10 ** np.floor(np.log10(np.maximum(numbers, 1)) - 3)
+    dated = (leading >= 1900) & (leading < 2100) & (leading % 1 < 0.13) & (numbers >= 1900)
+    if 0.7 * len(numbers) < np.count_nonzero(dated):
+        return True
+    close = np.count_nonzero(np.abs(numbers[1:] - numbers[:-1]) <= 1) > len(numbers) / 2
+    return bool(close) and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
+
+
+def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[Field]:
+    rows = np.arange(len(corners))
+    heads = filled_down(corners)
+    names = {
+        head: part_named(grid.text(head, column)) if corners[head] else None for head in np.unique(heads)
+    }
+    if given is not None:
+        names = {head: WHOLE if named is None else named for head, named in names.items()}
+    parts = no_parts(len(rows))
+    for named in set(names.values()):
+        section = rows[
+            np.isin(heads, [head for head in names if names[head] == named]) & (rows >= (given or 0))
+        ]
+        parts[section] = read_dates(grid, section, column, named, hint.order)
+    breaks = np.flatnonzero(corners | _is_heading(grid, column, parts))
+    for start, end in zip([0, *breaks], [*breaks, len(rows)], strict=True):
+        if not np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).any():
+            continue
+        named, stretch, numbers = names[heads[start]], parts[start:end], grid.numbers[start:end, column]
+        first = start + int(np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).argmax())
+        above = [start] if corners[start] else range(first - 1, max(first - 4, -1), -1)
+        heading = next(filter(None, (grid.text(row, column) for row in above)), "")
+        counter = named in (None, WHOLE) and is_counter(numbers)
+        if named is None and (grid.kinds[start:end, column] == STAMP).sum() < np.isfinite(numbers).sum():
+            # Only in the corner of a cross table does a quantity's name stand over dates.
+            measured = is_measured(heading) and np.isin(grid.kinds[first:end, :column], (NUMBER, STAMP)).any()
+            if not grid.across and (is_identifier(heading) or measured):
+                continue
+            if counter and np.nanmax(numbers) == 12 and _follows_years(grid, slice(start, end), column):
+                named, counter = MONTH, False
+                stretch = read_dates(grid, rows[start:end], column, MONTH, hint.order)
+            elif counter or _counts_up(numbers, 30_000, 60_000):
+                stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
+            elif not _convincing(
+                _completed(stretch), numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
+            ):
+                continue
+        if counter:
+            stretch[numbers == 0, DAY] = 0
+        stretch = _completed(stretch)
+        if (dated := is_dated(stretch)).any():
+            top = int(dated.argmax())
+            serial = named is None and _counts_up(numbers, 30_000, 60_000)
+            yield Field(column, start + top, stretch[top:], bare(heading), named, counter or serial)
+
+
+def _follows_years(grid: Grid, rows: slice, column: int) -> bool:
+    before = grid.numbers[rows, max(column - 1, 0)]
+    years = before[np.isfinite(before)]
+    return bool(years.size and ((years >= 1900) & (years < 2100)).all() and (np.diff(years) <= 1).all())
+
+
+def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
+    """Undated rows with words and no figures beside them: titles, headings and notes."""
+    if grid.across:
+        return np.zeros(len(parts), bool)
+    beside = slice(column + 1, column + 1 + _BESIDE)
+    if not np.isfinite(grid.numbers[:, beside]).any():
+        beside = slice(max(column - _BESIDE, 0), column)
+    figures = np.isfinite(grid.numbers[:, beside])
+    words = np.isin(grid.kinds[:, beside], (TEXT, STAMP))
+    undated = ~is_dated(parts) & (grid.kinds[:, column] != NUMBER)
+    numeric = figures.sum(axis=0) > words.sum(axis=0)
+    worded = words[:, numeric].any(axis=1) | (grid.kinds[:, column] == TEXT)
+    heading = undated & worded & ~figures[:, numeric].any(axis=1)
+    for row in np.flatnonzero(heading & ~words[:, numeric].any(axis=1)):
+        heading[row] = not is_summary(grid.text(row, column))
+    return heading
+
+
+def _convincing(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
+    """Whether figures under no date heading are dates, and not flows that happen to be near 2,000."""
+    # Yearbooks put a few years before the months, so not every figure need be of the usual precision.
+    years = np.count_nonzero(
+        (numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0) & (parts[:, YEAR] == UNKNOWN)
+    )
+    if is_dated(parts).sum() + years * leftmost < 0.8 * np.isfinite(numbers).sum():
+        return False
+    even, steps = even_steps(parts)
+    if usual_parts(parts)[DAY]:
+        return leftmost or steps > 1
+    moves = np.sign(np.diff(numbers[np.isfinite(numbers)]))
+    ordered = abs(moves.sum()) >= 0.5 * np.count_nonzero(moves)
+    return even >= 0.6 * steps and (steps >= 1 if leftmost else steps >= 3 and ordered)
+
+
+def _completed(parts: Ints) -> Ints:
+    """Only the stamps of the usual precision, with a year or month that is named once carried down."""
+    usual = np.flatnonzero(usual_parts(parts)[:SECOND])
+    if not usual.size:
+        return np.where(parts[:, SECOND:] == UNKNOWN, UNKNOWN, parts)
+    finest, parts = usual[-1], parts.copy()
+    precise = (parts[:, finest] != UNKNOWN) & (parts[:, finest + 1 : SECOND] == UNKNOWN).all(axis=1)
+    for part in range(finest):
+        parts[:, part] = parts[filled_down(parts[:, part] != UNKNOWN), part]
+    parts[~precise] = UNKNOWN
+    return parts

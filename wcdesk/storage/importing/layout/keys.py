@@ -1,0 +1,72 @@
+"""The columns of a long list that say whose row it is."""
+
+import numpy as np
+
+from wcdesk.model.value import Ints
+from wcdesk.storage.importing.cells.grid import TEXT, Grid
+from wcdesk.storage.importing.layout.fields import filled_down
+from wcdesk.storage.importing.layout.headings import is_facility, is_identifier
+
+
+def key_texts(grid: Grid, rows: Ints, column: int) -> list[str]:
+    """A name that is written once stands for the rows below it."""
+    return grid.texts(rows[filled_down(grid.kinds[rows, column] > 0)], column)
+
+
+def codes_of(texts: list[str]) -> Ints:
+    codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    return np.array([codes[text] for text in texts], int)
+
+
+def refined(groups: Ints, codes: Ints) -> Ints:
+    return np.unique(groups * (codes.max() + 1) + codes, return_inverse=True)[1]
+
+
+def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> list[int]:
+    """The fewest columns that tell apart the rows of one date. `parts` are the dates of `rows`."""
+    worded = {
+        c for c in headings if (grid.kinds[rows, c] == TEXT).sum() > np.isfinite(grid.numbers[rows, c]).sum()
+    }
+    slots = np.unique((parts + 1) @ [10**10, 10**8, 10**6, 1], return_inverse=True)[1]
+    dates = slots.max() + 1
+    coded = {
+        c
+        for c, heading in headings.items()
+        if dates < len(rows)
+        and (is_identifier(heading) or is_facility(heading))
+        and not np.nansum(grid.numbers[rows, c] % 1)
+    }
+    candidates = sorted(
+        worded | coded,
+        key=lambda c: (c not in worded, not is_facility(headings[c]), "명" not in headings[c], c),
+    )
+    codes = {column: codes_of(key_texts(grid, rows, column)) for column in candidates}
+    # A remark or a row number tells every row apart, and names no series.
+    most = len(rows) if dates == 1 else 2 * len(rows) // 3
+    codes = {column: found for column, found in codes.items() if 0 < found.max() < most}
+
+    keys = [column for column in codes if column in worded and is_facility(headings[column])][:1]
+    if keys:
+        slots = refined(slots, codes[keys[0]])
+    while codes and slots.max() + 1 < len(rows):
+        split = {column: refined(slots, found) for column, found in codes.items()}
+        best = max(split, key=lambda column: split[column].max())
+        gained = split[best].max() - slots.max()
+        if gained < max(min(0.1 * len(rows), 0.5 * dates), 1) or (gained == 1 and len(rows) > 4):
+            break
+        keys.append(best)
+        slots = split[best]
+    if slots.max() + 1 < 0.7 * len(rows):
+        keys += _numbering(grid, rows, slots, [column for column in headings if column not in keys])
+    return sorted(keys)
+
+
+def _numbering(grid: Grid, rows: Ints, slots: Ints, columns: list[int]) -> list[int]:
+    """A column, such as an outfall's number or a depth, whose few figures each come once on every date."""
+    repeats = len(rows) / (slots.max() + 1)
+    for column in columns if slots.max() > 1 else []:
+        figures, codes = np.unique(grid.numbers[rows, column], return_inverse=True)
+        few = np.isfinite(figures).all() and len(figures) <= 1.5 * repeats
+        if few and refined(slots, codes).max() + 1 >= 0.99 * len(rows):
+            return [column]
+    return []

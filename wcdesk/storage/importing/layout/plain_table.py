@@ -1,0 +1,135 @@
+"""A plain table that needs no dates: one row of headings, and columns found by name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.value import Floats, Ints
+from wcdesk.storage.importing.cells.dates import WHOLE, part_named, read_dates, times_of
+from wcdesk.storage.importing.cells.grid import (
+    BLANK,
+    DASH,
+    NUMBER,
+    QUANTITY,
+    STAMP,
+    TEXT,
+    Grid,
+    column_letters,
+)
+from wcdesk.storage.importing.cells.stamps import MONTH, UNKNOWN, YEAR
+from wcdesk.storage.importing.cells.units import is_unit
+from wcdesk.storage.importing.cells.words import bare, folded, is_summary, near_names
+from wcdesk.storage.importing.files.loading import load_grids
+from wcdesk.storage.importing.layout.headings import column_labels, heading_of, is_note, unique_names
+from wcdesk.storage.importing.layout.skips import overlong_rows, summary_rows, unreadable_cells
+
+
+@dataclass(frozen=True)
+class PlainTable:
+    grid: Grid
+    rows: Ints
+    columns: dict[str, int]
+    skipped: list[Problem]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def headings(self) -> list[str]:
+        return list(self.columns)
+
+    def find(self, *aliases: str) -> str | None:
+        """The heading that is one of these: exactly, in any case and spacing, or without unit and group."""
+        for form in (str, folded):
+            known = {form(heading): heading for heading in reversed(self.columns)}
+            if found := next((known[form(alias)] for alias in aliases if form(alias) in known), None):
+                return found
+        short = {heading: (bare(heading), bare(heading.split(" / ")[-1])) for heading in self.columns}
+        return next(
+            (heading for alias in aliases for heading in short if folded(alias) in short[heading]), None
+        )
+
+    def require(self, *aliases: str) -> str:
+        if found := self.find(*aliases):
+            return found
+        message = N_("There is no column named {name}. The table has: {names}")
+        names = near_names(aliases[0], self.headings)
+        raise refusal("no-column", message, name=" / ".join(aliases[:3]), names=names, **self.grid.place())
+
+    def numbers(self, heading: str) -> Floats:
+        return self.grid.numbers[self.rows, self.columns[heading]]
+
+    def texts(self, heading: str) -> list[str]:
+        return self.grid.texts(self.rows, self.columns[heading])
+
+    def dates(self, heading: str) -> np.ndarray:
+        parts = read_dates(self.grid, self.rows, self.columns[heading], WHOLE)
+        return np.where(
+            (parts[:, [YEAR, MONTH]] != UNKNOWN).all(axis=1), times_of(parts), np.datetime64("NaT")
+        )
+
+    def date_heading(self) -> str | None:
+        """The first column that mostly holds dates."""
+        for heading, column in self.columns.items():
+            likely = part_named(heading) is not None or (self.grid.kinds[self.rows, column] == STAMP).any()
+            if likely and np.isnat(self.dates(heading)).mean() < 0.5:
+                return heading
+        return None
+
+    def unreadable(self, heading: str) -> list[Problem]:
+        return unreadable_cells(self.grid, self.rows, self.columns[heading])
+
+    def place(self, row: int, heading: str) -> dict[str, str]:
+        return self.grid.place(self.rows[row : row + 1], self.columns[heading])
+
+
+def read_table(path: Path) -> PlainTable:
+    """From the fullest sheet, without its titles, total rows and repeated headings."""
+    grid, *others = sorted(load_grids(path), key=lambda g: (g.hidden, -np.count_nonzero(g.kinds)))
+    filled = np.count_nonzero(grid.kinds > DASH, axis=1)
+    lines = _heading_lines(grid, filled)
+    rows = np.flatnonzero(filled)
+    rows = rows[rows > lines[-1]]
+    labels = column_labels(grid, lines, list(range(grid.kinds.shape[1])))
+    used = [column for column, label in labels.items() if label or grid.kinds[rows, column].any()]
+    names = unique_names([heading_of(labels[column]) or column_letters(column) for column in used])
+
+    lead = grid.kinds[rows].astype(bool).argmax(axis=1)
+    worded = np.flatnonzero(grid.kinds[rows, lead] == TEXT)
+    words = {index: grid.text(rows[index], lead[index]) for index in worded}
+    totals = [index for index, word in words.items() if is_summary(word)]
+    repeats = [i for i, word in words.items() if word == grid.text(lines[0], lead[i])]
+    notes = [i for i, word in words.items() if filled[rows[i]] == 1 < len(used) and is_note(word)]
+    overlong, skipped = overlong_rows(grid, lines, rows)
+    skipped += [*grid.problems, *summary_rows(grid, rows[totals], used[0])]
+    message = N_("This sheet was left out; only the fullest sheet is read.")
+    skipped += [problem("other-sheet", message, **other.place()) for other in others]
+    overlong[totals + repeats + notes] = True
+    if overlong.all():
+        raise refusal(
+            "not-a-table", N_("This is not a table: there are no rows under a heading."), file=grid.file
+        )
+    return PlainTable(grid, rows[~overlong], dict(zip(names, used, strict=True)), skipped)
+
+
+def _heading_lines(grid: Grid, filled: Ints) -> list[int]:
+    """The first row about as full as those below it, and a second row of headings or units if any."""
+    if not filled.any():
+        return [0]
+    usual = np.median(filled[filled > 0][:200])
+    wide = np.flatnonzero(filled >= max(0.6 * usual, min(usual, 2)))[:20].tolist()
+    # A line such as "Office: A" above a narrow table is as full as its headings.
+    first = next(
+        (row for row in wide if not is_note(grid.text(row, (grid.kinds[row] > 0).argmax()))), wide[0]
+    )
+    if first + 2 >= len(filled):
+        return [first]
+    above, below = grid.kinds[first : first + 2]
+    figured = np.isfinite(grid.numbers[first + 2 : first + 30]).sum(axis=0) > 0
+    if np.isin(below, (NUMBER, QUANTITY, STAMP)).any() or not (figured & (below == TEXT)).any():
+        return [first]
+    units = any(is_unit(grid.text(first + 1, column)) for column in np.flatnonzero(figured))
+    return [first, first + 1] if units or ((above == BLANK) & (below == TEXT)).any() else [first]

@@ -1,0 +1,143 @@
+"""All the series in some files, and all that was skipped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import NO_HINT, Hint
+from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.files.loading import files_in, load_grids
+from wcdesk.storage.importing.layout.extract import Extraction
+from wcdesk.storage.importing.layout.joining import join
+from wcdesk.storage.importing.layout.periods import dated_by_title
+from wcdesk.storage.importing.layout.pieces import pieces_of
+from wcdesk.storage.importing.layout.series import Series
+from wcdesk.storage.importing.layout.skips import ROUTINE, doubtful
+from wcdesk.storage.importing.layout.tables import find_layouts
+from wcdesk.storage.importing.layout.timing import NO_DATES
+
+
+@dataclass(frozen=True)
+class SheetReading:
+    grid: Grid
+    hint: Hint
+    tables: list[Extraction]
+    series: list[Series]
+    skipped: list[Problem]
+
+
+@dataclass(frozen=True)
+class Reading:
+    series: list[Series]
+    skipped: list[Problem]
+
+
+def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
+    if hint.direction == "skip":
+        left_out = problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())
+        return SheetReading(grid, hint, [], [], [left_out])
+    sheet = _read_tables(grid, hint)
+    undated = not sheet.series and all(found.code == "no-dates" for found in sheet.skipped)
+    if undated and (dated := dated_by_title(grid, hint.period)):
+        report = _read_tables(dated, hint)
+        return report if report.series else sheet
+    return sheet
+
+
+def _read_tables(grid: Grid, hint: Hint) -> SheetReading:
+    try:
+        layouts = find_layouts(grid, hint)
+    except Refusal as refused:
+        return SheetReading(grid, hint, [], [], [refused.problem])
+    tables, series, skipped = [], list[Series](), [*grid.problems]
+    for layout in layouts:
+        try:
+            tables.append(table := Extraction(layout, hint))
+            series += pieces_of(table)
+            skipped += table.problems
+        except Refusal as refused:
+            skipped.append(refused.problem)
+    if series:
+        skipped += _figures_outside(grid, tables)
+    elif not doubtful(skipped):
+        skipped = [_why_nothing(grid)]
+    return SheetReading(grid, hint, tables, series, skipped)
+
+
+def _why_nothing(grid: Grid) -> Problem:
+    if np.isfinite(grid.numbers).any():
+        return problem("no-dates", NO_DATES, **grid.place())
+    message = N_("This is not a table of measurements: it has no rows with a date and figures.")
+    return problem("no-figures", message, **grid.place())
+
+
+def _figures_outside(grid: Grid, tables: list[Extraction]) -> list[Problem]:
+    outside = np.isfinite(grid.numbers)
+    for table in tables:
+        layout, columns = table.layout, [*table.headings, *table.layout.axis.columns]
+        own = outside.T if layout.grid.across else outside
+        top = (
+            layout.rows[0]
+            if layout.grid.across
+            else max(min(layout.lines, default=layout.rows[0]), layout.ceiling)
+        )
+        own[top : layout.rows[-1] + 1, columns] = own[np.ix_(layout.lines, columns)] = False
+    if not outside.any():
+        return []
+    row, column = np.unravel_index(outside.argmax(), outside.shape)
+    message = N_("Figures outside the dated tables were left out ({count} in all).")
+    return [problem("outside", message, count=f"{outside.sum():,}", **grid.place([int(row)], int(column)))]
+
+
+def reading_of(sheets: Sequence[SheetReading], skipped: Sequence[Problem] = ()) -> Reading:
+    series, clashes = join([series for sheet in sheets for series in sheet.series])
+    found = [*skipped, *(found for sheet in sheets for found in sheet.skipped), *clashes]
+    return Reading(series, list({str(each): each for each in found}.values()))
+
+
+def load_all(paths: Sequence[Path]) -> tuple[list[Grid], list[Problem]]:
+    """A named file must be readable. One that merely lies in a folder is reported and passed over."""
+    grids, skipped = [], []
+    for path in paths:
+        for file in files_in(path):
+            try:
+                grids += load_grids(file)
+            except Refusal as refused:
+                if file == path:
+                    raise
+                skipped.append(refused.problem)
+    return grids, skipped
+
+
+def likeliest(causes: list[Problem]) -> Problem:
+    """Why nothing was read. A cover sheet's lack of dates is the least of it."""
+    return min(causes, key=lambda c: (c.code == "no-figures", c.code in ROUTINE, c.code == "no-dates"))
+
+
+def read_files(
+    paths: Sequence[Path],
+    hint_for: Callable[[Grid], Hint] = lambda grid: NO_HINT,
+    number_of: Callable[[str], float] | None = None,
+) -> Reading:
+    """A file or folder that yields no series is refused with the likeliest cause."""
+    sheets, skipped = [], []
+    for path in paths:
+        grids, problems = load_all([path])
+        own = [
+            read_sheet(grid.with_words_read(number_of) if number_of else grid, hint_for(grid))
+            for grid in grids
+        ]
+        if not any(sheet.series for sheet in own):
+            raise Refusal(likeliest([*(found for sheet in own for found in sheet.skipped), *problems]))
+        sheets += own
+        skipped += problems
+    return reading_of(sheets, skipped)
+
+
+def read_file(path: Path, hint: Hint = NO_HINT, number_of: Callable[[str], float] | None = None) -> Reading:
+    """Every sheet of a file, or every file of a folder. `number_of` gives some words a value."""
+    return read_files([path], lambda grid: hint, number_of)

@@ -1,0 +1,68 @@
+"""A series as its file has it: at its own time step and in its own unit."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import Hint, Source
+from wcdesk.model.value import Floats
+from wcdesk.storage.importing.cells.dates import Step
+
+STEP_NAMES: dict[Step, str] = {
+    "minute": N_("By the minute"),
+    "hour": N_("Hourly"),
+    "day": N_("Daily"),
+    "month": N_("Monthly"),
+    "year": N_("Yearly"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    unit: str
+    step: Step
+    times: np.ndarray
+    """datetime64[s], rising, each once."""
+    values: Floats
+    """NaN where the file has a time and no value."""
+    source: Source
+    file: str = ""
+    sheet: str = ""
+    folder: str = ""
+    ending: bool = False
+    """Its hours run to 24, so each stamp is the end of an interval."""
+    hint: Hint = field(default_factory=Hint)
+
+    @property
+    def is_blank(self) -> bool:
+        return bool(np.isnan(self.values).all())
+
+    def disagreements(self, other: "Series") -> tuple[np.ndarray, int]:
+        """The times at which the two have different values, and how many times have a value in both."""
+        if not len(self.times) or self.times[-1] < other.times[0] or other.times[-1] < self.times[0]:
+            return self.times[:0], 0
+        times, own, its = np.intersect1d(self.times, other.times, assume_unique=True, return_indices=True)
+        both = np.isfinite(self.values[own] + other.values[its])
+        return times[both & ~np.isclose(self.values[own], other.values[its], rtol=1e-9)], int(both.sum())
+
+    def contradicts(self, other: "Series") -> bool:
+        """Whether they differ so widely that they are two series, and not one with corrections."""
+        differing, shared = self.disagreements(other)
+        return len(differing) > max(shared / 2, 2) or 0 < len(differing) == max(
+            len(self.times), len(other.times)
+        )
+
+    def then(self, later: "Series") -> "Series":
+        times, values = latest(np.r_[self.times, later.times], np.r_[self.values, later.values])
+        return replace(later, times=times, values=values, ending=self.ending or later.ending)
+
+
+def latest(times: np.ndarray, values: Floats) -> tuple[np.ndarray, Floats]:
+    """In order, with the last value given for each time. A blank never displaces a value."""
+    if (times[1:] > times[:-1]).all():
+        return times, values
+    order = np.lexsort((~np.isnan(values), times))
+    order = order[np.append(times[order][1:] != times[order][:-1], True)]
+    return times[order], values[order]

@@ -1,0 +1,1 @@
+"""From series and tables to the project's records."""

@@ -1,0 +1,1 @@
+"""Project files, as JSON or as a workbook."""

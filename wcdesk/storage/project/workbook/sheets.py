@@ -1,0 +1,205 @@
+"""The sheets that a person reads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wcdesk.model.language import _
+from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, UNITS, Node
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.series import after
+from wcdesk.model.settings import FORECASTER_NAMES, Settings
+from wcdesk.model.studies.forecast import SCENARIO_NAMES, VERDICT_NAMES, PlantStudy
+from wcdesk.storage.project.workbook import layout
+
+
+class Column(NamedTuple):
+    heading: str
+    width: int = 14
+    key: str = ""
+    """Empty for a column that is not read back."""
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    hint: str
+    columns: Sequence[Column]
+    rows: Iterable[Sequence[object]]
+
+    @property
+    def editable(self) -> bool:
+        return any(column.key for column in self.columns)
+
+
+def sheets_of(file: ProjectFile) -> list[Sheet]:
+    project = file.project
+    studies = [
+        (node, result.study)
+        for node in project.nodes
+        if (result := file.results.get(node.id)) and result.study
+    ]
+    return [
+        _system(project),
+        _data(project.nodes),
+        _corrections(project.nodes),
+        _settings(project.settings),
+        _forecasts(studies),
+        _scores(studies),
+    ]
+
+
+def _system(project: Project) -> Sheet:
+    columns = [
+        Column(_("No."), 7, layout.SYSTEM),
+        Column(_("Name"), 28, "name"),
+        Column(_("Role"), 18),
+        Column(_("Included"), 11, "included"),
+        Column(_("Group"), 14, "group"),
+        Column(_("Capacity (㎥/d)"), 14, "capacity"),
+        Column(_("Share of supply (0-1)"), 14, "supply_share"),
+        Column(_("Longitude"), 12, "longitude"),
+        Column(_("Latitude"), 12, "latitude"),
+        Column(_("Notes"), 30, "notes"),
+        Column(_("Linked supply points"), 30),
+        Column(_("Rain gauge"), 20),
+    ]
+
+    def row(number: int, node: Node) -> list[object]:
+        cells = layout.node_cells(node)
+        links = []
+        if node.role == "discharge":
+            gauge = project.rain_of(node)
+            links = [", ".join(s.name for s in project.supplies_of(node)), gauge.name if gauge else ""]
+        details = [cells[column.key] for column in columns[3:-2]]
+        return [number, node.name, _(ROLE_NAMES[node.role]), *details, *links]
+
+    hint = _("You can edit the columns with blue headings. Add points and change links in wcdesk.")
+    return Sheet(_("System"), hint, columns, [row(*numbered) for numbered in enumerate(project.nodes, 1)])
+
+
+def _data(nodes: Sequence[Node]) -> Sheet:
+    columns = [Column(_("Date"), 12, layout.DATA)] + [
+        Column(f"{node.name}\n({_(UNITS[node.role])})", 16, layout.series_key(index))
+        for index, node in enumerate(nodes)
+    ]
+
+    def rows() -> Iterator[list[object]]:
+        records = [node.series for node in nodes]
+        if not (spans := [(record.start, record.end) for record in records if len(record)]):
+            return
+        first = max(min(start for start, end in spans), layout.FIRST_DAY)
+        days = (max(end for start, end in spans) - first).days + 1
+        for start in range(0, days, 366):
+            year = np.column_stack([r.window(after(first, start), min(366, days - start)) for r in records])
+            for offset, values in enumerate(year, start):
+                yield [after(first, offset), *np.where(np.isnan(values), np.array(None), values).tolist()]
+
+    hint = _("Values with their corrections. What you change, clear or add here is opened as a correction.")
+    return Sheet(_("Data"), hint, columns, rows())
+
+
+def _corrections(nodes: Sequence[Node]) -> Sheet:
+    columns = [
+        Column(_("Name"), 28),
+        Column(_("Date"), 12),
+        Column(_("Kind of correction"), 28),
+        Column(_("Old value")),
+        Column(_("New value")),
+        Column(_("Reason"), 36),
+        Column(_("Made on"), 12),
+    ]
+    rows = (
+        (node.name, c.day, _(CORRECTION_NAMES[c.kind]), c.old, c.new, c.reason, c.made_on)
+        for node in nodes
+        for c in node.corrections
+    )
+    hint = _("For reading only. To correct a value, change it on the data sheet.")
+    return Sheet(_("Corrections"), hint, columns, rows)
+
+
+def _settings(settings: Settings) -> Sheet:
+    labels = {
+        "horizon": _("Days to forecast"),
+        "as_of": _("Data cut-off (blank for the latest day)"),
+        "models": _("Models (choose them in wcdesk)"),
+        "observed_rain": _("Score with the rain that then fell"),
+        "replace_all_flags": _("Replace every flagged value"),
+        "gauged_years": _("Fully gauged: least years of record"),
+        "gauged_flow": _("Fully gauged: least mean flow (㎥/d)"),
+        "country": _("Country of the holidays (choose it in wcdesk)"),
+        "added_holidays": _("Added holidays"),
+        "removed_holidays": _("Removed holidays"),
+        "instream_target": _("Instream flow target (㎥/s)"),
+        "thresholds.kge": _("Usable: least KGE"),
+        "thresholds.nrmse": _("Usable: greatest NRMSE"),
+        "thresholds.wmape": _("Usable: greatest WMAPE (%)"),
+        "thresholds.trend_wmape": _("Trend only: greatest WMAPE (%)"),
+        "thresholds.trend_skill": _("Trend only: least skill (%)"),
+    }
+    columns = [
+        Column(_("Setting"), 46),
+        Column(_("Value"), 56, "value"),
+        Column("", key=layout.SETTINGS, hidden=True),
+    ]
+    rows = [(labels.get(key, key), value, key) for key, value in layout.setting_cells(settings).items()]
+    return Sheet(_("Settings"), _("You can edit the values. Write dates as 2027-01-04."), columns, rows)
+
+
+def _forecasts(studies: list[tuple[Node, PlantStudy]]) -> Sheet:
+    bounds = _("80% lower"), _("80% upper"), _("95% lower"), _("95% upper")
+    columns = [
+        Column(_("Name"), 28),
+        Column(_("Scenario"), 22),
+        Column(_("Data cut-off"), 13),
+        Column(_("Date"), 12),
+        Column(_("Forecast (㎥/d)")),
+        *map(Column, bounds),
+        Column(_("Grade")),
+    ]
+
+    def rows() -> Iterator[list[object]]:
+        for node, study in studies:
+            for kind, scenario in study.scenarios.items():
+                for day in scenario.days:
+                    flows = day.value, day.lower80, day.upper80, day.lower95, day.upper95
+                    about = node.name, _(SCENARIO_NAMES[kind]), study.as_of, day.day
+                    yield [*about, *(round(flow, 1) for flow in flows), _(VERDICT_NAMES[day.grade])]
+
+    return Sheet(_("Forecast"), _results_hint(), columns, rows())
+
+
+def _scores(studies: list[tuple[Node, PlantStudy]]) -> Sheet:
+    measures = "KGE", "NRMSE", _("WMAPE (%)"), _("Bias (%)"), _("Skill (%)")
+    columns = [
+        Column(_("Name"), 28),
+        Column(_("Model"), 28),
+        Column(_("Lead (days)")),
+        *map(Column, measures),
+        Column(_("Verdict")),
+        Column(_("Score with the rain that then fell"), 20),
+    ]
+
+    def rows() -> Iterator[list[object]]:
+        for node, study in studies:
+            for model, result in study.models.items():
+                name = _(FORECASTER_NAMES.get(model, model))
+                for s in result.scores:
+                    figures = [f and round(f, 3) for f in (s.kge, s.nrmse, s.wmape, s.bias, s.skill)]
+                    yield [
+                        node.name,
+                        name,
+                        s.lead,
+                        *figures,
+                        _(VERDICT_NAMES[s.verdict]),
+                        study.observed_rain,
+                    ]
+
+    return Sheet(_("Scores"), _results_hint(), columns, rows())
+
+
+def _results_hint() -> str:
+    return _("For reading only. From the last run, so later changes to data or settings are not reflected.")

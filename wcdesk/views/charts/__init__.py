@@ -1,0 +1,1 @@
+"""One drawing of a chart for the screen and for paper."""
