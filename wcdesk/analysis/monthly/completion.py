@@ -3,7 +3,8 @@
 import numpy as np
 
 from wcdesk.analysis.monthly.draws import design_of
-from wcdesk.analysis.monthly.window import Window, answer, learned
+from wcdesk.analysis.monthly.window import Window, answer
+from wcdesk.analysis.stats.joint.fitting import fit
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import problem, refusal
@@ -91,5 +92,5 @@ def _windows(study: MonthlyStudy, sheet: Sheet, design: Floats) -> tuple[list[Wi
 
 
 def _profile(records: Records) -> Profile:
-    joint = learned(records.sheet.values, design_of(records)[records.sheet.sites], plain=True)
-    return Profile(weights=joint.weights, covariance=joint.kinds[0].covariance)
+    joint = fit(records.sheet.values, design_of(records)[records.sheet.sites], normal=True)
+    return Profile(weights=joint.coefficients, covariance=joint.components[0].covariance)

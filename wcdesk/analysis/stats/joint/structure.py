@@ -4,10 +4,10 @@ import numpy as np
 
 from wcdesk.model.value import Bools, Floats, Ints
 
-USUAL_WEIGHT = 0.5  # Each part's usual variance counts as this many observations, to steady a short record.
+PRIOR_WEIGHT = 0.5  # Each part's prior variance counts as this many observations, to steady a short record.
 
 
-class Structure:
+class VarianceComponents:
     """Over some months, counted from a January."""
 
     def __init__(self, months: Ints) -> None:
@@ -27,22 +27,22 @@ class Structure:
             (same_season * fading, 0.002),
         ]
         self.shapes = np.array([shape for shape, variance in parts], dtype=float)
-        self.usual = np.array([variance for shape, variance in parts])
+        self.prior = np.array([variance for shape, variance in parts])
 
     def covariance(self, variances: Floats) -> Floats:
         return np.tensordot(variances, self.shapes, 1)
 
     def fitted(self, scatter: Floats, sites: float, start: Floats, rounds: int = 20) -> Floats:
-        """The parts' variances, moved from `start` towards the likeliest for a sample covariance."""
+        """The parts' variances for a sample covariance, by the MM algorithm for variance components."""
         variances, shapes = start, self.shapes.reshape(len(start), -1)
         for _ in range(rounds):
             precision = np.linalg.inv(self.covariance(variances))
             seen, expected = shapes @ (precision @ scatter @ precision).ravel(), shapes @ precision.ravel()
-            pull = USUAL_WEIGHT / sites / variances
-            variances = variances * np.sqrt((seen + pull * self.usual / variances) / (expected + pull))
+            weight = PRIOR_WEIGHT / sites / variances
+            variances = variances * np.sqrt((seen + weight * self.prior / variances) / (expected + weight))
         return variances
 
-    def carried(self, variances: Floats, known: Bools) -> tuple[Floats, Floats]:
+    def extrapolation(self, variances: Floats, known: Bools) -> tuple[Floats, Floats]:
         """The matrix that carries the known months over to all months, and the covariance left over."""
         covariance = self.covariance(variances)
         carry: np.ndarray = np.linalg.solve(covariance[np.ix_(known, known)], covariance[known])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 
-from wcdesk.analysis.monthly.normal import Blanks, Conditional
+from wcdesk.analysis.stats.joint.normal import ConditionalNormal, MissingPatterns
 
 
 @given(st.integers(0, 1000), st.floats(0, 0.9))
@@ -13,7 +13,7 @@ def test_any_pattern_of_blanks_gives_the_textbook_conditional(seed, share):
     root = random.normal(size=(12, 14))
     covariance, rows, blank = root @ root.T, random.normal(size=(6, 12)), random.random((6, 12)) < share
     blank[:, :2], blank[1] = False, blank[0] & (np.arange(12) > 1)
-    found = Conditional(covariance, np.where(blank, np.nan, rows), Blanks(blank))
+    found = ConditionalNormal(covariance, np.where(blank, np.nan, rows), MissingPatterns(blank))
     (means, variances), weights = found.given_the_others(), random.random((6, 12))
 
     def textbook(row, wanted, known):

@@ -28,9 +28,9 @@ def chance_of_zero(values: Floats) -> Floats:
     by_year = states.reshape(len(values), -1, 12)
     earlier, later = _last_seen(by_year), _last_seen(by_year[:, ::-1])[:, ::-1]
     other_year = np.where(earlier == UNKNOWN, later, earlier).reshape(values.shape)
-    clues = np.array([_last_seen(states), _last_seen(states[:, ::-1])[:, ::-1], other_year, other_year])
-    like = (clues[0] * 3 + clues[1]) * 3 + clues[2]
-    vote = (clues == 1).sum(axis=0) / np.maximum((clues != UNKNOWN).sum(axis=0), 1)
+    neighbours = np.array([_last_seen(states), _last_seen(states[:, ::-1])[:, ::-1], other_year, other_year])
+    like = (neighbours[0] * 3 + neighbours[1]) * 3 + neighbours[2]
+    vote = (neighbours == 1).sum(axis=0) / np.maximum((neighbours != UNKNOWN).sum(axis=0), 1)
     zeros, cases = (np.bincount(like[cells], minlength=27)[like] for cells in (zero, recorded))
     chance = (zeros + 2 * vote) / (cases + 2)
     chance[~zero.any(axis=1)] = np.minimum(chance[~zero.any(axis=1)], 0.49)

@@ -1,0 +1,1 @@
+"""The joint distribution of monthly values: `fitting.fit` learns it, `conditional.Conditional` applies it."""
