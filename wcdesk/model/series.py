@@ -8,6 +8,9 @@ from pydantic import field_validator
 
 from wcdesk.model.value import Floats, Numbers, Value
 
+HOUR, DAY = 3600, 86_400
+"""In seconds."""
+
 
 def after(day: date, days: int | np.integer) -> date:
     return day + timedelta(int(days))
