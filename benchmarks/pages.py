@@ -17,6 +17,7 @@ from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.views.theme import application
 from wcdesk.workers.pool import Pool
 
@@ -31,10 +32,10 @@ def county(plants: int, studied: ProjectFile) -> ProjectFile:
     nodes = [model.but(id=key, name=key, capacity=9000) for key, model in copies.items()]
     project = studied.project.but(nodes=[*nodes, *studied.project.included("supply", "rain", "temperature")])
     results = {
-        key: studied.results[copies[key].id if key in copies else key].but(inputs=case.inputs_digest)
+        key: studied.results.nodes[copies[key].id if key in copies else key].but(inputs=case.inputs_digest)
         for key, case in cases(project).items()
     }
-    return ProjectFile(project=project, results=results)
+    return ProjectFile(project=project, results=Results(nodes=results))
 
 
 def until_drawn(window: WindowController, action: Callable[[], object]) -> tuple[float, float]:
@@ -78,7 +79,7 @@ def measure(file: ProjectFile) -> None:
 
 def main() -> None:
     project = simulate(plants=2, days=DAYS).project()
-    studied = ProjectFile(project=project, results=dict(run_study(project, {}, Work())))
+    studied = ProjectFile(project=project, results=Results(nodes=dict(run_study(project, {}, Work()))))
     with tempfile.TemporaryDirectory() as home:
         os.environ |= {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
         application(screen=False)

@@ -11,8 +11,10 @@ from wcdesk.analysis.return_flow.issuing import Scorer, draft
 from wcdesk.analysis.return_flow.simulation import DAYS, START, simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.model.issued import Issue
-from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import NodeResults, Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.model.studies.forecast import BOUNDS
@@ -36,13 +38,13 @@ def outputs(plants: int, work: Work, folder: Path) -> None:
     earlier = dict(run_study(until(project, DAYS - 7), {}, work))
     with timed(f"{plants} plants: weekly run on warm workers, and issuing"):
         results = earlier | dict(run_study(project, earlier, work, weekly=True))
-        file = issue_report(ProjectFile(project=project, results=results))
+        file = issue_report(ProjectFile(project=project, results=Results(nodes=results)), APPENDICES)
     with timed(f"{plants} plants: PDF"):
-        write_pdf(report_blocks(file), folder / "report.pdf")
+        write_pdf(report_blocks(file, APPENDICES), folder / "report.pdf")
     with timed(f"{plants} plants: Excel"):
-        write_workbook(workbook_blocks(file), folder / "report.xlsx")
+        write_workbook(workbook_blocks(file, APPENDICES), folder / "report.xlsx")
     with timed(f"{plants} plants: Word"):
-        write_document(report_blocks(file), folder / "report.docx", chart_png)
+        write_document(report_blocks(file, APPENDICES), folder / "report.docx", chart_png)
     show(f"{plants} plants: size of one issue", f"{len(file.issued[0].model_dump_json()) / 1000:8.0f} kB")
 
 
@@ -75,7 +77,7 @@ def rain_share() -> None:
     )
 
 
-def weekly_issues(project: Project, results: Results) -> list[Issue]:
+def weekly_issues(project: Project, results: NodeResults) -> list[Issue]:
     """What would have been issued each week, read from the backtest."""
     latest = draft(project, results)
     backtests = [results[plant.id].study.models["auto"].backtest for plant in latest.plants]

@@ -13,6 +13,7 @@ from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.storage.project.project_file import load, save
 
 DAYS = 3653
@@ -25,7 +26,7 @@ def studied_files(*sizes: int) -> list[ProjectFile]:
     for plants in sizes:
         project = simulate(plants, DAYS).project()
         copies = {plant.id: results["discharge1"] for plant in project.included("discharge")}
-        files.append(ProjectFile(project=project, results=results | copies))
+        files.append(ProjectFile(project=project, results=Results(nodes=results | copies)))
     return files
 
 

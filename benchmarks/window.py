@@ -21,10 +21,10 @@ from PySide6.QtWidgets import QTabWidget
 from benchmarks.pages import DAYS, county
 from benchmarks.timing import show
 from wcdesk.analysis.return_flow.simulation import simulate
+from wcdesk.controllers.catalogue import ANALYSES, FURTHER
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.project import ProjectFile
 from wcdesk.views.theme import application
-from wcdesk.views.window import FURTHER, PAGES
 from wcdesk.workers.pool import Pool
 
 UNTIL_PAINTED = """
@@ -110,7 +110,7 @@ class Bench:
         window, session = self.window, self.session
         self.stall("", partial(window.show_page, "start"), partial(session.replace, file))
         picks = [partial(session.pick, plant.id) for plant in file.project.included("discharge")[1:4]]
-        for page in (page for page in PAGES if page not in FURTHER):
+        for page in (page for page in ANALYSES if ANALYSES[page].section != FURTHER):
             self.stall(f"{name}: opening {page}", partial(window.show_page, page))
             if page in ("system", "quality"):
                 tabs = window.page.page.findChild(QTabWidget)

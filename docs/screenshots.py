@@ -18,6 +18,7 @@ from benchmarks.bod import plant
 from benchmarks.maps import network
 from benchmarks.meters import write_meters
 from benchmarks.monthly import write_sites
+from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, language, set_language
 from wcdesk.reports.return_flow.quality import Review
@@ -25,7 +26,6 @@ from wcdesk.storage.example import example_project
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.theme import application
-from wcdesk.views.window import PAGES
 from wcdesk.workers.pool import Pool
 
 IMAGES = Path(__file__).parent / "images"
@@ -110,7 +110,7 @@ def tour(window: WindowController, pages: list[str], images: Path, scratch: Path
         dialog.reject()
     window.files.open_example()
     settle(window)
-    project, results = window.session.project, window.session.results
+    project, results = window.session.project, window.session.results.nodes
     doubtful = max(project.nodes, key=lambda node: len(Review.of(node, results).to_check))
     for name in (name for name in pages if name not in ("start", "importing")):
         window.session.pick((doubtful if name == "quality" else project.included("discharge")[0]).id)
@@ -134,7 +134,7 @@ def main() -> None:
             window = WindowController(pool)
             window.view.showNormal()
             window.view.resize(*SIZE)
-            tour(window, sys.argv[1:] or [*PAGES, "importing"], IMAGES / code, Path(scratch))
+            tour(window, sys.argv[1:] or [*ANALYSES, "importing"], IMAGES / code, Path(scratch))
             window.shut_down()
     pool.stop()
 

@@ -29,7 +29,7 @@ def saved(table, path):
 def test_the_example_goes_from_workbooks_to_a_korean_report(wcdesk, tmp_path):
     assert wcdesk("example", tmp_path, "--no-window", lang="ko").exit_code == 0
     file = load(tmp_path / "project.json")
-    assert not stale_nodes(file.project, file.results)
+    assert not stale_nodes(file.project, file.results.nodes)
     np.testing.assert_array_equal(file.project.included("discharge")[0].raw.values, simulate().discharges[0])
     forecast = pd.read_csv(tmp_path / "forecast.csv")
     assert len(forecast) == 4 * 8 * 7

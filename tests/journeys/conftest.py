@@ -13,15 +13,16 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel, QMessageBox
 
+from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Settings
 from wcdesk.views.document import DocumentView
 from wcdesk.views.theme import application
-from wcdesk.views.window import PAGES
 from wcdesk.workers.pool import Pool, PoolWork
 
 LEFT = Qt.MouseButton.LeftButton
@@ -67,7 +68,7 @@ def studied(small_project, pool):
     from wcdesk.analysis.return_flow.study import run_study
 
     results = dict(run_study(small_project, {}, PoolWork(pool, lambda *step: None)))
-    return ProjectFile(project=small_project, results=results)
+    return ProjectFile(project=small_project, results=Results(nodes=results))
 
 
 class Desk:
@@ -131,7 +132,7 @@ class Desk:
     def go(self, name):
         """Click the page in the sidebar, and return its view."""
         pages = self.view.page_list
-        item = pages.findItems(_(PAGES[name]), Qt.MatchFlag.MatchExactly)[0]
+        item = pages.findItems(_(ANALYSES[name].title), Qt.MatchFlag.MatchExactly)[0]
         pages.scrollToItem(item)
         QTest.mouseClick(pages.viewport(), LEFT, pos=pages.visualItemRect(item).center())
         self.settle()

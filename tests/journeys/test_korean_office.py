@@ -7,13 +7,13 @@ import openpyxl
 import pytest
 from PySide6.QtWidgets import QTabWidget
 
+from wcdesk.controllers.catalogue import ANALYSES, FURTHER
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.settings import Assumptions, Settings, WhatIf
 from wcdesk.views.charts.axes import day_at
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.table import TableView
-from wcdesk.views.window import FURTHER, PAGES
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def week_of(path, heading, first, values):
 def every_page(desk):
     """What each page of the study says, having opened all its tabs."""
     said = {}
-    for name in (name for name in PAGES if name not in FURTHER):
+    for name in (name for name in ANALYSES if ANALYSES[name].section != FURTHER):
         page = desk.go(name)
         said[name] = desk.text()
         for tabs in page.findChildren(QTabWidget):
@@ -100,13 +100,13 @@ def test_run_after_a_weekly_run_compares_once(korean, quick):
     session.edit("A week later", quick)
     korean.go("weekly")
     korean.click(_("Forecast this week"))
-    assert session.results["north"].study.compared_to == date(2024, 5, 7)
+    assert session.results.nodes["north"].study.compared_to == date(2024, 5, 7)
     korean.go("forecast")
     korean.menu(_("Run"))
-    compared = session.results
+    compared = session.results.nodes
     assert compared["north"].study.compared_to == date(2024, 5, 14) and not session.stale
     korean.menu(_("Run"))
-    assert session.results is compared
+    assert session.results.nodes is compared
 
 
 @pytest.mark.parametrize("day", [date(2031, 1, 1), date(2001, 1, 1)])
@@ -140,13 +140,13 @@ def test_a_supply_that_much_refers_to_is_deleted_and_brought_back(korean, quick)
     korean.click(page.delete_button)
     every_page(korean)
     korean.menu(_("Run"))
-    assert not session.stale and session.results["north"].study
+    assert not session.stale and session.results.nodes["north"].study
     every_page(korean)
     session.undo_stack.undo()
     assert session.project == linked and "north" in session.stale
     every_page(korean)
     korean.menu(_("Run"))
-    assert not session.stale and session.results["north"].study
+    assert not session.stale and session.results.nodes["north"].study
 
 
 def test_the_word_report_names_every_plant(korean, studied, tmp_path):

@@ -81,9 +81,9 @@ def test_a_dragged_range_is_replaced_and_the_run_estimates_it(desk, page):
     corrections = desk.session.project.node("north").corrections
     assert [(c.day, c.new) for c in corrections] == [(first, None), (PEAK, None), (last, None)]
     assert np.isnan(drawn(page, "Corrected", PEAK))
-    south = desk.session.results["south"]
+    south = desk.session.results.nodes["south"]
     desk.click("Run again")
-    assert 3500 < drawn(page, "Corrected", PEAK) < 4700 and desk.session.results["south"] is south
+    assert 3500 < drawn(page, "Corrected", PEAK) < 4700 and desk.session.results.nodes["south"] is south
     page.tabs.setCurrentIndex(3)
     desk.settle()
     assert [row[0] for row in page.log.table.rows] == [last, PEAK, first, NEGATIVE]
@@ -110,7 +110,9 @@ def test_event_notes_reach_the_appendix(desk, page):
     desk.type(page.event_text, "유량계 교체")
     assert not desk.session.stale
     tables = {
-        b.title: b.rows for b in appendix(desk.session.project, desk.session.results) if isinstance(b, Table)
+        b.title: b.rows
+        for b in appendix(desk.session.project, desk.session.results.nodes)
+        if isinstance(b, Table)
     }
     assert tables["Event notes"] == [(date(2024, 5, 14), "North", "유량계 교체")]
     north = next(row for row in tables["Gaps and odd values"] if row[0] == "North")

@@ -84,7 +84,7 @@ def test_unreadable_rain_stays_in_its_box_and_holds_back_the_run(desk, studied):
     desk.type(rain_box(desk, 17), "20~5")
     desk.click("Apply to the forecast")
     assert "“20~5” is not a rain outlook" in desk.text() and rain_box(desk, 17).selectedText() == "20~5"
-    assert desk.session.results == studied.results
+    assert desk.session.results.nodes == studied.results.nodes
     desk.type(rain_box(desk, 17), "")
     assert "not a rain outlook" not in desk.text()
     assert [entry.value for entry in desk.session.project.assumptions.rain] == [10]
@@ -114,7 +114,7 @@ def test_a_pinned_model_leads_the_forecast_of_that_plant_alone(desk, studied):
     desk.go("comparison")
     desk.select(option(desk, "pinned"), "Same as the last day")
     assert "North is forecast with: Same as the last day" in desk.text() and not desk.session.stale
-    assert desk.session.results["south"] is studied.results["south"]
+    assert desk.session.results.nodes["south"] is studied.results.nodes["south"]
     desk.go("forecast")
     desk.pick("North")
     assert set(shown(desk, "Forecast value")) == {studied.project.node("north").raw.values[-1]}
@@ -129,7 +129,7 @@ def test_the_model_and_lead_of_the_past_forecasts_are_chosen(desk, studied):
     desk.select(option(desk, "model"), "Ridge regression")
     QTest.keyClick(option(desk, "lead"), Qt.Key.Key_Down)
     desk.pick("South")
-    chart, ridge = page.document.blocks[0], studied.results["south"].study.models["ridge"]
+    chart, ridge = page.document.blocks[0], studied.results.nodes["south"].study.models["ridge"]
     assert isinstance(chart, Chart) and "2 d earlier" in chart.title
     assert chart.layers[1].y[0] == ridge.backtest.forecast[0, 1]
     assert not desk.session.modified
@@ -233,7 +233,7 @@ def test_an_outlook_after_a_weekly_run_starts_no_new_comparison(desk, studied):
     assert "2 d behind" in tour(desk)
     desk.type(rain_box(desk, 18), "20")
     desk.click("Apply to the forecast")
-    study = desk.session.results["north"].study
+    study = desk.session.results.nodes["north"].study
     assert not desk.session.stale and (study.compared_to.day, study.cutoff.day) == (14, 16)
 
 

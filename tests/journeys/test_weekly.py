@@ -7,6 +7,7 @@ from PySide6.QtPrintSupport import QPrintDialog
 
 from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.settings import Settings
 from wcdesk.storage.importing.records.merge import import_files
 from wcdesk.storage.project.project_file import load, save
@@ -107,10 +108,12 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
 
 def test_a_plant_far_behind_is_left_out_and_a_comparison_falls_due(desk, studied):
     project, south = studied.project, studied.project.node("south")
-    north = studied.results["north"]
+    north = studied.results.nodes["north"]
     long_ago = north.but(study=north.study.but(compared_to=north.study.last_training_day))
     project = project.with_node(south.but(raw=south.raw.but(values=south.raw.values[:-20])))
-    desk.load(ProjectFile(project=project, results=studied.results | {"north": long_ago}))
+    desk.load(
+        ProjectFile(project=project, results=Results(nodes=studied.results.nodes | {"north": long_ago}))
+    )
     page = desk.go("weekly")
     desk.click("Forecast this week")
     assert "over 14 days behind: South" in desk.text()

@@ -48,7 +48,7 @@ def test_import_define_review_run_compare_forecast_save_reopen_undo(desk, small_
     assert not desk.page.stale_banner.isVisible() and desk.page.conclusion.text()
 
     desk.go("forecast")
-    week = {round(day.value) for day in session.results[plant.id].study.scenarios["expected"].days}
+    week = {round(day.value) for day in session.results.nodes[plant.id].study.scenarios["expected"].days}
     assert week <= numbers_in_view(desk) and all(3500 < value < 5000 for value in week)
 
     desk.choose(tmp_path / "군.json")
@@ -65,8 +65,10 @@ def test_import_define_review_run_compare_forecast_save_reopen_undo(desk, small_
 
 def test_the_example_opens_and_its_plants_appear_one_by_one(desk):
     desk.click("Open the example", wait=False)
-    desk.until(lambda: desk.session.results)
+    desk.until(lambda: desk.session.results.nodes)
     assert desk.session.computing.busy and desk.page.badge.isVisible()
     desk.keys("Shift+F5")
-    assert 0 < len(desk.session.results) < len(desk.session.project.nodes)
-    assert desk.session.stale == {node.id for node in desk.session.project.nodes} - set(desk.session.results)
+    assert 0 < len(desk.session.results.nodes) < len(desk.session.project.nodes)
+    assert desk.session.stale == {node.id for node in desk.session.project.nodes} - set(
+        desk.session.results.nodes
+    )

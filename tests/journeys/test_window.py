@@ -8,18 +8,19 @@ import sys
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
+from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.errors import log_path
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, korean
 from wcdesk.model.resources import RESOURCES
+from wcdesk.model.results import Results
 from wcdesk.views.help import HelpWindow
-from wcdesk.views.window import PAGES
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_page_has_help(language):
-    for name in PAGES:
+    for name in ANALYSES:
         assert (RESOURCES / "help" / language / f"{name}.md").read_text(encoding="utf-8").startswith("# ")
 
 
@@ -35,7 +36,7 @@ def test_f1_opens_the_help_of_the_page_and_it_can_be_searched(desk):
 
 
 def test_every_empty_page_offers_a_next_step(desk):
-    for name in PAGES:
+    for name in ANALYSES:
         page = desk.go(name)
         buttons = [found for found in page.findChildren(QAbstractButton) if found.isVisible()]
         assert any(found.isEnabled() and found.property("kind") == "primary" for found in buttons), name
@@ -45,9 +46,9 @@ def test_every_page_is_korean_after_a_switch_and_fits_a_small_screen(desk, studi
     desk.load(studied)
     desk.menu("한국어")
     desk.view.resize(1366, 697)
-    assert preferences().value("language") == "ko" and desk.session.results == studied.results
+    assert preferences().value("language") == "ko" and desk.session.results.nodes == studied.results.nodes
     english = {text for text, translation in korean().items() if text != translation}
-    for name in PAGES:
+    for name in ANALYSES:
         page = desk.go(name)
         parts = [*desk.view.findChildren(QLabel), *desk.view.findChildren(QAbstractButton)]
         assert not {part.text() for part in parts if part.isVisible()} & english, name
@@ -92,12 +93,16 @@ def test_the_window_returns_to_its_size(desk, pool):
 
 
 def test_an_edit_during_a_run_leaves_only_that_plant_stale(desk, studied):
-    desk.load(studied.but(results={key: studied.results[key] for key in ("supply", "rain", "south")}))
+    desk.load(
+        studied.but(
+            results=Results(nodes={key: studied.results.nodes[key] for key in ("supply", "rain", "south")})
+        )
+    )
     desk.keys("F5", wait=False)
     desk.session.edit_node("edit", desk.session.project.node("north").but(lags={"supply": 5}))
     desk.settle()
-    assert "north" in desk.session.results and desk.session.stale == {"north"}
-    assert desk.session.results["south"] is studied.results["south"]
+    assert "north" in desk.session.results.nodes and desk.session.stale == {"north"}
+    assert desk.session.results.nodes["south"] is studied.results.nodes["south"]
     desk.keys("Ctrl+Z")
     assert not desk.session.stale
 

@@ -8,10 +8,12 @@ from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.model.language import set_language
 from wcdesk.model.node import Correction
-from wcdesk.model.office import APPENDIX_NAMES, Office
+from wcdesk.model.office import Office
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.model.studies.monthly import MonthlyStudy, SmallPlants
@@ -30,7 +32,7 @@ LONG = "경상북도 가람군 아주긴이름면 공공하수처리시설 제{}
 
 
 def studied(project):
-    return ProjectFile(project=project, results=dict(run_study(project, {}, Work())))
+    return ProjectFile(project=project, results=Results(nodes=dict(run_study(project, {}, Work()))))
 
 
 @pytest.fixture(scope="module")
@@ -49,10 +51,10 @@ def with_plants(file, names):
     first, others = file.project.node("discharge1"), file.project.included("supply", "rain", "temperature")
     project = file.project.but(nodes=[*others, *(first.but(id=name, name=name) for name in names)])
     results = {
-        node: file.results.get(node, file.results[first.id]).but(inputs=case.inputs_digest)
+        node: file.results.nodes.get(node, file.results.nodes[first.id]).but(inputs=case.inputs_digest)
         for node, case in cases(project).items()
     }
-    return ProjectFile(project=project, results=results)
+    return ProjectFile(project=project, results=Results(nodes=results))
 
 
 def pages(blocks):
@@ -62,7 +64,7 @@ def pages(blocks):
 
 def test_page_one_stands_alone_in_korean(file):
     set_language("ko")
-    first = pages(report_blocks(file))[0]
+    first = pages(report_blocks(file, APPENDICES))[0]
     for words in (
         "요약",
         "현황",
@@ -75,7 +77,9 @@ def test_page_one_stands_alone_in_korean(file):
         "전년 동기",
     ):
         assert words in first
-    plants = [file.results[node].study.scenarios["expected"].days for node in ("discharge1", "discharge2")]
+    plants = [
+        file.results.nodes[node].study.scenarios["expected"].days for node in ("discharge1", "discharge2")
+    ]
     for one, two in zip(*plants, strict=True):
         assert f"{one.value:,.0f} {one.lower80:,.0f}~{one.upper80:,.0f}" in first
         assert f"{one.value + two.value:,.0f}" in first
@@ -88,7 +92,7 @@ def test_page_one_stands_alone_in_korean(file):
 def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, names, language):
     set_language(language)
     file = edited(with_plants(file, names), office=OFFICE.but(appendices=("balance", "method")))
-    document = pypdfium2.PdfDocument(pdf_bytes(report_blocks(file)))
+    document = pypdfium2.PdfDocument(pdf_bytes(report_blocks(file, APPENDICES)))
     texts = [page.get_textpage() for page in document]
     assert "유량계 점검" in texts[0].get_text_range()
     whole = "".join("".join(text.get_text_range().split()) for text in texts)
@@ -113,7 +117,9 @@ def test_a_plant_s_chart_and_table_share_a_page_with_another_s(file):
     file = edited(
         with_plants(file, [f"Works{n}" for n in range(6)]), office=OFFICE.but(appendices=["plants"])
     )
-    counts = [(page.count("Works"), page.count("stays dry")) for page in pages(report_blocks(file))[1:]]
+    counts = [
+        (page.count("Works"), page.count("stays dry")) for page in pages(report_blocks(file, APPENDICES))[1:]
+    ]
     assert counts == [(2, 2)] * 3
 
 
@@ -125,25 +131,25 @@ def test_a_few_lines_do_not_take_a_page_of_their_own():
 
 
 def test_every_appendix_prints_and_prints_the_same_when_frozen(file):
-    file = edited(file, office=OFFICE.but(appendices=tuple(APPENDIX_NAMES)))
-    printed = pages(report_blocks(file))
+    file = edited(file, office=OFFICE.but(appendices=[each.id for each in APPENDICES]))
+    printed = pages(report_blocks(file, APPENDICES))
     assert "Appendix 6. Method and settings" in " ".join(printed)
     assert all("Simulated data" in page for page in printed)
-    assert pages(unpack(issue_report(file).issued[0].report)) == printed
+    assert pages(unpack(issue_report(file, APPENDICES).issued[0].report)) == printed
 
 
 def test_a_backtest_that_saw_the_rain_is_named_on_every_page(file):
     file = studied(file.project.but(settings=Settings(models=("persistence",), observed_rain=True)))
-    assert all("observed rain" in page for page in pages(report_blocks(file)))
-    assert "observed rain" in workbook_blocks(file)[0].footer
+    assert all("observed rain" in page for page in pages(report_blocks(file, APPENDICES)))
+    assert "observed rain" in workbook_blocks(file, APPENDICES)[0].footer
 
 
 def test_a_stale_result_is_never_printed(file):
     plant = file.project.node("discharge2")
     wrong = Correction(day=plant.raw.end, kind="typed", old=None, new=1234)
     stale = file.but(project=file.project.with_node(plant.but(corrections=[wrong])))
-    text = " ".join(pages(report_blocks(stale)))
-    day = file.results[plant.id].study.scenarios["expected"].days[0]
+    text = " ".join(pages(report_blocks(stale, APPENDICES)))
+    day = file.results.nodes[plant.id].study.scenarios["expected"].days[0]
     assert f"{day.lower80:,.0f}~{day.upper80:,.0f}" not in text
     assert "until it is run again on the present data: discharge 2" in text
     assert "Water balance" not in text
@@ -151,8 +157,8 @@ def test_a_stale_result_is_never_printed(file):
 
 def test_without_results_nothing_is_forecast_or_issued(file):
     bare = ProjectFile(project=file.project)
-    assert "There is no current forecast" in pages(report_blocks(bare))[0]
-    assert issue_report(bare) is bare
+    assert "There is no current forecast" in pages(report_blocks(bare, APPENDICES))[0]
+    assert issue_report(bare, APPENDICES) is bare
 
 
 @pytest.mark.parametrize(("days_since", "old"), [(3, False), (8, True)])
@@ -161,30 +167,30 @@ def test_old_data_is_not_passed_off_as_this_week(file, monkeypatch, days_since, 
         today = staticmethod(lambda: after(file.project.as_of, days_since))
 
     monkeypatch.setattr("wcdesk.reports.return_flow.briefing.date", Calendar)
-    texts = [block.text for block in report_blocks(file) if isinstance(block, Text)]
+    texts = [block.text for block in report_blocks(file, APPENDICES) if isinstance(block, Text)]
     assert any("not a forecast for the week ahead" in text for text in texts) == old
 
 
 def test_the_same_forecast_is_issued_once_but_another_plan_or_printout_is_kept(file):
-    once = issue_report(file)
+    once = issue_report(file, APPENDICES)
     reopened = ProjectFile.model_validate_json(once.model_dump_json())
-    assert issue_report(reopened) is reopened
-    assert issue_report(once, report_blocks(once)) is once
-    assert len(issue_report(edited(once, office=OFFICE.but(action_plan="None"))).issued) == 2
+    assert issue_report(reopened, APPENDICES) is reopened
+    assert issue_report(once, APPENDICES, report_blocks(once, APPENDICES)) is once
+    assert len(issue_report(edited(once, office=OFFICE.but(action_plan="None")), APPENDICES).issued) == 2
     set_language("ko")
-    assert issue_report(once, report_blocks(once)).issued[:-1] == once.issued
+    assert issue_report(once, APPENDICES, report_blocks(once, APPENDICES)).issued[:-1] == once.issued
 
 
 def test_the_workbook_has_one_figure_to_a_cell(file):
-    table = next(block for block in workbook_blocks(file) if isinstance(block, Table))
-    day = file.results["discharge1"].study.scenarios["dry"].days[2]
+    table = next(block for block in workbook_blocks(file, APPENDICES) if isinstance(block, Table))
+    day = file.results.nodes["discharge1"].study.scenarios["dry"].days[2]
     assert ["discharge 1", "If it stays dry", day.day, 3, day.value] in [row[:5] for row in table.rows]
 
 
 def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):
     small = SmallPlants(names=["Village"], discharge={date(2021, 4, 1): 30 * 864, date(2021, 6, 1): 1e9})
     monkeypatch.setattr(MonthlyStudy, "small_plants", lambda study, nodes: small)
-    river = balance.appendix(file.project.but(monthly=MonthlyStudy()), file.results)[1]
+    river = balance.appendix(file.project.but(monthly=MonthlyStudy()), file.results.nodes)[1]
     flows = {name: flow for name, flow, _share in river.rows}
     assert flows[
         "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"

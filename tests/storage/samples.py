@@ -15,8 +15,9 @@ from pydantic import BaseModel
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.forecast import Backtest
+from wcdesk.model.studies.forecast import Backtest, NodeResult
 from wcdesk.storage.project import project_json
 from wcdesk.storage.project.project_file import save
 
@@ -45,10 +46,7 @@ class Sampler:
     def file(self):
         roles = "supply", "discharge", "rain", "temperature"
         nodes = [self.value(Node, id=f"n{i}", role=role) for i, role in enumerate(roles[: self.count(4)])]
-        results = {
-            node.id: self.of(ProjectFile.model_fields["results"].annotation.__args__[1]) for node in nodes
-        }
-        saved = {node: result.for_saving() for node, result in results.items()}
+        saved = self.value(Results, nodes={node.id: self.of(NodeResult).for_saving() for node in nodes})
         return self.value(ProjectFile, project=self.value(Project, nodes=nodes), results=saved)
 
     def count(self, most=3):

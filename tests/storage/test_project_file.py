@@ -57,6 +57,7 @@ def test_migrations_run_in_order_from_the_saved_version(tmp_path, monkeypatch):
             plain | {"project": plain["project"] | {"name": plain["project"]["name"] + letter}}
         )
 
+    monkeypatch.setattr(project_json, "MIGRATIONS", [])
     save(renamed("1"), tmp_path / "1.json")
     monkeypatch.setattr(project_json, "MIGRATIONS", [appending("a")])
     save(renamed("2"), tmp_path / "2.json")

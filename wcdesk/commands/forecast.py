@@ -121,5 +121,5 @@ def command(
                 ]
             )
         write_results(result, out, work, to_save)
-    if comparison_due(result.results):
+    if comparison_due(result.results.nodes):
         click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

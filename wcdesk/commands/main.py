@@ -7,19 +7,9 @@ from pathlib import Path
 import click
 
 from wcdesk import __version__
-from wcdesk.model.language import LANGUAGES, N_, _, set_language, system_language
+from wcdesk.controllers.catalogue import COMMANDS
+from wcdesk.model.language import LANGUAGES, _, set_language, system_language
 from wcdesk.workers.cores import one_thread_a_process
-
-COMMANDS = {
-    "open": N_("Open the window, with a project if one is named (the default)."),
-    "example": N_("Write the simulated example county and study it."),
-    "read": N_("Print the series that the importer finds in a file."),
-    "forecast": N_("Run the whole study, or the weekly run of a saved project."),
-    "fill": N_("Fill gaps in hourly meter readings."),
-    "monthly": N_("Complete monthly usage."),
-    "bod": N_("Estimate same-day influent BOD."),
-    "map": N_("Map station values by kriging."),
-}
 
 
 class Commands(click.Group):

@@ -32,7 +32,7 @@ def command(file: Path, method: Method, outlook: bool, daily_means: bool, out: P
         study = MonthlyStudy(method=method, outlook=outlook)
         if project_file.is_project(file):
             saved = project_file.load(file)
-            study = from_nodes(study.but(outlook=True), saved.project, saved.results)
+            study = from_nodes(study.but(outlook=True), saved.project, saved.results.nodes)
         else:
             study = read_monthly(study, file)
         out.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ import click
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
@@ -63,17 +64,17 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
         raise refusal("as-of", message, latest=latest, as_of=as_of)
     # A saved result has lost the backtest that backtest.csv needs, so it counts as stale.
     earlier = {
-        node: result.but(inputs="") if result.study else result for node, result in file.results.items()
+        node: result.but(inputs="") if result.study else result for node, result in file.results.nodes.items()
     }
     results = earlier | dict(run_study(file.project, earlier, work, weekly))
     if not studies(file.project, results):
         raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
-    return issue_report(file.but(results=results))
+    return issue_report(file.but(results=file.results.with_nodes(results)), APPENDICES)
 
 
 def problems_of(file: ProjectFile) -> list[Problem]:
-    nodes = [node for node in file.project.nodes if node.included and node.id in file.results]
-    return [found for node in nodes for found in file.results[node.id].problems(node.name)]
+    nodes = [node for node in file.project.nodes if node.included and node.id in file.results.nodes]
+    return [found for node in nodes for found in file.results.nodes[node.id].problems(node.name)]
 
 
 @contextmanager
@@ -94,7 +95,9 @@ def _backtest_text(job: tuple[Project, Node, PlantStudy, bool]) -> str:
 def _write_backtest(file: ProjectFile, path: Path, work: Work) -> None:
     """A plant at a time, as a province has millions of rows."""
     labels = Project(simulated=file.project.simulated, settings=file.project.settings)
-    jobs = [(labels, *plant, index == 0) for index, plant in enumerate(studies(file.project, file.results))]
+    jobs = [
+        (labels, *plant, index == 0) for index, plant in enumerate(studies(file.project, file.results.nodes))
+    ]
     with path.open("w", encoding="utf-8-sig", newline="") as backtest:
         for start in range(0, len(jobs), 8):
             backtest.writelines(work.map(_("Writing the results"), _backtest_text, jobs[start : start + 8]))
@@ -106,10 +109,10 @@ def write_results(file: ProjectFile, out: Path, work: Work, to_save: ProjectFile
     with claimed(Claim(out / PROJECT_NAME)) as claim, ThreadPoolExecutor() as meanwhile:
         backtest = meanwhile.submit(_write_backtest, file, out / "backtest.csv", work)
         claim.save(to_save or file)
-        write_csv(forecast_table(file.project, file.results), out / "forecast.csv")
-        write_csv(score_table(file.project, file.results), out / "scores.csv")
-        write_workbook(workbook_blocks(file), out / "results.xlsx")
-        write_pdf(report_blocks(file), out / "report.pdf")
+        write_csv(forecast_table(file.project, file.results.nodes), out / "forecast.csv")
+        write_csv(score_table(file.project, file.results.nodes), out / "scores.csv")
+        write_workbook(workbook_blocks(file, APPENDICES), out / "results.xlsx")
+        write_pdf(report_blocks(file, APPENDICES), out / "report.pdf")
         backtest.result()
     warn(problems_of(file))
     click.echo(_("The report and the results are in {folder}", folder=out), err=True)

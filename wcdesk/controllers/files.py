@@ -157,7 +157,7 @@ class FileController(QObject):
             from wcdesk.analysis.return_flow.study import stale_nodes
 
             found = claim.read()
-            return found, stale_nodes(found.file.project, found.file.results)
+            return found, stale_nodes(found.file.project, found.file.results.nodes)
 
         def opened(loaded: tuple[Opened, set[str]]) -> None:
             found, stale = loaded
@@ -199,7 +199,9 @@ class FileController(QObject):
         session.told.emit("")
         self.waiting.emit(False)
         self.moved.emit()
-        session.page_wanted.emit("forecast" if file.results else "system" if file.project.nodes else "start")
+        session.page_wanted.emit(
+            "forecast" if file.results.nodes else "system" if file.project.nodes else "start"
+        )
         if claim:
             session.run_io(claim.take, lambda notice: notice and self._ask(str(notice)))
 

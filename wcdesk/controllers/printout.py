@@ -8,6 +8,7 @@ from PySide6.QtGui import QPageLayout, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _
@@ -48,7 +49,7 @@ class Printout(QObject):
 
     def issue(self) -> None:
         file = self._session.file
-        self._finish(file, lambda: issue_report(file), "")
+        self._finish(file, lambda: issue_report(file, APPENDICES), "")
 
     def save(self, suffix: str, issue: Issue | None = None) -> None:
         commit_typing()
@@ -62,7 +63,8 @@ class Printout(QObject):
         saved, file = _("Saved {file}.", file=path.name), session.file
         if suffix == ".xlsx":
             session.run_io(
-                lambda: write_file(workbook_blocks(file), path), lambda none: session.told.emit(saved)
+                lambda: write_file(workbook_blocks(file, APPENDICES), path),
+                lambda none: session.told.emit(saved),
             )
         else:
             self._send(issue, lambda blocks: write_file(blocks, path), saved)
@@ -93,9 +95,9 @@ class Printout(QObject):
         file = self._session.file
 
         def work() -> ProjectFile:
-            blocks = unpack(issue.report) if issue else report_blocks(file)
+            blocks = unpack(issue.report) if issue else report_blocks(file, APPENDICES)
             send(blocks)
-            return file if issue else issue_report(file, blocks)
+            return file if issue else issue_report(file, APPENDICES, blocks)
 
         self._finish(file, work, told)
 

@@ -13,7 +13,8 @@ from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem
-from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.storage.trouble import problem_of
 from wcdesk.workers.pool import Pool
@@ -63,7 +64,7 @@ class Session(QObject):
         self.computing = Runner(pool, self)
         self.filing = Runner(pool, self)
         self.project = Project()
-        self.results: Results = {}
+        self.results = Results()
         self.issued: tuple[Issue, ...] = ()
         self.path: Path | None = None
         self.node_id = ""
@@ -95,7 +96,7 @@ class Session(QObject):
             if self.project.nodes:
                 from wcdesk.analysis.return_flow.study import stale_nodes
 
-                self._stale = stale_nodes(self.project, self.results)
+                self._stale = stale_nodes(self.project, self.results.nodes)
         return self._stale
 
     def replace(
@@ -117,6 +118,11 @@ class Session(QObject):
 
     def edit_node(self, label: str, node: Node) -> None:
         self.edit(label, self.project.with_node(node))
+
+    def keep(self, **results: object) -> None:
+        """Fields of `Results`. Each carries the digest of its own inputs, so a late one is merely stale."""
+        self.results = self.results.but(**results)
+        self.changed.emit()
 
     def set_issued(self, issued: tuple[Issue, ...]) -> None:
         self.issued = issued
@@ -152,11 +158,11 @@ class Session(QObject):
         def study(work: Work) -> Iterator[tuple[str, NodeResult]]:
             from wcdesk.analysis.return_flow.study import run_study
 
-            return run_study(project, self.results, work, weekly=weekly)
+            return run_study(project, self.results.nodes, work, weekly=weekly)
 
         def take(item: tuple[str, NodeResult]) -> None:
             node_id, result = item
-            self.results = self.results | {node_id: result}
+            self.results = self.results.with_nodes({node_id: result})
             # After an edit during the run, only the fingerprints can tell which results still fit.
             self._stale = self.stale - {node_id} if self.project is project else None
             self.changed.emit()

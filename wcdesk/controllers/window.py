@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMenu
 
 from wcdesk import __version__
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import ANALYSES, FURTHER, Analysis
 from wcdesk.controllers.errors import report_error
 from wcdesk.controllers.files import FileController
 from wcdesk.controllers.pages.page import PageController
@@ -24,7 +25,7 @@ from wcdesk.model.problem import Problem
 from wcdesk.storage.project.project_file import is_project
 from wcdesk.views.theme import application
 from wcdesk.views.widgets import ask, commit_typing
-from wcdesk.views.window import FURTHER, PAGES, Window
+from wcdesk.views.window import PageEntry, Window
 from wcdesk.workers.pool import Pool
 from wcdesk.workers.thread import Runner, Task
 
@@ -44,7 +45,7 @@ class WindowController(QObject):
         self.page_name = "start"
         self.closed = False
         self._warming = Runner(pool, self)
-        self._unloaded: list[str] = []
+        self._unloaded: list[Analysis] = []
         self._waiting = False
         self._collector: GarbageCollector | None = None
         self._build()
@@ -69,8 +70,8 @@ class WindowController(QObject):
     def show_page(self, name: str) -> None:
         """A page's module is imported, and its widgets made, when it is first opened."""
         if name not in self.pages:
-            module = import_module(f"wcdesk.controllers.pages.{name}")
-            self.pages[name] = getattr(module, f"{name.title()}Controller")(self.session)
+            controller = ANALYSES[name].page()
+            self.pages[name] = controller(self.session)
         self.page_name = name
         self.view.show_page(name, self.pages[name].page)
 
@@ -91,13 +92,13 @@ class WindowController(QObject):
             import_module("wcdesk.storage.importing.records.merge")
             import_module("pandas")
 
-        self._unloaded = [f"wcdesk.controllers.pages.{name}" for name in reversed(PAGES)]
+        self._unloaded = list(reversed(ANALYSES.values()))
         self._warming.start(Task(warm, lambda nothing: self._load_pages(), self.report_error))
 
     def _load_pages(self) -> None:
         """One module at a time between events, so that no page stalls when it is first opened."""
         if self._unloaded and not self.closed:
-            import_module(self._unloaded.pop())
+            self._unloaded.pop().page()
             QTimer.singleShot(10, self, self._load_pages)
         else:
             gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
@@ -106,7 +107,7 @@ class WindowController(QObject):
         commit_typing()
         if self.session.computing.busy:
             return
-        if self.page_name not in FURTHER and not self.session.project.included("discharge"):
+        if ANALYSES[self.page_name].section != FURTHER and not self.session.project.included("discharge"):
             self.show_page("system")
             self.view.tell(_("Import the record of at least one discharge point first."))
         else:
@@ -150,7 +151,11 @@ class WindowController(QObject):
         self.files.close()
 
     def _build(self) -> None:
-        self.view = view = Window(self._may_close)
+        entries = [
+            PageEntry(name, each.title, each.section, each.icon, minor=each.section == FURTHER)
+            for name, each in ANALYSES.items()
+        ]
+        self.view = view = Window(entries, self._may_close)
         self.pages: dict[str, PageController] = {}
         self._importing: ImportController | None = None
         self._add_menus()
@@ -208,8 +213,8 @@ class WindowController(QObject):
             choice.setChecked(code == language())
             self._languages.addAction(choice)
         pages = [
-            action(_(title), partial(self.show_page, name), f"Ctrl+{number}" if number < 10 else "")
-            for number, (name, title) in enumerate(PAGES.items(), 1)
+            action(_(analysis.title), partial(self.show_page, name), f"Ctrl+{number}" if number < 10 else "")
+            for number, (name, analysis) in enumerate(ANALYSES.items(), 1)
         ]
         view.add_menu(_("&View"), [*pages, None, self._languages])
         view.add_menu(

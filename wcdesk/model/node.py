@@ -1,4 +1,4 @@
-"""A point of the water-cycle system, its record and what people have decided about that record."""
+"""A point of the water-cycle system, its records and what people have decided about them."""
 
 from datetime import date
 from typing import Literal
@@ -6,18 +6,21 @@ from uuid import uuid4
 
 from pydantic import Field
 
+from wcdesk.model.account import account
 from wcdesk.model.language import N_
+from wcdesk.model.quantities import Quantity, quantity
 from wcdesk.model.series import DailySeries
 from wcdesk.model.value import Value
 
-Role = Literal["supply", "discharge", "rain", "temperature"]
+Role = Literal["supply", "discharge", "rain", "temperature", "station"]
+"""What a node is in the system for. All but the last name a quantity."""
 ROLE_NAMES: dict[Role, str] = {
     "supply": N_("Supply point"),
     "discharge": N_("Discharge point"),
     "rain": N_("Rain gauge"),
     "temperature": N_("Air temperature"),
+    "station": N_("Monitoring station"),
 }
-UNITS: dict[Role, str] = {"supply": N_("㎥/d"), "discharge": N_("㎥/d"), "rain": "mm", "temperature": "℃"}
 
 CorrectionKind = Literal["keep", "refill", "typed", "workbook", "source", "estimate"]
 CORRECTION_NAMES: dict[CorrectionKind, str] = {
@@ -40,6 +43,7 @@ class Correction(Value):
     """None blanks the day, so that it is filled like any gap."""
     reason: str = ""
     made_on: date = Field(default_factory=date.today)
+    account: str = Field(default_factory=account)
 
 
 class Event(Value):
@@ -49,12 +53,32 @@ class Event(Value):
     text: str
 
 
-class Node(Value):
+class Record(Value):
+    """One quantity at one place, a value a day."""
+
+    raw: DailySeries = DailySeries()
+    corrections: tuple[Correction, ...] = ()
+    unit: str = ""
+    """Of a quantity that is not in the table."""
+
+    @property
+    def decisions(self) -> dict[date, Correction]:
+        return {correction.day: correction for correction in self.corrections}
+
+    @property
+    def series(self) -> DailySeries:
+        """The record with its corrections laid over it, from its first value to its last."""
+        return self.raw.with_values({day: c.new for day, c in self.decisions.items()}).trimmed()
+
+
+class Node(Record):
+    """A place. Its own record is of the quantity that its role names, and it may hold any others."""
+
     id: str = Field(default_factory=lambda: "n" + uuid4().hex[:8])
     name: str
     role: Role
-    raw: DailySeries = DailySeries()
-    corrections: tuple[Correction, ...] = ()
+    others: dict[str, Record] = {}
+    """By quantity."""
     events: tuple[Event, ...] = ()
     included: bool = True
     group: str = ""
@@ -76,10 +100,21 @@ class Node(Value):
     """The forecaster that the report leads with instead of `auto`."""
 
     @property
-    def decisions(self) -> dict[date, Correction]:
-        return {correction.day: correction for correction in self.corrections}
+    def quantity(self) -> Quantity:
+        return quantity(self.role)
 
     @property
-    def series(self) -> DailySeries:
-        """The record with its corrections laid over it, from its first value to its last."""
-        return self.raw.with_values({day: c.new for day, c in self.decisions.items()}).trimmed()
+    def records(self) -> dict[str, Record]:
+        """Every quantity that it holds."""
+        own: dict[str, Record] = {self.role: self} if len(self.raw) or self.corrections else {}
+        return own | self.others
+
+    def record(self, quantity: str) -> Record:
+        """Empty if it holds none."""
+        return self if quantity == self.role else self.others.get(quantity, Record())
+
+    def with_record(self, quantity: str, record: Record) -> "Node":
+        own = {field: getattr(record, field) for field in Record.model_fields}
+        if quantity == self.role:
+            return self.but(**own)
+        return self.but(others=self.others | {quantity: Record(**own)})

@@ -8,10 +8,10 @@ from wcdesk.model.issued import Issue
 from wcdesk.model.mapping import Mapping
 from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
+from wcdesk.model.results import Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.studies.bod import BodStudy
-from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.studies.maps import MapStudy
 from wcdesk.model.studies.meters import MeterStudy
 from wcdesk.model.studies.monthly import MonthlyStudy
@@ -37,7 +37,13 @@ class Project(Value):
         return {node.id: node for node in self.nodes}[node_id]
 
     def included(self, *roles: Role) -> list[Node]:
-        return [node for node in self.nodes if node.included and node.role in roles]
+        """A plant that has sent only other quantities, such as laboratory results, is not in the study."""
+        chosen = (node for node in self.nodes if node.included and node.role in roles)
+        return [node for node in chosen if len(node.raw) or not node.others]
+
+    def holding(self, quantity: str) -> list[Node]:
+        """The included nodes with a record of this quantity, whatever their role."""
+        return [node for node in self.nodes if node.included and len(node.record(quantity).raw)]
 
     def with_node(self, changed: Node) -> "Project":
         """With this node in place of the one with its id, or added."""
@@ -87,13 +93,9 @@ class Project(Value):
         return max((after(start, days[-1]) for start, days in flowing if days.size), default=None)
 
 
-Results = dict[str, NodeResult]
-"""By node id."""
-
-
 class ProjectFile(Value):
     """All that is saved. Results and issued forecasts are outside undo, and issues are only ever added."""
 
     project: Project = Project()
-    results: Results = {}
+    results: Results = Results()
     issued: tuple[Issue, ...] = ()

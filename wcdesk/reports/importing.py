@@ -3,8 +3,9 @@
 from datetime import date
 
 from wcdesk.model.language import _
-from wcdesk.model.node import UNITS, Role
+from wcdesk.model.node import Role
 from wcdesk.model.project import Project
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
 from wcdesk.reports.document.blocks import Column, Table
 
@@ -21,7 +22,7 @@ def template_table(project: Project) -> Table:
     ]
     ends = [node.raw.end for node in project.nodes if len(node.raw)]
     start = after(max(ends), 1) if ends else date.today().replace(day=1)
-    columns = [Column(_("Date")), *(Column(f"{name} ({_(UNITS[role])})") for name, role in points)]
+    columns = [Column(_("Date")), *(Column(f"{name} ({_(quantity(role).unit)})") for name, role in points)]
     return Table(
         _("Daily values"), columns, [[after(start, day), *[None] * len(points)] for day in range(DAYS)]
     )

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from importlib import import_module
 
 from wcdesk.analysis.return_flow.issuing import draft, same_forecast
 from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.model.language import _, long_date
-from wcdesk.model.office import APPENDIX_NAMES, Appendix
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.forecast import SCENARIO_NAMES, VERDICT_NAMES
+from wcdesk.reports.appendix import Appendix
 from wcdesk.reports.document.blocks import (
     Block,
     Cell,
@@ -27,9 +26,6 @@ from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.issued import history_table
 from wcdesk.reports.return_flow.signed_page import period, signed_page, state_table
 
-STANDING_ALONE = ("meters", "monthly", "bod", "maps")
-"""These appendices come from their own part of the project, not from the study's results."""
-
 
 def _title(briefing: Briefing) -> Title:
     project, text = briefing.project, _("Return-flow forecast")
@@ -45,45 +41,35 @@ def _title(briefing: Briefing) -> Title:
     )
 
 
-def _appendix(name: Appendix, briefing: Briefing) -> list[Block]:
-    project, results = briefing.project, briefing.results
-    # Imported by need, as some bring heavy libraries with them.
-    own = {"plants": "return_flow.forecast", "meters": "meters.filling"}
-    path = own.get(name, name if name in STANDING_ALONE else f"return_flow.{name}")
-    module = import_module(f"wcdesk.reports.{path}")
-    if name in STANDING_ALONE:
-        return list(module.appendix(project))
-    return list(module.appendix(project, results)) if results else []
+def _sections(briefing: Briefing, appendices: Sequence[Appendix]) -> list[tuple[Appendix, list[Block]]]:
+    file = briefing.file.but(results=briefing.file.results.but(nodes=briefing.results))
+    chosen = (appendix for appendix in appendices if appendix.id in file.project.office.appendices)
+    return [(appendix, blocks) for appendix in chosen if (blocks := appendix.blocks(file))]
 
 
-def _appendices(briefing: Briefing) -> list[Block]:
-    chosen = [name for name in APPENDIX_NAMES if name in briefing.project.office.appendices]
-    sections = [(name, blocks) for name in chosen if (blocks := _appendix(name, briefing))]
-    every: list[Block] = []
-    for number, (name, blocks) in enumerate(sections, 1):
-        every += [
-            PageBreak(),
-            Heading(_("Appendix {number}. {name}", number=number, name=_(APPENDIX_NAMES[name]))),
-        ]
+def report_blocks(file: ProjectFile, appendices: Sequence[Appendix]) -> list[Block]:
+    """With those of the appendices that the office has chosen."""
+    briefing = Briefing(file)
+    every = [_title(briefing), *signed_page(briefing)]
+    for number, (appendix, blocks) in enumerate(_sections(briefing, appendices), 1):
+        heading = _("Appendix {number}. {name}", number=number, name=_(appendix.title))
+        every += [PageBreak(), Heading(heading)]
         every += [replace(block, level=2) if isinstance(block, Heading) else block for block in blocks]
     return every
 
 
-def report_blocks(file: ProjectFile) -> list[Block]:
-    briefing = Briefing(file)
-    return [_title(briefing), *signed_page(briefing), *_appendices(briefing)]
-
-
-def issue_report(file: ProjectFile, printed: Sequence[Block] | None = None) -> ProjectFile:
+def issue_report(
+    file: ProjectFile, appendices: Sequence[Appendix], printed: Sequence[Block] | None = None
+) -> ProjectFile:
     """With the current forecast and its report frozen, or the same file if there is nothing new to issue.
 
     A report that is `printed` may be signed, so it is kept if it differs at all from the last one issued.
     """
-    new = draft(file.project, current_results(file.project, file.results))
+    new = draft(file.project, current_results(file.project, file.results.nodes))
     last = file.issued[-1] if file.issued else None
     if new is None or (last and printed is None and same_forecast(last, new)):
         return file
-    report = pack(printed or report_blocks(file))
+    report = pack(printed or report_blocks(file, appendices))
     return file if last and last.report == report else file.but(issued=(*file.issued, new.but(report=report)))
 
 
@@ -115,7 +101,7 @@ def _forecast_table(briefing: Briefing) -> Table:
     return Table(_("Forecasts"), list(map(Column, headings)), rows, _("㎥/d"))
 
 
-def workbook_blocks(file: ProjectFile) -> list[Block]:
+def workbook_blocks(file: ProjectFile, appendices: Sequence[Appendix]) -> list[Block]:
     """The signed page's text, then tables with one figure to a cell."""
     briefing = Briefing(file)
     blocks: list[Block] = [_title(briefing)]
@@ -126,9 +112,6 @@ def workbook_blocks(file: ProjectFile) -> list[Block]:
     if file.issued:
         blocks.append(history_table(file.issued, briefing.scorer))
     # The forecasts of that appendix are all in the first table.
-    for name in (
-        name for name in APPENDIX_NAMES if name in file.project.office.appendices and name != "plants"
-    ):
-        if section := _appendix(name, briefing):
-            blocks += [Heading(_(APPENDIX_NAMES[name])), *unfolded(section)]
+    for appendix, section in _sections(briefing, [each for each in appendices if each.id != "plants"]):
+        blocks += [Heading(_(appendix.title)), *unfolded(section)]
     return blocks

@@ -1,7 +1,9 @@
 """The main window: the list of pages with the Run button, the page in view, and progress."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QResizeEvent
@@ -17,34 +19,11 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import _
 from wcdesk.views.lettering import Type
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, RULE, TEXT, WARNING, WARNING_TINT, font
 from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, scrolling
 
-SECTIONS = {
-    "": {
-        "start": (N_("Start"), "home-outline"),
-        "weekly": (N_("Weekly run"), "calendar-check-outline"),
-    },
-    N_("Return-flow study"): {
-        "system": (N_("System diagram"), "sitemap-outline"),
-        "quality": (N_("Quality review"), "clipboard-check-outline"),
-        "diagnostics": (N_("Diagnostics"), "pulse"),
-        "comparison": (N_("Model comparison"), "scale-balance"),
-        "forecast": (N_("Forecast"), "chart-line"),
-        "balance": (N_("Water balance"), "water-sync"),
-        "report": (N_("Report"), "printer-outline"),
-    },
-    N_("Further analyses"): {
-        "meters": (N_("Meter gaps"), "gauge"),
-        "monthly": (N_("Monthly usage"), "calendar-month-outline"),
-        "bod": (N_("Influent BOD"), "flask-outline"),
-        "maps": (N_("Maps"), "map-outline"),
-    },
-}
-PAGES = {name: title for pages in SECTIONS.values() for name, (title, picture) in pages.items()}
-FURTHER = tuple(SECTIONS["Further analyses"])
 NAME = Qt.ItemDataRole.UserRole
 
 STYLE = f"""
@@ -79,11 +58,19 @@ COMPACT_BELOW = 580
 """A window this low is on a small screen at 125% or 150% scaling."""
 
 
+class PageEntry(NamedTuple):
+    name: str
+    title: str
+    section: str
+    icon: str
+    minor: bool
+
+
 class Window(QMainWindow):
     page_chosen = Signal(str)
     dropped = Signal(object)
 
-    def __init__(self, may_close: Callable[[], bool]) -> None:
+    def __init__(self, pages: Sequence[PageEntry], may_close: Callable[[], bool]) -> None:
         super().__init__()
         self._may_close = may_close
         self._focus: QWidget | None = None
@@ -94,10 +81,10 @@ class Window(QMainWindow):
         self.run_button.setIcon(icon("play", "white"))
         self.run_button.setMinimumHeight(38)
         self.run_button.setToolTip(plain_tip(_("Calculate what has changed (F5)")))
-        self.page_list = self._list_pages()
+        self.page_list = self._list_pages(pages)
         self._stack = QStackedWidget()
         sidebar = panel(column(self.run_button, self.page_list), "sidebar", 8)
-        widest = max(Type(13 + (name not in FURTHER), bold=True).width(_(PAGES[name])) for name in PAGES)
+        widest = max(Type(13 if page.minor else 14, bold=True).width(_(page.title)) for page in pages)
         sidebar.setFixedWidth(round(widest) + 74)
         self._centre = panel(row(sidebar, self._stack, spacing=0))
         self.setCentralWidget(self._centre)
@@ -112,27 +99,26 @@ class Window(QMainWindow):
         self.statusBar().setFixedHeight(30)
         self.progress.hide()
 
-    def _list_pages(self) -> QListWidget:
+    def _list_pages(self, entries: Sequence[PageEntry]) -> QListWidget:
         pages = QListWidget()
         pages.setObjectName("pages")
         pages.setIconSize(QSize(18, 18))
         pages.setAccessibleName(_("Pages"))
         pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._items: dict[str, QListWidgetItem] = {}
-        for section, members in SECTIONS.items():
+        for section, members in groupby(entries, lambda entry: entry.section):
             if section:
                 heading = QListWidgetItem(_(section), pages)
                 heading.setFlags(Qt.ItemFlag.NoItemFlags)
                 heading.setFont(font(12))
                 heading.setSizeHint(QSize(0, 32))
                 heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom)
-            for name, (title, picture) in members.items():
-                further = name in FURTHER
-                item = QListWidgetItem(icon(picture, MUTED if further else ACCENT), _(title), pages)
-                item.setData(NAME, name)
-                item.setFont(font(13) if further else font(14, bold=True))
-                item.setSizeHint(QSize(0, 28 if further else 34))
-                self._items[name] = item
+            for page in members:
+                item = QListWidgetItem(icon(page.icon, MUTED if page.minor else ACCENT), _(page.title), pages)
+                item.setData(NAME, page.name)
+                item.setFont(font(13) if page.minor else font(14, bold=True))
+                item.setSizeHint(QSize(0, 28 if page.minor else 34))
+                self._items[page.name] = item
         pages.currentItemChanged.connect(self._chosen)
         return pages
 
@@ -183,7 +169,7 @@ class Window(QMainWindow):
             self.page_chosen.emit(item.data(NAME))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (style := STYLE + COMPACT * (self.height() < COMPACT_BELOW)) != self.styleSheet():
+        if (style := STYLE + COMPACT if self.height() < COMPACT_BELOW else STYLE) != self.styleSheet():
             self.setStyleSheet(style)
         super().resizeEvent(event)
 

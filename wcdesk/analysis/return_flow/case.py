@@ -8,6 +8,7 @@ from wcdesk.model.node import Node, Role
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Assumptions, Settings
+from wcdesk.model.staleness import digest_of
 from wcdesk.model.studies.forecast import NodeResult, PlantStudy
 from wcdesk.model.value import fingerprint
 
@@ -58,14 +59,14 @@ class Case:
         """What must stay the same for an earlier comparison to apply to new days."""
         unused = {"as_of", "gauged_years", "gauged_flow", "instream_target"}
         inputs = [record and record.id for record in (*self.supplies, self.rain, self.temperature)]
-        return fingerprint(inputs, self.user_lags, self.settings.model_dump(exclude=unused))
+        return digest_of(inputs, self.user_lags, self.settings.model_dump(exclude=unused))
 
     @cached_property
     def inputs_digest(self) -> str:
         if self.role != "discharge":
-            return fingerprint(self.role, self.record.digest, self.settings.replace_all_flags)
+            return digest_of(self.role, self.record.digest, self.settings.replace_all_flags)
         records = (self.record, *self.supplies, self.rain, self.temperature, *self.neighbours)
-        return fingerprint([record and record.digest for record in records], self.setup_digest, self.as_of)
+        return digest_of([record and record.digest for record in records], self.setup_digest, self.as_of)
 
     @property
     def assumptions_digest(self) -> str:

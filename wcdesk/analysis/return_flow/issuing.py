@@ -11,7 +11,8 @@ from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, ProjectFile, Results
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS
 from wcdesk.model.studies.forecast import ForecastDay, PlantStudy
@@ -54,7 +55,7 @@ def _issued_plant(plant: Node, study: PlantStudy) -> IssuedPlant:
     )
 
 
-def open_flags(results: Results) -> dict[str, list[Flag]]:
+def open_flags(results: NodeResults) -> dict[str, list[Flag]]:
     """By node id, the flags that neither rain nor a person has explained."""
     return {
         node: [flag for flag in result.quality.flags if flag.outcome in ("review", "replaced")]
@@ -63,7 +64,7 @@ def open_flags(results: Results) -> dict[str, list[Flag]]:
     }
 
 
-def draft(project: Project, current: Results) -> Issue | None:
+def draft(project: Project, current: NodeResults) -> Issue | None:
     """The forecast that the current results give, if any."""
     total, as_of = total_forecast(project, current), project.as_of
     if total is None or as_of is None:
@@ -93,7 +94,7 @@ def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]
     return [latest[as_of] for as_of in sorted(latest)]
 
 
-def new_flags(file: ProjectFile, current: Results) -> list[tuple[Node, Flag]]:
+def new_flags(file: ProjectFile, current: NodeResults) -> list[tuple[Node, Flag]]:
     """Those raised since the previous period's forecast; before any, those of the recent days."""
     as_of = file.project.as_of or date.max
     earlier, flags = standing(file.issued, as_of), open_flags(current)
@@ -120,7 +121,7 @@ def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:
 class Scorer:
     """Scores against the measurements as they now stand, so a corrected value corrects the score."""
 
-    def __init__(self, project: Project, results: Results) -> None:
+    def __init__(self, project: Project, results: NodeResults) -> None:
         self.project = project
         self.records = {
             node.id: measured(node, results) for node in project.nodes if node.role == "discharge"

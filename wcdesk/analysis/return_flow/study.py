@@ -6,7 +6,9 @@ from dataclasses import replace
 from wcdesk.analysis.return_flow.case import Case, cases
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
+from wcdesk.model.staleness import current
 from wcdesk.model.studies.forecast import NodeResult
 
 WORKER_MODULE = "wcdesk.analysis.return_flow.node_study"
@@ -21,10 +23,8 @@ def _study_node(case: Case) -> NodeResult:
 
 
 def _current(case: Case, result: NodeResult | None) -> bool:
-    return result is not None and (result.inputs, result.assumptions) == (
-        case.inputs_digest,
-        case.assumptions_digest,
-    )
+    fitting = current(result, case.inputs_digest)
+    return fitting is not None and fitting.assumptions == case.assumptions_digest
 
 
 def _reusable(case: Case, earlier: NodeResult, weekly: bool) -> bool:
@@ -34,18 +34,18 @@ def _reusable(case: Case, earlier: NodeResult, weekly: bool) -> bool:
     return applies and (weekly or earlier.inputs == case.inputs_digest)
 
 
-def stale_nodes(project: Project, results: Results) -> set[str]:
+def stale_nodes(project: Project, results: NodeResults) -> set[str]:
     """Ids of the included nodes whose result is missing or was computed from other inputs."""
     return {node for node, case in cases(project).items() if not _current(case, results.get(node))}
 
 
-def comparison_due(results: Results) -> bool:
+def comparison_due(results: NodeResults) -> bool:
     studies = [result.study for result in results.values() if result.study]
     return any((study.cutoff - study.compared_to).days > COMPARISON_DUE_DAYS for study in studies)
 
 
 def run_study(
-    project: Project, previous: Results, work: Work, weekly: bool = False
+    project: Project, previous: NodeResults, work: Work, weekly: bool = False
 ) -> Iterator[tuple[str, NodeResult]]:
     """Each stale node's id and new result, as it finishes.
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.studies.forecast import BOUNDS, VERDICT_NAMES, ForecastDay, Scenario, ScenarioKind, Verdict
 from wcdesk.model.value import Floats
 
@@ -42,7 +43,7 @@ def _grade(days: tuple[ForecastDay, ...]) -> Verdict:
     )
 
 
-def total_forecast(project: Project, results: Results, kind: ScenarioKind = "expected") -> Total | None:
+def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = "expected") -> Total | None:
     """The sum of the plants' forecasts, with the range of their summed samples, so errors count jointly."""
     plants, as_of, horizon = project.included("discharge"), project.as_of, project.settings.horizon
     studies = {plant.id: results[plant.id].study for plant in plants if plant.id in results}

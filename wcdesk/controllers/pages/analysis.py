@@ -1,4 +1,4 @@
-"""What the four further analyses share: load a file, set a few things, run, read and export."""
+"""What the four further analyses share: set a few things, run, read and export."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,14 +10,14 @@ from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Value
 from wcdesk.reports.document.blocks import Block, Text, Title
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
-from wcdesk.views.widgets import choose_to_open, choose_to_save, commit_typing
+from wcdesk.views.widgets import choose_to_save, commit_typing
 
 Study = TypeVar("Study", bound=Value)
-Reader = Callable[[Study | None, Path], tuple[Study, Sequence[Problem]]]
 Result = TypeVar("Result")
 MAX_LISTED = 1000  # Beyond this a name is quicker typed than found.
 
@@ -42,7 +42,7 @@ class AnalysisController(PageController, Generic[Study]):
     """A subclass names its `part` of the project and writes the methods down to `outdated`."""
 
     part: str
-    """The project's field that holds this study."""
+    """The project's field that holds this study's settings."""
     viewing: tuple[str, ...] = ()
     """The form's keys that only choose what to look at, which is no edit. Their values go to `looking_at`."""
 
@@ -54,12 +54,11 @@ class AnalysisController(PageController, Generic[Study]):
         self.looking_at: dict[str, Any] = {}
         self._invitation = invitation
         view.form.edited.connect(self._set)
-        view.load_menu.addAction(_("Data file…"), partial(self._choose, self.read))
+        view.load_menu.addAction(_("Import files…"), self.ask_for_files)
         view.export_menu.addAction(_("Results as Excel, Word or PDF…"), self._export_results)
         session.replaced.connect(self._forget)
 
-    def read(self, study: Study | None, path: Path) -> tuple[Study, Sequence[Problem]]:
-        """Off the GUI thread: the study with this file's data, and what was skipped."""
+    def has_data(self) -> bool:
         raise NotImplementedError
 
     def fields(self, study: Study) -> Sequence[Field]:
@@ -68,40 +67,31 @@ class AnalysisController(PageController, Generic[Study]):
     def with_setting(self, study: Study, key: str, value: Any) -> Study:
         return study.but(settings=study.settings.but(**{key: value}))  # type: ignore[attr-defined]
 
-    def compute(self, study: Study, work: Work) -> dict[str, Any]:
-        """Off the GUI thread: the study's fields that hold the result, by name."""
+    def compute(self, file: ProjectFile, work: Work) -> dict[str, Any]:
+        """Off the GUI thread: fields of `Results`, by name."""
         raise NotImplementedError
 
-    def blocks(self, study: Study) -> Sequence[Block]:
+    def blocks(self, file: ProjectFile) -> Sequence[Block]:
         """A leading conclusion goes to the top of the page. With no blocks the page asks for a run."""
         raise NotImplementedError
 
-    def outdated(self, study: Study) -> bool:
+    def outdated(self, file: ProjectFile) -> bool:
         """Whether there is a result that no longer fits its inputs."""
         raise NotImplementedError
 
-    def add_input(self, name: str, read: Callable[[Study, Path], tuple[Study, Sequence[Problem]]]) -> None:
-        """Offer a further kind of file, such as temperatures, once the data is loaded."""
-
-        def into_study(study: Study | None, path: Path) -> tuple[Study, Sequence[Problem]]:
-            assert study is not None
-            return read(study, path)
-
-        self.view.load_menu.addAction(name, partial(self._choose, into_study))
-
-    def add_export(self, name: str, file: str, write: Callable[[Study, Path], object]) -> None:
+    def add_export(self, name: str, file: str, write: Callable[[ProjectFile, Path], object]) -> None:
         """`file` is the suggested name. `write` may raise a `Refusal`."""
 
         def export() -> None:
             suffix = Path(file).suffix
-            if (study := self.study) and (path := self._target(file, {suffix: suffix[1:].upper()})):
-                self._write(partial(write, study, path), path)
+            if path := self._target(file, {suffix: suffix[1:].upper()}):
+                self._write(partial(write, self.session.file, path), path)
 
         self.view.export_menu.addAction(name, export)
 
     @property
-    def study(self) -> Study | None:
-        study: Study | None = getattr(self.session.project, self.part)
+    def study(self) -> Study:
+        study: Study = getattr(self.session.project, self.part)
         return study
 
     def edit(self, label: str, study: Study) -> None:
@@ -120,49 +110,31 @@ class AnalysisController(PageController, Generic[Study]):
             message = N_("Nothing is named {name}. Similar names: {names}")
             self.show_problem(problem("no-name", message, name=name, names=near_names(name, list(names))))
 
-    def load(self, path: Path, read: Reader[Study] | None = None) -> None:
-        """Read the file, then run."""
+    def ask_for_files(self) -> None:
+        self.drop([])
 
-        def loaded(found: tuple[Study, Sequence[Problem]]) -> None:
-            study, self.problems = found
-            self.edit(_("Load {file}", file=path.name), study)
-            self.invalidate()
-            self._start(self.compute)
-
-        def reading(work: Work) -> tuple[Study, Sequence[Problem]]:
-            work.progress(_("Reading {file}", file=path.name))
-            return (read or self.read)(self.study, path)
-
-        self.session.run(reading, loaded, self.show_problem)
-
-    def drop(self, paths: list[Path]) -> None:
-        if len(paths) == 1:
-            self.load(paths[0])
-        else:
-            self.show_problem(problem("one-file", N_("Drop one file or one folder at a time.")))
-
-    def run(self, compute: Callable[[Study, Work], dict[str, Any]] | None = None) -> None:
+    def run(self, compute: Callable[[ProjectFile, Work], dict[str, Any]] | None = None) -> None:
         commit_typing()
         self.problems = ()
-        if self.study is None:
-            self._choose(self.read)
+        if self.has_data():
+            self.invalidate()
+            job = partial(compute or self.compute, self.session.file)
+            self.session.run(job, lambda results: self.session.keep(**results), self.show_problem)
         else:
-            self._start(compute or self.compute)
+            self.ask_for_files()
 
     def is_stale(self) -> bool:
-        return self.study is not None and self.outdated(self.study)
+        return self.has_data() and self.outdated(self.session.file)
 
     def refresh(self) -> None:
-        view, study = self.view, self.study
+        view = self.view
         view.show_problems(self.problems)
-        for action in view.load_menu.actions()[1:]:
-            action.setEnabled(study is not None)
-        blocks = list(self.blocks(study)) if study else []
+        blocks = list(self.blocks(self.session.file)) if self.has_data() else []
         view.export_button.setEnabled(bool(blocks) and not self.is_stale())
-        if study is None:
-            view.show_empty(self._invitation, _("Choose a file…"), partial(self._choose, self.read))
+        if not self.has_data():
+            view.show_empty(self._invitation, _("Import files…"), self.ask_for_files)
             return
-        view.form.show_fields(self.fields(study))
+        view.form.show_fields(self.fields(self.study))
         ready = _("The data is ready. Press Run to see the results here.")
         blocks = blocks or [Text(_("Working…") if self.session.computing.busy else ready)]
         if isinstance(blocks[0], Text) and blocks[0].style == "conclusion":
@@ -170,35 +142,15 @@ class AnalysisController(PageController, Generic[Study]):
             del blocks[0]
         view.document.show_blocks(blocks)
 
-    def _start(self, compute: Callable[[Study, Work], dict[str, Any]]) -> None:
-        def done(result: dict[str, Any]) -> None:
-            # Laid over the study as it is now, so that an edit made during the run is kept.
-            if self.study is not None:
-                self.edit(_("Run"), self.study.but(**result))
-
-        def refused(found: Problem) -> None:
-            self.problems = [found, *self.problems]
-            self.invalidate()
-
-        if (study := self.study) is not None:
-            self.invalidate()
-            self.session.run(partial(compute, study), done, refused)
-
     def _set(self, key: str, value: object) -> None:
         if key in self.viewing:
             self.looking_at[key] = value
             self.invalidate()
-        elif self.study is not None:
+        else:
             self.edit(_("Change a setting"), self.with_setting(self.study, key, value))
 
     def _forget(self) -> None:
         self.problems = ()
-
-    def _choose(self, read: Reader[Study]) -> None:
-        from wcdesk.storage.importing.files.loading import FILE_PATTERNS
-
-        if path := choose_to_open(self.view, _("Load a file"), _("Data files") + f" ({FILE_PATTERNS})"):
-            self.load(path, read)
 
     def _target(self, file: str, kinds: dict[str, str]) -> Path | None:
         return choose_to_save(self.view, _("Export"), file, kinds)
@@ -210,9 +162,10 @@ class AnalysisController(PageController, Generic[Study]):
     def _export_results(self) -> None:
         title = self.view.title.text()
         path = self._target(title, {".xlsx": _("Excel workbook"), ".docx": "Word", ".pdf": "PDF"})
-        if path is None or self.study is None:
+        if path is None:
             return
         from wcdesk.controllers.printout import write_file
 
         subtitle = _("Simulated data") if self.simulated else ""
-        self._write(partial(write_file, [Title(title, subtitle), *self.blocks(self.study)], path), path)
+        blocks = [Title(title, subtitle), *self.blocks(self.session.file)]
+        self._write(partial(write_file, blocks, path), path)

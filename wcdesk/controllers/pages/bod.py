@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
+from wcdesk.controllers.pages.loader import AnalysisController, exportable, translated
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem

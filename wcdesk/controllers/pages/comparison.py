@@ -77,7 +77,7 @@ class ComparisonController(TabbedController):
     def _one_model(self, study: PlantStudy) -> tuple[list[Choice], list[Block]]:
         names = report.ranked(study)
         name = self.looked_at("model", names)
-        model, observed = study.models[name], measured(self.node, self.session.results)
+        model, observed = study.models[name], measured(self.node, self.session.results.nodes)
         options = [Choice("model", _("Model"), name, {name: model_name(name) for name in names})]
         if self.view.tab == "errors":
             return options, backtest.residual_blocks(model, observed)
@@ -98,7 +98,7 @@ class ComparisonController(TabbedController):
 
     def _all_plants(self) -> list[Block]:
         session = self.session
-        every = studies(session.project, session.results)
+        every = studies(session.project, session.results.nodes)
         plants = [(plant, study) for plant, study in every if plant.id not in session.stale]
         blocks: list[Block] = [report.choice_table(plants), *report.verdict_tables(plants)] if plants else []
         blocks += report.kge_note(plants, session.project.settings.thresholds)

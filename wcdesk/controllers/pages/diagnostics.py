@@ -62,7 +62,7 @@ class DiagnosticsController(TabbedController):
         view.document.show_blocks(blocks)
 
     def _links(self) -> list[Link]:
-        node, links = self.node.id, report.links(self.session.project, self.session.results)
+        node, links = self.node.id, report.links(self.session.project, self.session.results.nodes)
         return [link for link in links if node in (link.plant.id, link.lag.supply)]
 
     def _lags(self, links: list[Link]) -> tuple[list[Choice], list[Block]]:
@@ -110,8 +110,10 @@ class DiagnosticsController(TabbedController):
 
     def _all_points(self) -> list[Block]:
         session = self.session
-        current = {node: result for node, result in session.results.items() if node not in session.stale}
+        current = {
+            node: result for node, result in session.results.nodes.items() if node not in session.stale
+        }
         blocks = report.tables(session.project, current)
-        if len(current) < len(session.results):
+        if len(current) < len(session.results.nodes):
             blocks.insert(0, Text(_("Points whose results are out of date are left out."), "warning"))
         return blocks

@@ -56,7 +56,12 @@ class ForecastController(TabbedController):
             super().run()
 
     def refresh(self) -> None:
-        project, results, view, plant = self.session.project, self.session.results, self.view, self.plant
+        project, results, view, plant = (
+            self.session.project,
+            self.session.results.nodes,
+            self.view,
+            self.plant,
+        )
         plants = project.included("discharge")
         names = {TOTAL: _("All plants together")} | {node.id: node.name for node in plants}
         view.show_choices(names, plant.id if plant else TOTAL)
@@ -87,7 +92,7 @@ class ForecastController(TabbedController):
         )
 
     def _problems(self, forecast: Forecast | None, plants: list[Node]) -> list[object]:
-        results = self.session.results
+        results = self.session.results.nodes
         found = [p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)]
         # A short record is no news, and must not push a late or failed plant out of view.
         found.sort(key=lambda problem: problem.code == "young")
@@ -113,7 +118,9 @@ class ForecastController(TabbedController):
             case "reasons":
                 return [Text(_("Reasons come from the combined model (auto). Switch it on in the settings."))]
             case "plants":
-                system = report.system_forecast(project, self.session.results) if self.plant else forecast
+                system = (
+                    report.system_forecast(project, self.session.results.nodes) if self.plant else forecast
+                )
                 if system is None or (self.plant and self.session.stale):
                     return [Text(_("There is no current forecast. Press Run."))]
                 return [*report.plant_tables(system), *report.capacity_tables(system)]

@@ -12,7 +12,7 @@ from wcdesk.analysis.maps import rain
 from wcdesk.analysis.maps.checks import usable_readings
 from wcdesk.analysis.maps.geography import grid_for
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
+from wcdesk.controllers.pages.loader import AnalysisController, exportable, translated
 from wcdesk.controllers.pages.positions import edit_positions
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, name_field, translated
+from wcdesk.controllers.pages.loader import AnalysisController, exportable, name_field, translated
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.mapping import MEASURE_NAMES

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, name_field, translated
+from wcdesk.controllers.pages.loader import AnalysisController, exportable, name_field, translated
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem
@@ -87,7 +87,7 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
     def _from_nodes(self, study: MonthlyStudy) -> MonthlyStudy:
         from wcdesk.storage.importing.records.monthly import from_nodes
 
-        return from_nodes(study, self.session.project, self.session.results)
+        return from_nodes(study, self.session.project, self.session.results.nodes)
 
     def _use_nodes(self) -> None:
         def gathered(study: MonthlyStudy) -> None:

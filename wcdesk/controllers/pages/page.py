@@ -76,7 +76,7 @@ class PageController(QObject):
     @property
     def result(self) -> NodeResult:
         """The picked point's, which a page that needs results always has. It may be stale."""
-        return self.session.results[self.node.id]
+        return self.session.results.nodes[self.node.id]
 
     @property
     def settled(self) -> bool:
@@ -127,7 +127,9 @@ class PageController(QObject):
         elif not (self.choices if self.picks else session.project.included("discharge")):
             text = _("No discharge point is included. Add or include one in the system diagram.")
             show(text, _("Go to the system diagram"), lambda: session.page_wanted.emit("system"))
-        elif self.needs == "data" or (self.node.id in session.results if self.picks else session.results):
+        elif self.needs == "data" or (
+            self.node.id in session.results.nodes if self.picks else session.results.nodes
+        ):
             return True
         elif session.computing.busy:
             show(_("Working. The results appear here as each point finishes."))

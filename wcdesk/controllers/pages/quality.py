@@ -64,7 +64,7 @@ class QualityController(PageController):
         return _("{name} ({count} to check)", name=node.name, count=count) if count else node.name
 
     def is_stale(self) -> bool:
-        return self.node.id in self.session.results and self.node.id in self.session.stale
+        return self.node.id in self.session.results.nodes and self.node.id in self.session.stale
 
     def refresh(self) -> None:
         view, node, tab = self.view, self.node, self.view.tabs.currentIndex()
@@ -72,7 +72,7 @@ class QualityController(PageController):
             text = _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
             view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
             return
-        review, result = self._review(node), self.session.results.get(node.id)
+        review, result = self._review(node), self.session.results.nodes.get(node.id)
         elsewhere = [
             other.node.name for other in self._reviews() if other.to_check and other.node is not node
         ]
@@ -101,7 +101,7 @@ class QualityController(PageController):
             view.remove_event_button.setEnabled(False)
 
     def _review(self, node: Node) -> Review:
-        return Review.of(node, self.session.results)
+        return Review.of(node, self.session.results.nodes)
 
     def _reviews(self) -> list[Review]:
         return [self._review(node) for node in self.choices]

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.pages.prepared import PreparedController
 from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
-from wcdesk.model.office import APPENDIX_NAMES
 from wcdesk.model.project import ProjectFile
 from wcdesk.reports.report import report_blocks
 from wcdesk.views.form import Check, Notes, Several, Words
@@ -30,11 +30,11 @@ class ReportController(PreparedController[list[Page]]):
         view.allow_output(False)
 
     def prepare(self, file: ProjectFile) -> list[Page]:
-        return lay_out(report_blocks(file))
+        return lay_out(report_blocks(file, APPENDICES))
 
     def show(self, content: list[Page] | None) -> None:
         view, office = self.view, self.session.project.office
-        appendices = {key: _(name) for key, name in APPENDIX_NAMES.items()}
+        appendices = {appendix.id: _(appendix.title) for appendix in APPENDICES}
         view.form.show_fields(
             [
                 Words("name", _("Office name"), office.name),

@@ -58,7 +58,12 @@ class SystemController(PageController):
         return self._find(self.session.node_id)
 
     def refresh(self) -> None:
-        view, project, results, node = self.view, self.session.project, self.session.results, self.selected
+        view, project, results, node = (
+            self.view,
+            self.session.project,
+            self.session.results.nodes,
+            self.selected,
+        )
         view.arrange_button.setEnabled(any(other.position for other in project.nodes))
         if not project.nodes:
             self.ask_for_data()
@@ -80,7 +85,7 @@ class SystemController(PageController):
         view.delete_button.setVisible(node is not None)
 
     def _problems(self) -> Iterator[str]:
-        project, results = self.session.project, self.session.results
+        project, results = self.session.project, self.session.results.nodes
         if not project.included("discharge"):
             yield _("No discharge point is included, so there is nothing to forecast. Import or include one.")
         for node in project.nodes:
@@ -105,7 +110,7 @@ class SystemController(PageController):
         if node.role == "discharge":
             if supplies := self._names("supply"):
                 linked = tuple(supplies) if node.supplies is None else node.supplies
-                lags = system.lag_texts(node, self.session.results)
+                lags = system.lag_texts(node, self.session.results.nodes)
                 names = {
                     key: f"{name} · {lags[key]}" if key in lags else name for key, name in supplies.items()
                 }

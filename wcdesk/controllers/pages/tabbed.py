@@ -31,7 +31,7 @@ class TabbedController(PageController):
     def only_assumptions_changed(self) -> bool:
         session = self.session
         return bool(session.stale) and all(
-            node in session.results and session.results[node].inputs == case.inputs_digest
+            node in session.results.nodes and session.results.nodes[node].inputs == case.inputs_digest
             for node, case in cases(session.project).items()
         )
 

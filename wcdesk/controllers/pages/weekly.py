@@ -75,7 +75,7 @@ class WeeklyController(PreparedController[Week]):
             self._forecast()
 
     def is_stale(self) -> bool:
-        return bool(self.session.results and self.session.stale) and not self.session.computing.busy
+        return bool(self.session.results.nodes and self.session.stale) and not self.session.computing.busy
 
     def prepare(self, file: ProjectFile) -> Week:
         return week(file)

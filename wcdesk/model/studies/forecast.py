@@ -6,6 +6,7 @@ from typing import Literal
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem
 from wcdesk.model.series import after
+from wcdesk.model.staleness import Result
 from wcdesk.model.studies.diagnostics import Diagnostics, Lag
 from wcdesk.model.studies.quality import Quality
 from wcdesk.model.value import Numbers, Value, rounded
@@ -150,9 +151,7 @@ class PlantStudy(Value):
     """One for each day of the expected scenario."""
 
 
-class NodeResult(Value):
-    inputs: str
-    """Fingerprint of the records and settings behind it."""
+class NodeResult(Result):
     assumptions: str = ""
     """Fingerprint of the rain outlook, what-if and pinned forecaster behind it."""
     quality: Quality | None = None

@@ -8,7 +8,8 @@ import numpy as np
 from wcdesk.analysis.return_flow.balance.ledger import SECONDS_A_DAY, Ledger, percent
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
 from wcdesk.model.value import Bools
 from wcdesk.reports.document.blocks import (
@@ -35,7 +36,7 @@ CHARTED_MONTHS = 60
 Periods = Sequence[tuple[str, Bools]]
 
 
-def _has_balance(project: Project, current: Results) -> bool:
+def _has_balance(project: Project, current: NodeResults) -> bool:
     """Not until every flow has been screened, as one wild reading would spoil the sums."""
     screened = all(node.id in current for node in project.included("discharge", "supply"))
     return screened and any(len(plant.series) for plant in project.included("discharge"))
@@ -148,7 +149,7 @@ def _plants(ledger: Ledger) -> list[Block]:
     ]
 
 
-def dry_bound(project: Project, current: Results) -> float | None:
+def dry_bound(project: Project, current: NodeResults) -> float | None:
     """In m3/s: the lowest that the total's 95% range reaches in the coming days if no rain falls."""
     total = total_forecast(project, current, "dry")
     return min(day.lower95 for day in total.scenario.days) / SECONDS_A_DAY if total else None
@@ -242,7 +243,7 @@ def _conclusion(ledger: Ledger, on_screen: bool) -> Text:
     return Text(" ".join(parts) or _("No day of the last year has a value for every plant."), "conclusion")
 
 
-def appendix(project: Project, results: Results, on_screen: bool = False) -> list[Block]:
+def appendix(project: Project, results: NodeResults, on_screen: bool = False) -> list[Block]:
     """The conclusion comes first. Paper gets the last twelve months' figures, the screen every month's."""
     if not _has_balance(project, results):
         return []

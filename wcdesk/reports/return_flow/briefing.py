@@ -74,7 +74,7 @@ class Briefing:
 
     def __init__(self, file: ProjectFile) -> None:
         self.file, self.project = file, file.project
-        self.results = current_results(file.project, file.results)
+        self.results = current_results(file.project, file.results.nodes)
         self.forecast = system_forecast(file.project, self.results)
         self.scorer = Scorer(file.project, self.results)
         self.previous = next(reversed(standing(file.issued, file.project.as_of)), None)

@@ -6,7 +6,8 @@ from itertools import cycle
 import numpy as np
 
 from wcdesk.model.language import _, long_date
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
 from wcdesk.model.settings import Thresholds
 from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy, Score
@@ -258,7 +259,7 @@ def period_note(study: PlantStudy) -> Text:
     return Text(note, "note")
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def appendix(project: Project, results: NodeResults) -> list[Block]:
     """Tables alone, which print quickly."""
     if not (plants := studies(project, results)):
         return []

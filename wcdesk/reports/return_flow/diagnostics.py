@@ -7,7 +7,8 @@ import numpy as np
 
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.diagnostics import Candidate, Decomposition, Diagnostics, Lag, Order
 from wcdesk.model.value import Floats
@@ -40,14 +41,14 @@ class Link(NamedTuple):
     order: Order | None
 
 
-def diagnosed(project: Project, results: Results) -> list[Diagnosed]:
+def diagnosed(project: Project, results: NodeResults) -> list[Diagnosed]:
     nodes = [
         node for node in project.included("supply") + project.included("discharge") if node.id in results
     ]
     return [(node, found) for node in nodes if (found := results[node.id].diagnostics)]
 
 
-def links(project: Project, results: Results) -> list[Link]:
+def links(project: Project, results: NodeResults) -> list[Link]:
     """By plant, the strongest first."""
     orders = {node.id: found.order for node, found in diagnosed(project, results)}
     return [
@@ -178,7 +179,7 @@ def lag_charts(lag: Lag) -> Row:
     )
 
 
-def lag_notes(project: Project, results: Results) -> list[Block]:
+def lag_notes(project: Project, results: NodeResults) -> list[Block]:
     plants = [(plant.name, study.lags) for plant, study in studies(project, results)]
     notes = []
     if names := [name for name, lags in plants if lags and all(lag.found is None for lag in lags)]:
@@ -188,7 +189,7 @@ def lag_notes(project: Project, results: Results) -> list[Block]:
     return [Text(note, "note") for note in notes]
 
 
-def tables(project: Project, results: Results) -> list[Block]:
+def tables(project: Project, results: NodeResults) -> list[Block]:
     if not (records := diagnosed(project, results)):
         return []
     found = links(project, results)
@@ -200,6 +201,6 @@ def tables(project: Project, results: Results) -> list[Block]:
     ]
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def appendix(project: Project, results: NodeResults) -> list[Block]:
     blocks = tables(project, results)
     return blocks and [*caveats(project, {}), *blocks]

@@ -9,8 +9,9 @@ from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.total import chance_above, total_forecast
 from wcdesk.model.language import _, short_date
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
 from wcdesk.model.rain_entry import rain_text
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import Assumptions
 from wcdesk.model.studies.forecast import (
@@ -114,7 +115,7 @@ class Forecast:
 
 def _gathered(
     project: Project,
-    results: Results,
+    results: NodeResults,
     name: str,
     plants: list[Studied],
     scenarios: dict[ScenarioKind, Scenario],
@@ -144,7 +145,7 @@ def _gathered(
     )
 
 
-def plant_forecast(project: Project, results: Results, plant: Node) -> Forecast | None:
+def plant_forecast(project: Project, results: NodeResults, plant: Node) -> Forecast | None:
     """None for a plant that has not been studied, failed, or is too far behind."""
     study = results[plant.id].study if plant.id in results else None
     if study is None or not study.scenarios:
@@ -152,7 +153,7 @@ def plant_forecast(project: Project, results: Results, plant: Node) -> Forecast 
     return _gathered(project, results, plant.name, [(plant, study)], study.scenarios)
 
 
-def system_forecast(project: Project, results: Results) -> Forecast | None:
+def system_forecast(project: Project, results: NodeResults) -> Forecast | None:
     # Finding the date reads every record, so it is done once and not for each scenario.
     project = project.but(settings=project.settings.but(as_of=project.as_of))
     totals = {kind: total for kind in SCENARIO_NAMES if (total := total_forecast(project, results, kind))}
@@ -290,7 +291,7 @@ def _section(project: Project, forecast: Forecast) -> list[Block]:
     ]
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def appendix(project: Project, results: NodeResults) -> list[Block]:
     """Every plant's forecast, or why it has none."""
     blocks: list[Block] = []
     for plant in project.included("discharge"):

@@ -2,7 +2,8 @@
 
 from wcdesk import __version__
 from wcdesk.model.language import _
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.reports.document.blocks import Block, Cell, Column, Table, Text
 from wcdesk.reports.return_flow.words import model_name, studies
 
@@ -31,7 +32,7 @@ def _steps(project: Project) -> list[str]:
     ]
 
 
-def _plant_table(project: Project, results: Results) -> Table:
+def _plant_table(project: Project, results: NodeResults) -> Table:
     headings = _("Plant"), _("Model in use"), _("Learned up to"), _("Last full comparison"), _("Supply lags")
     rows: list[list[Cell]] = []
     for plant, study in studies(project, results):
@@ -69,6 +70,6 @@ def _settings_table(project: Project) -> Table:
     return Table(_("Settings used"), [Column(_("Setting")), Column(_("Value"))], rows)
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def appendix(project: Project, results: NodeResults) -> list[Block]:
     steps = [Text(step, "subpoint") for step in _steps(project)]
     return [*steps, _plant_table(project, results), _settings_table(project)]

@@ -7,8 +7,9 @@ from datetime import date
 import numpy as np
 
 from wcdesk.model.language import _
-from wcdesk.model.node import CORRECTION_NAMES, UNITS, Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.node import CORRECTION_NAMES, Node
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.quality import FILL_NAMES, OUTCOME_NAMES, RULE_NAMES, Flag, Quality
 from wcdesk.reports.document.blocks import (
@@ -48,7 +49,7 @@ class Review:
     flags: tuple[Flag, ...]
 
     @classmethod
-    def of(cls, node: Node, results: Results) -> "Review":
+    def of(cls, node: Node, results: NodeResults) -> "Review":
         quality = results[node.id].quality if node.id in results else None
         settled = frozenset(day for day, c in node.decisions.items() if c.kind in PERSONAL)
         # A flag on a value that the source has since corrected no longer applies.
@@ -136,7 +137,7 @@ def record_chart(review: Review, gauge: Node | None) -> Chart:
         days, notes = [event.day for event in node.events], [event.text for event in node.events]
         floor = np.full(len(days), known.min() if known.size else 0)
         layers.append(Points(_dates(days), floor, _("Event notes"), "third", notes))
-    return Chart("", layers, y_label=_(UNITS[node.role]))
+    return Chart("", layers, y_label=_(node.quantity.unit))
 
 
 def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Table:
@@ -167,7 +168,7 @@ def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Ta
         )
         for f in flags
     ]
-    return Table("", columns, rows, _(UNITS[review.node.role]))
+    return Table("", columns, rows, _(review.node.quantity.unit))
 
 
 def gap_map(reviews: Sequence[Review]) -> Chart:
@@ -273,7 +274,7 @@ def events_table(nodes: Sequence[Node]) -> Table:
     return Table(_("Event notes"), [Column(_("Date")), Column(_("Point")), Column(_("Note"))], rows)
 
 
-def appendix(project: Project, results: Results) -> list[Block]:
+def appendix(project: Project, results: NodeResults) -> list[Block]:
     nodes = [node for node in project.nodes if node.included and len(node.series)]
     reviews = [Review.of(node, results) for node in nodes]
     log = log_table(reviews)

@@ -7,8 +7,10 @@ from datetime import date
 import numpy as np
 
 from wcdesk.model.language import _, language
-from wcdesk.model.node import ROLE_NAMES, UNITS, Node, Role
-from wcdesk.model.project import Project, Results
+from wcdesk.model.node import ROLE_NAMES, Node, Role
+from wcdesk.model.project import Project
+from wcdesk.model.quantities import FLOW_UNIT
+from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
 from wcdesk.reports.document.blocks import Chart, Column, Line, Points, Surface, Table
 
@@ -60,7 +62,7 @@ def period(first: date, last: date) -> str:
     return f"{_day(first)} ~ {_day(last)}"
 
 
-def _mean(node: Node, results: Results) -> float | None:
+def _mean(node: Node, results: NodeResults) -> float | None:
     """Without the faults that the last run found: one totaliser jump can outweigh a year of flow."""
     quality = results[node.id].quality if node.id in results else None
     values = node.series.with_values(quality.replaced_days if quality else {}).values
@@ -73,7 +75,7 @@ def _node_card(project: Project, node: Node, mean: float | None) -> Card:
     if mean is not None:
         amount = Column("", 0 if node.role in COLUMN_X else 1).text(mean)
         lines = (
-            _("Mean {amount} {unit}", amount=amount, unit=_(UNITS[node.role])),
+            _("Mean {amount} {unit}", amount=amount, unit=_(node.quantity.unit)),
             period(series.start, series.end),
         )
     gauged = node.role in COLUMN_X and project.fully_gauged(node)
@@ -96,7 +98,7 @@ def _folded(nodes: list[Node], means: dict[str, float | None]) -> tuple[list[Nod
 def _group_card(name: str, members: list[Node], means: dict[str, float | None]) -> Card:
     role, counted = members[0].role, [means[node.id] or 0 for node in members if node.included]
     lines = (
-        _("Sum of means {amount} {unit}", amount=Column("").text(sum(counted)), unit=_(UNITS[role])),
+        _("Sum of means {amount} {unit}", amount=Column("").text(sum(counted)), unit=_(FLOW_UNIT)),
         _("{count} points; click to open", count=len(members)),
     )
     return Card(
@@ -104,7 +106,7 @@ def _group_card(name: str, members: list[Node], means: dict[str, float | None]) 
     )
 
 
-def _cards(project: Project, results: Results, selected: str) -> tuple[list[Card], float]:
+def _cards(project: Project, results: NodeResults, selected: str) -> tuple[list[Card], float]:
     nodes = {node.id: node for node in project.nodes}
     means = {node.id: _mean(node, results) for node in project.nodes}
     columns = {}
@@ -135,7 +137,7 @@ def _cards(project: Project, results: Results, selected: str) -> tuple[list[Card
     return [replace(c, x=xy[0], y=xy[1]) if (xy := places.get(c.key)) else c for c in cards], height
 
 
-def lag_texts(plant: Node, results: Results) -> dict[str, str]:
+def lag_texts(plant: Node, results: NodeResults) -> dict[str, str]:
     """By supply id: the lags that the user has set, and those that the last run found."""
     study = results[plant.id].study if plant.id in results else None
     found = {lag.supply: lag.best for lag in study.lags if lag.chosen == lag.best} if study else {}
@@ -143,7 +145,7 @@ def lag_texts(plant: Node, results: Results) -> dict[str, str]:
     return {supply: _("{days} d later", days=lag) if lag else _("Same day") for supply, lag in lags}
 
 
-def diagram(project: Project, results: Results, selected: str) -> Diagram:
+def diagram(project: Project, results: NodeResults, selected: str) -> Diagram:
     """A group's links stand for those of its members, and show the lags of the selected one."""
     cards, height = _cards(project, results, selected)
     groups = {member: card.key for card in cards for member in card.members}
@@ -187,7 +189,7 @@ def timeline(project: Project) -> Chart:
     return Chart(_("Record periods"), [ground, Line(x, y, _("Record")), Points(x, y)], y_names=names)
 
 
-def points_table(project: Project, results: Results) -> Table:
+def points_table(project: Project, results: NodeResults) -> Table:
     headings = [_("Point"), _("Kind"), _("Group"), _("Mean"), _("Capacity"), _("Record"), _("Status")]
 
     def status(node: Node) -> str:

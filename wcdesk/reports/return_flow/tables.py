@@ -5,7 +5,8 @@ import pandas as pd
 
 from wcdesk.analysis.return_flow.total import chance_above
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.studies.forecast import BOUNDS, PlantStudy
 from wcdesk.model.value import rounded
 from wcdesk.reports.return_flow.words import studies
@@ -21,7 +22,7 @@ def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
     return table.assign(**{name: True for name, applies in marks.items() if applies})
 
 
-def forecast_table(project: Project, results: Results) -> pd.DataFrame:
+def forecast_table(project: Project, results: NodeResults) -> pd.DataFrame:
     rows = []
     for plant, study in studies(project, results):
         for name, model in study.models.items():
@@ -39,7 +40,7 @@ def forecast_table(project: Project, results: Results) -> pd.DataFrame:
     return labelled(pd.DataFrame(rows, columns=FORECAST_COLUMNS).round(4), project)
 
 
-def score_table(project: Project, results: Results) -> pd.DataFrame:
+def score_table(project: Project, results: NodeResults) -> pd.DataFrame:
     rows = [
         {"node": plant.name, "model": name}
         | score.model_dump(exclude={"why"})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from wcdesk.analysis.return_flow.issuing import Scorer, new_flags
 from wcdesk.analysis.return_flow.study import comparison_due
 from wcdesk.model.language import _
-from wcdesk.model.node import UNITS, Node
+from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.quality import OUTCOME_NAMES, RULE_NAMES, Flag
 from wcdesk.reports.document.blocks import Block, Cell, Column, Table, Text
@@ -36,7 +36,7 @@ def flag_table(flags: list[tuple[Node, Flag]]) -> Table:
     ]
     rows: list[list[Cell]] = [
         [
-            *(node.name, flag.day, flag.value, _(UNITS[node.role])),
+            *(node.name, flag.day, flag.value, _(node.quantity.unit)),
             *(", ".join(_(RULE_NAMES[rule]) for rule in flag.rules), _(OUTCOME_NAMES[flag.outcome])),
         ]
         for node, flag in flags

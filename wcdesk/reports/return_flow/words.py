@@ -2,7 +2,8 @@
 
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.settings import FORECASTER_NAMES
 from wcdesk.model.studies.forecast import PlantStudy
 from wcdesk.reports.document.blocks import Block, Cell, Text
@@ -11,7 +12,7 @@ Studied = tuple[Node, PlantStudy]
 SMALLEST_P = 0.001
 
 
-def studies(project: Project, results: Results) -> list[Studied]:
+def studies(project: Project, results: NodeResults) -> list[Studied]:
     plants = [plant for plant in project.included("discharge") if plant.id in results]
     return [(plant, study) for plant in plants if (study := results[plant.id].study)]
 
@@ -36,7 +37,7 @@ def observed_rain_warning(*shown: PlantStudy) -> list[Block]:
     return [Text(warning, "warning")]
 
 
-def caveats(project: Project, results: Results) -> list[Block]:
+def caveats(project: Project, results: NodeResults) -> list[Block]:
     """The labels that a printed section carries."""
     simulated = [Text(_("Simulated data: no real facility is described."), "warning")] * project.simulated
     return [*simulated, *observed_rain_warning(*(study for plant, study in studies(project, results)))]

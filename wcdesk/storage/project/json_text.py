@@ -25,9 +25,9 @@ def pieces(part: object) -> Iterator[bytes]:
         for start in range(0, len(part), rows):
             yield b"," * bool(start) + to_json(part[start : start + rows].tolist(), inf_nan_mode="null")[1:-1]
         yield b"]"
-    elif isinstance(part, Value):
+    elif isinstance(part, Value) or (isinstance(part, dict) and all(type(key) is str for key in part)):
         yield b"{"
-        for index, (name, field) in enumerate(part):
+        for index, (name, field) in enumerate(part.items() if isinstance(part, dict) else part):
             yield b"," * bool(index) + to_json(name) + b":"
             yield from pieces(field)
         yield b"}"

@@ -16,12 +16,13 @@ from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.value import Value
-from wcdesk.storage.project import json_text
+from wcdesk.storage.project import json_text, version_2
 
 FORMAT = "wcdesk"
-MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = []
+MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = [version_2.migrate]
 """The first turns the plain data of version 1 into version 2, and so on. Long lists of numbers are arrays."""
 FIRST_DAY, LAST_DAY = date(1800, 1, 1), date(2999, 12, 31)
 MAX_MEGABYTES = 500
@@ -60,9 +61,15 @@ def _pieces(file: ProjectFile) -> Iterator[bytes]:
     yield f'{{"format": "{FORMAT}", "version": {version()},\n"project": '.encode()
     yield from json_text.pieces(file.project)
     yield b',\n"results": {'
-    for index, (node, result) in enumerate(file.results.items()):
+    for name, part in file.results:
+        if name != "nodes":
+            yield f'"{name}": '.encode()
+            yield from json_text.pieces(part)
+            yield b",\n"
+    yield b'"nodes": {'
+    for index, (node, result) in enumerate(file.results.nodes.items()):
         yield f"{',' if index else ''}\n{json.dumps(node)}: {result.for_saving().model_dump_json()}".encode()
-    yield b'},\n"issued": ['
+    yield b'}},\n"issued": ['
     for index, issue in enumerate(file.issued):
         yield f"{',' if index else ''}\n{issue.model_dump_json()}".encode()
     yield b"]}\n"
@@ -91,9 +98,12 @@ def decode(document: bytes | bytearray) -> ProjectFile:
     results, issued = plain.get("results"), plain.get("issued")
     if set(plain) != set(ProjectFile.model_fields) or type(results) is not dict or type(issued) is not list:
         raise damaged(", ".join(ProjectFile.model_fields))
+    if type(nodes := results.get("nodes")) is not dict:
+        raise damaged("results.nodes")
+    results["nodes"] = {node: _part(NodeResult, nodes.pop(node), f"results.{node}") for node in list(nodes)}
     return ProjectFile(
         project=_coherent(_part(Project, plain["project"], "project")),
-        results={node: _part(NodeResult, results.pop(node), f"results.{node}") for node in list(results)},
+        results=_part(Results, results, "results"),
         issued=tuple(_part(Issue, issue, f"issued.{index}") for index, issue in enumerate(issued)),
     )
 
@@ -134,7 +144,8 @@ def _coherent(project: Project) -> Project:
     if len({node.id for node in project.nodes}) < len(project.nodes):
         raise damaged("project.nodes.id")
     for node in project.nodes:
-        days = [node.raw.start, *node.decisions]
-        if min(days) < FIRST_DAY or max(days) > LAST_DAY or len(node.raw) > (LAST_DAY - days[0]).days + 1:
-            raise damaged(f"{node.name}: {min(days)} ~ {max(days)}")
+        for record in (node, *node.others.values()):
+            days, room = [record.raw.start, *record.decisions], (LAST_DAY - record.raw.start).days + 1
+            if min(days) < FIRST_DAY or max(days) > LAST_DAY or len(record.raw) > room:
+                raise damaged(f"{node.name}: {min(days)} ~ {max(days)}")
     return project

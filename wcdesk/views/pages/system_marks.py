@@ -19,6 +19,7 @@ LOOKS: dict[Role, tuple[str, str]] = {
     "discharge": ("waves-arrow-right", GREEN),
     "rain": ("weather-pouring", MUTED),
     "temperature": ("thermometer", MUTED),
+    "station": ("map-outline", MUTED),
 }
 NAME, SMALL = Type(14, bold=True), Type(12, colour=MUTED)
 

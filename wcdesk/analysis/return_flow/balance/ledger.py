@@ -9,7 +9,8 @@ import numpy as np
 from wcdesk.analysis.return_flow.balance.rain_part import dry_days, rain_derived
 from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.value import Bools, Floats
 
 SECONDS_A_DAY = 86_400
@@ -66,7 +67,7 @@ def percent(part: float | None, whole: float | None) -> float | None:
 class Ledger:
     """From the first day of any plant to the project's cut-off. The project must have a plant with data."""
 
-    def __init__(self, project: Project, current: Results) -> None:
+    def __init__(self, project: Project, current: NodeResults) -> None:
         self.project, self.results = project, current
         self.plants = [plant for plant in project.included("discharge") if len(plant.series)]
         linked = {supply.id for plant in self.plants for supply in project.supplies_of(plant)}

@@ -12,13 +12,13 @@ from wcdesk.analysis.return_flow.quality.screening import Screened, gather_evide
 from wcdesk.model.language import N_
 from wcdesk.model.node import Role
 from wcdesk.model.problem import refusal
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.studies.quality import Flag, Quality
 from wcdesk.model.value import Bools, Floats
 
 MIN_TRAINING_DAYS = 120
-POSSIBLE: dict[Role, tuple[float, float]] = {"rain": (0, 2000), "temperature": (-60, 60)}
 
 
 def marked(days: Sequence[date], start: date, length: int) -> Bools:
@@ -27,8 +27,7 @@ def marked(days: Sequence[date], start: date, length: int) -> Bools:
 
 def weather_values(role: Role, values: Floats) -> Floats:
     """Weather is never screened like a flow. Only impossible readings, such as the code -99, are blanked."""
-    low, high = POSSIBLE[role]
-    return np.where((low <= values) & (values <= high), values, np.nan)
+    return quantity(role).valid(values)
 
 
 def weather_quality(role: Role, series: DailySeries) -> Quality:

@@ -9,7 +9,8 @@ import numpy as np
 from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
-from wcdesk.model.project import Project, Results
+from wcdesk.model.project import Project
+from wcdesk.model.results import NodeResults
 from wcdesk.model.studies.monthly import MonthlyStudy, flow_nodes, nodes_fingerprint
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.stamps import UNKNOWN, stamp_of
@@ -191,7 +192,7 @@ def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
     return _entries([series.name for series in used], months), flow, problems
 
 
-def from_nodes(study: MonthlyStudy, project: Project, results: Results) -> MonthlyStudy:
+def from_nodes(study: MonthlyStudy, project: Project, results: NodeResults) -> MonthlyStudy:
     """Each supply and discharge point's mean measured day, month by month."""
     nodes = flow_nodes(project.nodes)
     if not nodes:

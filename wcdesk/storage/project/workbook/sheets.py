@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.model.language import _
-from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, UNITS, Node
+from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, Node
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.series import after
 from wcdesk.model.settings import FORECASTER_NAMES, Settings
@@ -40,7 +40,7 @@ def sheets_of(file: ProjectFile) -> list[Sheet]:
     studies = [
         (node, result.study)
         for node in project.nodes
-        if (result := file.results.get(node.id)) and result.study
+        if (result := file.results.nodes.get(node.id)) and result.study
     ]
     return [
         _system(project),
@@ -83,7 +83,7 @@ def _system(project: Project) -> Sheet:
 
 def _data(nodes: Sequence[Node]) -> Sheet:
     columns = [Column(_("Date"), 12, layout.DATA)] + [
-        Column(f"{node.name}\n({_(UNITS[node.role])})", 16, layout.series_key(index))
+        Column(f"{node.name}\n({_(node.quantity.unit)})", 16, layout.series_key(index))
         for index, node in enumerate(nodes)
     ]
 

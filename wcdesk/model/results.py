@@ -1,0 +1,14 @@
+"""The results of every analysis. They are outside undo, and `staleness` says whether they still fit."""
+
+from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.value import Value
+
+NodeResults = dict[str, NodeResult]
+"""By node id."""
+
+
+class Results(Value):
+    nodes: NodeResults = {}
+
+    def with_nodes(self, nodes: NodeResults) -> "Results":
+        return self.but(nodes=self.nodes | nodes)

@@ -1,0 +1,16 @@
+"""From format 1 to format 2, on plain data. Fields that are new and have a default need no step."""
+
+from typing import Any
+
+from wcdesk.storage.project.version_2 import results
+
+STEPS = [
+    results.into_one_store,
+]
+"""Each changes the whole document in place."""
+
+
+def migrate(document: dict[str, Any]) -> dict[str, Any]:
+    for step in STEPS:
+        step(document)
+    return document
