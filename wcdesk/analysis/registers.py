@@ -3,8 +3,12 @@
 Times are seconds since 1970 and rise. Readings have no blanks.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
+from wcdesk.analysis.register_faults import screen
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Bools, Floats, Ints
 
@@ -41,29 +45,42 @@ def _days_from(clock: int, seconds: Ints) -> Ints:
     return (seconds - clock - 31) // DAY
 
 
-def usage(seconds: Ints, values: Floats, edges: Ints, intervals: Ints) -> Floats:
-    """The rise from each edge to the next. `intervals` say when each reading's successor is due.
+class Levels(NamedTuple):
+    """A register at each edge of some periods. It is blank at an edge that lies in a gap."""
 
-    An edge between two consecutive readings is interpolated. One in a gap is unknown, as is a fall.
-    """
+    shown: Floats
+    totals: Floats
+    """Running on where the register rolled over or restarted."""
+    breaks: Floats
+    """Between two edges that have the same count of these, the difference of the totals is the usage."""
+
+    @property
+    def usage(self) -> Floats:
+        return np.where(np.diff(self.breaks) == 0, np.diff(self.totals), np.nan)
+
+
+def levels_at(
+    seconds: Ints, values: Floats, edges: Ints, intervals: Ints, replaced: Sequence[int] = ()
+) -> Levels:
+    """An edge between two consecutive readings is interpolated. `intervals` say when each next is due."""
     if (clock := daily_restart(seconds, values)) is None:
-        broken = np.diff(values) < 0
+        kept, carried, broken = screen(seconds, values, replaced)
+        seconds, values, intervals = seconds[kept], values[kept], intervals[kept]
     else:
-        seconds, values, intervals, broken = _running_on(seconds, values, intervals, clock)
-    consecutive = np.diff(seconds) <= 1.5 * intervals[:-1]
+        seconds, values, intervals, carried, broken = _running_on(seconds, values, intervals, clock)
+    consecutive = (np.diff(seconds) <= 1.5 * intervals[:-1]) & ~broken
     before = np.clip(np.searchsorted(seconds, edges, "right") - 1, 0, None)
     readable = (seconds[before] == edges) | (
         (seconds[before] < edges) & np.append(consecutive, False)[before]
     )
-    levels = np.where(readable, np.interp(edges, seconds, values), np.nan)
-    breaks = np.interp(edges, seconds, np.r_[0, np.cumsum(broken)])
-    return np.where(np.diff(breaks) == 0, np.diff(levels), np.nan)
+    totals = np.where(readable, np.interp(edges, seconds, values + carried), np.nan)
+    return Levels(totals - carried[before], totals, np.interp(edges, seconds, np.r_[0, np.cumsum(broken)]))
 
 
 def _running_on(
     seconds: Ints, values: Floats, intervals: Ints, clock: int
-) -> tuple[Ints, Floats, Ints, Bools]:
-    """A day's total so far as a total that runs on, and the steps over which it is unknown."""
+) -> tuple[Ints, Floats, Ints, Floats, Bools]:
+    """A day's total so far, with what the earlier days add to it and the steps over which it is unknown."""
     interval = intervals[0]
     if (seconds[0] - interval - clock) % DAY == 0:
         seconds, values, intervals = (
@@ -81,4 +98,4 @@ def _running_on(
         clock + interval == DAY
     ):  # The row for 23:00 holds the whole day, so rows are stamped at their start.
         seconds = seconds + interval
-    return seconds, values + np.r_[0, np.cumsum(carried)], intervals, broken
+    return seconds, values, intervals, np.r_[0, np.cumsum(carried)], broken

@@ -1,11 +1,12 @@
 """The one resampler: readings at any pace to one value an hour, a day or a month."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from wcdesk.analysis.registers import usage
+from wcdesk.analysis.registers import Levels, levels_at
 from wcdesk.model.mapping import Measure
 from wcdesk.model.series import DAY, HOUR, DailySeries
 from wcdesk.model.value import Floats, Ints
@@ -29,6 +30,8 @@ class Resampled:
 
     start: np.datetime64
     values: Floats
+    register: Levels | None = None
+    """Of a running total, from the start of the first period to the end of the last."""
 
     @property
     def periods(self) -> np.ndarray:
@@ -46,11 +49,13 @@ def resample(
     *,
     ending: bool = False,
     coverage: float | None = None,
+    replaced: Sequence[int] = (),
 ) -> Resampled:
     """A rate's mean over time, an amount's sum or a register's rise, from the first value to the last.
 
     `times` rise, and are the ends of their intervals if `ending`. `coverage` replaces the share of a period
-    that readings must cover; with 0 they are samples, and count alike.
+    that readings must cover; with 0 they are samples, and count alike. `replaced` are the seconds since 1970
+    around which a register is said to have been changed.
     """
     known, unit = np.isfinite(values), _DATE_UNITS[step]
     if not known.any():
@@ -66,7 +71,8 @@ def resample(
         seconds = np.where(daily, midnights + DAY, np.where(np.abs(seconds - hours) <= slack, hours, seconds))
         last = np.append(seconds[:-1] < np.minimum.accumulate(seconds[::-1])[::-1][1:], True)
         periods, edges = _periods(seconds[0], max(seconds[-1] - 1, seconds[0]), unit)
-        return Resampled(periods[0], usage(seconds[last], values[last], edges, widths[last]))
+        register = levels_at(seconds[last], values[last], edges, widths[last], replaced)
+        return Resampled(periods[0], register.usage, register)
 
     starts = np.where(daily, midnights, seconds - widths * backward + slack)
     if step == "hour" and widths.max() > HOUR:
