@@ -105,6 +105,8 @@ class Line:
 class Points(Line):
     names: Sequence[str] = ()
     """Written beside the points."""
+    values: np.ndarray | None = None
+    """Colour the points as the chart's surface would be coloured."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +141,10 @@ class Surface:
     label: str = ""
     classes: Sequence[str] = ()
     """Names for the values 0, 1, 2..., shown as a legend instead of the colour bar."""
+    levels: Sequence[float] = ()
+    """Draw bands of colour between labelled contours at these values, instead of cells."""
+    outline: np.ndarray | None = None
+    """The x and y of closed rings, each ended by a blank. The bands are cut to them."""
 
 
 Layer = Line | Points | Bars | Band | Level | Surface

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Band, Bars, Chart, Layer, Level, Points, Surface
-from wcdesk.views.charts import axes, marks
+from wcdesk.views.charts import axes, maps, marks
 from wcdesk.views.charts.axes import Span, Ticks, hangs, numbers
 from wcdesk.views.lettering import CENTRE, RIGHT, Type
-from wcdesk.views.theme import GRID, INKS, MUTED, PAPER, RULE
+from wcdesk.views.theme import GRID, MUTED, PAPER, RULE
 
 SWATCH = 26
 HANGING_SHARE = 0.25
@@ -123,7 +123,7 @@ class Drawing:
                 self._paint_layer(painter, layer)
         self._paint_names(painter)
         if self.chart.map:
-            self._paint_scale_bar(painter)
+            maps.draw_scale_bar(painter, self.area, self.x_span[1] - self.x_span[0], self.plain)
         painter.restore()
 
     def image(self, scale: float) -> QImage:
@@ -167,6 +167,8 @@ class Drawing:
             elif isinstance(layer, Bars):
                 hatched = len(self.standing) > 1 and not layer.hanging
                 marks.draw_bars(painter, x[:1] + 10, ys[:1] - 5, y + 5, 14, layer.ink, hatched)
+            elif isinstance(layer, Points) and layer.values is not None:
+                maps.draw_stations(painter, x[:1] + 10, ys[:1], np.zeros(1), (0, 1))
             elif isinstance(layer, Points):
                 marks.draw_points(painter, x[:1] + 10, ys[:1], layer.ink)
             else:
@@ -189,8 +191,8 @@ class Drawing:
 
     def _paint_colour_bar(self, painter: QPainter, surface: Surface) -> None:
         bar = QRectF(self.area.right() + 10, self.area.top(), 12, self.area.height())
-        painter.drawImage(bar, marks.ramp_image())
-        low, high = axes.extent([np.ravel(surface.values)])
+        painter.drawImage(bar, marks.ramp_image(surface.levels))
+        low, high = axes.extent([np.ravel(surface.levels or surface.values)])
         for at, text in axes.number_ticks((low, high), bar.height() / 36):
             y = bar.bottom() - (at - low) / (high - low) * bar.height()
             painter.fillRect(QRectF(bar.right(), y - 0.4, 3, 0.8), MUTED)
@@ -240,13 +242,18 @@ class Drawing:
         else:
             near = self._near(x := self.across(layer.x))
             x, y = x[near], self.down(layer.y)[near]
-            if isinstance(layer, Points):
+            if isinstance(layer, Points) and layer.values is not None and self.ramped:
+                maps.draw_stations(painter, x, y, layer.values[near], self.ramped.levels)
+            elif isinstance(layer, Points):
                 marks.draw_points(painter, x, y, layer.ink, rim=bool(self.surfaces))
             else:
                 marks.draw_line(painter, x, y, layer.ink)
 
     def _paint_surface(self, painter: QPainter, surface: Surface) -> None:
         if not np.size(surface.values):
+            return
+        if surface.levels:
+            maps.draw_contours(painter, surface, self.across, self.down, self.area, self.small)
             return
         x, y = self.across(axes.cell_edges(surface.x)), self.down(axes.cell_edges(surface.y))
         painter.save()
@@ -278,22 +285,10 @@ class Drawing:
                     continue
                 text = self.plain.elided(name, 140)
                 width, height = self.plain.width(text) + 4, self.plain.size + 3
-                for left in (x + 5, x - 5 - width):
+                for left in (x + 6, x - 6 - width):
                     box = QRectF(left, y - height / 2, width, height)
                     if self.area.contains(box) and not any(map(box.intersects, taken)):
                         taken.append(box)
                         painter.fillRect(box, QColor(255, 255, 255, 170))
                         self.plain.draw(painter, text, left + 2, y)
                         break
-
-    def _paint_scale_bar(self, painter: QPainter) -> None:
-        whole = self.x_span[1] - self.x_span[0]
-        metres = axes.round_step(whole / 10)
-        text = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
-        left, y, length = self.area.left() + 12, self.area.bottom() - 13, metres / whole * self.area.width()
-        box = QRectF(left - 5, y - 9, length + self.plain.width(text) + 16, 18)
-        painter.fillRect(box, QColor(255, 255, 255, 210))
-        painter.setPen(marks.pen(INKS["measured"].colour, 1.4))
-        ends = [QLineF(x, y - 4, x, y + 4) for x in (left, left + length)]
-        painter.drawLines([QLineF(left, y, left + length, y), *ends])
-        self.plain.draw(painter, text, left + length + 6, y)

@@ -1,6 +1,6 @@
 """Lines, symbols, bars, bands and surfaces, in page coordinates so that they keep their weight on paper."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -143,8 +143,21 @@ def _ramp() -> np.ndarray:
     return np.column_stack([np.interp(np.arange(256), stops, c) for c in _channels(RAMP).T]).astype(np.uint8)
 
 
-def ramp_image() -> QImage:
-    return _image(_ramp()[::-1, None])
+def band_colours(levels: Sequence[float]) -> np.ndarray:
+    """Of the bands between these levels. The darkest blue is left out, so that lines show on every band."""
+    return _ramp()[np.linspace(0, 215, len(levels) - 1).astype(int)]
+
+
+def ramp_image(levels: Sequence[float]) -> QImage:
+    return _image((band_colours(levels).repeat(40, axis=0) if levels else _ramp())[::-1, None])
+
+
+def rings_path(x: Floats, y: Floats) -> QPainterPath:
+    """Rings within rings are holes."""
+    path = QPainterPath()
+    for run in _runs(x, y):
+        path.addPolygon(QPolygonF(_points(x[run], y[run])))
+    return path
 
 
 def surface_image(surface: Surface) -> QImage:
