@@ -16,8 +16,8 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from benchmarks.timing import command, show, timed
+from wcdesk.analysis.maps.kriging import Kriging
 from wcdesk.analysis.maps.rain import rain_at
-from wcdesk.analysis.maps.system import Kriging
 from wcdesk.analysis.maps.variogram import fit_variogram, sample_variogram
 from wcdesk.model.studies.maps import SumMetric, Variogram
 from wcdesk.storage.importing.records.maps import read_stations
@@ -66,7 +66,7 @@ def against_pykrige() -> None:
     every = np.arange(len(xy))
     races = {
         "leave-one-out, 155 stations": (
-            lambda: Kriging(model, xy).leave_one_out(values)[0],
+            lambda: values + Kriging(model, xy).leave_one_out(values)[0],
             lambda: np.ravel([theirs(every != row).execute("points", *xy[row])[0] for row in every]),
         ),
         "100 x 100 grid, 155 stations": (
@@ -107,7 +107,8 @@ def against_gstat(folder: Path) -> None:
             Kriging(model, xy, here).predict(values, targets, there),
             points[[f"{key}_pred", f"{key}_var"]].T,
         )
-    gap("Meuse, leave-one-out", Kriging(spherical, xy).leave_one_out(values), loo[["loo_pred", "loo_var"]].T)
+    errors, variances = Kriging(spherical, xy).leave_one_out(values)
+    gap("Meuse, leave-one-out", [values + errors, variances], loo[["loo_pred", "loo_var"]].T)
     fitted = fit_variogram(sample_variogram(xy, values[None]), "spherical")
     show(
         "Meuse variogram (gstat: 0.0507, 0.5906, 897)",
@@ -131,7 +132,7 @@ def against_gstat(folder: Path) -> None:
         .set_index(["station", "date"])
         .loc[list(zip(loo.station, loo.date, strict=True)), "index"]
     )
-    gap("Seoul, one value out", kriging.leave_one_out(values)[0][rows], loo.leave_value_out)
+    gap("Seoul, one value out", (values + kriging.leave_one_out(values)[0])[rows], loo.leave_value_out)
     blocks = [np.flatnonzero(data.station == station) for station in loo.station]
     out = [
         kriging.leave_out(values, block)[0][block == row][0] for block, row in zip(blocks, rows, strict=True)

@@ -181,8 +181,8 @@ def _contest(contest: Contest, mapped: str) -> list[Block]:
     rows: list[list[Cell]] = [[_(METHOD_NAMES[m]), *(rmse.get((m, day)) for day in days)] for m in methods]
     strong = frozenset(row for row, method in enumerate(methods) if method == mapped)
     note = _(
-        "Each station was estimated with all of its readings left out and the trend learnt without it. "
-        "Ordinary kriging is kept unless another is clearly better; the mean is mapped when it wins."
+        "Each station was estimated with all of its readings left out, and with the trend and the variogram "
+        "fitted without it. Ordinary kriging is kept unless another method is clearly better."
     )
     return [
         Table(_("RMSE with one station left out"), columns, rows, strong_rows=strong),

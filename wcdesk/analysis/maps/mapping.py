@@ -23,7 +23,6 @@ from wcdesk.model.studies.maps import (
     Readings,
     SampleVariogram,
     Validation,
-    Variogram,
 )
 from wcdesk.model.value import Floats
 
@@ -90,9 +89,12 @@ def compare(
     # The slowest come last in the list, and should start first.
     outcomes = work.map(_("Validating the mapping methods"), _validate, jobs[::-1])[::-1]
     validations = tuple(found for found in outcomes if isinstance(found, Validation))
-    errors = {method: [found.errors for found in validations if found.method == method] for method in methods}
-    rivals = [method for method in methods if method != "mean" and len(errors[method]) == len(dated) > 0]
-    winner = rivals[preferred([np.concatenate(errors[method]) for method in rivals])] if rivals else "osk"
+    scored = {method: [found.errors for found in validations if found.method == method] for method in methods}
+    rivals = [method for method in methods if method != "mean" and len(scored[method]) == len(dated) > 0]
+    station = np.concatenate([np.flatnonzero(~np.isnan(job.readings.on(job.day))) for job in dated] or [[]])
+    station = np.unique(station, return_inverse=True)[1]
+    squares = [np.bincount(station, np.concatenate(scored[m]) ** 2) / np.bincount(station) for m in rivals]
+    winner = rivals[preferred(squares)] if rivals else "osk"
     problems = {str(found): found for found in outcomes if isinstance(found, Problem)}
     return Contest(
         fingerprint=study.contest_fingerprint,
@@ -103,7 +105,7 @@ def compare(
 
 
 def _chosen_fit(job: Job) -> tuple[Fit, list[Problem]]:
-    """`auto` gives way to ordinary kriging where its method cannot work, and to the mean where that wins."""
+    """`auto` gives way to ordinary kriging where its method cannot work."""
     plain, automatic = replace(job, method="mean"), job.settings.method == "auto"
     if job.level:
         message = N_("Every station has the same value, so the map has that value everywhere.")
@@ -114,13 +116,8 @@ def _chosen_fit(job: Job) -> tuple[Fit, list[Problem]]:
         if not automatic:
             raise
         found = replace(job, method="osk").fit()
-    model = found.validation.variogram
-    flat = job.method == "osk" and isinstance(model, Variogram) and not model.sill
-    if job.method == "mean" or (not flat and found.validation.rmse < plain_rmse(job.readings.on(job.day))):
+    if job.method == "mean" or found.validation.rmse < plain_rmse(job.readings.on(job.day)):
         return found, []
-    if automatic and not job.settings.variogram:
-        message = N_("Nearby stations are no more alike than distant ones, so their plain mean is mapped.")
-        return plain.fit(), [problem("map-pure-nugget", message, day=job.day or "")]
     message = N_("This method does no better than the stations' plain mean. Do not trust the map's pattern.")
     return found, [problem("map-no-better", message, day=job.day or "")]
 

@@ -1,4 +1,4 @@
-"""A method fitted to one date: a trend, the kriging of what it leaves, and their honest validation."""
+"""A method fitted to one date: a trend, the kriging of what it leaves, and their validation."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,19 +8,23 @@ import numpy as np
 
 from wcdesk.analysis.maps import trees
 from wcdesk.analysis.maps.covariance import Model
+from wcdesk.analysis.maps.kriging import Kriging
+from wcdesk.analysis.maps.posterior import Posterior
 from wcdesk.analysis.maps.scene import Scene, points_of
-from wcdesk.analysis.maps.system import Kriging
-from wcdesk.analysis.maps.variogram import MAX_LAG, fit_sum_metric, fit_variogram, sample_variogram
+from wcdesk.analysis.maps.variogram import MAX_LAG, fit_sum_metric, sample_variogram
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.model.studies.maps import MapSettings, Places, SampleVariogram, Validation, Variogram
 from wcdesk.model.value import Floats
 
-MAX_READINGS = 2000  # In one system of equations; in space-time the window of days shrinks to fit.
+USUAL_READINGS, MAX_READINGS = 500, 2000
+"""In one space-time system of equations. A large network gets two days, or what fits."""
 STATIONS_PER_TERM = 3
 MIN_FOR_TREES = 15
+FOLDS = 5
+VARIOGRAM_DRAWS = 100
 SURE, LIKELY = 2.5, 1.5  # Standard errors.
-LARGE_GAIN, MANY_ERRORS = 0.1, 30  # An RMSE this much lower, over so many errors, need only be likely.
+LARGE_GAIN, MANY_STATIONS = 0.1, 30  # An RMSE this much lower, at so many stations, need only be likely.
 
 Terms = Callable[[Floats], Floats]
 
@@ -29,47 +33,59 @@ Terms = Callable[[Floats], Floats]
 class Fit:
     validation: Validation
     sample: SampleVariogram
+    plausible: Sequence[Variogram]
+    """Draws from the variogram's posterior, where it has one."""
     predict: Callable[[Places], tuple[Floats, Floats]]
     """Estimates and standard errors."""
+
+
+@dataclass(frozen=True)
+class _Kriged:
+    """What the trend leaves, kriged."""
+
+    model: Model
+    errors: Floats
+    variances: Floats
+    """Of the mapped date's readings, each with its station left out."""
+    predict: Callable[[Floats, Floats], tuple[Floats, Floats]]
+    """Estimates and variances, from the targets and their drift."""
+    plausible: Sequence[Variogram] = ()
 
 
 def in_time(method: str) -> bool:
     return method.endswith("stk")
 
 
-def preferred(errors: Sequence[Floats]) -> int:
+def preferred(squared_errors: Sequence[Floats]) -> int:
     """The first, unless others beat it by more than chance would; then the best of those.
 
     The lowest of several noisy scores is usually luck, and the map would be the worse for following it.
+    Give one figure for each station, since a station misses in the same way on every date.
     """
-    first = errors[0] ** 2
+    first = squared_errors[0]
 
     def clear_gain(rival: Floats) -> float:
-        gain = first - rival**2
-        large = np.mean(rival**2) < (1 - LARGE_GAIN) ** 2 * first.mean()
-        needed = (
-            (LIKELY if large and len(gain) >= MANY_ERRORS else SURE) * gain.std(ddof=1) / np.sqrt(len(gain))
-        )
+        gain = first - rival
+        large = rival.mean() < (1 - LARGE_GAIN) ** 2 * first.mean() and len(gain) >= MANY_STATIONS
+        needed = (LIKELY if large else SURE) * gain.std(ddof=1) / np.sqrt(len(gain))
         return float(gain.mean()) if gain.mean() > needed else 0.0
 
-    return int(np.argmax([clear_gain(rival) for rival in errors]))
+    return int(np.argmax([clear_gain(rival) for rival in squared_errors]))
 
 
 def fit(method: str, scene: Scene, settings: MapSettings) -> Fit:
-    if method.startswith("pr"):
-        fits = [
-            _kriged(method, scene, settings, drift=terms, tuning={"degree": degree})
-            for degree, terms in _polynomials(scene)
-        ]
-        if fits:
-            return fits[preferred([one.validation.errors for one in fits])]
-    elif not method.startswith(("rf", "bt")):
-        return _kriged(method, scene, settings)
-    elif len(scene.stations) >= MIN_FOR_TREES:
+    if not method.startswith(("pr", "rf", "bt")):
+        return _fit(method, scene, settings)
+    if method.startswith("pr") and (polynomials := _polynomials(scene)):
+        today = scene.last_day
+        trials = [_fit("prsk", today, settings, terms) for _degree, terms in _polynomials(today)]
+        degree, terms = polynomials[preferred([t.validation.errors**2 for t in trials]) if trials else 0]
+        return _fit(method, scene, settings, terms, tuning={"degree": degree})
+    if not method.startswith("pr") and len(scene.stations) >= MIN_FOR_TREES:
         learning = _features(scene, scene.points), scene.values, scene.cells[1]
         most_trees = 5000 if in_time(method) else 1000
         trend = trees.forest(*learning) if method.startswith("rf") else trees.boosting(*learning, most_trees)
-        return _kriged(method, scene, settings, trend=trend, tuning=trend.tuning)
+        return _fit(method, scene, settings, trend=trend, tuning=trend.tuning)
     message = N_("{count} stations are too few to learn a trend by {method}.")
     raise refusal("map-few-for-trend", message, count=len(scene.stations), method=method.upper())
 
@@ -100,18 +116,7 @@ def _polynomials(scene: Scene) -> list[tuple[int, Terms]]:
     return [(degree, of_degree(degree)) for degree in (1, 2, 3) if (degree + 1) * (degree + 2) / 2 <= most]
 
 
-def _variogram(
-    method: str, scene: Scene, rest: Floats, settings: MapSettings
-) -> tuple[SampleVariogram, Model]:
-    sample = sample_variogram(scene.stations.xy, scene.spread(rest), MAX_LAG)
-    if method == "mean":
-        return sample, Variogram(nugget=max(rest.var(ddof=1), 1e-30), sill=0, range=1)
-    if in_time(method):
-        return sample, fit_sum_metric(sample, settings.shape)
-    return sample, settings.variogram or fit_variogram(sample, settings.shape)
-
-
-def _kriged(
+def _fit(
     method: str,
     scene: Scene,
     settings: MapSettings,
@@ -120,47 +125,95 @@ def _kriged(
     tuning: dict[str, float] | None = None,
 ) -> Fit:
     """A polynomial is a `drift` in the kriging equations, and trees are a `trend` taken off before them."""
-    points, values, station = scene.points, scene.values, scene.cells[1]
+    points, values = scene.points, scene.values
+    today = np.flatnonzero(points[:, 2] == 0)
 
     def level(at: Floats) -> Floats:
         return trend.at(_features(scene, at)) if trend else np.full(len(at), values[-1])
 
+    def floored(estimates: Floats) -> Floats:
+        return np.maximum(estimates, 0) if settings.rain else estimates
+
     rest, terms = values - level(points), drift(points)
-    sample, model = _variogram(method, scene, rest - terms @ np.linalg.lstsq(terms, rest)[0], settings)
-    window = np.flatnonzero(points[:, 2] >= -MAX_LAG)[-MAX_READINGS:]
+    unseen = np.array([values - trend.without(at) for at in scene.cells[1][today]]) if trend else rest[None]
+    table = scene.spread(rest - terms @ np.linalg.lstsq(terms, rest)[0])
+    given = Variogram(nugget=max(rest.var(ddof=1), 1e-30), sill=0, range=1) if method == "mean" else None
     try:
-        kriging = Kriging(model, points[window], terms[window])
+        if in_time(method):
+            kriged = _in_space_and_time(scene, table, rest, unseen, terms, settings)
+        elif model := given or settings.variogram:
+            kriged = _with_variogram(model, points, rest, unseen, terms)
+        else:
+            kriged = _by_likelihood(points, rest, unseen, terms, settings)
     except np.linalg.LinAlgError as error:
         message = N_(
             "The kriging equations have no solution with this variogram. Give it a nugget or another shape."
         )
         raise refusal("map-singular", message) from error
-
-    def floored(estimates: Floats) -> Floats:
-        return np.maximum(estimates, 0) if settings.rain else estimates
-
-    today = np.flatnonzero(points[:, 2] == 0)
-
-    def without_station(row: int) -> tuple[float, float]:
-        remainder = values - trend.without(station[row]) if trend else rest
-        guesses, spreads = kriging.leave_out(
-            remainder[window], np.flatnonzero(station[window] == station[row])
-        )
-        return values[row] - remainder[row] + guesses[-1], spreads[-1]
-
-    if trend or len(points) > len(today):
-        held_out, variances = np.transpose([without_station(row) for row in today.tolist()])
-    else:
-        held_out, variances = kriging.leave_one_out(values)
-    errors = floored(held_out) - values[today]
-    # Trees fit their own stations too well for the variogram to show the trend's error. Validation shows it.
-    as_given = model is settings.variogram and not trend
-    widening = 1.0 if as_given else max(np.mean(errors**2) / variances.mean(), 1)
+    errors = floored(values[today] + kriged.errors) - values[today]
+    # Trees fit their own stations too well to show their error, so it follows ordinary kriging's pattern.
+    pattern = kriged
+    if trend:
+        pattern = _by_likelihood(points[today], values[today], values[None, today], terms[today], settings)
+    as_given = pattern.model is settings.variogram
+    widening = 1.0 if as_given else max(np.mean(errors**2) / pattern.variances.mean(), 1)
 
     def predict(places: Places) -> tuple[Floats, Floats]:
         targets = points_of(places)
-        estimates, variance = kriging.predict(rest[window], targets, drift(targets))
+        estimates, variance = kriged.predict(targets, drift(targets))
+        if trend:
+            variance = pattern.predict(targets, drift(targets))[1]
         return floored(estimates + level(targets)), np.sqrt(variance * widening)
 
-    validation = Validation(method=method, day=scene.day, errors=errors, variogram=model, tuning=tuning or {})
-    return Fit(validation, sample, predict)
+    validation = Validation(
+        method=method, day=scene.day, errors=errors, variogram=kriged.model, tuning=tuning or {}
+    )
+    return Fit(validation, sample_variogram(scene.stations.xy, table, MAX_LAG), kriged.plausible, predict)
+
+
+def _by_likelihood(
+    points: Floats, rest: Floats, unseen: Floats, terms: Floats, settings: MapSettings
+) -> _Kriged:
+    """`unseen` is `rest` again, or with trees a row for each station: what is left by a trend without it."""
+    posterior = Posterior(points[:, :2], rest, terms, settings.shape)
+    return _Kriged(
+        posterior.likeliest,
+        *posterior.leave_one_out(unseen),
+        lambda targets, drift: posterior.predict(targets[:, :2], drift),
+        posterior.draws(VARIOGRAM_DRAWS),
+    )
+
+
+def _with_variogram(model: Variogram, points: Floats, rest: Floats, unseen: Floats, terms: Floats) -> _Kriged:
+    kriging = Kriging(model, points, terms)
+    errors, variances = kriging.leave_one_out(unseen)
+    return _Kriged(model, errors, variances, lambda targets, drift: kriging.predict(rest, targets, drift))
+
+
+def _in_space_and_time(
+    scene: Scene, table: Floats, rest: Floats, unseen: Floats, terms: Floats, settings: MapSettings
+) -> _Kriged:
+    """Each station is validated under a variogram that was fitted without its fifth of the stations."""
+    points, station = scene.points, scene.cells[1]
+    today = np.flatnonzero(points[:, 2] == 0)
+    window = np.flatnonzero(points[:, 2] >= -MAX_LAG)[
+        -np.clip(2 * len(today), USUAL_READINGS, MAX_READINGS) :
+    ]
+    unseen = np.broadcast_to(unseen[:, window], (len(today), len(window)))
+
+    def fitted(stations: np.ndarray | slice) -> Kriging:
+        sample = sample_variogram(scene.stations.xy[stations], table[:, stations], MAX_LAG)
+        return Kriging(fit_sum_metric(sample, settings.shape), points[window], terms[window])
+
+    fold_of = np.random.default_rng(0).permutation(len(scene.stations)) % FOLDS
+    errors, variances = np.empty((2, len(today)))
+    for fold in np.unique(fold_of[station[today]]):
+        without = fitted(fold_of != fold)
+        for at in np.flatnonzero(fold_of[station[today]] == fold):
+            own = np.flatnonzero(station[window] == station[today[at]])
+            estimates, spreads = without.leave_out(unseen[at], own)
+            errors[at], variances[at] = estimates[-1] - unseen[at, own[-1]], spreads[-1]
+    kriging = fitted(slice(None))
+    return _Kriged(
+        kriging.model, errors, variances, lambda targets, drift: kriging.predict(rest[window], targets, drift)
+    )

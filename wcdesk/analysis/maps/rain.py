@@ -37,7 +37,7 @@ def _variogram(xy: Floats, past: Floats) -> Variogram:
 
 def rain_at(readings: Readings, places: Floats) -> list[DailySeries]:
     """Each quarter's variogram comes from the days before it, and each day's rain from that day's gauges."""
-    from wcdesk.analysis.maps.system import Kriging
+    from wcdesk.analysis.maps.kriging import Kriging
 
     xy, values = readings.stations.xy, readings.values
     quarters = np.array([day.year * 4 + (day.month - 1) // 3 for day in readings.days])

@@ -40,6 +40,11 @@ class Scene:
         row, station = self.cells
         return points_of(self.stations.only(station), row - len(self.table) + 1)
 
+    @property
+    def last_day(self) -> "Scene":
+        seen = ~np.isnan(self.table[-1])
+        return Scene(self.day, self.stations.only(seen), self.table[-1:, seen], self.with_elevation)
+
     def spread(self, values: Floats) -> Floats:
         """One value for each reading, laid out like the table."""
         table = self.table.copy()

@@ -46,12 +46,15 @@ class Kriging:
         return self._whiten.T @ self._whiten - lost @ lost.T
 
     def leave_one_out(self, values: Floats) -> tuple[Floats, Floats]:
-        """Each value's estimate from all the others, and its variance, in closed form (Dubrule 1983)."""
+        """Each value's error when estimated from the others, and its variance, in closed form (Dubrule 1983).
+
+        `values` has one row, or a row for each point to be used when that point is left out.
+        """
         variances = 1 / np.diag(self._precision)
-        return values - variances * (self._precision @ values), variances
+        return -variances * (self._precision * values).sum(axis=1), variances
 
     def leave_out(self, values: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        """The same for several rows left out together. The drift's coefficients are refitted without them."""
+        """Estimates and variances of rows left out together. The drift is refitted without them."""
         spread = np.linalg.pinv(self._precision[np.ix_(rows, rows)], hermitian=True)
         return values[rows] - spread @ (self._precision[rows] @ values), np.diag(spread)
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import curve_fit
 from scipy.spatial.distance import cdist
 
-from wcdesk.analysis.maps.system import Kriging
+from wcdesk.analysis.maps.kriging import Kriging
 from wcdesk.analysis.maps.variogram import fit_sum_metric, fit_variogram, sample_variogram
 from wcdesk.model.studies.maps import SampleVariogram, SumMetric, Variogram
 
@@ -56,7 +56,8 @@ def test_space(shape, degree):
     expected = textbook(gamma, XY, VALUES, targets, terms)
     assert np.array(kriging.predict(VALUES, targets, terms(targets))) == pytest.approx(expected, abs=1e-9)
     alone = [textbook(gamma, np.delete(XY, k, 0), np.delete(VALUES, k), XY[[k]], terms) for k in range(30)]
-    assert np.array(kriging.leave_one_out(VALUES)) == pytest.approx(np.hstack(alone), abs=1e-9)
+    errors, variances = kriging.leave_one_out(VALUES)
+    assert np.array([VALUES + errors, variances]) == pytest.approx(np.hstack(alone), abs=1e-9)
 
 
 def test_space_time_with_a_whole_station_left_out():
