@@ -1,6 +1,6 @@
 """A plain table that needs no dates: one row of headings, and columns found by name."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -87,8 +87,15 @@ class PlainTable:
 
 
 def read_table(path: Path) -> PlainTable:
-    """From the fullest sheet, without its titles, total rows and repeated headings."""
+    """From the fullest sheet."""
     grid, *others = sorted(load_grids(path), key=lambda g: (g.hidden, -np.count_nonzero(g.kinds)))
+    table, message = table_of(grid), N_("This sheet was left out; only the fullest sheet is read.")
+    left_out = [problem("other-sheet", message, **other.place()) for other in others]
+    return replace(table, skipped=table.skipped + left_out)
+
+
+def table_of(grid: Grid) -> PlainTable:
+    """Without its titles, total rows and repeated headings."""
     filled = np.count_nonzero(grid.kinds > DASH, axis=1)
     lines = _heading_lines(grid, filled)
     rows = np.flatnonzero(filled)
@@ -105,8 +112,6 @@ def read_table(path: Path) -> PlainTable:
     notes = [i for i, word in words.items() if filled[rows[i]] == 1 < len(used) and is_note(word)]
     overlong, skipped = overlong_rows(grid, lines, rows)
     skipped += [*grid.problems, *summary_rows(grid, rows[totals], used[0])]
-    message = N_("This sheet was left out; only the fullest sheet is read.")
-    skipped += [problem("other-sheet", message, **other.place()) for other in others]
     overlong[totals + repeats + notes] = True
     if overlong.all():
         raise refusal(

@@ -1,0 +1,75 @@
+"""What a kind of content provides, so that it comes in, adds up and is withdrawn like every other."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from wcdesk.model.mapping import NO_HINT, Hint
+from wcdesk.model.problem import Problem
+from wcdesk.model.project import Project
+from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.layout.plain_table import PlainTable, table_of
+from wcdesk.storage.importing.layout.reading import SheetReading, read_sheet
+from wcdesk.storage.importing.layout.series import Series
+
+Tables = dict[str, pd.DataFrame]
+"""By name. A row is a place, by a unique text. A column is a time, as an integer, or an attribute, as a text.
+A cell is a number or a text, and NaN where nothing is known."""
+Answers = Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """It is read only in the way that its kind asks for."""
+
+    grid: Grid
+    hint: Hint = NO_HINT
+    kind: str = ""
+    answers: Answers = field(default_factory=dict)
+
+    @cached_property
+    def reading(self) -> SheetReading:
+        return read_sheet(self.grid, self.hint)
+
+    @cached_property
+    def table(self) -> PlainTable:
+        return table_of(self.grid)
+
+
+@dataclass(frozen=True)
+class ColumnChoice:
+    """Something that the user may choose. The pick comes back under `key` among the answers."""
+
+    key: str
+    label: str
+    value: str
+    options: Mapping[str, str]
+    """Each value and its name."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What one file gives."""
+
+    tables: Tables
+    choices: Sequence[ColumnChoice] = ()
+    problems: Sequence[Problem] = ()
+    series: Sequence[Series] = ()
+    """Dated readings that belong among the daily records of the project's points."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    id: str
+    name: str
+    """English, marked with `N_`."""
+    recognises: Callable[[Project, Sheet], bool]
+    """Quick, and true only when the sheet can hardly be anything else."""
+    read: Callable[[Project, Sequence[Sheet], Answers], Delivery]
+    """Some sheets of one file."""
+    tables: Callable[[Project], Tables]
+    """All that files of this kind have put into the project."""
+    with_tables: Callable[[Project, Tables], Project]
+    """The inverse of `tables`. Blank rows and columns have been dropped, so a table may be empty."""
