@@ -161,6 +161,17 @@ def test_a_saved_backtest_is_drawn_without_ranges_and_says_so(county):
     assert not any(isinstance(layer, Band) for layer in chart.layers) and "last 90 days" in note.text
 
 
+def test_the_five_models_are_drawn_over_the_whole_test_also_once_saved(county):
+    project, results = county
+    result, observed = results["discharge1"], measured(project.node("discharge1"), results)
+    chart = backtest.all_models_blocks(result.for_saving().for_saving().study, observed)[0]
+    *models, seen = chart.layers
+    assert len(seen.y) == len(result.study.models["ridge"].backtest.forecast) - 1 > 90
+    for name, said in zip(("tfm", "drm", "gbr", "rf", "ridge"), models, strict=True):
+        wmape = 100 * np.nansum(abs(seen.y - said.y)) / np.nansum(seen.y)
+        assert wmape == pytest.approx(result.study.models[name].scores[0].wmape, abs=0.01)
+
+
 def test_table_3_marks_the_choice_and_an_undefined_score_gives_its_reason(county):
     plant, study = studies(*county)[0]
     flat = Score(lead=1, days=3, why=problem("few-scored", "Too few measured days to score."))

@@ -26,6 +26,7 @@ class ComparisonController(TabbedController):
             "verdicts": _("Verdicts"),
             "scores": _("Score tables"),
             "skill": _("Skill and ranges"),
+            "together": _("Models together"),
             "backtest": _("Past forecasts"),
             "errors": _("Residuals"),
             "learned": _("Inside the model"),
@@ -70,6 +71,8 @@ class ComparisonController(TabbedController):
             case "skill":
                 charts = Row([report.error_chart(study, limits), report.skill_chart(study)])
                 return [], [charts, report.coverage_table(alone, full=True)]
+            case "together":
+                return [], backtest.all_models_blocks(study, measured(plant, self.session.results.nodes))
             case "plants":
                 return [], self._all_plants()
         return self._one_model(study)

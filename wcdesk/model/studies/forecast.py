@@ -5,7 +5,7 @@ from typing import Literal
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem
-from wcdesk.model.series import after
+from wcdesk.model.series import DailySeries, after
 from wcdesk.model.staleness import Result
 from wcdesk.model.studies.diagnostics import Diagnostics, Lag
 from wcdesk.model.studies.quality import Quality
@@ -53,12 +53,23 @@ class Backtest(Value):
     """Origins by leads. Row i, column h is for the day `first_origin` + i + h + 1."""
     bounds: Numbers | None = None
     """`BOUNDS` by origins by leads."""
+    saved_day_ahead: DailySeries | None = None
+    """Lead 1 over the whole test, once the rest has been cut short."""
+
+    @property
+    def day_ahead(self) -> DailySeries:
+        """By the day that was forecast."""
+        if self.saved_day_ahead is not None:
+            return self.saved_day_ahead
+        return DailySeries(start=after(self.first_origin, 1), values=rounded(self.forecast[..., :1].ravel()))
 
     def recent(self) -> "Backtest":
         """The part that a project file keeps."""
         dropped = max(len(self.forecast) - SAVED_ORIGINS, 0)
         return Backtest(
-            first_origin=after(self.first_origin, dropped), forecast=rounded(self.forecast[dropped:])
+            first_origin=after(self.first_origin, dropped),
+            forecast=rounded(self.forecast[dropped:]),
+            saved_day_ahead=self.day_ahead if dropped else self.saved_day_ahead,
         )
 
 

@@ -7,13 +7,16 @@ import numpy as np
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
+from wcdesk.model.settings import PAPER_MODELS
 from wcdesk.model.studies.diagnostics import SEASON, SIGNIFICANCE
-from wcdesk.model.studies.forecast import Backtest, Insight, ModelResult, Term
+from wcdesk.model.studies.forecast import Backtest, Insight, ModelResult, PlantStudy, Term
 from wcdesk.reports.document.blocks import Band, Bars, Block, Chart, Column, Layer, Line, Row, Table, Text
+from wcdesk.reports.return_flow.comparison import INKS
 from wcdesk.reports.return_flow.diagnostics import correlogram
-from wcdesk.reports.return_flow.words import node_name, p_cell
+from wcdesk.reports.return_flow.words import model_name, node_name, p_cell
 
 CHARTED_IMPORTANCES = 8
+CLOSE_UP_DAYS = 60
 
 
 def _aligned(backtest: Backtest, observed: DailySeries, lead: int) -> DailySeries:
@@ -38,6 +41,28 @@ def backtest_blocks(backtest: Backtest, observed: DailySeries, lead: int) -> lis
         return [Chart(title, layers, y_label=_("㎥/d")), Text(note, "note")]
     lower, upper = backtest.bounds[:2, scored, lead - 1]
     return [Chart(title, [*layers, Band(days, lower, upper, _("80% range"))], y_label=_("㎥/d"))]
+
+
+def all_models_blocks(study: PlantStudy, observed: DailySeries) -> list[Block]:
+    """The five compared models one day ahead. A plant that was too new for them shows those it has."""
+    names = [name for name in PAPER_MODELS if name in study.models] or list(study.models)
+    forecasts = {name: study.models[name].backtest.day_ahead for name in names}
+    first = min(series.start for series in forecasts.values())
+    length = max(len(series) for series in forecasts.values()) - 1  # The last is for a day still to come.
+
+    def chart(title: str, days: int) -> Chart:
+        start = after(first, length - days)
+        seen = DailySeries(start=start, values=observed.window(start, days))
+        layers = [
+            Line(seen.days, series.window(start, days), model_name(name), ink)
+            for (name, series), ink in zip(forecasts.items(), INKS, strict=False)
+        ]
+        return Chart(title, [*layers, Line(seen.days, seen.values, _("Observed"))], y_label=_("㎥/d"))
+
+    blocks: list[Block] = [chart(_("Observed against each model's forecast of the day before"), length)]
+    if length > 2 * CLOSE_UP_DAYS:
+        blocks.append(chart(_("The last {days} days of the test", days=CLOSE_UP_DAYS), CLOSE_UP_DAYS))
+    return blocks
 
 
 def _residual_tests(model: ModelResult) -> Table:
