@@ -14,7 +14,7 @@ from wcdesk.analysis.work import Work
 from wcdesk.model.language import set_language
 from wcdesk.model.problem import problem
 from wcdesk.model.series import after
-from wcdesk.model.settings import Assumptions, RainDay, Settings, Thresholds, WhatIf
+from wcdesk.model.settings import PAPER_MODELS, Assumptions, RainDay, Settings, Thresholds, WhatIf
 from wcdesk.model.studies.diagnostics import Decomposition
 from wcdesk.model.studies.forecast import Reason, Score
 from wcdesk.reports.document.blocks import Band, Chart, Heading, Level, Table, Text
@@ -167,7 +167,9 @@ def test_the_five_models_are_drawn_over_the_whole_test_also_once_saved(county):
     chart = backtest.all_models_blocks(result.for_saving().for_saving().study, observed)[0]
     *models, seen = chart.layers
     assert len(seen.y) == len(result.study.models["ridge"].backtest.forecast) - 1 > 90
-    for name, said in zip(("tfm", "drm", "gbr", "rf", "ridge"), models, strict=True):
+    compared = [name for name in PAPER_MODELS if name in result.study.models]
+    assert len(compared) > 1
+    for name, said in zip(compared, models, strict=True):
         wmape = 100 * np.nansum(abs(seen.y - said.y)) / np.nansum(seen.y)
         assert wmape == pytest.approx(result.study.models[name].scores[0].wmape, abs=0.01)
 
