@@ -14,13 +14,14 @@ from wcdesk.model.language import _
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.model.problem import Problem
+from wcdesk.model.quantities import quantity
 from wcdesk.reports.document.blocks import Cell, Chart, Column, Line, Table
 from wcdesk.storage.importing.cells.grid import column_letters
 from wcdesk.storage.importing.layout.headings import MAX_LINES
 from wcdesk.storage.importing.layout.reading import SheetReading, likeliest
 from wcdesk.storage.importing.layout.series import STEP_NAMES
 from wcdesk.storage.importing.layout.skips import doubtful
-from wcdesk.storage.importing.records.daily import FLOWS, guess_measure
+from wcdesk.storage.importing.records.conversion import guess_measure
 from wcdesk.storage.importing.records.draft import Draft, marks_of
 from wcdesk.storage.importing.records.matching import Assignment
 from wcdesk.storage.importing.records.merge import Imported
@@ -226,7 +227,7 @@ class Review(QObject):
         ]
         if node and is_new:
             fields.append(Words("name", _("Name"), node.name))
-        if node and node.role in FLOWS:
+        if node and quantity(node.role).is_flow:
             usual = series.unit or ("㎥/d" if series.step == "day" else "㎥/h")
             units = {None: _("Automatic: {guess}", guess=usual)} | {unit: unit for unit in FLOW_UNITS}
             fields.append(Choice("unit", _("Unit"), found.unit, units))

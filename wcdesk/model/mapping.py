@@ -71,5 +71,5 @@ class Mapping(Value):
     measure: Measure | None = None
     """None goes by what each file says."""
     hint: Hint = Hint()
-    last_reading: tuple[datetime, float] | None = None
-    """What the next file needs to complete its first day: a running total, or the day's sum so far."""
+    last_readings: tuple[tuple[datetime, float], ...] = ()
+    """What the next file needs to complete its first day."""

@@ -18,7 +18,7 @@ from wcdesk.storage.importing.cells.words import quantity
 from wcdesk.storage.importing.files.loading import files_in
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
-from wcdesk.storage.importing.records.daily import to_daily
+from wcdesk.storage.importing.records.conversion import to_daily
 from wcdesk.storage.importing.records.draft import draft_of, marks_of
 
 WORDS = [

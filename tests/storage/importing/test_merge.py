@@ -57,7 +57,7 @@ def test_a_unit_above_the_table_counts(save):
     assert_raw(imported(save("유량", [2, 3], title='"(단위: 천㎥/일, mg/L)"')), [2000, 3000])
 
 
-@pytest.mark.parametrize("heading", ["유량(mg/L)", "유량(gal/min)"])
+@pytest.mark.parametrize("heading", ["유량(mg/L)", "유량(bbl/min)"])
 def test_another_unit_is_not_taken_for_cubic_metres(save, heading):
     with pytest.raises(Refusal, match="not a known unit of flow"):
         imported(save(heading, [2, 3]))

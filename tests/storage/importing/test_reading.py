@@ -168,10 +168,10 @@ def test_the_user_can_point_at_the_dates(read):
         ("rain.csv", 401, "2024-01-0{}", np.nan),
         ("OBS_AWS_DD.csv", 116, "2024-01-0{}", np.nan),
         ("OBS_ASOS_MNH.csv", 108, "2024-0{}", np.nan),
-        ("OBS_ASOS_TIM.csv", 108, "2024-01-01 0{}:00", np.nan),
+        ("OBS_ASOS_TIM.csv", 108, "2024-01-01 0{}:00", 0),
     ],
 )
-def test_blank_rain_is_dry_only_in_daily_asos_files(read, name, station, stamp, blank):
+def test_blank_rain_is_dry_only_in_daily_and_hourly_asos_files(read, name, station, stamp, blank):
     rows = [f"{station},{stamp.format(n)},{rain},{rain}" for n, rain in ((1, 2.5), (2, ""), (3, 1))]
     rain, temperature = read("지점,일시,강수량(mm),기온(°C)", *rows, name=name).series
     np.testing.assert_array_equal([rain.values[1], temperature.values[1]], [blank, np.nan])

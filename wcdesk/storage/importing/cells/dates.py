@@ -85,7 +85,7 @@ def step_of(times: np.ndarray, known: Bools) -> Step:
         return "day"
     # Samples taken once a day, at whatever hour, are still daily.
     if (usual := np.median(gaps)) <= 43_200:
-        return "minute" if usual < 3600 else "hour"
+        return "minute" if usual < 3000 else "hour"
     days = times.astype("datetime64[D]")
     if any((edge == edge.astype("datetime64[M]")).all() for edge in (days, days + 1)):
         return "year" if gaps.min() >= 365 * 86_400 else "month"

@@ -12,9 +12,17 @@ import numpy as np
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.stamps import NO_STAMP, stamp_of, undated
-from wcdesk.storage.importing.cells.words import means_no_value, names_a_fault, plain, quantity, text_of
+from wcdesk.storage.importing.cells.words import (
+    laboratory_number,
+    means_no_value,
+    names_a_fault,
+    plain,
+    quantity,
+    text_of,
+)
 
 MAX_CELLS = 20_000_000
 _ABSURD = 1e30  # Loggers write the largest number they have for a failed reading.
@@ -67,6 +75,17 @@ class Grid:
     def turned(self) -> "Grid":
         turned = {"cells": self.cells.T, "kinds": self.kinds.T, "numbers": self.numbers.T}
         return replace(self, **turned, widths=None, across=not self.across)  # type: ignore[arg-type]
+
+    @cached_property
+    def mentions_water_quality(self) -> bool:
+        words = set(self.cells[:200, :200][self.kinds[:200, :200] == TEXT].tolist()) | {self.sheet, self.file}
+        return any(re.search(WATER_QUALITY, plain(str(word)).lower().replace("_", " ")) for word in words)
+
+    def laboratory_numbers(self, rows: Ints, column: int) -> Floats:
+        """With results such as `불검출` and `<0.5` as numbers."""
+        numbers, worded = self.numbers[rows, column], np.isin(self.kinds[rows, column], (FAULT, TEXT))
+        numbers[worded] = list(map(cache(laboratory_number), self.texts(rows[worded], column)))
+        return numbers
 
     def with_words_read(self, number_of: Callable[[str], float]) -> "Grid":
         """With the words for which `number_of` is not NaN, such as a laboratory's `<0.5`, as numbers."""

@@ -15,8 +15,14 @@ _QUANTITY = re.compile(
     r"(?P<minus>-?) ?(?P<unit>.*)"
 )
 _NO_VALUE = re.compile(r"[-–—―ㅡ.…*?/]*|n/?a|nan|null|none|missing|결측|없음|자료없음|미측정|미수신")
+_NOT_DETECTED = (
+    r"불검출|미검출|검출안됨|(?:정량|검출)한계(?:미만|이하)|n\.?d\.?|bdl|notdetected|<(?:lo[dq]|m?dl)"
+)
+_BELOW = re.compile(r"(?:<=?|≤)(.+)|(.+?)(?:미만|이하)")
+_ABOVE = re.compile(r"(?:>=?|≥)(.+)|(.+?)(?:초과|이상)")
 _FAULT = re.compile(
-    r"#[a-z/0_]+[!?]?|#+|.{0,6}(?:점검|고장|보수|교체|교정|중지|중단|정전|휴무|불량|장애|미가동)중?|불검출|nd|[<>].*"
+    r"#[a-z/0_]+[!?]?|#+|.{0,6}(?:점검|고장|보수|교체|교정|중지|중단|정전|휴무|불량|장애|미가동)중?|[<>≤≥].*|"
+    + _NOT_DETECTED
 )
 _SUMMARY = re.compile(
     r"(?:\d+[년월]|[월연년일총주]간?|[전금당][월년]|[상하]반기|\d분기|[상중하]순|\d주차?)*"
@@ -64,6 +70,17 @@ def quantity(text: str) -> tuple[float, str]:
         return math.nan, ""
     size = float(re.sub(r"[, '’]", "", found["digits"]))
     return -size if found["minus"] or found["sign"] not in ("", "+") else size, found["unit"]
+
+
+def laboratory_number(text: str) -> float:
+    """`불검출` is 0, `<0.5` is half its limit and `>300` is its limit. NaN if the text is no result."""
+    word = folded(text)
+    if re.fullmatch(_NOT_DETECTED, word):
+        return 0.0
+    for wording, share in ((_BELOW, 0.5), (_ABOVE, 1.0)):
+        if found := wording.fullmatch(word):
+            return share * quantity(found[1] or found[2])[0]
+    return quantity(text)[0]
 
 
 def means_no_value(text: str) -> bool:

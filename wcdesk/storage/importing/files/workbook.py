@@ -9,9 +9,11 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
-from wcdesk.storage.importing.cells.grid import FAULT, NO_RESULT, Grid, check_size, grid_of
+from wcdesk.storage.importing.cells.grid import FAULT, NO_RESULT, Grid, check_size, column_letters, grid_of
 
 MAX_UNPACKED = 600 * 2**20
+MAX_EMPTY_SPAN = 300_000
+"""Cells that a sheet may span however few are filled. Each costs time and memory, filled or not."""
 
 _FORMULA = re.compile(
     rb'<(?P<ns>(?:\w+:)?)c (?![^>]*t="str")[^>]*?\br="(?P<at>\w+)"[^>]*>\s*'
@@ -27,7 +29,7 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
         from_1904 = False
         if data.startswith(b"PK"):
             data, from_1904 = _repacked(data)
-        grids = _sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), file)
+        grids = _sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), file, len(data))
     except (Refusal, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
@@ -45,7 +47,7 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
     return [replace(grid, epoch="1904-01-01") for grid in grids] if from_1904 else grids
 
 
-def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
+def _sheets(workbook: CalamineWorkbook, file: str, size: int) -> list[Grid]:
     grids, cells = [], 0
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
@@ -53,7 +55,7 @@ def _sheets(workbook: CalamineWorkbook, file: str) -> list[Grid]:
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None or sheet.end is None:
             continue
-        cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
+        cells += _checked_span(sheet.end[0] + 1, sheet.end[1] + 1, size)
         check_size(cells)
         # Row by row, so that the window's thread can run. calamine leaves out the empty first columns.
         margin: list[object] = [""] * sheet.start[1]
@@ -126,4 +128,15 @@ def _span(xml: bytes) -> int:
             )
             rows = max(rows, *map(int, numbers))
         check_size(rows * columns)
+    return _checked_span(rows, columns, len(xml))
+
+
+def _checked_span(rows: int, columns: int, size: int) -> int:
+    """A filled cell takes many bytes, so a span of more cells than `size` bytes is nearly all empty."""
+    if rows * columns > MAX_EMPTY_SPAN + 2 * size:
+        message = N_(
+            "A sheet reaches row {row} and column {column}, far beyond its table. "
+            "In Excel, press Ctrl+End and delete the stray cells."
+        )
+        raise refusal("stray-cell", message, row=f"{rows:,}", column=column_letters(columns - 1))
     return rows * columns

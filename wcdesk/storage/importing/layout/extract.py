@@ -8,18 +8,25 @@ from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Problem
 from wcdesk.model.value import Bools, Floats, Ints
-from wcdesk.storage.importing.cells.dates import step_of
+from wcdesk.storage.importing.cells.dates import WHOLE, part_named, step_of
 from wcdesk.storage.importing.cells.grid import BLANK, FAULT, QUANTITY, STAMP
 from wcdesk.storage.importing.cells.words import bare, is_summary, quantity
-from wcdesk.storage.importing.layout.headings import FACILITY, heading_of, is_identifier, is_note
+from wcdesk.storage.importing.layout import weather_service
+from wcdesk.storage.importing.layout.headings import (
+    FACILITY,
+    heading_of,
+    is_identifier,
+    is_laboratory,
+    is_note,
+)
 from wcdesk.storage.importing.layout.keys import find_keys
 from wcdesk.storage.importing.layout.skips import overlong_rows, skipped, summary_rows, unreadable_cells
 from wcdesk.storage.importing.layout.tables import Layout
 from wcdesk.storage.importing.layout.timing import strays, timing_of
 
 _REMARKS = re.compile(r"비고.*|특이사항|메모|요일|날씨|remarks?|notes?|comments?|weekday")
-_NO_READING = (-99.0, -99.9, -999.0, -999.9, -9999.0, -99999.0)
-_ASOS_STATIONS = range(90, 300)
+_NO_READING = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?|-?3276[78]|65535|-?214748364[78]|4294967295")
+"""What loggers and databases write in place of a reading."""
 
 
 class Extraction:
@@ -79,8 +86,10 @@ class Extraction:
 
         if self.layout.crossed:
             held = not np.isnat(self.times_of(column)).all()
-        elif _REMARKS.fullmatch(bare(heading)) or (
-            whole and numbers.size and self._labels_rows(heading, numbers)
+        elif (
+            _REMARKS.fullmatch(bare(heading))
+            or (whole and numbers.size and self._labels_rows(heading, numbers))
+            or (whole and numbers.size and self._are_times(heading, numbers))
         ):
             held = False
         elif not heading and (self.layout.lines or self.grid.across):
@@ -102,6 +111,21 @@ class Extraction:
             return False
         return bool(self.keys) or not heading.isascii() or len(set(np.sign(np.diff(numbers))) - {0}) < 2
 
+    def _are_times(self, heading: str, numbers: Floats) -> bool:
+        """Such as the day of a month's heaviest rain, or the hour of a day's peak."""
+        if part_named(heading) == WHOLE or re.search(r"시각|나타난 ?날|hhmi|hhmm|yyyymmdd", heading):
+            return not heading.isupper() or numbers.min() > 10_000  # DS is dissolved solids.
+        if not 19e6 < numbers.min() <= numbers.max() < 21e6:
+            return False
+        years, months, days = numbers // 10_000, numbers // 100 % 100, numbers % 100
+        own_years = np.unique(self.times.astype("datetime64[Y]")).astype(int) + 1970
+        return bool(
+            (np.isin(years, own_years) & (months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all()
+        )
+
+    def is_laboratory(self, column: int) -> bool:
+        return is_laboratory(self.grid, self.headings[column])
+
     def times_of(self, column: int) -> np.ndarray:
         return self.times[:, self._places[column] if self.layout.crossed else 0]
 
@@ -110,9 +134,10 @@ class Extraction:
         grid, rows = self.grid, self.rows
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
         if (kinds >= FAULT).any():
-            self.problems += unreadable_cells(grid, rows, column)
-        coded = values <= max(_NO_READING)
-        if coded.any() and np.isin(values[coded], _NO_READING).all():
+            if self.is_laboratory(column):
+                values = grid.laboratory_numbers(rows, column)
+            self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
+        if (coded := _codes_for_no_reading(values)).any():
             self.report("no-reading", N_("Taken as a code for no reading: {text}"), rows[coded], column)
             values[coded] = np.nan
         unit = ""
@@ -124,8 +149,8 @@ class Extraction:
                 "other-unit", N_("In another unit than the rest, so left blank: {text}"), rows[odd], column
             )
             values[odd] = np.nan
-        if (dry := self._dry_days(column)).any():
-            message = N_("Blank rainfall in a daily ASOS file is a dry day, so it was read as 0 mm.")
+        if (dry := self.blank_is_dry(column) & (kinds == BLANK)).any():
+            message = N_("Blank rainfall in a daily or hourly ASOS file is no rain, so it was read as 0 mm.")
             self.report("dry-days", message, rows[dry], column)
             values[dry] = 0
         if self.layout.crossed:
@@ -138,18 +163,20 @@ class Extraction:
             )
         return values, unit
 
-    def _dry_days(self, column: int) -> Bools:
-        """The weather service's daily files have a station number, and those of ASOS are below 300."""
-        grid, none = self.grid, np.zeros(len(self.rows), bool)
-        if not re.fullmatch(r"일?강수량 ?\(mm\)|sumRn", self.headings[column]):
-            return none
-        said = " ".join([grid.file, grid.sheet, *self.layout.titles]).upper()
+    def blank_is_dry(self, column: int) -> Bools:
+        dry = weather_service.blank_is_dry(self.layout, self.rows, self.headings, column)
         times = self.times_of(column)
-        if (
-            re.search("AWS|방재", said)
-            or step_of(np.unique(times[~np.isnat(times)]), self.timing.known) != "day"
-        ):
-            return none
-        stations = [c for c, heading in self.headings.items() if heading in ("지점", "지점번호", "stnId")]
-        asos = np.isin(grid.numbers[self.rows, stations[0]], _ASOS_STATIONS) if stations else "ASOS" in said
-        return asos & (grid.kinds[self.rows, column] == BLANK)
+        return dry & (
+            dry.any() and step_of(np.unique(times[~np.isnat(times)]), self.timing.known) in ("day", "hour")
+        )
+
+
+def _codes_for_no_reading(values: Floats) -> Bools:
+    """A run of nines, or the end of a computer's range, that lies far from the column's real values."""
+    extremes = np.unique(values[(values <= -99) | (values >= 999)]).tolist()
+    codes = [value for value in extremes[:5] + extremes[-5:] if _NO_READING.fullmatch(f"{value:.12g}")]
+    if not codes:
+        return np.zeros(len(values), bool)
+    real = values[np.isfinite(values) & ~np.isin(values, codes)]
+    low, high = (real.min(), np.quantile(real, 0.99)) if real.size else (0, 9999)
+    return np.isin(values, [code for code in codes if code > 3 * max(high, 0) or code < min(1.5 * low, 0)])

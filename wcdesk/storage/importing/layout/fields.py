@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from wcdesk.model.mapping import Hint
+from wcdesk.model.problem import Refusal
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.dates import (
     WHOLE,
@@ -149,7 +150,14 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
         section = rows[
             np.isin(heads, [head for head in names if names[head] == named]) & (rows >= (given or 0))
         ]
-        parts[section] = read_dates(grid, section, column, named, hint.order)
+        try:
+            parts[section] = read_dates(grid, section, column, named, hint.order)
+        except Refusal:
+            # An ambiguous date matters only if it dates figures, which a printing stamp does not.
+            figured = np.isfinite(grid.numbers).any(axis=1)
+            section = section[figured[section]]
+            if np.count_nonzero(grid.kinds[section, column]) >= min(3, figured.sum() / 2):
+                parts[section] = read_dates(grid, section, column, named, hint.order)
     breaks = np.flatnonzero(corners | _is_heading(grid, column, parts))
     for start, end in zip([0, *breaks], [*breaks, len(rows)], strict=True):
         if not np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).any():

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from wcdesk.model.quantities import NOT_A_FLOW, WATER_QUALITY
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.dates import part_named
 from wcdesk.storage.importing.cells.grid import DASH, NUMBER, STAMP, Grid
 from wcdesk.storage.importing.cells.units import cubic_metres, is_unit, unit_in
-from wcdesk.storage.importing.cells.words import bare, folded, is_summary
+from wcdesk.storage.importing.cells.words import bare, folded, is_summary, plain
 
 MAX_LINES = 8
 _NOTE = re.compile(
@@ -40,6 +41,14 @@ def is_measured(heading: str) -> bool:
     return bool(re.search(r"량$|flow$", bare(heading[:60]))) or bool(cubic_metres(unit_in(heading)))
 
 
+def is_laboratory(grid: Grid, heading: str) -> bool:
+    """Whether a column holds a laboratory's results. Under a flow or the weather, ND is no data."""
+    words = plain(heading).lower().replace("_", " ")
+    if re.search(WATER_QUALITY, words):
+        return True
+    return grid.mentions_water_quality and not (is_measured(heading) or re.search(NOT_A_FLOW, words))
+
+
 def is_note(text: str) -> bool:
     return bool(_NOTE.search(folded(text[:200])))
 
@@ -47,6 +56,26 @@ def is_note(text: str) -> bool:
 def is_corner(text: str) -> bool:
     """A word that heads the dates."""
     return part_named(text) is not None or bool(_CORNER.fullmatch(bare(text[:60])))
+
+
+def with_headings_aligned(grid: Grid) -> Grid:
+    """R and some databases start each row with its number, and leave that column out of the headings."""
+    kinds, numbers = grid.kinds[:200], grid.numbers[:200]
+    rows = np.flatnonzero(np.isfinite(numbers[:, 0]) & np.isfinite(numbers[:, -1])) if kinds.size else []
+    if len(rows) < 2 or not rows[0] or kinds.shape[1] < 3 or kinds[: rows[0], -1].any():
+        return grid
+    dated = (kinds[rows] == STAMP) | ((numbers[rows] > 19e6) & (numbers[rows] % 1 == 0))
+    at = int((dated.mean(axis=0) > 0.5).argmax())
+    lines = [row for row in range(rows[0]) if kinds[row, -2]]
+    if not (at and lines and (np.diff(numbers[rows, 0]) > 0).all()):
+        return grid
+    first, before, own = (grid.text(lines[0], column) for column in (0, at - 1, at))
+    if is_corner(own) or "요일" in own or (is_identifier(first) and not is_corner(before)):
+        return grid
+    shifted = {name: getattr(grid, name).copy() for name in ("cells", "kinds", "numbers")}
+    for array in shifted.values():
+        array[lines] = np.roll(array[lines], 1, axis=1)
+    return replace(grid, **shifted, widths=None)
 
 
 @dataclass(frozen=True)

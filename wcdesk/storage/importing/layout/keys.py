@@ -2,8 +2,11 @@
 
 import numpy as np
 
+from wcdesk.model.series import DAY
 from wcdesk.model.value import Ints
+from wcdesk.storage.importing.cells.dates import times_of
 from wcdesk.storage.importing.cells.grid import TEXT, Grid
+from wcdesk.storage.importing.cells.stamps import SECOND
 from wcdesk.storage.importing.layout.fields import filled_down
 from wcdesk.storage.importing.layout.headings import is_facility, is_identifier
 
@@ -29,10 +32,11 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
     }
     slots = np.unique((parts + 1) @ [10**10, 10**8, 10**6, 1], return_inverse=True)[1]
     dates = slots.max() + 1
+    timed = parts[:, SECOND].max() > 0
     coded = {
         c
         for c, heading in headings.items()
-        if dates < len(rows)
+        if (dates < len(rows) or timed)
         and (is_identifier(heading) or is_facility(heading))
         and not np.nansum(grid.numbers[rows, c] % 1)
     }
@@ -41,11 +45,17 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
         key=lambda c: (c not in worded, not is_facility(headings[c]), "명" not in headings[c], c),
     )
     codes = {column: codes_of(key_texts(grid, rows, column)) for column in candidates}
-    # A remark or a row number tells every row apart, and names no series.
-    most = len(rows) if dates == 1 else 2 * len(rows) // 3
-    codes = {column: found for column, found in codes.items() if 0 < found.max() < most}
+    # A remark, a row number or a sample's number belongs to one date, and names no series.
+    codes = {
+        column: found
+        for column, found in codes.items()
+        if found.max() > 0 and (dates == 1 or 3 * found.max() < 2 * (refined(slots, found).max() + 1))
+    }
 
     keys = [column for column in codes if column in worded and is_facility(headings[column])][:1]
+    if timed and not keys:
+        seconds = times_of(parts).astype(int)
+        keys = [c for c in codes if _read_in_turn(seconds, codes[c], named=c in coded)][:1]
     if keys:
         slots = refined(slots, codes[keys[0]])
     while codes and slots.max() + 1 < len(rows):
@@ -59,6 +69,15 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
     if slots.max() + 1 < 0.7 * len(rows):
         keys += _numbering(grid, rows, slots, [column for column in headings if column not in keys])
     return sorted(keys)
+
+
+def _read_in_turn(seconds: Ints, codes: Ints, named: bool) -> bool:
+    """Whether each code has a steady record among the others', as meters read at their own minute do."""
+    order = np.lexsort((seconds, codes))
+    own, shared = np.diff(seconds[order])[np.diff(codes[order]) == 0], np.diff(np.sort(seconds))
+    if not own.size or not 0 < (pace := np.median(own)) <= 1.1 * DAY or pace < 1.5 * shared.mean():
+        return False
+    return named or (np.abs(own / pace - 1) < 0.1).mean() > 0.8 > (shared == np.median(shared)).mean()
 
 
 def _numbering(grid: Grid, rows: Ints, slots: Ints, columns: list[int]) -> list[int]:

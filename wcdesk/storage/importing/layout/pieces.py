@@ -7,12 +7,15 @@ import numpy as np
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Source
+from wcdesk.model.series import DAY
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.dates import step_of
 from wcdesk.storage.importing.cells.grid import TEXT, column_letters
-from wcdesk.storage.importing.cells.stamps import undated
-from wcdesk.storage.importing.cells.units import is_unit, noted_unit, unit_in
+from wcdesk.storage.importing.cells.stamps import SECOND, undated
+from wcdesk.storage.importing.cells.units import is_unit
 from wcdesk.storage.importing.cells.words import bare
+from wcdesk.storage.importing.layout import weather_service
+from wcdesk.storage.importing.layout.column_units import ColumnUnits
 from wcdesk.storage.importing.layout.extract import Extraction
 from wcdesk.storage.importing.layout.headings import (
     FACILITY,
@@ -24,8 +27,9 @@ from wcdesk.storage.importing.layout.headings import (
 )
 from wcdesk.storage.importing.layout.keys import codes_of, key_texts, refined
 from wcdesk.storage.importing.layout.series import Series, latest
+from wcdesk.storage.importing.layout.timing import without_drift
 
-_JUST_VALUES = ("", "값", "value", "측정값", "데이터")
+JUST_VALUES = ("", "값", "value", "측정값", "데이터", "결과", "결과값", "result")
 _NOTED_FACILITY = re.compile(rf"(?:{FACILITY})(?: *[:：] *|  )(\S+(?: \S+)*)", re.IGNORECASE)
 
 
@@ -33,47 +37,49 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
     if not table.columns:
         return
     grid, titles, crossed = table.grid, table.layout.titles, table.layout.crossed
-    noted = next(filter(None, [*map(noted_unit, titles), *map(unit_in, titles)]), "")
     title, facility = _title(titles), _facility(table)
-    worded = [column for column in table.headings if grid.kinds[table.rows[0], column] == TEXT]
-    unit_columns = [
-        column
-        for column in worded
-        if is_unit(text := grid.text(table.rows[0], column)) and not re.fullmatch("[A-Z]", text)
-    ]
+    units = ColumnUnits(table)
+    # Dates alone, which its daily files have, are no ends of anything.
+    download = table.timing.known[SECOND] and weather_service.is_download(
+        table.layout, table.rows, table.headings
+    )
+    download = download and bool((table.times.astype(int) % DAY).any())
+    rain_alone = all("강수" in table.headings[column] for column in table.columns)
     # The columns of a cross table that share a heading are one series.
     alike: dict[object, list[int]] = {}
     for column in table.columns:
         alike.setdefault(table.headings[column] if crossed else column, []).append(column)
     values = {column: table.values_of(column) for column in table.columns}
     times = {column: table.times_of(column) for column in table.columns}
+    dry = {column: table.blank_is_dry(column) for column in table.columns}
 
     for names, places in _groups(table):
         owner = heading_of(names)
-        row_unit = grid.text(table.rows[places[0]], unit_columns[0]) if unit_columns else ""
         for columns in alike.values():
             heading = table.headings[columns[0]]
             if not (heading or names or crossed or len(alike) == 1):
                 heading = str(columns[0] + 1) if grid.across else column_letters(columns[0])
             name = heading_of([heading, *names] if grid.across else [*names, heading])
-            if owner and bare(heading) in _JUST_VALUES:
+            if owner and bare(heading) in JUST_VALUES:
                 name = owner
             when, what = _once_each(
                 table,
                 name or title,
-                np.concatenate([times[column][places] for column in columns]),
+                table.is_laboratory(columns[0]),
+                without_drift(np.concatenate([times[column][places] for column in columns])),
                 np.concatenate([values[column][0][places] for column in columns]),
                 np.tile(table.rows[places], len(columns)),
             )
             if not when.size or ((names or grid.across) and np.isnan(what).all()):
                 continue
             step = step_of(when, table.timing.known)
+            step = "hour" if download and step == "day" else step  # It may list only the wet hours.
             if step in ("month", "year"):
                 when, what = latest(when.astype(f"datetime64[{step[0].upper()}]").astype(when.dtype), what)
             file, sheet = grid.family
             yield Series(
                 name=name,
-                unit=values[columns[0]][1] or unit_in(heading) or row_unit or unit_in(owner) or noted,
+                unit=values[columns[0]][1] or units.of(columns[0], table.rows[places[0]], owner),
                 step=step,
                 times=when,
                 values=what,
@@ -83,13 +89,15 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 file=grid.file,
                 sheet=grid.sheet,
                 folder=grid.folder,
-                ending=table.timing.ending,
+                ending=table.timing.ending or bool(download),
                 hint=table.hint,
+                omits_dry_rows=bool(rain_alone and dry[columns[0]][places[0]]),
             )
 
 
 def _title(titles: Sequence[str]) -> str:
-    texts = (max(map(undated, title.split("  ")), key=len) for title in titles if not is_note(title))
+    titles = [title for title in titles if not is_note(title) and not re.search(r"\d:\d\d", title)]
+    texts = (max(map(undated, title.split("  ")), key=len) for title in titles)
     return next((text for text in texts if text and not is_corner(text) and not is_unit(text)), "")
 
 
@@ -119,7 +127,7 @@ def _groups(table: Extraction) -> list[tuple[list[str], Ints]]:
 
 
 def _once_each(
-    table: Extraction, name: str, times: np.ndarray, values: Floats, rows: Ints
+    table: Extraction, name: str, samples: bool, times: np.ndarray, values: Floats, rows: Ints
 ) -> tuple[np.ndarray, Floats]:
     """Nothing, if so many dates repeat with other values that this is not one series."""
     real = ~np.isnat(times)
@@ -131,7 +139,12 @@ def _once_each(
     displaced = np.isfinite(values) & (values != kept[1][at])
     shown = np.isin(at, at[displaced]) if displaced.any() else np.bincount(at)[at] > 1
     details = {"date": str(times[shown][0]).removesuffix("T00:00:00"), "name": name}
-    if displaced.sum() > max(0.3 * len(times), 2):
+    if samples and displaced.any():
+        known = np.isfinite(values)
+        counts = np.bincount(at, known)
+        kept = kept[0], np.bincount(at, np.where(known, values, 0)) / np.where(counts, counts, np.nan)
+        message = N_("{name} has several samples on some dates, such as {date}. They were averaged.")
+    elif displaced.sum() > max(0.3 * len(times), 2):
         kept = times[:0], values[:0]
         message = N_(
             "Duplicate dates: many, such as {date}, appear more than once with different values of {name}, "

@@ -23,7 +23,13 @@ from wcdesk.storage.importing.cells.stamps import MONTH, UNKNOWN, YEAR
 from wcdesk.storage.importing.cells.units import is_unit
 from wcdesk.storage.importing.cells.words import bare, folded, is_summary, near_names
 from wcdesk.storage.importing.files.loading import load_grids
-from wcdesk.storage.importing.layout.headings import column_labels, heading_of, is_note, unique_names
+from wcdesk.storage.importing.layout.headings import (
+    column_labels,
+    heading_of,
+    is_laboratory,
+    is_note,
+    unique_names,
+)
 from wcdesk.storage.importing.layout.skips import overlong_rows, summary_rows, unreadable_cells
 
 
@@ -60,6 +66,8 @@ class PlainTable:
         raise refusal("no-column", message, name=" / ".join(aliases[:3]), names=names, **self.grid.place())
 
     def numbers(self, heading: str) -> Floats:
+        if is_laboratory(self.grid, heading):
+            return self.grid.laboratory_numbers(self.rows, self.columns[heading])
         return self.grid.numbers[self.rows, self.columns[heading]]
 
     def texts(self, heading: str) -> list[str]:
@@ -80,7 +88,7 @@ class PlainTable:
         return None
 
     def unreadable(self, heading: str) -> list[Problem]:
-        return unreadable_cells(self.grid, self.rows, self.columns[heading])
+        return unreadable_cells(self.grid, self.rows[np.isnan(self.numbers(heading))], self.columns[heading])
 
     def place(self, row: int, heading: str) -> dict[str, str]:
         return self.grid.place(self.rows[row : row + 1], self.columns[heading])

@@ -12,6 +12,7 @@ from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.storage.importing.cells.grid import Grid
 from wcdesk.storage.importing.files.loading import files_in, load_grids
 from wcdesk.storage.importing.layout.extract import Extraction
+from wcdesk.storage.importing.layout.headings import with_headings_aligned
 from wcdesk.storage.importing.layout.joining import join
 from wcdesk.storage.importing.layout.periods import dated_by_title
 from wcdesk.storage.importing.layout.pieces import pieces_of
@@ -40,6 +41,7 @@ def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
     if hint.direction == "skip":
         left_out = problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())
         return SheetReading(grid, hint, [], [], [left_out])
+    grid = with_headings_aligned(grid)
     sheet = _read_tables(grid, hint)
     undated = not sheet.series and all(found.code == "no-dates" for found in sheet.skipped)
     if undated and (dated := dated_by_title(grid, hint.period)):

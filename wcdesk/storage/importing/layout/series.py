@@ -32,8 +32,14 @@ class Series:
     sheet: str = ""
     folder: str = ""
     ending: bool = False
-    """Its hours run to 24, so each stamp is the end of an interval."""
+    """Each stamp is the end of an interval, as where hours run to 24."""
     hint: Hint = field(default_factory=Hint)
+    omits_dry_rows: bool = False
+    """Rainfall from a kind of file that has no row for a dry day or hour."""
+
+    @property
+    def within_a_day(self) -> bool:
+        return self.step in ("minute", "hour")
 
     @property
     def is_blank(self) -> bool:

@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from wcdesk.model.mapping import Hint
+from wcdesk.model.problem import Refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import is_dated, no_parts, read_dates, usual_parts
 from wcdesk.storage.importing.cells.grid import NUMBER, TEXT, Grid
@@ -66,7 +67,12 @@ def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     )
     if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER) - dates:
         return down
-    across = _turned_layouts(grid, hint)
+    try:
+        across = _turned_layouts(grid, hint)
+    except Refusal:  # Seen from the side, each date of a column stands alone, and may then be ambiguous.
+        if any(not layout.axis.anchor.guessed for layout in down):
+            return down
+        raise
     return across if not down or sum(layout.merit for layout in across) > merit else down
 
 

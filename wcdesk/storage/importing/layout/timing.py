@@ -96,6 +96,19 @@ def _counted_part(layout: Layout, counts: Ints, hint: Hint) -> int:
     return DAY
 
 
+def without_drift(times: np.ndarray) -> np.ndarray:
+    """Readings within a day whose stamps wander a few seconds around round times, at those times."""
+    seconds = times.astype(int)
+    if np.isnat(times).any() or len(times) < 3 or not np.ptp(seconds % 60):
+        return times
+    for grain, most in ((600, 59), (60, 15)):
+        rounded = (seconds + grain // 2) // grain * grain
+        near = np.abs(seconds - rounded) <= most
+        if near.mean() >= 0.9 and 0.9 * grain <= np.median(np.diff(np.unique(seconds))) <= 43_200:
+            return np.where(near, rounded, seconds).astype(times.dtype)
+    return times
+
+
 def strays(times: np.ndarray) -> Bools:
     """Mistyped dates: a few that lie years from all the rest, or a year away and out of order."""
     years = times.astype("datetime64[Y]").astype(int) + 1970

@@ -18,7 +18,7 @@ from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
-from wcdesk.storage.importing.records.daily import to_daily
+from wcdesk.storage.importing.records.conversion import to_daily
 
 FIRST_ROW_DAY = date(2000, 1, 1)
 _NOT_FOUND = re.compile(

@@ -9,11 +9,11 @@ from wcdesk.model.mapping import Hint, Mapping, Mark, Source
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
+from wcdesk.model.quantities import quantity
 from wcdesk.storage.importing.cells.grid import Grid
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.reading import Reading, SheetReading, read_sheet, reading_of
 from wcdesk.storage.importing.layout.skips import ROUTINE, doubtful
-from wcdesk.storage.importing.records.daily import FLOWS
 from wcdesk.storage.importing.records.matching import (
     Assignment,
     guess_role,
@@ -54,8 +54,8 @@ class Draft:
             return found.certain
         role = found.node.role if found.node else None
         if role is None:  # A column that was left out before, beside the ones that are wanted.
-            return guess_role(found.series) not in FLOWS
-        return role not in FLOWS and sum(node.role == role for node in self.project.nodes) == 1
+            return not quantity(guess_role(found.series) or "").is_flow
+        return not quantity(role).is_flow and sum(node.role == role for node in self.project.nodes) == 1
 
     @property
     def nodes(self) -> list[Node]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint, Mapping, Measure, Source
@@ -16,6 +15,7 @@ from wcdesk.storage.importing.cells.words import bare, first_few, folded, is_sum
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.reading import Reading
 from wcdesk.storage.importing.layout.series import Series
+from wcdesk.storage.importing.records.conversion import LastReadings
 
 _ROLE_WORDS: tuple[tuple[Role | None, str], ...] = (
     (
@@ -43,8 +43,8 @@ class Assignment:
     remembered: Mapping | None = None
 
     @property
-    def last_reading(self) -> tuple[datetime, float] | None:
-        return self.remembered.last_reading if self.remembered else None
+    def last_readings(self) -> LastReadings:
+        return self.remembered.last_readings if self.remembered else ()
 
     @property
     def certain(self) -> bool:

@@ -14,11 +14,12 @@ from wcdesk.model.mapping import Mapping
 from wcdesk.model.node import Correction, Node, Role
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.cells.words import first_few
 from wcdesk.storage.importing.layout.joining import overlap_problems
 from wcdesk.storage.importing.layout.reading import read_files
-from wcdesk.storage.importing.records.daily import FLOWS, guess_measure, left_over, to_daily
+from wcdesk.storage.importing.records.conversion import left_over, to_daily
 from wcdesk.storage.importing.records.matching import (
     Assignment,
     only_heading_agrees,
@@ -85,7 +86,7 @@ def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
         for assignment in _joined(node, own, problems):
             series = assignment.series
             record, found = to_daily(
-                series, node.role, assignment.unit, assignment.measure, assignment.last_reading
+                series, node.role, assignment.unit, assignment.measure, assignment.last_readings
             )
             fed, changed = _fed(node, record, series.file)
             if _is_another_plants(assignment, node, record, len(changed)):
@@ -111,7 +112,7 @@ def _is_another_plants(assignment: Assignment, node: Node, record: DailySeries, 
     if changes > max(len(record) / 2, 6):
         return True
     old, new = (values[np.isfinite(values)] for values in (node.raw.values, record.values))
-    if node.role not in FLOWS or not (
+    if not quantity(node.role).is_flow or not (
         old.size and new.size and only_heading_agrees(known.source, assignment.series.source)
     ):
         return False
@@ -122,18 +123,13 @@ def _is_another_plants(assignment: Assignment, node: Node, record: DailySeries, 
 
 def _mapping(assignment: Assignment) -> Mapping:
     series, node = assignment.series, assignment.node
-    last = assignment.last_reading
-    if node:
-        last = left_over(
-            series, assignment.measure or guess_measure(series, node.role, assignment.unit), last
-        )
     return Mapping(
         source=series.source,
         node=node and node.id,
         unit=assignment.unit,
         measure=assignment.measure,
         hint=series.hint.but(period=""),
-        last_reading=last,
+        last_readings=left_over(series, assignment.last_readings) if node else (),
     )
 
 

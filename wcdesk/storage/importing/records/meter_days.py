@@ -12,7 +12,7 @@ from wcdesk.model.problem import refusal
 from wcdesk.model.series import after
 from wcdesk.model.studies.meters import Meter, MeterFill, MeterStudy
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.daily import to_daily
+from wcdesk.storage.importing.records.conversion import to_daily
 
 MAX_APART = 1.15
 

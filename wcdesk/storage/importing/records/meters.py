@@ -15,7 +15,7 @@ from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
-from wcdesk.storage.importing.records.daily import guess_measure
+from wcdesk.storage.importing.records.conversion import guess_measure
 
 HOUR = 3600
 CLOCK_SLACK = 300  # Seconds by which a logger may stamp the hour early.
@@ -42,7 +42,7 @@ def _measure(series: Series) -> Measure:
     steps = np.diff(series.values[np.isfinite(series.values)])
     if len(steps) >= 48 and (steps >= 0).mean() > 0.98 and (steps > 0).mean() > 0.5:
         return "counter"
-    return "rate" if re.fullmatch("[km]?w", folded(series.unit)) else guess_measure(series, "discharge")
+    return guess_measure(series, "metered")
 
 
 def _to_hours(series: Series, measure: Measure) -> tuple[np.ndarray, Floats, int]:

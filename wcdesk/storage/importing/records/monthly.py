@@ -19,7 +19,7 @@ from wcdesk.storage.importing.cells.words import bare, is_summary
 from wcdesk.storage.importing.layout.plain_table import PlainTable, read_table
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.layout.skips import doubtful
-from wcdesk.storage.importing.records.daily import to_daily
+from wcdesk.storage.importing.records.conversion import to_daily
 from wcdesk.storage.importing.records.monthly_records import Entries, records_of
 
 SITE = (
@@ -179,7 +179,7 @@ def _from_series(path: Path) -> tuple[Entries, Flow, list[Problem]]:
         months = [(s.times.astype("datetime64[M]").astype(int) + 1970 * 12, s.values) for s in monthly]
     else:
         used, flow = [series for series in reading.series if series.step != "year"], Flow(1, DAY)
-        days = [to_daily(s, "discharge" if cubic_metres(s.unit) else "rain")[0] for s in used]
+        days = [to_daily(s, s.name)[0] for s in used]
         months = [_monthly_means(each.days, each.values) for each in days]
     if not used:
         raise refusal("not-monthly", no_months, file=path.name)

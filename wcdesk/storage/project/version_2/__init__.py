@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import results
+from wcdesk.storage.project.version_2 import readings, results
 
 STEPS = [
+    readings.carry_last_readings,
     results.into_one_store,
 ]
 """Each changes the whole document in place."""
