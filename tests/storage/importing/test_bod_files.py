@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wcdesk.storage.importing.records.bod import laboratory_number, read_samples
+from wcdesk.storage.importing.cells.words import laboratory_number
+from wcdesk.storage.importing.records.bod import read_samples
 
 
 @pytest.mark.parametrize(

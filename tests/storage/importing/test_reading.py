@@ -69,10 +69,11 @@ def test_numbers_as_people_type_them(read):
     assert skips(reading) == {"not-a-number": "B11, B12, B13", "no-reading": "B14"}
 
 
-def test_the_caller_can_give_words_a_value(tmp_path):
-    path = xlsx({"s": [["날짜", "BOD"], [DAYS[0], "불검출"], [DAYS[1], "점검"], [DAYS[2], 7]]}, tmp_path)
-    reading = read_file(path, number_of=lambda text: 0 if text == "불검출" else np.nan)
-    np.testing.assert_array_equal(reading.series[0].values, [0, np.nan, 7])
+def test_a_laboratorys_words_are_results_only_in_its_own_columns(read):
+    reading = read("날짜,BOD,방류량", *daily("불검출,ND", "점검,5", "<0.5,6", "7,7"), f"{DAYS[3]},9,7")
+    np.testing.assert_array_equal(
+        [s.values for s in reading.series], [[0, np.nan, 0.25, 8], [np.nan, 5, 6, 7]]
+    )
 
 
 def test_a_cell_in_another_unit_is_not_mixed_in(read):

@@ -28,7 +28,7 @@ def test_an_untidy_table(tmp_path, saving):
     assert table.texts(table.require("id")) == ["007", "123", "c"]
     bod = table.require("생물화학적산소요구량", "bod")
     assert table.texts(bod)[1:] == ["불검출", "<0.5"]
-    np.testing.assert_array_equal(table.numbers(bod), [1200.5, np.nan, np.nan])
+    np.testing.assert_array_equal(table.numbers(bod), [1200.5, 0, 0.25])
     assert table.dates(table.date_heading()).astype("datetime64[D]").astype(str).tolist() == [
         "2024-01-05",
         "2024-01-12",

@@ -15,7 +15,8 @@ from wcdesk.model.studies.bod import PROTOCOL_NAMES, BodStudy, Measurement
 from wcdesk.reports import bod as report
 from wcdesk.reports.document.blocks import Block
 from wcdesk.reports.document.csv_file import write_csv
-from wcdesk.storage.importing.records.bod import laboratory_number, read_samples
+from wcdesk.storage.importing.cells.words import laboratory_number
+from wcdesk.storage.importing.records.bod import read_samples
 from wcdesk.views.form import Choice, Field, Number, Several
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.pages.bod import DayDialog

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
@@ -86,14 +86,6 @@ class Grid:
         numbers, worded = self.numbers[rows, column], np.isin(self.kinds[rows, column], (FAULT, TEXT))
         numbers[worded] = list(map(cache(laboratory_number), self.texts(rows[worded], column)))
         return numbers
-
-    def with_words_read(self, number_of: Callable[[str], float]) -> "Grid":
-        """With the words for which `number_of` is not NaN, such as a laboratory's `<0.5`, as numbers."""
-        kinds, numbers = self.kinds.copy(), self.numbers.copy()
-        worded = np.isin(kinds, (FAULT, TEXT))
-        numbers[worded] = list(map(cache(lambda cell: number_of(text_of(cell))), self.cells[worded]))
-        kinds[worded & np.isfinite(numbers)] = NUMBER
-        return replace(self, kinds=kinds, numbers=numbers)
 
     def text(self, row: int | np.integer, column: int | np.integer) -> str:
         return text_of(self.cells[row, column]) if self.kinds[row, column] else ""

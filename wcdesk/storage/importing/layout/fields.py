@@ -154,7 +154,7 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
             parts[section] = read_dates(grid, section, column, named, hint.order)
         except Refusal:
             # An ambiguous date matters only if it dates figures, which a printing stamp does not.
-            figured = np.isfinite(grid.numbers).any(axis=1)
+            figured = np.isfinite(grid.numbers).sum(axis=1) > 0
             section = section[figured[section]]
             if np.count_nonzero(grid.kinds[section, column]) >= min(3, figured.sum() / 2):
                 parts[section] = read_dates(grid, section, column, named, hint.order)

@@ -61,7 +61,7 @@ def is_corner(text: str) -> bool:
 def with_headings_aligned(grid: Grid) -> Grid:
     """R and some databases start each row with its number, and leave that column out of the headings."""
     kinds, numbers = grid.kinds[:200], grid.numbers[:200]
-    rows = np.flatnonzero(np.isfinite(numbers[:, 0]) & np.isfinite(numbers[:, -1])) if kinds.size else []
+    rows = np.flatnonzero(np.isfinite(numbers[:, :1] + numbers[:, -1:]))
     if len(rows) < 2 or not rows[0] or kinds.shape[1] < 3 or kinds[: rows[0], -1].any():
         return grid
     dated = (kinds[rows] == STAMP) | ((numbers[rows] > 19e6) & (numbers[rows] % 1 == 0))

@@ -123,16 +123,12 @@ def likeliest(causes: list[Problem]) -> Problem:
 def read_files(
     paths: Sequence[Path],
     hint_for: Callable[[Grid], Hint] = lambda grid: NO_HINT,
-    number_of: Callable[[str], float] | None = None,
 ) -> Reading:
     """A file or folder that yields no series is refused with the likeliest cause."""
     sheets, skipped = [], []
     for path in paths:
         grids, problems = load_all([path])
-        own = [
-            read_sheet(grid.with_words_read(number_of) if number_of else grid, hint_for(grid))
-            for grid in grids
-        ]
+        own = [read_sheet(grid, hint_for(grid)) for grid in grids]
         if not any(sheet.series for sheet in own):
             raise Refusal(likeliest([*(found for sheet in own for found in sheet.skipped), *problems]))
         sheets += own
@@ -140,6 +136,6 @@ def read_files(
     return reading_of(sheets, skipped)
 
 
-def read_file(path: Path, hint: Hint = NO_HINT, number_of: Callable[[str], float] | None = None) -> Reading:
-    """Every sheet of a file, or every file of a folder. `number_of` gives some words a value."""
-    return read_files([path], lambda grid: hint, number_of)
+def read_file(path: Path, hint: Hint = NO_HINT) -> Reading:
+    """Every sheet of a file, or every file of a folder."""
+    return read_files([path], lambda grid: hint)

@@ -36,6 +36,8 @@ class Series:
     hint: Hint = field(default_factory=Hint)
     omits_dry_rows: bool = False
     """Rainfall from a kind of file that has no row for a dry day or hour."""
+    pieces: tuple["Series", ...] = ()
+    """What each table gave, if it was joined from several."""
 
     @property
     def within_a_day(self) -> bool:
@@ -62,7 +64,7 @@ class Series:
 
     def then(self, later: "Series") -> "Series":
         times, values = latest(np.r_[self.times, later.times], np.r_[self.values, later.values])
-        return replace(later, times=times, values=values, ending=self.ending or later.ending)
+        return replace(later, times=times, values=values, ending=self.ending or later.ending, pieces=())
 
 
 def latest(times: np.ndarray, values: Floats) -> tuple[np.ndarray, Floats]:

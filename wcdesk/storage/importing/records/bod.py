@@ -1,8 +1,6 @@
 """Influent samples from a file, and what a laboratory writes in place of a number."""
 
 import math
-import re
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -13,7 +11,6 @@ from wcdesk.model.problem import Problem, problem
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.bod import FLOW, BodStudy, Measurement
 from wcdesk.storage.importing.cells.units import cubic_metres
-from wcdesk.storage.importing.cells.words import folded, quantity
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.layout.series import Series
@@ -21,27 +18,11 @@ from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.conversion import to_daily
 
 FIRST_ROW_DAY = date(2000, 1, 1)
-_NOT_FOUND = re.compile(
-    r"불검출|미검출|검출안됨|(정량|검출)한계(미만|이하)|n\.?d\.?|bdl|notdetected|<(lo[dq]|m?dl)"
-)
-_BELOW = re.compile(r"(?:<=?|≤)(.+)|(.+?)(?:미만|이하)")
-_ABOVE = re.compile(r"(?:>=?|≥)(.+)|(.+?)(?:초과|이상)")
-
-
-def laboratory_number(text: str) -> float:
-    """`불검출` is 0, `<0.5` is half its limit and `>300` is its limit. NaN if the text is no result."""
-    word = folded(text)
-    if _NOT_FOUND.fullmatch(word):
-        return 0.0
-    for wording, share in ((_BELOW, 0.5), (_ABOVE, 1.0)):
-        if found := wording.fullmatch(word):
-            return share * quantity(found[1] or found[2])[0]
-    return quantity(text)[0]
 
 
 def read_samples(study: BodStudy | None, path: Path) -> tuple[BodStudy, list[Problem]]:
     """The study with the file's columns added. A new value replaces an old one, and a blank never does."""
-    reading, study = read_file(path, number_of=laboratory_number), study or BodStudy()
+    reading, study = read_file(path), study or BodStudy()
     problems = doubtful(reading.skipped)
     merged = {m.name: m for m in study.measurements}
     for series in (series for series in reading.series if not series.is_blank):
@@ -62,7 +43,6 @@ def read_samples(study: BodStudy | None, path: Path) -> tuple[BodStudy, list[Pro
 def read_undated(path: Path) -> tuple[BodStudy, list[Problem]]:
     """The rows of a table without dates, as consecutive days."""
     table = read_table(path)
-    table = replace(table, grid=table.grid.with_words_read(laboratory_number))
     names = [name for name in table.headings if np.isfinite(table.numbers(name)).any()]
     series = {name: DailySeries(start=FIRST_ROW_DAY, values=table.numbers(name)) for name in names}
     message = N_("The table has no dates, so its rows stand for consecutive days from {day}, oldest first.")
