@@ -20,8 +20,8 @@ from wcdesk.model.settings import Settings
 from wcdesk.model.studies.forecast import BOUNDS
 from wcdesk.reports.document.blocks import Bars, Chart, Column, Line, Table
 from wcdesk.reports.document.excel import write_workbook
-from wcdesk.reports.document.word import write_document
-from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
+from wcdesk.reports.document.word import write_word
+from wcdesk.reports.report import Report
 from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.printing.devices import chart_png, write_pdf
 from wcdesk.views.table import TableView
@@ -38,13 +38,13 @@ def outputs(plants: int, work: Work, folder: Path) -> None:
     earlier = dict(run_study(until(project, DAYS - 7), {}, work))
     with timed(f"{plants} plants: weekly run on warm workers, and issuing"):
         results = earlier | dict(run_study(project, earlier, work, weekly=True))
-        file = issue_report(ProjectFile(project=project, results=Results(nodes=results)), APPENDICES)
+        file = Report(ProjectFile(project=project, results=Results(nodes=results)), APPENDICES).issued()[0]
     with timed(f"{plants} plants: PDF"):
-        write_pdf(report_blocks(file, APPENDICES), folder / "report.pdf")
+        write_pdf(Report(file, APPENDICES).draft(), folder / "report.pdf")
     with timed(f"{plants} plants: Excel"):
-        write_workbook(workbook_blocks(file, APPENDICES), folder / "report.xlsx")
+        write_workbook(Report(file, APPENDICES).workbook(()), folder / "report.xlsx")
     with timed(f"{plants} plants: Word"):
-        write_document(report_blocks(file, APPENDICES), folder / "report.docx", chart_png)
+        write_word(Report(file, APPENDICES).draft(), folder / "report.docx", chart_png)
     show(f"{plants} plants: size of one issue", f"{len(file.issued[0].model_dump_json()) / 1000:8.0f} kB")
 
 

@@ -19,3 +19,8 @@ def test_seollal_its_substitute_day_and_the_users_own():
 def test_an_unknown_country_is_named():
     with pytest.raises(Refusal, match="XX"):
         holiday_names(Settings(country="XX"), date(2024, 1, 1), date(2024, 1, 2))
+
+
+def test_labour_day_and_constitution_day_are_holidays_from_2026():
+    found = holiday_names(Settings(), date(2025, 1, 1), date(2026, 12, 31))
+    assert {date(2026, 5, 1), date(2026, 7, 17)} <= set(found) and date(2025, 7, 17) not in found

@@ -110,10 +110,15 @@ def test_the_weekly_run_adds_to_the_project_and_spares_other_work(wcdesk, table,
     leading = pd.read_csv(tmp_path / "week" / "forecast.csv").query("leading").iloc[0]
     assert leading.date == "2021-03-10"
     assert leading.forecast > 1.1 * leading.dry_forecast
+    assert not load(project).project.assumptions.rain and load(project).issued[-1].assumptions.rain
     assert "is not replaced" in wcdesk(*study, "--out", tmp_path).stderr
     wcdesk("forecast", project, "--horizon", 3, "--out", tmp_path)
     assert pd.read_csv(tmp_path / "forecast.csv").lead.max() == 3
-    assert load(project).project.settings.horizon == 7
+    assert load(project).project.settings.horizon == 7 and len(load(project).issued) == 2
+    assert (
+        "Draft, not issued"
+        in pypdfium2.PdfDocument(tmp_path / "report.pdf")[0].get_textpage().get_text_range()
+    )
     assert (
         "forecast days" in wcdesk("forecast", project, "--outlook", "2021-04-01=5", "--out", tmp_path).stderr
     )

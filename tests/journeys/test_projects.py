@@ -12,6 +12,7 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project import project_file
 from wcdesk.storage.project.autosave import Autosave
 from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.project_file import save
 
 
 def rename(desk, name):
@@ -135,3 +136,19 @@ def test_autosaved_work_is_recovered_after_a_crash(desk, saved):
     assert (desk.session.project.name, desk.session.path, desk.session.modified) == ("unsaved", saved, True)
     desk.keys("Ctrl+S")
     assert project_file.load(saved).project.name == "unsaved" and Autosave.abandoned() is None
+
+
+def test_a_backup_is_restored_as_one_step_of_undo(desk, small_project, tmp_path):
+    for name in ("first", "second", "third"):
+        save(ProjectFile(project=small_project.but(name=name)), tmp_path / "a.json")
+    desk.drop(tmp_path / "a.json")
+
+    def take_the_oldest(dialog):
+        dialog.setTextValue(dialog.comboBoxItems()[-1])
+        dialog.accept()
+
+    desk.answer(take_the_oldest)
+    desk.menu("Restore a backup…")
+    assert desk.session.project.name == "first"
+    desk.keys("Ctrl+Z")
+    assert desk.session.project.name == "third"

@@ -9,12 +9,12 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from wcdesk.controllers.catalogue import ANALYSES
-from wcdesk.controllers.errors import log_path
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, korean
 from wcdesk.model.resources import RESOURCES
 from wcdesk.model.results import Results
+from wcdesk.storage.error_log import log_path
 from wcdesk.views.help import HelpWindow
 
 

@@ -19,7 +19,7 @@ from wcdesk.model.settings import Settings
 from wcdesk.model.studies.monthly import MonthlyStudy, SmallPlants
 from wcdesk.reports.document.blocks import PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
-from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
+from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.signed_page import outlook_tables
@@ -64,7 +64,7 @@ def pages(blocks):
 
 def test_page_one_stands_alone_in_korean(file):
     set_language("ko")
-    first = pages(report_blocks(file, APPENDICES))[0]
+    first = pages(Report(file, APPENDICES).draft())[0]
     for words in (
         "요약",
         "현황",
@@ -92,7 +92,7 @@ def test_page_one_stands_alone_in_korean(file):
 def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, names, language):
     set_language(language)
     file = edited(with_plants(file, names), office=OFFICE.but(appendices=("balance", "method")))
-    document = pypdfium2.PdfDocument(pdf_bytes(report_blocks(file, APPENDICES)))
+    document = pypdfium2.PdfDocument(pdf_bytes(Report(file, APPENDICES).draft()))
     texts = [page.get_textpage() for page in document]
     assert "유량계 점검" in texts[0].get_text_range()
     whole = "".join("".join(text.get_text_range().split()) for text in texts)
@@ -118,7 +118,7 @@ def test_a_plant_s_chart_and_table_share_a_page_with_another_s(file):
         with_plants(file, [f"Works{n}" for n in range(6)]), office=OFFICE.but(appendices=["plants"])
     )
     counts = [
-        (page.count("Works"), page.count("stays dry")) for page in pages(report_blocks(file, APPENDICES))[1:]
+        (page.count("Works"), page.count("stays dry")) for page in pages(Report(file, APPENDICES).draft())[1:]
     ]
     assert counts == [(2, 2)] * 3
 
@@ -132,23 +132,24 @@ def test_a_few_lines_do_not_take_a_page_of_their_own():
 
 def test_every_appendix_prints_and_prints_the_same_when_frozen(file):
     file = edited(file, office=OFFICE.but(appendices=[each.id for each in APPENDICES]))
-    printed = pages(report_blocks(file, APPENDICES))
+    printed = pages(Report(file, APPENDICES).draft())
     assert "Appendix 6. Method and settings" in " ".join(printed)
     assert all("Simulated data" in page for page in printed)
-    assert pages(unpack(issue_report(file, APPENDICES).issued[0].report)) == printed
+    after, blocks = Report(file, APPENDICES).issued()
+    assert pages(unpack(after.issued[0].report)) == pages(blocks)
 
 
 def test_a_backtest_that_saw_the_rain_is_named_on_every_page(file):
     file = studied(file.project.but(settings=Settings(models=("persistence",), observed_rain=True)))
-    assert all("observed rain" in page for page in pages(report_blocks(file, APPENDICES)))
-    assert "observed rain" in workbook_blocks(file, APPENDICES)[0].footer
+    assert all("observed rain" in page for page in pages(Report(file, APPENDICES).draft()))
+    assert "observed rain" in Report(file, APPENDICES).workbook(())[0].footer
 
 
 def test_a_stale_result_is_never_printed(file):
     plant = file.project.node("discharge2")
     wrong = Correction(day=plant.raw.end, kind="typed", old=None, new=1234)
     stale = file.but(project=file.project.with_node(plant.but(corrections=[wrong])))
-    text = " ".join(pages(report_blocks(stale, APPENDICES)))
+    text = " ".join(pages(Report(stale, APPENDICES).draft()))
     day = file.results.nodes[plant.id].study.scenarios["expected"].days[0]
     assert f"{day.lower80:,.0f}~{day.upper80:,.0f}" not in text
     assert "until it is run again on the present data: discharge 2" in text
@@ -157,8 +158,8 @@ def test_a_stale_result_is_never_printed(file):
 
 def test_without_results_nothing_is_forecast_or_issued(file):
     bare = ProjectFile(project=file.project)
-    assert "There is no current forecast" in pages(report_blocks(bare, APPENDICES))[0]
-    assert issue_report(bare, APPENDICES) is bare
+    assert "There is no current forecast" in pages(Report(bare, APPENDICES).draft())[0]
+    assert Report(bare, APPENDICES).issued()[0] is bare
 
 
 @pytest.mark.parametrize(("days_since", "old"), [(3, False), (8, True)])
@@ -167,22 +168,27 @@ def test_old_data_is_not_passed_off_as_this_week(file, monkeypatch, days_since, 
         today = staticmethod(lambda: after(file.project.as_of, days_since))
 
     monkeypatch.setattr("wcdesk.reports.return_flow.briefing.date", Calendar)
-    texts = [block.text for block in report_blocks(file, APPENDICES) if isinstance(block, Text)]
+    texts = [block.text for block in Report(file, APPENDICES).draft() if isinstance(block, Text)]
     assert any("not a forecast for the week ahead" in text for text in texts) == old
 
 
-def test_the_same_forecast_is_issued_once_but_another_plan_or_printout_is_kept(file):
-    once = issue_report(file, APPENDICES)
+def test_a_report_keeps_its_number_until_anything_in_it_differs(file):
+    once, blocks = Report(file, APPENDICES).issued()
+    assert all("No. 1" in page for page in pages(blocks))
     reopened = ProjectFile.model_validate_json(once.model_dump_json())
-    assert issue_report(reopened, APPENDICES) is reopened
-    assert issue_report(once, APPENDICES, report_blocks(once, APPENDICES)) is once
-    assert len(issue_report(edited(once, office=OFFICE.but(action_plan="None")), APPENDICES).issued) == 2
+    assert Report(reopened, APPENDICES).issued()[0] is reopened
+    twice, blocks = Report(edited(once, office=OFFICE.but(action_plan="None")), APPENDICES).issued()
+    assert [issue.number for issue in twice.issued] == [1, 2] and "No. 2" in pages(blocks)[0]
     set_language("ko")
-    assert issue_report(once, APPENDICES, report_blocks(once, APPENDICES)).issued[:-1] == once.issued
+    assert Report(once, APPENDICES).issued()[0].issued[:-1] == once.issued
+
+
+def test_a_range_typed_in_hangul_word_prints(file):
+    assert "3~5" in pages([Text("3∼5")])[0]
 
 
 def test_the_workbook_has_one_figure_to_a_cell(file):
-    table = next(block for block in workbook_blocks(file, APPENDICES) if isinstance(block, Table))
+    table = next(block for block in Report(file, APPENDICES).workbook(()) if isinstance(block, Table))
     day = file.results.nodes["discharge1"].study.scenarios["dry"].days[2]
     assert ["discharge 1", "If it stays dry", day.day, 3, day.value] in [row[:5] for row in table.rows]
 

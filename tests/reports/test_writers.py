@@ -12,7 +12,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.reports.document.blocks import Chart, Column, Details, Line, Row, Surface, Table, Text, Title
 from wcdesk.reports.document.excel import write_workbook
 from wcdesk.reports.document.frozen import pack, unpack
-from wcdesk.reports.document.word import write_document
+from wcdesk.reports.document.word import write_word
 from wcdesk.views.printing.devices import chart_png
 
 COLUMNS = [Column("Name"), Column("Day"), Column("Flow", 1)]
@@ -37,7 +37,7 @@ def test_a_workbook_holds_real_dates_and_numbers_and_text_stays_text(tmp_path):
 
 
 def test_a_word_document_has_editable_tables_with_repeated_headings_and_pictures(tmp_path):
-    write_document(BLOCKS, path := tmp_path / "out.docx", chart_png)
+    write_word(BLOCKS, path := tmp_path / "out.docx", chart_png)
     document = docx.Document(path)
     box, table, _twin = document.tables
     assert box.cell(0, 0).text == "팀장"

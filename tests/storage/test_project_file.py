@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from tests.storage.samples import FIXTURES, Sampler, small_county
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import ProjectFile
-from wcdesk.storage.atomic import previous_copy
 from wcdesk.storage.project import project_json
+from wcdesk.storage.project.backups import previous_copy
 from wcdesk.storage.project.project_file import is_project, load, read, save
 from wcdesk.storage.trouble import problem_of
 
@@ -81,7 +81,7 @@ def test_a_newer_format_is_refused_and_untouched(tmp_path, monkeypatch, name):
 def test_the_previous_copy_is_the_save_before(tmp_path, name):
     for title in "abc":
         save(renamed(title), tmp_path / name)
-    found = {path.name: load(path).project.name for path in tmp_path.iterdir()}
+    found = {path.name: load(path).project.name for path in tmp_path.iterdir() if path.is_file()}
     assert found == {name: "c", name.replace(".", ".previous."): "b"}
 
 
@@ -125,7 +125,7 @@ def test_a_failed_save_loses_nothing_and_can_be_tried_again(
         save(renamed("c"), path)
     trouble = problem_of(failure.value)
     assert (trouble.code, trouble.details["file"]) == (code, str(path))
-    assert sorted(load(found).project.name for found in tmp_path.iterdir()) == ["a", "b"]
+    assert sorted(load(found).project.name for found in tmp_path.iterdir() if found.is_file()) == ["a", "b"]
     save(renamed("c"), path)
     assert load(path).project.name == "c"
 

@@ -157,3 +157,16 @@ def test_it_survives_libreoffice(tmp_path):
     subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True)
     assert is_project(tmp_path / "again" / "a.xlsx")
     assert read(tmp_path / "again" / "a.xlsx") == (load(tmp_path / "a.xlsx"), ())
+
+
+def test_a_sheet_of_ones_own_survives_every_save_in_either_language(path):
+    workbook = load_workbook(path)
+    workbook.create_sheet("메모").append(["합계", "=SUM(Data!B4:B8)"])
+    workbook["Data"].title = "Renamed"
+    workbook.save(path)
+    for language in ("ko", "en", "en"):
+        set_language(language)
+        save(small_county(), path)
+    workbook = load_workbook(path)
+    assert [cell.value for cell in workbook["메모"][1]] == ["합계", "=SUM(Data!B4:B8)"]
+    assert len(workbook.sheetnames) == 8 and read(path) == (small_county(), ())

@@ -1,5 +1,6 @@
 """`wcdesk forecast`: the whole study of some files, or the weekly run of a saved project."""
 
+from contextlib import ExitStack
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import click
 
 from wcdesk.analysis.return_flow.study import WORKER_MODULE, comparison_due
-from wcdesk.commands.shared import PATH, out_option, warn, working
+from wcdesk.commands.shared import PATH, format_option, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
 from wcdesk.model.problem import Refusal, problem, refusal
@@ -61,6 +62,7 @@ def _outlook(entries: tuple[str, ...], project: Project) -> tuple[RainDay, ...]:
 )
 @click.option("--observed-rain", is_flag=True, help=_("Let the backtest see the rain that then fell."))
 @click.option("--compare", is_flag=True, help=_("With a project, compare all the models again."))
+@format_option
 @out_option
 def command(
     files: tuple[Path, ...],
@@ -71,55 +73,47 @@ def command(
     outlook: tuple[str, ...],
     observed_rain: bool,
     compare: bool,
+    formats: tuple[str, ...],
     out: Path,
     **names: tuple[str, ...],
 ) -> None:
-    with working(warm=WORKER_MODULE) as work:
+    with working(warm=WORKER_MODULE) as work, ExitStack() as locks:
         # Imported while the workers start.
-        from wcdesk.commands.study_run import (
-            NO_PLANT,
-            PROJECT_NAME,
-            claimed,
-            spare_existing_work,
-            studied,
-            write_results,
-        )
+        from wcdesk.commands.project_places import ProjectPlaces
+        from wcdesk.commands.study_run import NO_PLANT, studied, write_results
         from wcdesk.storage.importing.layout.skips import doubtful
         from wcdesk.storage.importing.records.merge import import_files
-        from wcdesk.storage.project.claim import Claim
         from wcdesk.storage.project.project_file import is_project
 
-        saved, data = (Claim(files[0]), files[1:]) if is_project(files[0]) else (None, files)
-        if not saved and not names["discharge"]:
+        source, data = (files[0], files[1:]) if is_project(files[0]) else (None, files)
+        if not source and not names["discharge"]:
             raise Refusal(NO_PLANT)
-        file, notes = saved.read() if saved else (ProjectFile(project=Project(name=files[0].stem)), ())
-        spare_existing_work(out, file)
+        places = ProjectPlaces(locks, source, out, changes_source=bool(data))
+        file, notes = places.read(name=files[0].stem)
         imported = import_files(file.project, data, _roles(**names))
-        own = file.project.settings.but(as_of=None) if data else file.project.settings
+        own = imported.project
+        if data:
+            own = own.but(settings=own.settings.but(as_of=None))
         given = {"country": holidays, "models": model, "horizon": horizon, "observed_rain": observed_rain}
-        settings = own.but(
-            as_of=as_of.date() if as_of else own.as_of, **{k: v for k, v in given.items() if v}
-        )
-        project = imported.project.but(settings=settings)
+        options = {
+            name: value for name, value in (given | {"as_of": as_of and as_of.date()}).items() if value
+        }
+        project = own.but(settings=own.settings.but(**options))
         if outlook:
             project = project.but(assumptions=project.assumptions.but(rain=_outlook(outlook, project)))
-        result = to_save = studied(file.but(project=project), work, weekly=bool(saved) and not compare)
-        if saved and settings != own:
-            # The options were for this run alone.
-            to_save = result.but(project=project.but(settings=own), results=file.results)
-        if saved and data and saved.path != (out / PROJECT_NAME).resolve():
-            with claimed(saved):
-                saved.save(to_save)
+        is_trial = source is not None and project.settings != own.settings
+        result = studied(file.but(project=project), work, weekly=bool(source) and not compare)
+
+        def save(done: ProjectFile) -> None:
+            """A saved project keeps its own settings and outlook, and nothing of a trial."""
+            if source:
+                done = done.but(project=own, results=file.results if is_trial else done.results)
+            places.save(done)
+
         warn([*notes, *doubtful(imported.problems)])
         for change in imported.changes:
-            old = "-" if change.old is None else f"{change.old:g}"
-            warn(
-                [
-                    problem(
-                        "changed", CHANGED, node=change.node, day=change.day, old=old, new=f"{change.new:g}"
-                    )
-                ]
-            )
-        write_results(result, out, work, to_save)
+            old, new = "-" if change.old is None else f"{change.old:g}", f"{change.new:g}"
+            warn([problem("changed", CHANGED, node=change.node, day=change.day, old=old, new=new)])
+        write_results(result, out, work, save, places.keeps_issues and not is_trial, formats or ("pdf",))
     if comparison_due(result.results.nodes):
         click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

@@ -54,9 +54,14 @@ def command(lang: str | None, words: tuple[str, ...]) -> None:
         sys.exit(130)
     except Exception as error:
         # Imported late to keep `--help` quick.
+        import logging
+
+        from wcdesk.storage.error_log import start_log
         from wcdesk.storage.trouble import problem_of
 
         if (found := problem_of(error)) is None:
+            start_log()
+            logging.getLogger(__name__).exception("A command failed")
             raise
         click.echo(str(found), err=True)
         sys.exit(2)

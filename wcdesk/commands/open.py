@@ -8,8 +8,10 @@ from pathlib import Path
 
 import click
 
-from wcdesk.model.language import LANGUAGES, N_, set_language
+from wcdesk.model.language import LANGUAGES, N_, _, set_language
 from wcdesk.model.problem import refusal
+
+ERROR_ICON = 0x10
 
 
 def has_screen() -> bool:
@@ -21,6 +23,30 @@ def open_window(path: Path | None = None) -> None:
     """Returns when the user closes it. The language is `--lang`, else the remembered one, else as it is."""
     if not has_screen():
         raise refusal("no-screen", N_("There is no screen to open the window on. See wcdesk --help."))
+    try:
+        _run_window(path)
+    except Exception as error:
+        from wcdesk.storage.error_log import log_path
+
+        text = _(
+            "wcdesk could not start. Send this file to whoever looks after the program:\n{log}",
+            log=log_path(),
+        )
+        _alert(f"{text}\n\n{error}")
+        raise
+
+
+def _alert(text: str) -> None:
+    """Started from its icon the program has no console, and it may be Qt itself that failed."""
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.user32.MessageBoxW(None, text, "wcdesk", ERROR_ICON)
+    else:
+        click.echo(text, err=True)
+
+
+def _run_window(path: Path | None) -> None:
     # A collection that starts in a worker thread can destroy Qt objects, so a GUI timer does it instead.
     gc.disable()
     from PySide6.QtCore import QTimer

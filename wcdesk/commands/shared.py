@@ -15,6 +15,13 @@ PATH = click.Path(path_type=Path, readable=False)
 out_option = click.option(
     "--out", type=PATH, required=True, help=_("Folder for the results; created if absent.")
 )
+format_option = click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(["pdf", "docx"], case_sensitive=False),
+    help=_("Of the report. Repeatable. The default is pdf."),
+)
 
 
 @contextmanager

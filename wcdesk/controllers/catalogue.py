@@ -182,6 +182,7 @@ ANALYSES = {
         commands={
             "open": N_("Open the window, with a project if one is named (the default)."),
             "example": N_("Write the simulated example county and study it."),
+            "restore": N_("List a project's dated backups, or go back to the one with this number."),
         },
     ),
     "weekly": Analysis(

@@ -17,7 +17,8 @@ from wcdesk.model.language import _, long_date
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.storage.project.autosave import Autosave
-from wcdesk.storage.project.claim import Claim
+from wcdesk.storage.project.backups import is_backup
+from wcdesk.storage.project.claim import Claim, resolved
 from wcdesk.storage.project.project_file import Opened
 from wcdesk.views.widgets import ask, choose_to_open, choose_to_save, commit_typing, show_list
 
@@ -161,7 +162,8 @@ class FileController(QObject):
 
         def opened(loaded: tuple[Opened, set[str]]) -> None:
             found, stale = loaded
-            self._replace(found.file, claim, not found.notes, stale)
+            # A backup opens untitled, or the work saved into it would be thinned away with it.
+            self._replace(found.file, None if is_backup(path) else claim, not found.notes, stale)
             if found.notes:
                 show_list(self._window(), _("Changes made in Excel"), found.notes)
 
@@ -247,7 +249,7 @@ class FileController(QObject):
         session.run_io(write, written, lambda found: offer(found, False))
 
     def _claim_on(self, path: Path) -> Claim:
-        return self._claim if self._claim and self._claim.path == path.resolve() else Claim(path)
+        return self._claim if self._claim and self._claim.path == resolved(path) else Claim(path)
 
     def _hold(self, claim: Claim | None) -> None:
         if self._claim and self._claim is not claim:

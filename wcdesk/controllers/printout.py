@@ -1,6 +1,8 @@
 """Printing and saving a report, off the GUI thread. What leaves the office is kept as an issue."""
 
+import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -8,34 +10,26 @@ from PySide6.QtGui import QPageLayout, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
+from wcdesk.analysis.return_flow.issuing import draft, with_forecast_kept
+from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _
+from wcdesk.model.problem import refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Block
 from wcdesk.reports.document.frozen import unpack
-from wcdesk.reports.report import issue_report, report_blocks, workbook_blocks
-from wcdesk.views.printing.devices import A4, chart_png, print_pages, write_pdf
+from wcdesk.reports.report import Report
+from wcdesk.storage.atomic import write_replacing
+from wcdesk.views.printing.devices import A4, print_pages
+from wcdesk.views.printing.files import KINDS, write_document
 from wcdesk.views.printing.layout import lay_out
-from wcdesk.views.widgets import choose_to_save, commit_typing
-
-KINDS = {".pdf": "PDF", ".docx": "Word", ".xlsx": N_("Excel workbook")}
+from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
 
 def write_file(blocks: Sequence[Block], path: Path) -> None:
-    """Of the kind that its suffix names."""
-    match path.suffix.lower():
-        case ".xlsx":
-            from wcdesk.reports.document.excel import write_workbook
-
-            write_workbook(blocks, path)
-        case ".docx":
-            from wcdesk.reports.document.word import write_document
-
-            write_document(blocks, path, chart_png)
-        case _:
-            write_pdf(blocks, path)
+    write_replacing(partial(write_document, blocks), path)
 
 
 class Printout(QObject):
@@ -48,8 +42,14 @@ class Printout(QObject):
         session.replaced.connect(self._count_project)
 
     def issue(self) -> None:
+        """For scoring, whether or not its report is ever issued."""
         file = self._session.file
-        self._finish(file, lambda: issue_report(file, APPENDICES), "")
+
+        def work() -> ProjectFile:
+            new = draft(file.project, current_results(file.project, file.results.nodes))
+            return file.but(issued=with_forecast_kept(file.issued, new))
+
+        self._finish(file, work, "")
 
     def save(self, suffix: str, issue: Issue | None = None) -> None:
         commit_typing()
@@ -61,17 +61,22 @@ class Printout(QObject):
         ):
             return
         saved, file = _("Saved {file}.", file=path.name), session.file
+
+        write = partial(write_file, path=path)
         if suffix == ".xlsx":
             session.run_io(
-                lambda: write_file(workbook_blocks(file, APPENDICES), path),
-                lambda none: session.told.emit(saved),
+                lambda: write(Report(file, APPENDICES).workbook(file.issued)),
+                lambda nothing: session.told.emit(saved),
             )
         else:
-            self._send(issue, lambda blocks: write_file(blocks, path), saved)
+            self._send(issue, write, saved)
 
     def print(self, issue: Issue | None = None) -> None:
         commit_typing()
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        if sys.platform == "win32" and not printer.isValid():  # Its dialog would close without a word.
+            ask(self._parent, _("No printer is installed on this PC. Add one, or save a PDF instead."))
+            return
         printer.setDocName(_("Return-flow forecast"))
         printer.setPageSize(QPageSize(A4))
         printer.setPageOrientation(QPageLayout.Orientation.Portrait)
@@ -84,30 +89,35 @@ class Printout(QObject):
         wanted = printer.pageRanges()
 
         def send(blocks: Sequence[Block]) -> None:
-            pages = enumerate(lay_out(blocks), 1)
-            print_pages(
-                [page for number, page in pages if wanted.isEmpty() or wanted.contains(number)], printer
-            )
+            pages = lay_out(blocks)
+            chosen = [
+                page for number, page in enumerate(pages, 1) if wanted.isEmpty() or wanted.contains(number)
+            ]
+            if not chosen:
+                message = N_("The report has {count} pages, and none is in the range that you chose.")
+                raise refusal("no-pages", message, count=len(pages))
+            print_pages(chosen, printer)
 
         self._send(issue, send, _("Sent to the printer."))
 
     def _send(self, issue: Issue | None, send: Callable[[Sequence[Block]], None], told: str) -> None:
-        file = self._session.file
+        def start(nothing: None) -> None:
+            file = self._session.file
+            self._finish(file, partial(work, file), told)
 
-        def work() -> ProjectFile:
-            blocks = unpack(issue.report) if issue else report_blocks(file, APPENDICES)
+        def work(file: ProjectFile) -> ProjectFile:
+            after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
             send(blocks)
-            return file if issue else issue_report(file, APPENDICES, blocks)
+            return after
 
-        self._finish(file, work, told)
+        self._session.run_io(lambda: None, start)  # A report under way must take its number first.
 
     def _finish(self, before: ProjectFile, work: Callable[[], ProjectFile], told: str) -> None:
         session, project = self._session, self._projects_seen
 
         def done(after: ProjectFile) -> None:
-            held = [issue.report for issue in session.issued[-1:]]
-            if after is not before and project == self._projects_seen and after.issued[-1].report not in held:
-                session.set_issued((*session.issued, after.issued[-1]))
+            if (added := after.issued[len(before.issued) :]) and project == self._projects_seen:
+                session.set_issued((*session.issued, *added))
             if told:
                 session.told.emit(told)
 

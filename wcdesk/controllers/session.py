@@ -78,7 +78,8 @@ class Session(QObject):
         return ProjectFile.model_construct(project=self.project, results=self.results, issued=self.issued)
 
     def holds(self, file: ProjectFile | None) -> bool:
-        return file is not None and all(part is getattr(self, name) for name, part in file)
+        parts = "project", "results", "issued"
+        return file is not None and all(getattr(file, name) is getattr(self, name) for name in parts)
 
     @property
     def modified(self) -> bool:

@@ -19,6 +19,7 @@ from wcdesk.controllers.errors import report_error
 from wcdesk.controllers.files import FileController
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences, recent_projects
+from wcdesk.controllers.restoring import restore_backup
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import Language, _, language, set_language
 from wcdesk.model.problem import Problem
@@ -190,6 +191,7 @@ class WindowController(QObject):
                 None,
                 action(_("Save"), files.save, "Ctrl+S"),
                 action(_("Save as…"), files.save_as, "Ctrl+Shift+S"),
+                action(_("Restore a backup…"), lambda: restore_backup(self.session, view)),
                 None,
                 action(_("Import files…"), partial(self.import_paths, []), "Ctrl+I"),
                 action(_("Paste a table from Excel"), lambda: self._importer().paste(), "Ctrl+V"),

@@ -1,4 +1,4 @@
-"""A forecast as it was issued, frozen with its assumptions."""
+"""A forecast as it was made, frozen with its assumptions and, once issued for signing, its report."""
 
 from datetime import date
 
@@ -19,6 +19,8 @@ class IssuedPlant(Value):
 
 
 class Issue(Value):
+    number: int | None = None
+    """On its report. A forecast that was never printed or saved has neither, and is kept to be scored."""
     issued_on: date
     as_of: date
     plants: tuple[IssuedPlant, ...]

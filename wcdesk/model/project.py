@@ -99,3 +99,9 @@ class ProjectFile(Value):
     project: Project = Project()
     results: Results = Results()
     issued: tuple[Issue, ...] = ()
+    origin: str = ""
+    """Set in the copy that a command leaves beside its results, to what it could be made from again."""
+
+    def with_issues_of(self, later: "ProjectFile") -> "ProjectFile":
+        """A report that was issued stays issued, whatever state the project goes back to."""
+        return self.but(issued=(*self.issued, *(issue for issue in later.issued if issue not in self.issued)))

@@ -10,6 +10,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from wcdesk.views.theme import TEXT, font
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+LOOKALIKES = str.maketrans("∼", "~")
+"""한글 types a range with the tilde operator, which our font lacks."""
 
 
 def words(text: str) -> list[str]:
@@ -24,7 +26,7 @@ def _font_for(text: str, size: int, bold: bool) -> QFont:
 
 @lru_cache(maxsize=20_000)
 def _width(text: str, size: int, bold: bool) -> float:
-    return QFontMetricsF(_font_for(text, size, bold)).horizontalAdvance(text)
+    return QFontMetricsF(_font_for(text, size, bold)).horizontalAdvance(text.translate(LOOKALIKES))
 
 
 class Type(NamedTuple):
@@ -76,7 +78,7 @@ class Type(NamedTuple):
         painter.setFont(_font_for(text, self.size, self.bold))
         painter.setPen(QColor(self.colour))
         shift = align * self.width(text) if align else 0
-        painter.drawText(QPointF(x - shift, middle + 0.355 * self.size), text)
+        painter.drawText(QPointF(x - shift, middle + 0.355 * self.size), text.translate(LOOKALIKES))
 
     def draw_lines(
         self, painter: QPainter, lines: list[str], x: float, top: float, align: float = LEFT

@@ -3,6 +3,7 @@
 A widget takes one of the looks in the style sheet with `setProperty("kind", ...)`.
 """
 
+import sys
 from functools import lru_cache
 from threading import get_ident
 from typing import NamedTuple
@@ -125,9 +126,9 @@ def _palette() -> QPalette:
 
 def application(screen: bool = True) -> QApplication:
     """Made on the first call, from the main thread; call it again after the language changes."""
-    app = QCoreApplication.instance() or QApplication(
-        ["wcdesk"] if screen else ["wcdesk", "-platform", "offscreen"]
-    )
+    # Offscreen, Qt finds none of Windows' own fonts, which have the Hanja that ours lacks.
+    offscreen = [] if screen or sys.platform == "win32" else ["-platform", "offscreen"]
+    app = QCoreApplication.instance() or QApplication(["wcdesk", *offscreen])
     assert isinstance(app, QApplication)
     translator = app.findChild(QTranslator)
     if translator is None:

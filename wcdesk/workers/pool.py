@@ -13,12 +13,14 @@ from itertools import islice
 from wcdesk.analysis.work import Cancelled, Job, Result, Work
 from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
+from wcdesk.storage.error_log import start_log
 from wcdesk.workers.cores import give_way, one_thread_a_process
 
 MAX_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
 
 def _prepare_worker(background: bool) -> None:
+    start_log()
     if background:
         give_way()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -46,6 +48,7 @@ class Pool:
     def __init__(self, background: bool = False) -> None:
         """In the `background`, the workers leave the cores to a window whenever it needs one."""
         self._background = background
+        start_log()
         one_thread_a_process()
         self.size = min(os.cpu_count() or 1, MAX_WORKERS)
         self._executor: ProcessPoolExecutor | None = None

@@ -88,9 +88,14 @@ def same_forecast(one: Issue, other: Issue) -> bool:
     return all(fingerprint(getattr(one, part)) == fingerprint(getattr(other, part)) for part in parts)
 
 
+def with_forecast_kept(issued: tuple[Issue, ...], new: Issue | None) -> tuple[Issue, ...]:
+    return issued if new is None or (issued and same_forecast(issued[-1], new)) else (*issued, new)
+
+
 def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]:
-    """Oldest first. Of several for the same days, the last one issued stands."""
-    latest = {issue.as_of: issue for issue in issued if before is None or issue.as_of < before}
+    """Oldest first. Of several for the same days, the last one issued stands, or else the last one made."""
+    ranked = sorted(issued, key=lambda issue: issue.number is not None)
+    latest = {issue.as_of: issue for issue in ranked if before is None or issue.as_of < before}
     return [latest[as_of] for as_of in sorted(latest)]
 
 

@@ -12,6 +12,7 @@ from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.value import Value
 from wcdesk.reports.document.blocks import Block, Text, Title
+from wcdesk.storage.atomic import write_replacing
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import choose_to_open, choose_to_save, commit_typing
@@ -95,7 +96,7 @@ class AnalysisController(PageController, Generic[Study]):
         def export() -> None:
             suffix = Path(file).suffix
             if (study := self.study) and (path := self._target(file, {suffix: suffix[1:].upper()})):
-                self._write(partial(write, study, path), path)
+                self._write(partial(write, study), path)
 
         self.view.export_menu.addAction(name, export)
 
@@ -203,16 +204,18 @@ class AnalysisController(PageController, Generic[Study]):
     def _target(self, file: str, kinds: dict[str, str]) -> Path | None:
         return choose_to_save(self.view, _("Export"), file, kinds)
 
-    def _write(self, write: Callable[[], object], path: Path) -> None:
+    def _write(self, write: Callable[[Path], object], path: Path) -> None:
         saved = _("Saved {file}.", file=path.name)
-        self.session.run_io(write, lambda result: self.session.told.emit(saved))
+        self.session.run_io(
+            partial(write_replacing, write, path), lambda result: self.session.told.emit(saved)
+        )
 
     def _export_results(self) -> None:
         title = self.view.title.text()
         path = self._target(title, {".xlsx": _("Excel workbook"), ".docx": "Word", ".pdf": "PDF"})
         if path is None or self.study is None:
             return
-        from wcdesk.controllers.printout import write_file
+        from wcdesk.views.printing.files import write_document
 
         subtitle = _("Simulated data") if self.simulated else ""
-        self._write(partial(write_file, [Title(title, subtitle), *self.blocks(self.study)], path), path)
+        self._write(partial(write_document, [Title(title, subtitle), *self.blocks(self.study)]), path)

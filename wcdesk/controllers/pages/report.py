@@ -8,7 +8,7 @@ from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
-from wcdesk.reports.report import report_blocks
+from wcdesk.reports.report import Report
 from wcdesk.views.form import Check, Notes, Several, Words
 from wcdesk.views.pages.report import ReportPage
 from wcdesk.views.printing.layout import Page, lay_out
@@ -30,7 +30,7 @@ class ReportController(PreparedController[list[Page]]):
         view.allow_output(False)
 
     def prepare(self, file: ProjectFile) -> list[Page]:
-        return lay_out(report_blocks(file, APPENDICES))
+        return lay_out(Report(file, APPENDICES).issued()[1])
 
     def show(self, content: list[Page] | None) -> None:
         view, office = self.view, self.session.project.office

@@ -134,7 +134,7 @@ def _add_charts(paragraph: Paragraph, charts: Sequence[Chart], picture: Picture)
         paragraph.add_run().add_picture(png, width=Mm((WIDTH_MM - 1) / len(charts)))
 
 
-def write_document(blocks: Sequence[Block], path: Path, picture: Picture | None = None) -> None:
+def write_word(blocks: Sequence[Block], path: Path, picture: Picture | None = None) -> None:
     """Charts are left out unless `picture` draws them."""
     document = _blank_document(title_of(blocks))
     for block in unfolded(blocks):

@@ -1,14 +1,15 @@
-"""A window's hold on its project file, so that two people learn of each other before one overwrites."""
+"""A hold on a project file, so that two people learn of each other before one overwrites."""
 
-import getpass
 import platform
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from wcdesk.model.account import account
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, problem
+from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project import project_file
 
@@ -20,18 +21,18 @@ class Claim:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
+        self.path = resolved(path)
         self._lock = FileLock(self.path.with_name(f"~{path.name}.lock"), blocking=False, thread_local=False)
         self._holder = self.path.with_name(f"~{path.name}.user")
         self._seen = self._stamp()
 
     def take(self) -> Problem | None:
         """The notice that someone else has it open. Without one the claim is ours. Safe to repeat."""
-        if self._lock.is_locked or not self.path.parent.is_dir():
-            return None
         try:
+            if self._lock.is_locked or not self.path.parent.is_dir():
+                return None
             self._lock.acquire()
-            self._holder.write_text(f"{getpass.getuser()} ({platform.node()})", encoding="utf-8")
+            self._holder.write_text(f"{account()} ({platform.node()})", encoding="utf-8")
         except Timeout:
             holder = "?"
             with suppress(OSError):
@@ -41,8 +42,8 @@ class Claim:
                 "Close it there, or save your work under another name."
             )
             return problem("in-use", message, holder=holder, file=self.path.name)
-        except (OSError, ImportError, KeyError):
-            pass  # A read-only folder, or an account without a name: the project can still be opened.
+        except OSError:
+            pass  # A read-only folder or a dropped share: the project can still be opened.
         return None
 
     def changed(self) -> Problem | None:
@@ -81,7 +82,29 @@ class Claim:
         return status.st_mtime_ns, status.st_size
 
 
+@contextmanager
+def held(path: Path) -> Iterator[Claim]:
+    """For a command: the lock from its reading to its saving. A project that is in use is refused."""
+    claim = Claim(path)
+    try:
+        if notice := claim.take():
+            raise Refusal(notice)
+        yield claim
+    finally:
+        claim.release()
+
+
+def resolved(path: Path) -> Path:
+    """Windows raises for a path on a share that has dropped, and the user must still save elsewhere."""
+    try:
+        return path.resolve()
+    except OSError:
+        return path.absolute()
+
+
 def release_and_remove(lock: FileLock) -> None:
-    lock.release(force=True)
+    # Removed first, or the next holder's file could go. Windows refuses, and removes it on release.
     with suppress(OSError):
         Path(lock.lock_file).unlink()
+    with suppress(OSError):  # The share has dropped, and its lock with it.
+        lock.release(force=True)

@@ -8,6 +8,7 @@ from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.atomic import replacing
 from wcdesk.storage.project import project_json
+from wcdesk.storage.project.backups import back_up
 from wcdesk.storage.project.workbook import RECORD
 
 
@@ -47,11 +48,11 @@ def load(path: Path) -> ProjectFile:
 
 def save(file: ProjectFile, path: Path, keep_previous: bool = True) -> None:
     """All or nothing. After an `OSError`, which `trouble.problem_of` explains, the old file is as it was."""
-    with replacing(path, keep_previous) as stream:
+    with replacing(path, back_up if keep_previous else None) as stream:
         if _is_workbook(path):
             from wcdesk.storage.project.workbook.writing import write_workbook
 
-            write_workbook(file, stream)
+            write_workbook(file, stream, replaces=path)
         else:
             stream.writelines(project_json.encode(file))
 

@@ -37,7 +37,7 @@ def version() -> int:
 def damaged(cause: object) -> Refusal:
     message = N_(
         "The project is damaged and was left untouched ({cause}). "
-        'Try the copy beside it that has "previous" in its name.'
+        'Open the copy beside it that has "previous" in its name, or one in its "backups" folder.'
     )
     return refusal("damaged", message, cause=str(cause)[:200])
 
@@ -58,7 +58,8 @@ def encode(file: ProjectFile) -> Iterator[bytes]:
 
 def _pieces(file: ProjectFile) -> Iterator[bytes]:
     """A line for each node's result and each issued forecast."""
-    yield f'{{"format": "{FORMAT}", "version": {version()},\n"project": '.encode()
+    yield f'{{"format": "{FORMAT}", "version": {version()}, "origin": {json.dumps(file.origin)},\n'.encode()
+    yield b'"project": '
     yield from json_text.pieces(file.project)
     yield b',\n"results": {'
     for name, part in file.results:
@@ -95,13 +96,15 @@ def decode(document: bytes | bytearray) -> ProjectFile:
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise damaged(error) from error
     plain = _migrated(plain)
-    results, issued = plain.get("results"), plain.get("issued")
-    if set(plain) != set(ProjectFile.model_fields) or type(results) is not dict or type(issued) is not list:
-        raise damaged(", ".join(ProjectFile.model_fields))
+    parts = {"origin": str, "project": dict, "results": dict, "issued": list}
+    if {name: type(part) for name, part in plain.items()} != parts:
+        raise damaged(", ".join(parts))
+    results, issued = plain["results"], plain["issued"]
     if type(nodes := results.get("nodes")) is not dict:
         raise damaged("results.nodes")
     results["nodes"] = {node: _part(NodeResult, nodes.pop(node), f"results.{node}") for node in list(nodes)}
     return ProjectFile(
+        origin=plain["origin"],
         project=_coherent(_part(Project, plain["project"], "project")),
         results=_part(Results, results, "results"),
         issued=tuple(_part(Issue, issue, f"issued.{index}") for index, issue in enumerate(issued)),

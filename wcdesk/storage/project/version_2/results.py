@@ -1,9 +1,12 @@
-"""Format 1 kept only the nodes' results apart from the project, and named nobody in a correction."""
+"""Format 1 kept only the nodes' results apart, numbered issues by their order and named nobody."""
 
 from typing import Any
 
 
 def into_one_store(document: dict[str, Any]) -> None:
+    document["origin"] = ""
+    for number, issue in enumerate(document["issued"], 1):
+        issue["number"] = number
     document["results"] = {"nodes": document["results"]}
     for node in document["project"]["nodes"]:
         for correction in node["corrections"]:

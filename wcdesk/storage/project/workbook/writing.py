@@ -1,13 +1,15 @@
 """A project into a workbook."""
 
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
+from pathlib import Path
 from typing import Any, BinaryIO
 
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import DEFAULT_FONT, Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
+from python_calamine import CalamineError, CalamineWorkbook
 
 from wcdesk.model.cell_text import cell_text, sheet_name
 from wcdesk.model.project import ProjectFile
@@ -15,17 +17,43 @@ from wcdesk.storage.project.workbook import RECORD, layout, record
 from wcdesk.storage.project.workbook.sheets import Sheet, sheets_of
 
 
-def write_workbook(file: ProjectFile, stream: BinaryIO) -> None:
-    recorded = record.record_cells(file)
-    workbook = Workbook(write_only=True)
-    for sheet in sheets_of(file):
-        with closing(workbook.create_sheet(sheet_name(sheet.name, workbook.sheetnames))) as page:
+def write_workbook(file: ProjectFile, stream: BinaryIO, replaces: Path) -> None:
+    """Sheets that a person has added to the project it `replaces` are carried over."""
+    recorded, sheets = record.record_cells(file), sheets_of(file)
+    workbook = _own_sheets(replaces, {RECORD, *(sheet.name for sheet in sheets)}) or Workbook(write_only=True)
+    for index, sheet in enumerate(sheets):
+        with _new_page(workbook, sheet_name(sheet.name, workbook.sheetnames), index) as page:
             _fill(page, sheet)
-    with closing(workbook.create_sheet(RECORD)) as page:
+    with _new_page(workbook, RECORD, len(workbook.sheetnames)) as page:
         page.sheet_state, page.protection.sheet = "hidden", True
         for text in recorded:
             page.append(_cells(page, [text]))
+    workbook.active = 0
     workbook.save(stream)
+
+
+def _own_sheets(path: Path, ours: set[str]) -> Workbook | None:
+    """The saved project without the sheets that wcdesk writes. None if it has no others, or is no project."""
+    try:
+        with CalamineWorkbook.from_path(path) as saved:
+            if RECORD not in saved.sheet_names or ours.issuperset(saved.sheet_names):
+                return None
+    except (OSError, CalamineError):
+        return None
+    workbook = load_workbook(path)
+    keys = {layout.DATA, layout.SYSTEM, layout.SETTINGS}
+    for page in workbook.worksheets:
+        page.sheet_view.tabSelected = False
+        # Under any name and in either language, ours have a hidden first row with a key, or are protected.
+        keyed = any(cell.value in keys for cell in page[1])
+        if page.title == RECORD or keyed or (page.protection.sheet and page.row_dimensions[1].hidden):
+            workbook.remove(page)
+    return workbook
+
+
+def _new_page(workbook: Workbook, name: str, index: int) -> AbstractContextManager[Any]:
+    page = workbook.create_sheet(name, index)
+    return closing(page) if workbook.write_only else nullcontext(page)
 
 
 def _fill(page: Any, sheet: Sheet) -> None:
