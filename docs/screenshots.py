@@ -18,10 +18,10 @@ from benchmarks.bod import plant
 from benchmarks.maps import network
 from benchmarks.meters import write_meters
 from benchmarks.monthly import write_sites
+from wcdesk.analysis.return_flow.quality.doubts import Review
 from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, language, set_language
-from wcdesk.reports.return_flow.quality import Review
 from wcdesk.storage.example import example_project
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog

@@ -2,12 +2,15 @@ from datetime import date
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QDate, QPoint, Qt
 from PySide6.QtTest import QTest
 
+from wcdesk.model.node import Record
+from wcdesk.model.series import DailySeries, after
 from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.return_flow.quality import appendix
 from wcdesk.views.charts.axes import x_of
+from wcdesk.views.pages.quality import CHANGES_TAB, GAPS_TAB, LOG_TAB, NOTES_TAB
 
 LEFT = Qt.MouseButton.LeftButton
 GAP, NEGATIVE, PEAK = date(2023, 7, 20), date(2023, 10, 28), date(2024, 4, 23)
@@ -81,10 +84,9 @@ def test_a_dragged_range_is_replaced_and_the_run_estimates_it(desk, page):
     corrections = desk.session.project.node("north").corrections
     assert [(c.day, c.new) for c in corrections] == [(first, None), (PEAK, None), (last, None)]
     assert np.isnan(drawn(page, "Corrected", PEAK))
-    south = desk.session.results.nodes["south"]
     desk.click("Run again")
-    assert 3500 < drawn(page, "Corrected", PEAK) < 4700 and desk.session.results.nodes["south"] is south
-    page.tabs.setCurrentIndex(3)
+    assert 3500 < drawn(page, "Corrected", PEAK) < 4700
+    page.tabs.setCurrentIndex(LOG_TAB)
     desk.settle()
     assert [row[0] for row in page.log.table.rows] == [last, PEAK, first, NEGATIVE]
 
@@ -93,7 +95,7 @@ def test_the_gap_map_leads_to_the_day_even_before_a_run(desk, small_project):
     desk.load(small_project)
     page = desk.go("quality")
     desk.pick("South")
-    page.tabs.setCurrentIndex(1)
+    page.tabs.setCurrentIndex(GAPS_TAB)
     desk.settle()
     assert np.argwhere(page.gap_map.chart.layers[-1].values == 3).tolist() == [
         [0, day] for day in range(200, 204)
@@ -105,7 +107,7 @@ def test_the_gap_map_leads_to_the_day_even_before_a_run(desk, small_project):
 
 
 def test_event_notes_reach_the_appendix(desk, page):
-    page.tabs.setCurrentIndex(4)
+    page.tabs.setCurrentIndex(NOTES_TAB)
     desk.settle()
     desk.type(page.event_text, "유량계 교체")
     assert not desk.session.stale
@@ -134,3 +136,31 @@ def test_the_other_points_with_values_to_check_are_named(desk, page):
     desk.session.pick("south")
     desk.settle()
     assert "More to check at: North" in page.conclusion.text()
+
+
+def test_a_shutdown_is_announced_reaches_the_run_and_is_withdrawn(desk, page):
+    page.tabs.setCurrentIndex(CHANGES_TAB)
+    desk.settle()
+    tab, first = page.changes, after(desk.session.project.as_of, 3)
+    tab.announcement.widgets["day"].setDate(QDate(first))
+    tab.reason.setText("repairs")
+    desk.click("Enter the change")
+    assert [first, "Shutdown", "", None, None, "Announced by you", "repairs"] in tab.table.table.rows
+    desk.click("Run again")
+    assert desk.session.results.nodes["north"].quality.shut_days[0] == first
+    tab.table.selectRow(0)
+    desk.click("Withdraw the decision")
+    assert not desk.session.project.node("north").changes
+
+
+def test_any_quantity_of_a_point_is_corrected(desk, studied):
+    samples = Record(raw=DailySeries(start=PEAK, values=[180, None, -99, None, 150]))
+    north = studied.project.node("north").with_record("influent_bod", samples)
+    desk.load(studied.but(project=studied.project.with_node(north)))
+    page = desk.go("quality")
+    page.quantity.widgets["quantity"].setCurrentText("Influent BOD")
+    desk.settle()
+    click_flag(desk, after(PEAK, 2))
+    desk.type(page.value, "99")
+    north = desk.session.project.node("north")
+    assert north.record("influent_bod").series.on(after(PEAK, 2)) == 99 and not north.corrections

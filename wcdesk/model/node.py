@@ -7,6 +7,7 @@ from uuid import uuid4
 from pydantic import Field
 
 from wcdesk.model.account import account
+from wcdesk.model.changes import ChangeDecision
 from wcdesk.model.language import N_
 from wcdesk.model.quantities import Quantity, quantity
 from wcdesk.model.series import DailySeries
@@ -80,6 +81,7 @@ class Node(Record):
     others: dict[str, Record] = {}
     """By quantity."""
     events: tuple[Event, ...] = ()
+    changes: tuple[ChangeDecision, ...] = ()
     included: bool = True
     group: str = ""
     notes: str = ""

@@ -2,14 +2,12 @@
 
 from datetime import date
 
-import numpy as np
-
 from wcdesk.model.issued import Issue
 from wcdesk.model.mapping import Mapping
 from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
+from wcdesk.model.placeholders import reported_series
 from wcdesk.model.results import Results
-from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.studies.bod import BodStudy
 from wcdesk.model.studies.maps import MapStudy
@@ -87,10 +85,8 @@ class Project(Value):
 
     @property
     def latest_discharge(self) -> date | None:
-        """Zeros do not count, because a monthly sheet may hold them for the days still to come."""
-        records = [plant.series for plant in self.included("discharge")]
-        flowing = [(series.start, np.flatnonzero(series.values > 0)) for series in records]
-        return max((after(start, days[-1]) for start, days in flowing if days.size), default=None)
+        records = reported_series(self.included("discharge")).values()
+        return max((series.end for series in records if len(series)), default=None)
 
 
 class ProjectFile(Value):

@@ -1,12 +1,12 @@
 """One value a day."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 import numpy as np
 from pydantic import field_validator
 
-from wcdesk.model.value import Floats, Numbers, Value
+from wcdesk.model.value import Bools, Floats, Numbers, Value
 
 HOUR, DAY = 3600, 86_400
 """In seconds."""
@@ -14,6 +14,10 @@ HOUR, DAY = 3600, 86_400
 
 def after(day: date, days: int | np.integer) -> date:
     return day + timedelta(int(days))
+
+
+def marked(days: Iterable[date], start: date, length: int) -> Bools:
+    return np.isin(np.arange(length), [(day - start).days for day in days])
 
 
 class DailySeries(Value):

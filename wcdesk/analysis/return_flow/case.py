@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from wcdesk.model.changes import ChangeDecision
 from wcdesk.model.node import Node, Role
-from wcdesk.model.project import Project
+from wcdesk.model.placeholders import reported_series
+from wcdesk.model.project import NEIGHBOURS, Project
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.staleness import digest_of
@@ -14,32 +16,36 @@ from wcdesk.model.value import fingerprint
 
 
 @dataclass(frozen=True)
-class Record:
+class CaseRecord:
     """A node's corrected series up to the forecast's date."""
 
     id: str
+    quantity: str
     series: DailySeries
     decided: tuple[date, ...] = ()
     """Days that a person has settled."""
     estimated: tuple[date, ...] = ()
     """Days completed from other readings: used, but never scored against."""
+    changes: tuple[ChangeDecision, ...] = ()
 
     @cached_property
     def digest(self) -> str:
-        return fingerprint(self.id, self.series, self.decided, self.estimated)
+        changes = [(c.kind, c.day, c.factor, c.denied_through) for c in self.changes]
+        return fingerprint(self.id, self.series, self.decided, self.estimated, changes)
 
 
 @dataclass(frozen=True)
 class Case:
     role: Role
-    record: Record
+    record: CaseRecord
     settings: Settings
     as_of: date
-    supplies: tuple[Record, ...] = ()
+    supplies: tuple[CaseRecord, ...] = ()
     user_lags: tuple[int | None, ...] = ()
-    rain: Record | None = None
-    temperature: Record | None = None
-    neighbours: tuple[Record, ...] = ()
+    rain: CaseRecord | None = None
+    temperature: CaseRecord | None = None
+    neighbours: tuple[CaseRecord, ...] = ()
+    """The plants whose flows bear witness to a storm, for a plant or for a rain gauge."""
     assumptions: Assumptions = Assumptions()  # noqa: RUF009 (an immutable value)
     pinned: str | None = None
     earlier: NodeResult | None = None
@@ -64,7 +70,9 @@ class Case:
     @cached_property
     def inputs_digest(self) -> str:
         if self.role != "discharge":
-            return digest_of(self.role, self.record.digest, self.settings.replace_all_flags)
+            used = {"replace_all_flags", "country", "added_holidays", "removed_holidays"}
+            digests = [record.digest for record in (self.record, *self.neighbours)]
+            return digest_of(self.role, digests, self.settings.model_dump(include=used))
         records = (self.record, *self.supplies, self.rain, self.temperature, *self.neighbours)
         return digest_of([record and record.digest for record in records], self.setup_digest, self.as_of)
 
@@ -73,13 +81,15 @@ class Case:
         return fingerprint(self.assumptions, self.pinned)
 
 
-def _record(node: Node, as_of: date) -> Record:
+def _record(node: Node, series: DailySeries, as_of: date) -> CaseRecord:
     decisions = {day: c for day, c in sorted(node.decisions.items()) if day <= as_of}
-    return Record(
+    return CaseRecord(
         node.id,
-        node.series.until(as_of).trimmed(),
+        node.role,
+        series.until(as_of).trimmed(),
         decided=tuple(day for day, c in decisions.items() if c.kind in ("keep", "typed", "workbook")),
         estimated=tuple(day for day, c in decisions.items() if c.kind == "estimate"),
+        changes=node.changes,
     )
 
 
@@ -87,9 +97,10 @@ def cases(project: Project) -> dict[str, Case]:
     """For every included node, by id; discharge points come first."""
     as_of = project.as_of or date.max
     plants, others = project.included("discharge"), project.included("supply", "rain", "temperature")
-    records = {node.id: _record(node, as_of) for node in plants + others}
-    # A neighbour is only a hint, so it is read raw: correcting one plant then leaves the others current.
-    raw = {plant.id: Record(plant.id, plant.raw.until(as_of)) for plant in plants}
+    series = reported_series(plants) | {node.id: node.series for node in others}
+    records = {node.id: _record(node, series[node.id], as_of) for node in plants + others}
+    # Of a witness only the values count, so keeping one leaves the others' results current.
+    witnesses = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}
     temperature = next((records[node.id] for node in project.included("temperature")), None)
 
     def plant_case(plant: Node) -> Case:
@@ -103,11 +114,14 @@ def cases(project: Project) -> dict[str, Case]:
             user_lags=tuple(plant.lags.get(supply.id) for supply in supplies),
             rain=records[gauge.id] if gauge else None,
             temperature=temperature,
-            neighbours=tuple(raw[other.id] for other in project.neighbours_of(plant)),
+            neighbours=tuple(witnesses[other.id] for other in project.neighbours_of(plant)),
             assumptions=project.assumptions,
             pinned=plant.pinned,
         )
 
-    return {plant.id: plant_case(plant) for plant in plants} | {
-        node.id: Case(node.role, records[node.id], project.settings, as_of) for node in others
-    }
+    by_id = {plant.id: plant_case(plant) for plant in plants}
+    gauged = [(case.rain.id, witnesses[key]) for key, case in by_id.items() if case.rain]
+    for node in others:
+        served = tuple(record for gauge, record in gauged if gauge == node.id)[:NEIGHBOURS]
+        by_id[node.id] = Case(node.role, records[node.id], project.settings, as_of, neighbours=served)
+    return by_id

@@ -6,26 +6,23 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.calendar import holiday_names
-from wcdesk.analysis.return_flow.case import Case, Record
+from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
-from wcdesk.analysis.return_flow.diagnostics.residuals import varies
 from wcdesk.analysis.return_flow.forecasters.contract import Calendar, Driver, History
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.records import (
-    MIN_TRAINING_DAYS,
-    marked,
-    require_variety,
+    can_be_fitted,
     screen_record,
-    weather_values,
 )
 from wcdesk.analysis.return_flow.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
 from wcdesk.analysis.return_flow.quality.screening import Screened
+from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.stats.arima.fitting import Input, fit
 from wcdesk.analysis.stats.smoothing import smoothed
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.model.runs import spans
-from wcdesk.model.series import after
+from wcdesk.model.series import after, marked
 from wcdesk.model.settings import Settings
 from wcdesk.model.studies.diagnostics import SEASON, Lag, Order
 from wcdesk.model.value import Floats
@@ -63,15 +60,14 @@ class HistoryBuilder:
         self.lags: list[Lag] = []
 
     def _enough(self, values: Floats) -> bool:
-        learned = values[: self.training]
-        return bool((~np.isnan(learned)).sum() >= MIN_TRAINING_DAYS) and varies(learned)
+        return can_be_fitted(values[: self.training])
 
     def _complete(self, values: Floats) -> Floats:
         carried = carried_forward(values)
         return np.where(np.isnan(carried), np.nanmedian(values[: self.training]), carried)
 
-    def _rain(self, record: Record) -> Driver | None:
-        rain = weather_values("rain", record.series.window(self.start, self.length))
+    def _rain(self, record: CaseRecord) -> Driver | None:
+        rain = usable_weather(record).window(self.start, self.length)
         if not self._enough(rain):
             self.notes.append(problem("short-rain", SHORT_RAIN))
             return None
@@ -83,25 +79,26 @@ class HistoryBuilder:
         targets = np.arange(self.length)[:, None] + np.arange(1, self.leads + 1)
         return Driver(record.id, np.where(np.isnan(rain), mean[: self.length], rain), mean[targets])
 
-    def _temperature(self, record: Record) -> Driver | None:
-        values = weather_values("temperature", record.series.window(self.start, self.length))
+    def _temperature(self, record: CaseRecord) -> Driver | None:
+        values = usable_weather(record).window(self.start, self.length)
         if not self._enough(values):
             return None
         values = self._complete(values)
         return Driver(record.id, values, np.repeat(smoothed(values, 3)[:, None], self.leads, axis=1))
 
-    def _neighbour(self, record: Record) -> Floats | None:
+    def _neighbour(self, record: CaseRecord) -> Floats | None:
         values = record.series.window(self.start, self.length)
         usual = usual_level(values)
         values[~((values > NEARLY_ZERO * usual) & (values < IMPOSSIBLE * usual))] = np.nan
         return self._complete(values) if self._enough(values) else None
 
-    def _supply(self, record: Record, user_lag: int | None, rain: Driver | None) -> Driver | None:
+    def _supply(self, record: CaseRecord, user_lag: int | None, rain: Driver | None) -> Driver | None:
         training = self.training
         try:
             screened = screen_record(self.case, record, training)
-            require_variety(screened.measured[:training])
         except Refusal:
+            screened = None
+        if screened is None or not self._enough(screened.measured):
             self.notes.append(problem("short-supply", SHORT_SUPPLY))
             return None
         # A surge that is only up for review would otherwise pass straight into the forecast.

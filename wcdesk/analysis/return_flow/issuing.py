@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.rain_part import dry_days
-from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.return_flow.measured import scored
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Node
@@ -58,7 +58,7 @@ def _issued_plant(plant: Node, study: PlantStudy) -> IssuedPlant:
 def open_flags(results: NodeResults) -> dict[str, list[Flag]]:
     """By node id, the flags that neither rain nor a person has explained."""
     return {
-        node: [flag for flag in result.quality.flags if flag.outcome in ("review", "replaced")]
+        node: [flag for flag in result.quality.flags if flag.outcome in ("review", "doubtful", "replaced")]
         for node, result in results.items()
         if result.quality
     }
@@ -128,9 +128,7 @@ class Scorer:
 
     def __init__(self, project: Project, results: NodeResults) -> None:
         self.project = project
-        self.records = {
-            node.id: measured(node, results) for node in project.nodes if node.role == "discharge"
-        }
+        self.records = {node.id: scored(node, results) for node in project.nodes if node.role == "discharge"}
         if as_of := project.settings.as_of:
             self.records = {node: record.until(as_of) for node, record in self.records.items()}
 

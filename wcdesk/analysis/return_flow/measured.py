@@ -1,5 +1,7 @@
 """What may be reported as current, and which values count as measured."""
 
+from datetime import date
+
 import numpy as np
 
 from wcdesk.analysis.return_flow.study import stale_nodes
@@ -7,6 +9,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
+from wcdesk.model.studies.quality import UNSCORED, Quality
 
 
 def current_results(project: Project, results: NodeResults) -> NodeResults:
@@ -15,9 +18,35 @@ def current_results(project: Project, results: NodeResults) -> NodeResults:
     return {node: result for node, result in results.items() if node in fresh}
 
 
-def measured(node: Node, results: NodeResults) -> DailySeries:
-    """The record without estimates, negative values and the readings that screening replaced."""
-    quality = results[node.id].quality if node.id in results else None
+def _as_reported(node: Node, quality: Quality | None, changes: dict[date, float | None]) -> DailySeries:
     estimates = dict.fromkeys(day for day, made in node.decisions.items() if made.kind == "estimate")
-    series = node.series.with_values(estimates | (quality.replaced_days if quality else {}))
-    return series.but(values=np.where(series.values >= 0, series.values, np.nan))
+    series = node.series.with_values(changes | estimates)
+    values = node.quantity.valid(series.values)
+    if quality and quality.last_day:
+        later = values[max((quality.last_day - series.start).days + 1, 0) :]
+        if not np.nansum(later):
+            later[:] = np.nan
+    return series.but(values=values)
+
+
+def _quality(node: Node, results: NodeResults) -> Quality | None:
+    return results[node.id].quality if node.id in results else None
+
+
+def measured(node: Node, results: NodeResults) -> DailySeries:
+    """For volumes: without estimates and the readings that screening replaced, spread or doubts."""
+    quality = _quality(node, results)
+    return _as_reported(node, quality, quality.replaced_days if quality else {})
+
+
+def scored(node: Node, results: NodeResults) -> DailySeries:
+    """For stating errors: all that was reported, unless it is impossible or an estimate."""
+    quality, changes = _quality(node, results), {}
+    if quality:
+        fills = quality.corrected_days
+        for flag in quality.flags:
+            if flag.outcome == "spread":
+                changes[flag.day] = fills.get(flag.day)
+            elif flag.outcome == "replaced" and set(flag.rules) & set(UNSCORED):
+                changes[flag.day] = None
+    return _as_reported(node, quality, changes)

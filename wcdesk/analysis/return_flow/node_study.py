@@ -6,12 +6,14 @@ from typing import Any
 from wcdesk.analysis.return_flow.case import Case
 from wcdesk.analysis.return_flow.diagnostics.orders import diagnose
 from wcdesk.analysis.return_flow.plant_study import study_plant
-from wcdesk.analysis.return_flow.quality.gaps import gap_statistics
-from wcdesk.analysis.return_flow.quality.records import require_variety, screen_record, weather_quality
+from wcdesk.analysis.return_flow.quality.records import can_be_fitted, judge_record, require_variety
+from wcdesk.analysis.return_flow.quality.rules import YEAR_DAYS
+from wcdesk.analysis.return_flow.quality.screening import quality_of, screen
+from wcdesk.analysis.return_flow.quality.weather import weather_quality
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
+from wcdesk.model.quantities import quantity
 from wcdesk.model.studies.forecast import NodeResult
-from wcdesk.model.studies.quality import Quality
 
 TRAINING_SHARE = 0.7
 MIN_DAYS = 365
@@ -24,21 +26,25 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         raise refusal(
             "blank", N_("The record is blank: it has no values up to the data cut-off. Import its data.")
         )
-    if case.role in ("rain", "temperature"):
-        found["quality"] = weather_quality(case.role, series)
+    if not quantity(case.record.quantity).is_flow:
+        found["quality"] = weather_quality(case)
         return
-    found["quality"] = Quality(gaps=gap_statistics(series.values))
-    if len(series) < MIN_DAYS:
-        message = N_("The record is too short: {count} days, where a year is needed. Add earlier data.")
-        raise refusal("short", message, count=len(series))
     training = int(TRAINING_SHARE * len(series))
-    screened = screen_record(case, case.record, training)
-    found["quality"] = screened.quality(series.start)
-    require_variety(screened.measured[:training])
-    reused = case.earlier.diagnostics if case.earlier else None
-    found["diagnostics"] = diagnostics = reused or diagnose(screened.filled[:training], series.start)
+    judged = judge_record(case, case.record)
+    screened = screen(judged, training, case.settings.replace_all_flags)
+    found["quality"] = quality_of(judged, screened)
+    if len(series) < MIN_DAYS:
+        message = N_("The record is too short: {count} days, where {needed} are needed. Add earlier data.")
+        raise refusal("short", message, count=len(series), needed=MIN_DAYS)
+    require_variety(series.values, training)
+    require_variety(screened.measured, training)
+    order = None
+    if len(series) >= YEAR_DAYS and can_be_fitted(screened.measured[:training]):
+        reused = case.earlier.diagnostics if case.earlier else None
+        found["diagnostics"] = diagnostics = reused or diagnose(screened.filled[:training], series.start)
+        order = diagnostics.order
     if case.role == "discharge":
-        found["study"], found["notes"] = study_plant(case, screened, training, diagnostics.order)
+        found["study"], found["notes"] = study_plant(case, screened, training, order)
 
 
 def study_node(case: Case) -> NodeResult:

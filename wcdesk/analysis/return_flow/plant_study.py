@@ -3,8 +3,6 @@
 import logging
 from datetime import date
 
-import numpy as np
-
 from wcdesk.analysis.return_flow.case import Case
 from wcdesk.analysis.return_flow.evaluation.scores import choose
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
@@ -71,7 +69,7 @@ def study_plant(
     case: Case, screened: Screened, training: int, order: Order
 ) -> tuple[PlantStudy, list[Problem]]:
     settings, start = case.settings, case.record.series.start
-    origin = int(np.flatnonzero(~np.isnan(screened.measured))[-1])
+    origin = screened.origin
     cutoff, last_training_day = after(start, origin), after(start, training - 1)
     late = (case.as_of - cutoff).days
     timely = late <= MAX_DAYS_LATE

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.return_flow.measured import scored
 from wcdesk.controllers.pages.tabbed import TabbedController
 from wcdesk.controllers.session import Session
 from wcdesk.controllers.settings import edit_settings
@@ -80,7 +80,7 @@ class ComparisonController(TabbedController):
     def _one_model(self, study: PlantStudy) -> tuple[list[Choice], list[Block]]:
         names = report.ranked(study)
         name = self.looked_at("model", names)
-        model, observed = study.models[name], measured(self.node, self.session.results.nodes)
+        model, observed = study.models[name], scored(self.node, self.session.results.nodes)
         options = [Choice("model", _("Model"), name, {name: model_name(name) for name in names})]
         if self.view.tab == "errors":
             return options, backtest.residual_blocks(model, observed)

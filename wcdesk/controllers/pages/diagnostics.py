@@ -4,9 +4,9 @@ from typing import Any
 
 from wcdesk.controllers.pages.tabbed import TabbedController
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _
+from wcdesk.model.language import N_, _
 from wcdesk.model.settings import MAX_LAG
-from wcdesk.model.studies.diagnostics import Diagnostics
+from wcdesk.model.studies.diagnostics import MIN_TRAINING_DAYS, Diagnostics
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.return_flow import diagnostics as report
 from wcdesk.reports.return_flow.conclusions import diagnostics_conclusion
@@ -46,11 +46,15 @@ class DiagnosticsController(TabbedController):
         view, found, links = self.view, self.result.diagnostics, self._links()
         view.tabs.setTabVisible(0, bool(self.session.project.included("supply")))
         view.show_problems(self.result.problems(self.node.name))
-        view.show_conclusion(
-            diagnostics_conclusion(self.node, found, links)
-            if found
-            else _("This record could not be diagnosed. The reason is below.")
-        )
+        if found:
+            view.show_conclusion(diagnostics_conclusion(self.node, found, links))
+        elif self.result.failure:
+            view.show_conclusion(_("This record could not be diagnosed. The reason is below."))
+        else:
+            text = N_(
+                "Diagnostics need a year of record and {needed} usable training days. A forecast does not."
+            )
+            view.show_conclusion(_(text, needed=MIN_TRAINING_DAYS))
         options: list[Choice] = []
         if view.tab == "points":
             blocks = self._all_points()

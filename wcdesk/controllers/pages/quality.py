@@ -1,41 +1,29 @@
 """The quality review."""
 
 import math
-from collections.abc import Sequence
 from datetime import date
 
+from wcdesk.analysis.return_flow.quality.doubts import Review, decided, reported
 from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.pages.quality_changes import ChangesController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
-from wcdesk.model.node import CORRECTION_NAMES, Correction, CorrectionKind, Event, Node
+from wcdesk.model.node import CORRECTION_NAMES, CorrectionKind, Event, Node
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
 from wcdesk.model.settings import MAX_DAYS_LATE
 from wcdesk.model.studies.quality import Flag
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow import quality
 from wcdesk.reports.return_flow.briefing import listed
-from wcdesk.reports.return_flow.quality import Review
 from wcdesk.views.charts.axes import day_at
-from wcdesk.views.form import Day, typed_number
-from wcdesk.views.pages.quality import QualityPage
+from wcdesk.views.form import Choice, Day, typed_number
+from wcdesk.views.pages.quality import CHANGES_TAB, GAPS_TAB, LOG_TAB, STATISTICS_TAB, VALUES_TAB, QualityPage
 from wcdesk.views.widgets import commit_typing
 
 
-def decided(node: Node, days: Sequence[date], kind: CorrectionKind, typed: float | None, reason: str) -> Node:
-    """Keeping restores what the files said. A day with no value has nothing to keep or replace."""
-    now, reported, decisions = node.series, quality.reported(node), node.decisions
-    made = []
-    for day in days:
-        old, new = now.on(day), reported.on(day) if kind == "keep" else typed
-        nothing_there = (new if kind == "keep" else old) is None and kind != "typed"
-        repeated = day in decisions and (decisions[day].kind, decisions[day].new) == (kind, new)
-        if not nothing_there and not repeated:
-            made.append(Correction(day=day, kind=kind, old=old, new=new, reason=reason))
-    return node.but(corrections=(*node.corrections, *made))
-
-
 class QualityController(PageController):
-    picks = ("discharge", "supply", "rain", "temperature")
+    picks = ("discharge", "supply", "rain", "temperature", "station")
     needs = "data"
 
     def __init__(self, session: Session) -> None:
@@ -43,7 +31,10 @@ class QualityController(PageController):
         super().__init__(session, view)
         self.days: list[date] = []
         self._listed: list[Flag] = []
-        self._shown = ""
+        self._shown = ("", "")
+        self._wanted = ""
+        self.changes = ChangesController(session, view.changes)
+        view.quantity.edited.connect(self._pick_quantity)
         self._next_row: int | None = None
         view.tabs.currentChanged.connect(lambda: self.invalidate())
         view.all_flags.toggled.connect(lambda: self.invalidate())
@@ -59,8 +50,22 @@ class QualityController(PageController):
         view.events.row_selected.connect(lambda row: view.remove_event_button.setEnabled(row >= 0))
         session.replaced.connect(self._forget)
 
+    @property
+    def choices(self) -> list[Node]:
+        """Also the plants that have sent only other quantities, such as laboratory results."""
+        nodes = self.session.project.nodes
+        return [node for role in self.picks for node in nodes if node.included and node.role == role]
+
+    @property
+    def review(self) -> Review:
+        """Of the picked point and quantity."""
+        held = self.node.records
+        key = self._wanted if self._wanted in held else next(iter(held), "")
+        return Review.of(self.node, self.session.results.nodes, key)
+
     def name_of(self, node: Node) -> str:
-        count = len(self._review(node).to_check)
+        review = self._review(node)
+        count = len(review.to_check) + len(review.open_changes)
         return _("{name} ({count} to check)", name=node.name, count=count) if count else node.name
 
     def is_stale(self) -> bool:
@@ -68,22 +73,32 @@ class QualityController(PageController):
 
     def refresh(self) -> None:
         view, node, tab = self.view, self.node, self.view.tabs.currentIndex()
-        if not len(quality.reported(node)):
+        review = self.review
+        self._show_quantities(review)
+        if not len(reported(review.record)):
             text = _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
             view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
             return
-        review, result = self._review(node), self.session.results.nodes.get(node.id)
+        result = self.session.results.nodes.get(node.id)
         elsewhere = [
-            other.node.name for other in self._reviews() if other.to_check and other.node is not node
+            other.node.name
+            for other in self._reviews()
+            if (other.to_check or other.open_changes) and other.node is not node
         ]
         more = _("More to check at: {names}.", names=listed(elsewhere)) if elsewhere else ""
         view.show_conclusion(f"{quality.conclusion(review)} {more}".strip())
         view.show_problems([result.failure.at(node=node.name)] if result and result.failure else [])
-        if tab == 0:
+        plant = review.key == node.role == "discharge"
+        view.tabs.setTabEnabled(CHANGES_TAB, plant)
+        if tab == VALUES_TAB:
             self._show_record(review)
-        elif tab == 1:
+        elif tab == CHANGES_TAB and plant:
+            self.changes.show(review)
+        elif tab == CHANGES_TAB:
+            view.tabs.setCurrentIndex(VALUES_TAB)
+        elif tab == GAPS_TAB:
             view.gap_map.show_chart(quality.gap_map(self._reviews()))
-        elif tab == 2:
+        elif tab == STATISTICS_TAB:
             reviews = self._reviews()
             tables = [
                 quality.moments_table([review]),
@@ -92,26 +107,36 @@ class QualityController(PageController):
             ]
             waiting = Text(_("The data is ready. Press Run to see the results here."))
             view.statistics.show_blocks(tables if review.quality else [waiting])
-        elif tab == 3:
+        elif tab == LOG_TAB:
             view.log.show_table(quality.log_table([review]))
         else:
-            day = self.days[0] if self.days and self._shown == node.id else quality.reported(node).end
+            day = self.days[0] if self.days and self._shown[0] == node.id else reported(review.record).end
             view.event_day.show_fields([Day("day", _("Date"), day)])
             view.events.show_table(quality.events_table([node]))
             view.remove_event_button.setEnabled(False)
 
     def _review(self, node: Node) -> Review:
-        return Review.of(node, self.session.results.nodes)
+        return Review.of(node, self.session.results.nodes, next(iter(node.records), ""))
 
     def _reviews(self) -> list[Review]:
         return [self._review(node) for node in self.choices]
 
     def _forget(self) -> None:
-        self._shown = ""
+        self._shown = ("", "")
+        self.changes.forget()
+
+    def _show_quantities(self, review: Review) -> None:
+        names = {key: _(quantity(key).name) for key in review.node.records}
+        self.view.quantity.show_fields([Choice("quantity", _("Quantity"), review.key, names)])
+        self.view.quantity.setVisible(bool(review.node.others))
+
+    def _pick_quantity(self, _field: str, key: str) -> None:
+        self._wanted = key
+        self.invalidate()
 
     def _show_record(self, review: Review) -> None:
         view, node = self.view, review.node
-        same, self._shown = self._shown == node.id, node.id
+        same, self._shown = self._shown == (node.id, review.key), (node.id, review.key)
         gauge = self.session.project.rain_of(node) if node.role in ("supply", "discharge") else None
         view.chart.show_chart(quality.record_chart(review, gauge), keep_zoom=same)
         waiting = review.to_check
@@ -120,16 +145,15 @@ class QualityController(PageController):
         # Left alone if it is the same, so that a run going on meanwhile does not take the selection away.
         if (table := quality.flags_table(review, self._listed, gauge)) != view.queue.table or not same:
             view.queue.show_table(table)
-        # Weather is never interpolated.
-        flows = node.role in ("supply", "discharge")
-        view.refill_button.setText(_("Replace by an estimate") if flows else _("Treat as missing"))
+        estimated = review.key == node.role and review.quantity.is_flow
+        view.refill_button.setText(_("Replace by an estimate") if estimated else _("Treat as missing"))
         row, self._next_row = self._next_row, None
         self._select(self.days if same else [])
         if row is not None and waiting:
             view.queue.selectRow(min(row, len(self._listed) - 1))
 
     def _select(self, days: list[date]) -> None:
-        view, record, self.days = self.view, quality.reported(self.node), days
+        view, record, self.days = self.view, reported(self.review.record), days
         first, last = (days[0], days[-1]) if days else (record.end, record.end)
         unbroken = len(days) == (last - first).days + 1
         view.chart.show_selection([(first, last)] if unbroken else [(day, day) for day in days])
@@ -148,12 +172,12 @@ class QualityController(PageController):
                 self._show_around(self.days[0])
 
     def _show_around(self, day: date) -> None:
-        record = quality.reported(self.node).trimmed()
+        record = reported(self.review.record).trimmed()
         self.view.chart.show_around(day, *((record.start, record.end) if len(record) else (day, day)))
 
     def _select_range(self, first: date, last: date) -> None:
         """Within the record, or shortly after it for a value that was reported by telephone."""
-        record = quality.reported(self.node)
+        record = reported(self.review.record)
         first, last = max(first, record.start), min(last, after(record.end, MAX_DAYS_LATE))
         self.view.queue.clearSelection()
         self._select([after(first, at) for at in range((last - first).days + 1)])
@@ -167,32 +191,39 @@ class QualityController(PageController):
 
     def _jump(self, x: float, y: float) -> None:
         if 0 <= round(y) < len(self.choices):
+            self._wanted = ""
             self.session.pick(self.choices[round(y)].id)
-            self.view.tabs.setCurrentIndex(0)
+            self.view.tabs.setCurrentIndex(VALUES_TAB)
             self.catch_up()
             self._select_range(day_at(x), day_at(x))
             self._show_around(day_at(x))
 
     def _type(self) -> None:
-        value, least = typed_number(self.view.value.text()), -60 if self.node.role == "temperature" else 0
-        if math.isnan(value) or value < least:
-            self.view.show_problems([_("Type a number of {least} or more.", least=least)])
-        else:
+        value, measure = typed_number(self.view.value.text()), self.review.quantity
+        if measure.low <= value <= measure.high:
             self._decide("typed", value)
+        elif math.isfinite(measure.high):
+            self.view.show_problems(
+                [_("Type a number from {low} to {high}.", low=measure.low, high=measure.high)]
+            )
+        elif math.isfinite(measure.low):
+            self.view.show_problems([_("Type a number of {least} or more.", least=measure.low)])
+        else:
+            self.view.show_problems([_("Type a number.")])
 
     def _decide(self, kind: CorrectionKind, typed: float | None = None) -> None:
         commit_typing()
-        view, node, days = self.view, self.node, self.days
+        view, review, days = self.view, self.review, self.days
         if kind == "keep" and len(days) > 1:
             # Ordinary days within a range need no confirming, and would only swamp the log.
-            review = self._review(node)
             days = sorted(set(days) & (review.settled | {flag.day for flag in review.flags}))
-        changed = decided(node, days, kind, typed, view.reason.text().strip())
+        changed = decided(review.node, review.key, days, kind, typed, view.reason.text().strip())
         if view.queue.selected_rows():
             self._next_row = view.queue.currentIndex().row() + view.all_flags.isChecked()
         view.value.clear()
         view.reason.clear()
-        label, count = _(CORRECTION_NAMES[kind]), len(changed.corrections) - len(node.corrections)
+        label = _(CORRECTION_NAMES[kind])
+        count = len(changed.record(review.key).corrections) - len(review.record.corrections)
         self.session.edit_node(label, changed)
         done = label + ": " + _("{count} days", count=count)
         self.session.told.emit(done if count else _("Nothing changed."))

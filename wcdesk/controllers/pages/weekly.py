@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
+from wcdesk.analysis.return_flow.quality.doubts import decided
 from wcdesk.controllers.importing import ImportController
 from wcdesk.controllers.pages.prepared import PreparedController
-from wcdesk.controllers.pages.quality import decided
 from wcdesk.controllers.pages.rain import RainEntry
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.printout import Printout
@@ -160,7 +160,7 @@ class WeeklyController(PreparedController[Week]):
         project = self.session.project
         for row in self.view.flags.selected_rows():
             flagged, flag = self._week.flags[row]
-            project = project.with_node(decided(project.node(flagged.id), [flag.day], kind, None, ""))
+            project = project.with_node(decided(project.node(flagged.id), flagged.role, [flag.day], kind))
         self.session.edit(_("Review flags"), project)
         self.session.run_study(weekly=True)
 

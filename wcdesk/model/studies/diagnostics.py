@@ -6,6 +6,8 @@ from typing import NamedTuple
 from wcdesk.model.value import Numbers, Value
 
 SEASON = 7
+MIN_TRAINING_DAYS = 120
+"""With a usable value, for whatever is fitted to one record alone."""
 SIGNIFICANCE = 0.05
 
 

@@ -1,17 +1,18 @@
 """What screening found and what people decided, for the quality page and the report's appendix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.quality.doubts import PERSONAL, Review, reported
+from wcdesk.model.changes import CHANGE_NAMES
 from wcdesk.model.language import _
 from wcdesk.model.node import CORRECTION_NAMES, Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.quality import FILL_NAMES, OUTCOME_NAMES, RULE_NAMES, Flag, Quality
+from wcdesk.model.studies.quality import EXPLAINED, FILL_NAMES, NOT_USED, OUTCOME_NAMES, RULE_NAMES, Flag
 from wcdesk.reports.document.blocks import (
     Bars,
     Block,
@@ -27,59 +28,23 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
+from wcdesk.reports.return_flow.doubts import changes_table
 from wcdesk.reports.return_flow.system import whole_span
 
-PERSONAL = ("keep", "refill", "typed", "workbook")
 PRINTED_CORRECTIONS = 200
 MAX_RULED_ROWS = 25
 
 
-def reported(node: Node) -> DailySeries:
-    """The record as the files give it, before any person's decision."""
-    return node.raw.with_values({c.day: c.new for c in node.corrections if c.kind not in PERSONAL})
-
-
-@dataclass(frozen=True)
-class Review:
-    """The last run's findings with every later decision laid over them, so that a decision shows at once."""
-
-    node: Node
-    quality: Quality | None
-    settled: frozenset[date]
-    flags: tuple[Flag, ...]
-
-    @classmethod
-    def of(cls, node: Node, results: NodeResults) -> "Review":
-        quality = results[node.id].quality if node.id in results else None
-        settled = frozenset(day for day, c in node.decisions.items() if c.kind in PERSONAL)
-        # A flag on a value that the source has since corrected no longer applies.
-        revised = {day: c.new for day, c in node.decisions.items() if day not in settled}
-        flags = tuple(f for f in (quality.flags if quality else ()) if revised.get(f.day, f.value) == f.value)
-        return cls(node, quality, settled, flags)
-
-    def open_flags(self, *outcomes: str) -> list[Flag]:
-        return [flag for flag in self.flags if flag.outcome in outcomes and flag.day not in self.settled]
-
-    @property
-    def to_check(self) -> list[Flag]:
-        # "decided" without a decision: it was undone after the run.
-        return self.open_flags("review", "decided")
-
-    @property
-    def corrected(self) -> DailySeries:
-        """A day that the user has just blanked stays blank until the next run estimates it."""
-        series = self.node.series.with_values(dict.fromkeys(flag.day for flag in self.open_flags("replaced")))
-        fills = self.quality.fills if self.quality else ()
-        return series.with_values({fill.day: fill.value for fill in fills if series.on(fill.day) is None})
-
-    @property
-    def decimals(self) -> int:
-        values = self.node.series.values
-        return 0 if np.count_nonzero(values >= 100) > len(values) / 2 else 1
-
-
 def conclusion(review: Review) -> str:
-    name, missing = review.node.name, int(np.isnan(reported(review.node).trimmed().values).sum())
+    name, missing = review.node.name, int(np.isnan(reported(review.record).trimmed().values).sum())
+    if review.key != review.node.role or review.node.role == "station":
+        return _(
+            "{name}, {quantity}: days with a value: {days}. Impossible values to check: {count}.",
+            name=name,
+            quantity=_(review.quantity.name),
+            days=int((~np.isnan(review.record.series.values)).sum()),
+            count=len(review.to_check),
+        )
     if review.quality is None:
         return _(
             "{name}: days missing: {missing}. Press Run to look for odd values.", name=name, missing=missing
@@ -87,14 +52,16 @@ def conclusion(review: Review) -> str:
     count = len(review.to_check)
     lead = (
         _("{name}: values to check: {count}.", name=name, count=count)
-        if count
+        if count or review.open_changes
         else _("{name}: nothing is left to check.", name=name)
     )
+    if changes := review.open_changes:
+        lead += " " + _("New levels or shutdowns to check: {count}.", count=len(changes))
     rest = _(
-        "Days missing: {missing}. Faults replaced: {replaced}. High values kept for a known cause: {kept}.",
+        "Days missing: {missing}. Faults replaced: {replaced}. Odd values kept for a known cause: {kept}.",
         missing=missing,
         replaced=len(review.open_flags("replaced")),
-        kept=len(review.open_flags("rain", "neighbours")),
+        kept=len(review.open_flags(*EXPLAINED)),
     )
     return f"{lead} {rest}"
 
@@ -104,7 +71,7 @@ def _dates(days: Sequence[date]) -> np.ndarray:
 
 
 def record_chart(review: Review, gauge: Node | None) -> Chart:
-    node, raw, corrected = review.node, reported(review.node), review.corrected
+    node, raw, corrected = review.node, reported(review.record), review.corrected
     # A fault of millions would flatten the whole record, so it is drawn at the edge and named so.
     known = corrected.values[~np.isnan(corrected.values)]
     low, high = (min(known.min(), 0), max(known.max(), 0)) if known.size else (-np.inf, np.inf)
@@ -115,6 +82,9 @@ def record_chart(review: Review, gauge: Node | None) -> Chart:
         Line(raw.days, raw.values.clip(low, high), raw_name, "faint"),
         Line(corrected.days, corrected.values, _("Corrected"), "measured"),
     ]
+    if np.isnan(raw.values).mean() > 0.5:
+        # Samples taken days apart make no line.
+        layers.append(Points(corrected.days, corrected.values, "", "measured"))
     if gauge and len(gauge.series):
         rain = gauge.series.window(raw.start, len(raw))
         layers.insert(
@@ -128,20 +98,22 @@ def record_chart(review: Review, gauge: Node | None) -> Chart:
             layers.append(Points(_dates(days), values.clip(low, high), name, ink))
 
     fills = review.quality.fills if review.quality else ()
-    mark([f.day for f in review.open_flags("rain", "neighbours")], raw, _("Explained"), "faint")
+    mark([f.day for f in review.open_flags(*EXPLAINED)], raw, _("Explained"), "faint")
     mark([fill.day for fill in fills if fill.day not in review.settled], corrected, _("Filled"), "estimate")
     mark([f.day for f in review.open_flags("replaced")], raw, _("Replaced automatically"), "second")
     mark(sorted(review.settled), corrected, _("Your decision"), "fourth")
     mark([flag.day for flag in review.to_check], raw, _("To check"), "alert")
+    for kind, name in CHANGE_NAMES.items():
+        mark([change.day for change in review.changes if change.kind == kind], raw, _(name), "fifth")
     if node.events:
         days, notes = [event.day for event in node.events], [event.text for event in node.events]
         floor = np.full(len(days), known.min() if known.size else 0)
         layers.append(Points(_dates(days), floor, _("Event notes"), "third", notes))
-    return Chart("", layers, y_label=_(node.quantity.unit))
+    return Chart("", layers, y_label=_(review.quantity.unit))
 
 
 def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Table:
-    decisions, raw, corrected = review.node.decisions, reported(review.node), review.corrected
+    decisions, raw, corrected = review.record.decisions, reported(review.record), review.corrected
     rain = gauge.series if gauge else DailySeries()
 
     def status(flag: Flag) -> str:
@@ -149,10 +121,13 @@ def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Ta
             return _(CORRECTION_NAMES[decisions[flag.day].kind])
         return _(OUTCOME_NAMES["review" if flag.outcome == "decided" else flag.outcome])
 
+    values = review.record.series.values
+    decimals = 0 if np.count_nonzero(values >= 100) > len(values) / 2 else 1
     columns = [
         Column(_("Date")),
-        Column(_("Raw data"), review.decimals),
-        Column(_("Value used"), review.decimals),
+        Column(_("Raw data"), decimals),
+        Column(_("Value used"), decimals),
+        Column(_("Expected the day before"), decimals),
         Column(_("Rain (mm)"), 1),
         Column(_("Why it was flagged")),
         Column(_("Status")),
@@ -162,26 +137,29 @@ def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Ta
             f.day,
             raw.on(f.day),
             corrected.on(f.day),
+            f.expected,
             rain.on(f.day),
             ", ".join(_(RULE_NAMES[r]) for r in f.rules),
             status(f),
         )
         for f in flags
     ]
-    return Table("", columns, rows, _(review.node.quantity.unit))
+    return Table("", columns, rows, _(review.quantity.unit))
 
 
 def gap_map(reviews: Sequence[Review]) -> Chart:
     """A symbol marks the start of each stretch, because one day in years is thinner than a pixel."""
-    records = [reported(review.node).trimmed() for review in reviews]
-    span = whole_span([*records, *(review.node.series for review in reviews)])
+    records = [reported(review.record).trimmed() for review in reviews]
+    span = whole_span([*records, *(review.record.series for review in reviews)])
     values = np.full((len(reviews), len(span)), np.nan)
     for row, review, record in zip(values, reviews, records, strict=True):
         if len(record):
             first = (record.start - span.start).days
             row[first : first + len(record)] = 3 * np.isnan(record.values)
-        changed = [day for day, c in review.node.decisions.items() if c.kind in PERSONAL and c.kind != "keep"]
-        changed += [flag.day for flag in review.open_flags("replaced")]
+        changed = [
+            day for day, c in review.record.decisions.items() if c.kind in PERSONAL and c.kind != "keep"
+        ]
+        changed += [flag.day for flag in review.open_flags(*NOT_USED)]
         row[[at for day in changed if 0 <= (at := (day - span.start).days) < len(span)]] = 1
     classes = _("Measured"), _("Corrected"), "", _("Missing")
     kinds: tuple[tuple[int, Ink], ...] = ((3, "alert"), (1, "second"))
@@ -214,7 +192,7 @@ def summary_table(reviews: Sequence[Review]) -> Table:
             quality.gaps.share,
             quality.gaps.longest,
             len(review.open_flags("replaced")),
-            len(review.open_flags("rain", "neighbours")),
+            len(review.open_flags(*EXPLAINED)),
             len(review.to_check),
             len(review.settled),
         )
@@ -251,13 +229,13 @@ def log_table(reviews: Sequence[Review]) -> Table:
     rows: list[tuple[date, str, str, Cell, Cell, str, Cell]] = []
     for review in reviews:
         name, fills = review.node.name, review.quality.corrected_days if review.quality else {}
-        for c in reversed(review.node.corrections):
+        for c in reversed(review.record.corrections):
             new = fills.get(c.day) if c.new is None else c.new
             rows.append((c.day, name, _(CORRECTION_NAMES[c.kind]), c.old, new, c.reason, c.made_on))
-        for flag in review.open_flags("replaced"):
+        for flag in review.open_flags("replaced", "doubtful"):
             why = ", ".join(_(RULE_NAMES[rule]) for rule in flag.rules)
             rows.append(
-                (flag.day, name, _("Replaced automatically"), flag.value, fills.get(flag.day), why, None)
+                (flag.day, name, _(OUTCOME_NAMES[flag.outcome]), flag.value, fills.get(flag.day), why, None)
             )
     columns = [Column(_("Date")), Column(_("Point")), Column(_("What was done"))]
     columns += [
@@ -278,7 +256,7 @@ def appendix(project: Project, results: NodeResults) -> list[Block]:
     nodes = [node for node in project.nodes if node.included and len(node.series)]
     reviews = [Review.of(node, results) for node in nodes]
     log = log_table(reviews)
-    blocks: list[Block] = [summary_table(reviews), fills_table(reviews)]
+    blocks: list[Block] = [summary_table(reviews), changes_table(reviews), fills_table(reviews)]
     blocks += [gap_map(reviews[at : at + MAX_RULED_ROWS]) for at in range(0, len(reviews), MAX_RULED_ROWS)]
     blocks += [moments_table(reviews), Table(log.title, log.columns, log.rows[:PRINTED_CORRECTIONS])]
     if len(log.rows) > PRINTED_CORRECTIONS:

@@ -7,14 +7,20 @@ from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.document import DocumentView, label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
+from wcdesk.views.pages.quality_changes import ChangesTab
 from wcdesk.views.pages.quality_chart import RecordChart
 from wcdesk.views.table import TableView
 from wcdesk.views.widgets import TextBox, button, column, panel, row, side_panel
+
+VALUES_TAB, CHANGES_TAB, GAPS_TAB, STATISTICS_TAB, LOG_TAB, NOTES_TAB = range(6)
 
 
 class QualityPage(Page):
     def __init__(self) -> None:
         super().__init__(_("Quality review"))
+        self.quantity = Form()
+        self.quantity.setMinimumWidth(220)
+        self.tools.addWidget(self.quantity)
         self.chart = RecordChart()
         self.queue = TableView()
         self.all_flags = QCheckBox(_("List settled values too"))
@@ -46,6 +52,7 @@ class QualityPage(Page):
             None,
         )
 
+        self.changes = ChangesTab()
         self.gap_map = ChartView()
         self.statistics = DocumentView()
         self.log = TableView()
@@ -60,6 +67,7 @@ class QualityPage(Page):
         self.tabs = QTabWidget()
         for name, layout in {
             _("Odd values"): row(record, side_panel(decide, 208), spacing=12),
+            _("New levels and shutdowns"): column(self.changes),
             _("Gap map"): column(self.gap_map, label(_("Click a day to review it."), "note")),
             _("Statistics"): column(self.statistics),
             _("Correction log"): column(self.log),

@@ -1,109 +1,173 @@
-from datetime import date
-
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
-from scipy.signal import lfilter
-from statsmodels.tsa.statespace.sarimax import SARIMAX
 
-from wcdesk.analysis.return_flow.quality.gaps import fill_gaps, gap_statistics
-from wcdesk.analysis.return_flow.quality.records import weather_quality
-from wcdesk.analysis.return_flow.quality.screening import gather_evidence, screen
-from wcdesk.model.series import DailySeries
-
-DAYS, TRAINING = 600, 420
-START = date(2020, 1, 1)
+from tests.analysis.return_flow.quality.plants import (
+    DAYS,
+    WEEKDAY,
+    county,
+    day,
+    outcomes,
+    results,
+    screened,
+    steady,
+)
+from wcdesk.analysis.return_flow.case import cases
+from wcdesk.analysis.return_flow.measured import measured, scored
+from wcdesk.analysis.return_flow.quality.doubts import answered, decided, open_doubts
+from wcdesk.analysis.return_flow.quality.records import judge_record
+from wcdesk.model.settings import Settings
 
 
 @pytest.fixture
 def flow():
-    return 5000 + np.random.default_rng(0).uniform(-100, 100, DAYS)
+    return steady()
 
 
-def screened(flow, rain=None, neighbours=(), decided=(), replace_all=False):
-    evidence = gather_evidence(np.full(DAYS, np.nan) if rain is None else rain, neighbours)
-    return screen(flow, TRAINING, evidence, np.isin(np.arange(DAYS), decided), replace_all)
-
-
-def test_gap_statistics():
-    gaps = gap_statistics(np.array([1, np.nan, 2, np.nan, np.nan, np.nan, 3, 4]))
-    assert (gaps.count, gaps.share, gaps.longest) == (4, 50, 3)
-
-
-def test_gaps_are_filled_in_stages_and_only_forward_after_training():
-    flow = 5000 + lfilter([1, -0.5], [1, -1], np.random.default_rng(2).normal(0, 50, DAYS))
-    flow[[50, 200, 201, 202, 500]] = np.nan
-    filled, methods = fill_gaps(flow, TRAINING)
-    assert methods == {50: "linear", 200: "arima", 201: "arima", 202: "arima", 500: "last"}
-    assert (filled[50], filled[500]) == ((flow[49] + flow[51]) / 2, flow[499])
-    smoothed = (
-        SARIMAX(flow[:TRAINING], order=(0, 1, 1)).smooth([-0.5, 2500]).smoother_results.smoothed_forecasts[0]
-    )
-    np.testing.assert_allclose(filled[200:203], smoothed[200:203], atol=10)
-
-
-def test_a_gap_takes_the_last_value_where_the_residuals_are_not_white():
-    flow = (
-        5000
-        + 400 * (np.arange(DAYS) % 5 == 0)
-        + np.random.default_rng(0).normal(0, 150, DAYS) * (np.arange(DAYS) > 150)
-    )
-    flow[60:63] = np.nan
-    filled, methods = fill_gaps(flow, TRAINING)
-    assert set(methods.values()) == {"last"}
-    assert (filled[60:63] == flow[59]).all()
-
-
-@pytest.mark.parametrize("day", [200, 500])
+@pytest.mark.parametrize("at", [100, 170])
 @pytest.mark.parametrize("factor", [0.5, 2])
-def test_one_spike_flags_one_day_and_is_kept_for_review(flow, day, factor):
-    flow[day] *= factor
-    result = screened(flow)
-    assert result.outcomes == {day: "review"}
-    assert result.filled[day] == flow[day]
+def test_one_spike_flags_one_day_and_is_kept_for_review(flow, at, factor):
+    flow[at] *= factor
+    assert outcomes(county(flow)) == {at: "review"}
+    assert screened(county(flow))[0].filled[at] == flow[at]
 
 
-@pytest.mark.parametrize("day", [200, 500])
-def test_a_peak_is_explained_by_rain_or_neighbours_and_is_a_fault_without(flow, day):
-    flow[day] *= 8
-    dry, wet = np.zeros(DAYS), np.zeros(DAYS)
-    wet[day - 1] = 60
-    assert screened(flow, rain=wet, neighbours=[flow / 3]).outcomes == {day: "rain"}
-    assert screened(flow, rain=wet).outcomes == {day: "review"}  # Far beyond any flow before it.
-    assert screened(np.minimum(flow, 7000), rain=wet).outcomes == {day: "rain"}
-    assert screened(flow, rain=dry, neighbours=[flow / 3]).outcomes == {day: "neighbours"}
-    assert screened(flow).outcomes == {day: "review"}
-    assert screened(flow, rain=dry).outcomes == {day: "replaced"}
-    assert screened(flow, rain=dry, decided=[day]).outcomes == {day: "decided"}
-    as_in_the_paper = screened(flow, rain=wet, replace_all=True)
-    assert as_in_the_paper.filled[day] < 5100
-    assert np.isnan(as_in_the_paper.measured[day])
+@pytest.mark.parametrize("at", [0, 3, 100, DAYS - 1])
+@pytest.mark.parametrize("factor", [0.1, 10])
+def test_a_slipped_digit_is_withheld_but_scored_against_and_not_late(flow, at, factor):
+    flow[at] *= factor
+    project = county(flow, np.zeros(DAYS))
+    result = screened(project)[0]
+    assert np.flatnonzero(np.isnan(result.measured)).tolist() == [at]
+    assert (result.scored[at], result.origin) == (flow[at], DAYS - 1)
+    assert result.filled[at] == pytest.approx(5000, abs=100)
+    plant, found = project.node("plant"), results(project)
+    assert (measured(plant, found).on(day(at)), scored(plant, found).on(day(at))) == (None, flow[at])
 
 
-def test_clear_faults_are_replaced(flow):
-    flow[100], flow[150:153], flow[251:257], flow[500] = -6e6, 0, flow[250], 4e6
-    result = screened(flow)
-    replaced = {flag.day: flag.rules for flag in result.quality(START).flags if flag.outcome == "replaced"}
-    assert list(replaced.values()) == [("negative",), *[("zero",)] * 3, *[("stuck",)] * 6, ("jump",)]
+def test_a_doubt_states_its_volume_and_keeping_it_lets_it_in(flow):
+    flow[50], flow[-1] = 500, 50_000
+    project = county(flow)
+    high, low = open_doubts(project, results(project))
+    assert (high.days, low.days) == ((day(-1),), (day(50),))
+    assert (high.volume, low.volume) == pytest.approx((45_000, 4500), rel=0.05)
+    kept = project.with_node(answered(high.node, high, accept=True))
+    assert [doubt.days for doubt in open_doubts(kept, results(project))] == [low.days]
+    assert screened(kept)[0].measured[-1] == 50_000
+
+
+def test_a_storm_is_kept_and_a_slip_in_its_recession_is_not(flow):
+    rain = np.zeros(DAYS)
+    for first in range(10, DAYS - 10, 30):
+        rain[first : first + 2] = 60, 40
+        flow[first : first + 6] *= 2.5, 3, 2, 1.6, 1.3, 1.1
+    assert not np.isnan(screened(county(flow, rain))[0].measured).any()
+    assert outcomes(county(flow, rain))[161] == "rain"
+    paper = screened(county(flow, rain).but(settings=Settings(replace_all_flags=True)))[0]
+    assert np.isnan(paper.measured[161]) and paper.scored[161] == flow[161]
+    flow[163] *= 10
+    assert outcomes(county(flow, rain))[163] == "doubtful"
+
+
+def test_neighbours_bear_witness_to_a_storm_and_their_typo_does_not(flow):
+    flow[100] *= 6
+    other = steady(1)
+    other[100] *= 3
+    assert outcomes(county(flow, neighbours=[other]))[100] == "neighbours"
+    other[100] = 50_000
+    project = county(flow, neighbours=[other])
+    assert outcomes(project)[100] == "doubtful"
+    corrected = project.with_node(decided(project.node("other0"), "discharge", [day(100)], "typed", 15_000))
+    assert cases(corrected)["plant"].inputs_digest != cases(project)["plant"].inputs_digest
+    assert outcomes(corrected)[100] == "neighbours"
+
+
+def test_a_week_in_the_wrong_unit_stays_out(flow):
+    flow[-7:] *= 10
+    result = screened(county(flow))[0]
+    assert np.isnan(result.measured[-7:]).all() and result.origin == DAYS - 1
+
+
+def test_impossible_values_are_replaced_and_only_they_go_unscored(flow):
+    flow[40], flow[101:107], flow[170] = -6e6, flow[100], 4e6
+    result, quality = screened(county(flow))
+    replaced = [flag.rules for flag in quality.flags if flag.outcome == "replaced"]
+    assert replaced == [("negative",), *[("stuck",)] * 3, ("jump",)]
+    assert np.flatnonzero(np.isnan(result.scored)).tolist() == [40, 170]
     assert 4800 < result.filled.min() < result.filled.max() < 5200
 
 
 def test_a_batch_plants_zeros_and_a_coarse_meters_repeats_are_true(flow):
-    batches = np.where(np.arange(DAYS) % 7 == 6, 0, flow)
-    for values in (batches, (flow / 150).round() * 150):
-        assert "replaced" not in screened(values).outcomes.values()
+    for values in (np.where(WEEKDAY == 6, 0, flow), (flow / 150).round() * 150):
+        result, quality = screened(county(values))
+        assert (result.measured == values).all() and not quality.changes
+
+
+def test_batch_discharge_that_begins_late_is_true(flow):
+    flow[(np.random.default_rng(0).random(DAYS) < 0.4) & (np.arange(DAYS) > 145)] = 0
+    project = county(flow)
+    result = screened(project)[0]
+    assert (result.scored == flow).all() and np.isnan(result.measured).sum() == 2
+    assert not open_doubts(project, results(project))
+    assert measured(project.node("plant"), results(project)).values.sum() == flow.sum()
+
+
+def test_a_monday_that_holds_the_weekend_is_spread_and_the_volume_is_kept(flow):
+    read = np.where(WEEKDAY == 0, np.convolve(flow, np.ones(3))[:DAYS], np.where(WEEKDAY < 5, flow, np.nan))
+    read[0] = 15_000
+    project = county(read)
+    result, quality = screened(project)
+    assert np.nanmax(result.measured) < 5100 and np.isnan(result.measured[WEEKDAY > 4]).all()
+    corrected = project.node("plant").series.with_values(quality.corrected_days).values
+    assert corrected[1:].sum() == pytest.approx(flow[1:].sum())
+    assert not open_doubts(project, results(project))
+
+
+def test_a_plant_not_read_at_weekends_is_left_alone_even_on_a_stormy_monday(flow):
+    rain = np.zeros(DAYS)
+    flow[WEEKDAY > 4], rain[140] = np.nan, 70
+    flow[140] *= 3
+    np.testing.assert_array_equal(screened(county(flow, rain))[0].measured, flow)
+
+
+def test_one_reading_after_a_holiday_is_spread_unless_a_person_keeps_it(flow):
+    flow[164], flow[160:164] = flow[160:165].sum(), np.nan
+    project = county(flow)
+    assert screened(project)[0].measured[164] == flow[164] / 5
+    kept = project.with_node(decided(project.node("plant"), "discharge", [day(164)], "keep"))
+    assert screened(kept)[0].measured[164] == flow[164]
 
 
 def test_statistics_before_and_after_equal_scipy(flow):
     flow[100] = -1000
-    result = screened(flow)
-    quality = result.quality(START)
+    result, quality = screened(county(flow))
     for moments, values in ((quality.before, flow), (quality.after, result.filled)):
         expected = values.mean(), values.std(ddof=1), stats.skew(values), stats.kurtosis(values)
         assert tuple(moments.model_dump().values()) == pytest.approx(expected)
 
 
-def test_rain_is_neither_screened_nor_filled():
-    quality = weather_quality("rain", DailySeries(start=START, values=[0, 0, 300, None, 0, -99]))
-    assert [flag.value for flag in quality.flags] == [-99]
-    assert (quality.gaps.count, quality.fills) == (1, ())
+@settings(max_examples=25)
+@given(
+    troubles=st.lists(
+        st.tuples(st.integers(1, 70), st.integers(1, 9), st.sampled_from([np.nan, 0, 0.1, 2, 3, 10, 99, -1])),
+        max_size=8,
+    ),
+    cut=st.integers(18, 70),
+)
+def test_no_day_is_judged_by_a_later_one(troubles, cut):
+    flow, other, rain = steady(0, 81), steady(1, 81), 30.0 * (np.arange(81) % 11 == 0)
+    for first, length, factor in troubles:
+        flow[first : first + length] *= factor
+
+    def judged(project):
+        case = cases(project)["plant"]
+        found = judge_record(case, case.record)
+        return np.where(found.withheld, np.nan, found.daily)
+
+    whole = county(flow, rain, [other])
+    early = judged(whole.but(settings=Settings(as_of=day(cut))))
+    # A record that ends in a gap is shorter than any that is forecast.
+    if len(early) >= 14:
+        np.testing.assert_array_equal(early, judged(whole)[: len(early)])

@@ -11,7 +11,7 @@ from wcdesk.analysis.stats.arima.process import difference
 from wcdesk.model.runs import spans
 from wcdesk.model.studies.diagnostics import SEASON, SIGNIFICANCE, Order
 from wcdesk.model.studies.quality import FillMethod, Gaps
-from wcdesk.model.value import Floats
+from wcdesk.model.value import Floats, Ints
 
 CONTEXT_DAYS = 42
 LONGEST_ARIMA_GAP = 366
@@ -55,11 +55,19 @@ def _arima_fill(values: Floats, start: int, end: int, model: Fit) -> Floats | No
     return np.maximum(fills[(blanks >= start - first) & (blanks < end - first)], 0)
 
 
-def fill_gaps(values: Floats, training: int) -> tuple[Floats, dict[int, FillMethod]]:
-    """The first `training` days from both sides and the rest forward only, so history is never revised."""
+def fill_gaps(values: Floats, training: int, held: Ints) -> tuple[Floats, dict[int, FillMethod]]:
+    """The first `training` days from both sides and the rest forward only, so history is never revised.
+
+    `held` says how many days each value stands for.
+    """
+    values = values.copy()
+    methods: dict[int, FillMethod] = dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "last")
+    for day in np.flatnonzero((held > 1)[:training] & ~np.isnan(values[:training])):
+        days = range(max(day + 1 - held[day], 0), day)
+        values[days] = values[day]
+        methods |= dict.fromkeys(days, "spread")
     early = values[:training]
     filled = carried_forward(values)
-    methods: dict[int, FillMethod] = dict.fromkeys(np.flatnonzero(np.isnan(values)).tolist(), "last")
     enclosed = [(start, end) for start, end in spans(np.isnan(early)) if start > 0 and end < training]
     model = _gap_model(early) if any(end - start > 1 for start, end in enclosed) else None
     for start, end in enclosed:

@@ -1,85 +1,67 @@
-"""Screening a node's record, by its role."""
+"""Screening the flow records of a case."""
 
-from collections.abc import Sequence
-from datetime import date
+from dataclasses import replace
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.case import Case, Record
-from wcdesk.analysis.return_flow.diagnostics.residuals import moments, varies
-from wcdesk.analysis.return_flow.quality.gaps import gap_statistics
-from wcdesk.analysis.return_flow.quality.screening import Screened, gather_evidence, screen
+from wcdesk.analysis.calendar import holiday_names
+from wcdesk.analysis.return_flow.case import Case, CaseRecord
+from wcdesk.analysis.return_flow.diagnostics.residuals import varies
+from wcdesk.analysis.return_flow.quality.changes import DAYS_AHEAD
+from wcdesk.analysis.return_flow.quality.evidence import gather_evidence
+from wcdesk.analysis.return_flow.quality.screening import Judged, Screened, judge, screen
 from wcdesk.model.language import N_
-from wcdesk.model.node import Role
 from wcdesk.model.problem import refusal
 from wcdesk.model.quantities import quantity
-from wcdesk.model.series import DailySeries, after
-from wcdesk.model.studies.diagnostics import SEASON
-from wcdesk.model.studies.quality import Flag, Quality
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.series import after, marked
+from wcdesk.model.studies.diagnostics import MIN_TRAINING_DAYS, SEASON
+from wcdesk.model.value import Floats
 
-MIN_TRAINING_DAYS = 120
-
-
-def marked(days: Sequence[date], start: date, length: int) -> Bools:
-    return np.isin(np.arange(length), [(day - start).days for day in days])
+MIN_USABLE_DAYS = 10
+"""Training days with a value: two weeks of weekday readings."""
 
 
-def weather_values(role: Role, values: Floats) -> Floats:
-    """Weather is never screened like a flow. Only impossible readings, such as the code -99, are blanked."""
-    return quantity(role).valid(values)
-
-
-def weather_quality(role: Role, series: DailySeries) -> Quality:
-    possible = weather_values(role, series.values)
-    flags = (
-        Flag(
-            day=after(series.start, day),
-            value=value,
-            rules=("negative" if value < 0 else "jump",),
-            outcome="replaced",
-        )
-        for day, value in enumerate(np.where(np.isnan(possible), series.values, np.nan).tolist())
-        if value == value
-    )
-    return Quality(
-        gaps=gap_statistics(series.values),
-        flags=tuple(flags),
-        before=moments(series.values),
-        after=moments(possible),
-    )
-
-
-def require_variety(training_values: Floats) -> None:
-    """Refuses training days from which nothing can be learned."""
-    count = int((~np.isnan(training_values)).sum())
-    if count < MIN_TRAINING_DAYS:
+def require_variety(values: Floats, training: int) -> None:
+    """Refuses a record from which nothing can be learned."""
+    count = int((~np.isnan(values[:training])).sum())
+    if count < MIN_USABLE_DAYS:
         message = N_(
             "Only {count} training days have a usable value, and {needed} are needed. Add daily data."
         )
-        raise refusal("sparse", message, count=count, needed=MIN_TRAINING_DAYS)
-    if not varies(training_values):
+        raise refusal("sparse", message, count=count, needed=MIN_USABLE_DAYS)
+    if not varies(values):
         message = N_("The values are constant, so there is nothing to learn. Check the meter or the column.")
         raise refusal("constant", message)
-    weekly_changes = training_values[SEASON:] - training_values[:-SEASON]
-    if not np.isnan(weekly_changes).all() and not varies(weekly_changes + np.nanmean(training_values)):
+    weekly_changes = values[SEASON:] - values[:-SEASON]
+    if (~np.isnan(weekly_changes)).sum() > 1 and not varies(weekly_changes + np.nanmean(values)):
         message = N_(
             "The values follow an exact pattern, as if calculated and not measured. Check the column."
         )
         raise refusal("calculated", message)
 
 
-def screen_record(case: Case, record: Record, training: int) -> Screened:
+def can_be_fitted(training_values: Floats) -> bool:
+    return bool((~np.isnan(training_values)).sum() >= MIN_TRAINING_DAYS) and varies(training_values)
+
+
+def judge_record(case: Case, record: CaseRecord) -> Judged:
+    series = record.series
+    start, length = series.start, len(series)
+    holidays = holiday_names(case.settings, start, after(start, length + DAYS_AHEAD))
+    holiday = marked(holidays, start, length + DAYS_AHEAD)
+    # No storm raises a supply.
+    gauge, neighbours = (case.rain, case.neighbours) if record is case.record else (None, ())
+    # A downpour that the gauge's record doubts may still explain a flow: two instruments then agree.
+    rain = quantity("rain").valid(gauge.series.window(start, length)) if gauge else np.full(length, np.nan)
+    evidence = gather_evidence(rain, [other.series.window(start, length) for other in neighbours])
+    return judge(record, evidence, holiday.astype(float))
+
+
+def screen_record(case: Case, record: CaseRecord, training: int) -> Screened:
     """The case's own record or one of its supplies, over the days of the case's own."""
-    start, length = case.record.series.start, len(case.record.series)
-    values = record.series.window(start, length)
-    require_variety(values[:training])
-    if case.role == "discharge" and record is case.record:
-        fallen = weather_values(
-            "rain", (case.rain.series if case.rain else DailySeries()).window(start, length)
-        )
-        evidence = gather_evidence(fallen, [other.series.window(start, length) for other in case.neighbours])
-    else:
-        evidence = gather_evidence(np.zeros(length), [])  # No storm raises a supply.
-    decided = marked(record.decided, start, length)
-    return screen(values, training, evidence, decided, case.settings.replace_all_flags)
+    own = case.record.series
+    values = record.series.window(own.start, len(own))
+    require_variety(values, training)
+    if record is not case.record:
+        record = replace(record, series=own.but(values=values))
+    return screen(judge_record(case, record), training, case.settings.replace_all_flags)

@@ -1,99 +1,185 @@
-"""One record screened: every flag is shown, storm peaks are kept, and only clear faults are replaced."""
+"""One flow record screened: every flag is shown, storm peaks are kept, and what is doubtful waits."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.case import CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import moments
-from wcdesk.analysis.return_flow.quality.gaps import fill_gaps, gap_statistics
-from wcdesk.analysis.return_flow.quality.rules import IMPOSSIBLE, faults, outliers, usual_level
-from wcdesk.analysis.stats.smoothing import earlier, store
-from wcdesk.model.series import after
-from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
-from wcdesk.model.studies.quality import Fill, FillMethod, Flag, Outcome, Quality, Rule
-from wcdesk.model.value import Bools, Floats
+from wcdesk.analysis.return_flow.quality import changes
+from wcdesk.analysis.return_flow.quality.accumulation import days_held
+from wcdesk.analysis.return_flow.quality.doubtful import doubtful_days
+from wcdesk.analysis.return_flow.quality.evidence import RISE, Evidence
+from wcdesk.analysis.return_flow.quality.expectation import Expectation, expectation
+from wcdesk.analysis.return_flow.quality.gaps import carried_forward, fill_gaps, gap_statistics
+from wcdesk.analysis.return_flow.quality.rules import faults, idle_days, outliers, working_level
+from wcdesk.model.changes import Change
+from wcdesk.model.series import after, marked
+from wcdesk.model.settings import MAX_DAYS_LATE
+from wcdesk.model.studies.diagnostics import SEASON
+from wcdesk.model.studies.quality import UNSCORED, Fill, FillMethod, Flag, Outcome, Quality, Rule
+from wcdesk.model.value import Bools, Floats, Ints
 
-RISE = 1.15
-BEYOND_RECORD = 1.5
-SOAKED_MM_A_DAY = 2
+REVIEW_MARGIN = 1.3
+"""How far outside its forecast's range a value that the paper's rules flag must be to need a look."""
+
+
+def _any(masks: dict[Rule, Bools], *rules: Rule) -> Bools:
+    return np.any([days for rule, days in masks.items() if rule in rules or not rules], axis=0)
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """By day, what could explain a high value."""
+class Judged:
+    """A record's days, each judged by the days up to it. The split into training and test plays no part."""
 
-    rained: Bools
-    neighbours_rose: Bools
-    dry: Bools
+    start: date
+    values: Floats
+    daily: Floats
+    """The values, except that a reading for several days is its share for one."""
+    held: Ints
+    flagged: dict[Rule, Bools]
+    decided: Bools
+    estimated: Bools
+    withheld: Bools
+    lasted: Bools
+    expected: Expectation
+    evidence: Evidence
+    level: Floats
+    changes: tuple[Change, ...]
+    level_factor: Floats
 
 
-def gather_evidence(rain: Floats, neighbours: Sequence[Floats]) -> Evidence:
-    """Blank rain is no evidence either way."""
-    recent = np.convolve(rain, np.ones(RAIN_AFFECTED_DAYS + 1))[: len(rain)]
-    # Sewers drain for a week or more after a long wet spell.
-    soaked = store(np.nan_to_num(rain), 7) >= SOAKED_MM_A_DAY
-    rained = (
-        np.convolve(np.nan_to_num(rain), np.ones(RAIN_AFFECTED_DAYS + 1))[: len(rain)] >= WET_DAY_MM
-    ) | soaked
-    ratios = np.array([flow / usual_level(flow) for flow in neighbours]).reshape(-1, len(rain))
-    risen = ((ratios > RISE) & (ratios < IMPOSSIBLE)).sum(axis=0)
-    rose = (risen > 0) & (2 * risen >= np.isfinite(ratios).sum(axis=0))
-    return Evidence(rained, rose, dry=(recent < 2 * WET_DAY_MM) & ~rose)
+def judge(record: CaseRecord, evidence: Evidence, holiday: Floats) -> Judged:
+    """No rule overrides a person."""
+    start, values = record.series.start, record.series.values
+    decided = marked(record.decided, start, len(values))
+    level = working_level(values)
+    flagged = faults(values, level)
+    flagged["dead"] = changes.dead_meter_days(values, idle_days(values, level), record.changes, start)
+    faulty = _any(flagged) & ~decided
+    possible = np.where(faulty & _any(flagged, "negative", "jump"), -1, values)
+    held = np.where(decided | faulty, 1, days_held(possible, evidence.rained | evidence.neighbours_rose))
+    flagged["accumulated"] = held > 1
+    daily = values / held
+    sound = np.where(faulty, np.nan, daily)
+    level = working_level(sound)
+    idle = idle_days(sound, level)
+    expected = expectation(sound, evidence, holiday, start.weekday())
+    announced = marked([change.day for change in record.changes if change.confirmed], start, len(values))
+    doubtful = doubtful_days(sound, expected, level, idle, evidence, decided | announced)
+    return Judged(
+        start=start,
+        values=values,
+        daily=daily,
+        held=held,
+        flagged=flagged | doubtful.flagged,
+        decided=decided,
+        estimated=marked(record.estimated, start, len(values)),
+        withheld=faulty | doubtful.days,
+        lasted=doubtful.lasted,
+        expected=expected,
+        evidence=evidence,
+        level=level,
+        changes=changes.noticed_changes(sound, idle, level, expected.score, start),
+        level_factor=changes.level_factor(sound, idle, record.changes, start),
+    )
 
 
 @dataclass(frozen=True)
 class Screened:
-    values: Floats
+    """What forecasters get. No day's `measured` depends on a later day, nor its `filled` after training."""
+
     measured: Floats
-    """The values that can be trusted; the rest are blank."""
+    """The values to learn from; the rest are blank."""
     filled: Floats
+    scored: Floats
+    """What errors are stated against: all that was reported, unless it is impossible or an estimate."""
+    level_factor: Floats
+    """For the live forecast alone, because a decision is later knowledge. It runs on past the record."""
     methods: dict[int, FillMethod]
     flagged: dict[Rule, Bools]
-    outcomes: dict[int, Outcome]
 
-    def quality(self, start: date) -> Quality:
-        def flag(day: int, outcome: Outcome) -> Flag:
-            rules = tuple(rule for rule, days in self.flagged.items() if days[day])
-            return Flag(day=after(start, day), value=self.values[day], rules=rules, outcome=outcome)
-
-        fills = (
-            Fill(day=after(start, day), value=self.filled[day], method=method)
-            for day, method in self.methods.items()
-            if not np.isnan(self.filled[day])
-        )
-        return Quality(
-            gaps=gap_statistics(self.values),
-            flags=tuple(flag(*item) for item in self.outcomes.items()),
-            fills=tuple(fills),
-            before=moments(self.values),
-            after=moments(self.filled),
-        )
+    @property
+    def origin(self) -> int:
+        """The cut-off. A withheld value is not a late one, unless nothing has been usable for weeks."""
+        last = len(self.measured) - 1
+        usable = int(np.flatnonzero(~np.isnan(self.measured))[-1])
+        return last if last - usable <= MAX_DAYS_LATE else usable
 
 
-def screen(values: Floats, training: int, evidence: Evidence, decided: Bools, replace_all: bool) -> Screened:
-    """`decided` marks the days that a person has settled; no rule replaces those."""
-    flagged = faults(values, training, evidence.dry)
-    replaced = np.any(list(flagged.values()), axis=0) & ~decided
-    measured = np.where(replaced, np.nan, values)
-    filled, methods = fill_gaps(measured, training)
-    if not np.isnan(filled).any():
-        flagged |= {rule: days & ~np.isnan(measured) for rule, days in outliers(filled, training).items()}
-    any_rule = np.any(list(flagged.values()), axis=0)
-    if replace_all:
-        replaced = any_rule & ~decided
-        measured = np.where(replaced, np.nan, values)
-        filled, methods = fill_gaps(measured, training)
+def screen(judged: Judged, training: int, replace_all: bool) -> Screened:
+    measured = np.where(judged.withheld, np.nan, judged.daily)
+    filled, methods = fill_gaps(measured, training, judged.held)
+    flagged = judged.flagged
+    if training > 2 * SEASON and not np.isnan(filled).any():
+        by_paper = {rule: days & ~np.isnan(measured) for rule, days in outliers(filled, training).items()}
+        flagged = flagged | by_paper
+        if replace_all:
+            measured = np.where(_any(by_paper) & ~judged.decided, np.nan, measured)
+            filled, methods = fill_gaps(measured, training, judged.held)
+    unscored = (_any(flagged, *UNSCORED) & ~judged.decided) | judged.estimated
+    scored = np.where(unscored, np.nan, judged.daily)
+    return Screened(measured, filled, scored, judged.level_factor, methods, flagged)
+
+
+def _outcomes(judged: Judged, screened: Screened) -> np.ndarray:
+    values, expected, evidence = judged.daily, judged.expected, judged.evidence
+    foreseen = ~((values > REVIEW_MARGIN * expected.high) | (values < expected.low / REVIEW_MARGIN))
     # Rain explains a rise and the fall back from it, but not a dip below the dry-weather flow.
-    not_low = filled >= np.fmin(usual_level(values), np.median(filled[:training])) / RISE
-    # Some rain is no proof of a flow far beyond any before it, unless the neighbours rose too.
-    record = np.maximum(np.maximum.accumulate(earlier(filled)), np.quantile(filled[:training], 0.999))
-    credible = not_low & ((filled < BEYOND_RECORD * record) | evidence.neighbours_rose)
-    outcomes = np.select(
-        [replaced, decided, evidence.rained & credible, evidence.neighbours_rose & not_low],
-        ["replaced", "decided", "rain", "neighbours"],
-        "review",
+    not_low = values >= np.fmin(judged.level, np.nanmedian(values)) / RISE
+    # Idle days and the days of a change are asked about as a whole, if at all.
+    named = idle_days(values, judged.level)
+    for change in judged.changes:
+        named[(change.day - judged.start).days :][: changes.AFTER_DAYS] = True
+    by_outcome: dict[Outcome, Bools] = {
+        "decided": judged.decided,
+        "review": judged.lasted & ~named,
+        "lasted": judged.lasted,
+        "doubtful": _any(screened.flagged, "high", "low", "zero"),
+        "replaced": np.isnan(screened.measured),
+        "spread": judged.held > 1,
+        "rain": evidence.rained & not_low & (foreseen | evidence.neighbours_rose),
+        "neighbours": evidence.neighbours_rose & not_low,
+        "foreseen": foreseen | named,
+    }
+    return np.select(list(by_outcome.values()), list(by_outcome), "review")
+
+
+def quality_of(judged: Judged, screened: Screened) -> Quality:
+    """For people, with hindsight: a value that later days bore out counts, and a long reading is spread."""
+    outcomes, start = _outcomes(judged, screened), judged.start
+    corrected = np.where(judged.lasted, judged.daily, screened.filled)
+    methods = {day: method for day, method in screened.methods.items() if not judged.lasted[day]}
+    for day in np.flatnonzero(outcomes == "spread").tolist():
+        days = range(max(day + 1 - judged.held[day], 0), day + 1)
+        corrected[days] = judged.daily[day]
+        methods |= dict.fromkeys(days, "spread")
+    expected = carried_forward(judged.expected.median)
+    flags = (
+        Flag(
+            day=after(start, day),
+            value=judged.values[day],
+            expected=None if np.isnan(expected[day]) else float(f"{expected[day]:.4g}"),
+            rules=tuple(rule for rule, days in screened.flagged.items() if days[day]),
+            outcome=outcomes[day],
+        )
+        for day in np.flatnonzero(_any(screened.flagged))
     )
-    by_day = dict(zip(np.flatnonzero(any_rule).tolist(), outcomes[any_rule].tolist(), strict=True))
-    return Screened(values, measured, filled, methods, flagged, by_day)
+    fills = (
+        Fill(day=after(start, day), value=corrected[day], method=method)
+        for day, method in sorted(methods.items())
+        if not np.isnan(corrected[day])
+    )
+    return Quality(
+        gaps=gap_statistics(judged.values),
+        last_day=after(start, len(corrected) - 1),
+        flags=tuple(flags),
+        fills=tuple(fills),
+        changes=judged.changes,
+        shut_days=tuple(
+            after(start, day) for day in np.flatnonzero(judged.level_factor == 0) if day >= len(corrected)
+        ),
+        before=moments(judged.values),
+        after=moments(corrected),
+    )

@@ -1,0 +1,192 @@
+"""Doubtful values and changes of level in plain sentences, and the table of a plant's changes."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from wcdesk.analysis.return_flow.quality.doubts import RECENT_DAYS, WEEK_DAYS, Doubt, Review, doubts_of
+from wcdesk.model.changes import CHANGE_NAMES, Change, ChangeDecision
+from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.project import Project
+from wcdesk.model.quantities import FLOW_UNIT, quantity
+from wcdesk.model.results import NodeResults
+from wcdesk.model.series import after
+from wcdesk.model.studies.quality import RULE_NAMES
+from wcdesk.reports.document.blocks import Cell, Column, Table
+
+ChangeRow = tuple[Change | None, ChangeDecision | None]
+"""What the record shows and what a person said, of which one may be missing."""
+
+
+def _amount(value: float, unit: str = FLOW_UNIT) -> str:
+    number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return _("{number} {unit}", number=number, unit=_(unit))
+
+
+def _period(first: date, last: date) -> str:
+    return long_date(first) if first == last else f"{long_date(first)} ~ {long_date(last)}"
+
+
+def _step(factor: float) -> str:
+    percent = f"{100 * abs(factor - 1):,.0f}"
+    return _("up {percent}%", percent=percent) if factor > 1 else _("down {percent}%", percent=percent)
+
+
+def _shown(change: Change) -> str:
+    day = long_date(change.day)
+    if change.kind == "stop":
+        return _(
+            "Next to no discharge was reported for {period}.", period=_period(change.day, change.last_day)
+        )
+    if change.kind == "restart":
+        return _("Discharge resumed on {day}.", day=day)
+    return _(
+        "From {day} the flow is {step}, from about {before} to {after}.",
+        day=day,
+        step=_step(change.after / change.before),
+        before=_amount(change.before),
+        after=_amount(change.after),
+    )
+
+
+def doubt_text(doubt: Doubt) -> str:
+    """Without the point's name."""
+    if change := doubt.change:
+        stopped = change.kind == "stop"
+        return f"{_shown(change)} {_('Did the plant stand still?') if stopped else _('Will it stay so?')}"
+    first, unit = doubt.flags[0], quantity(doubt.quantity).unit
+    period, value = _period(doubt.days[0], doubt.days[-1]), _amount(first.value, unit)
+    if first.expected is None:
+        found = _("{period}: {value}. {why}.", period=period, value=value, why=_(RULE_NAMES[first.rules[0]]))
+    else:
+        expected = _amount(first.expected, unit)
+        found = _(
+            "{period}: {value}, where about {expected} was expected.",
+            period=period,
+            value=value,
+            expected=expected,
+        )
+    left_out = first.outcome == "doubtful"
+    return f"{found} {_('It is left out until you decide.') if left_out else _('It is used meanwhile.')}"
+
+
+def answer_names(doubt: Doubt) -> tuple[str, str]:
+    """For accepting and for rejecting it."""
+    if doubt.change is None:
+        flow = quantity(doubt.quantity).is_flow
+        return _("Keep as measured"), _("Replace by an estimate") if flow else _("Treat as missing")
+    if doubt.change.kind == "stop":
+        return _("It stood still"), _("The meter failed")
+    return _("It will last"), _("It will pass")
+
+
+def _noticed_notes(review: Review) -> Iterator[str]:
+    for change in filter(review.is_current, review.changes):
+        if review.decision_on(change) is None:
+            followed = (
+                _("The forecast follows it.")
+                if change.kind == "restart"
+                else _("The forecast follows it; it is not yet confirmed.")
+            )
+            yield f"{_shown(change)} {followed}"
+
+
+def _decided_notes(review: Review, as_of: date, last: date) -> Iterator[str]:
+    shut = [day for day in (review.quality.shut_days if review.quality else ()) if as_of < day <= last]
+    if shut:
+        period = short_date(shut[0]) if len(shut) == 1 else f"{short_date(shut[0])} ~ {short_date(shut[-1])}"
+        yield _("The plant is entered as shut down, so no discharge is forecast for {period}.", period=period)
+    if any("dead" in flag.rules and (as_of - flag.day).days < WEEK_DAYS for flag in review.flags):
+        yield _("Its zeros are entered as a failed meter, so the forecast rests on earlier days.")
+    for made in review.node.changes:
+        day, step = long_date(made.day), _step(made.factor)
+        if made.kind == "step" and made.denied_through:
+            if (as_of - made.denied_through).days < WEEK_DAYS:
+                yield _(
+                    "The change of {day} is entered as passing, so the forecast returns to the old level.",
+                    day=day,
+                )
+        elif not made.confirmed or not after(as_of, -RECENT_DAYS) < made.day <= last:
+            continue
+        elif made.kind == "step":
+            yield _(
+                "The flow is entered as {step} from {day}, and the forecast allows for it.",
+                step=step,
+                day=day,
+            )
+        elif made.kind == "restart" and made.day > as_of:
+            yield _("A restart is entered for {day}.", day=day)
+        elif made.kind == "stop" and not shut and not any(map(made.concerns, review.changes)):
+            yield _(
+                "The shutdown entered for {day} does not show in the readings and is not forecast.", day=day
+            )
+
+
+def _withheld_notes(review: Review, as_of: date) -> Iterator[str]:
+    for doubt in doubts_of(review):
+        if doubt.flags and doubt.flags[0].outcome == "doubtful" and (as_of - doubt.days[-1]).days < WEEK_DAYS:
+            yield _(
+                "The value for {period}, {value}, is doubtful and is left out of the forecast.",
+                period=_period(doubt.days[0], doubt.days[-1]),
+                value=_amount(doubt.flags[0].value, review.quantity.unit),
+            )
+
+
+def coming_week_notes(project: Project, results: NodeResults) -> list[str]:
+    """A sentence for each change, and each value left out, that bears on the forecast days."""
+    if (as_of := project.as_of) is None:
+        return []
+    last, notes = after(as_of, project.settings.horizon), []
+    for node in project.nodes:
+        if node.included and node.id in results:
+            review = Review.of(node, results)
+            found = (
+                *_noticed_notes(review),
+                *_decided_notes(review, as_of, last),
+                *_withheld_notes(review, as_of),
+            )
+            notes += [f"{node.name}: {note}" for note in found]
+    return notes
+
+
+def change_rows(review: Review) -> list[ChangeRow]:
+    """Newest first."""
+    rows: list[ChangeRow] = [(change, review.decision_on(change)) for change in review.changes]
+    rows += [(None, made) for made in review.node.changes if not any(map(made.concerns, review.changes))]
+    return sorted(rows, key=lambda row: subject(row).day, reverse=True)
+
+
+def subject(row: ChangeRow) -> Change | ChangeDecision:
+    """A person's word goes before the record's."""
+    return next(part for part in reversed(row) if part)
+
+
+def _cells(review: Review, row: ChangeRow) -> list[Cell]:
+    change, made = row
+    about, size = subject(row), ""
+    if about.kind == "step":
+        size = _step(about.factor if isinstance(about, ChangeDecision) else about.after / about.before)
+    elif change and change.kind == "stop":
+        size = _("{count} days", count=(change.last_day - change.day).days + 1)
+    if made is None:
+        status = _("To check") if change in review.open_changes else _("Seen in the record")
+    elif made.confirmed:
+        status = _("Confirmed by you") if change else _("Announced by you")
+    else:
+        status = _("The meter failed") if made.kind == "stop" else _("It will pass")
+    levels = (change.before, change.after) if change else (None, None)
+    return [about.day, _(CHANGE_NAMES[about.kind]), size, *levels, status, made.reason if made else ""]
+
+
+def changes_table(reviews: Sequence[Review], named: bool = True) -> Table:
+    columns = [Column(_("Date")), Column(_("Kind of change")), Column(_("Extent"))]
+    columns += [
+        Column(_("Level before"), 0),
+        Column(_("Level after"), 0),
+        Column(_("Status")),
+        Column(_("Reason")),
+    ]
+    rows = [[review.node.name, *_cells(review, row)] for review in reviews for row in change_rows(review)]
+    title = _("New levels and shutdowns")
+    if named:
+        return Table(title, [Column(_("Point")), *columns], rows, _(FLOW_UNIT))
+    return Table(title, columns, [row[1:] for row in rows], _(FLOW_UNIT))
