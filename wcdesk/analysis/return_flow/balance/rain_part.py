@@ -51,12 +51,15 @@ def rain_derived(flow: Floats, rain: Floats) -> Floats | None:
     on the rain finds that part too. A response that is negative or doubtful is dropped.
     """
     known = np.isfinite(flow + rain)
-    if (known[1:] & known[:-1]).sum() < LEAST_DAYS or (rain[known] >= WET_DAY_MM).sum() < LEAST_WET_DAYS:
+    flowing = known & (flow > 0)  # A plant that stands still says nothing about rain.
+    if (flowing[1:] & flowing[:-1]).sum() < LEAST_DAYS or (
+        rain[flowing] >= WET_DAY_MM
+    ).sum() < LEAST_WET_DAYS:
         return None
     responses = _responses(np.nan_to_num(rain))
     # Each day less most of the day before: otherwise slow swings in demand pass for slow infiltration.
     table = np.c_[_baseline(len(flow)), responses, np.where(known, flow, np.nan)]
-    table = (table[1:] - PERSISTENCE * table[:-1])[known[1:] & known[:-1]]
+    table = (table[1:] - PERSISTENCE * table[:-1])[flowing[1:] & flowing[:-1]]
     baseline, both = np.hsplit(table, [-responses.shape[1] - 1])
     both = both - baseline @ np.linalg.lstsq(baseline.T @ baseline, baseline.T @ both)[0]
     products = both.T @ both

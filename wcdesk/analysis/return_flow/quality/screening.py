@@ -131,7 +131,8 @@ def _outcomes(judged: Judged, screened: Screened) -> np.ndarray:
     # Idle days and the days of a change are asked about as a whole, if at all.
     named = idle_days(values, judged.level)
     for change in judged.changes:
-        named[(change.day - judged.start).days :][: changes.AFTER_DAYS] = True
+        first, last = ((day - judged.start).days for day in (change.day, change.last_day))
+        named[first : last + 1][: changes.LASTING_DAYS] = True
     by_outcome: dict[Outcome, Bools] = {
         "decided": judged.decided,
         "review": judged.lasted & ~named,
