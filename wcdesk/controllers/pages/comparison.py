@@ -72,7 +72,7 @@ class ComparisonController(TabbedController):
                 charts = Row([report.error_chart(study, limits), report.skill_chart(study)])
                 return [], [charts, report.coverage_table(alone, full=True)]
             case "together":
-                return [], backtest.all_models_blocks(study, measured(plant, self.session.results.nodes))
+                return [], backtest.all_models_blocks(study, scored(plant, self.session.results.nodes))
             case "plants":
                 return [], self._all_plants()
         return self._one_model(study)
