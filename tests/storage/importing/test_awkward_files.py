@@ -36,7 +36,9 @@ def days_of(series):
     ],
 )
 def test_row_numbers_without_a_heading_shift_no_name(series_in, heading, row):
-    lines = (row.format(n=n, day=day, flow=flow) for n, (day, flow) in enumerate(zip(DAYS, FLOWS, strict=True)))
+    lines = (
+        row.format(n=n, day=day, flow=flow) for n, (day, flow) in enumerate(zip(DAYS, FLOWS, strict=True))
+    )
     assert values_of(series_in(heading, *lines)) == {"가람": FLOWS, "나루": [3] * 12}
 
 
@@ -84,12 +86,19 @@ def test_a_samples_number_names_no_series(series_in):
         for day, flow in zip(DAYS, FLOWS, strict=True)
         for plant, more in (("A", 0), ("A", 0), ("B", 9), ("B", 9))
     ]
-    assert values_of(series_in("시료번호,채수일,어디,값", *lines)) == {"A": FLOWS, "B": [f + 9 for f in FLOWS]}
+    assert values_of(series_in("시료번호,채수일,어디,값", *lines)) == {
+        "A": FLOWS,
+        "B": [f + 9 for f in FLOWS],
+    }
 
 
-@pytest.mark.parametrize(("heading", "cell"), [("최대일자", "{:%Y%m%d}"), ("peak", "{:%Y%m%d}"), ("최고 시각(hhmi)", "14{:%d}")])
+@pytest.mark.parametrize(
+    ("heading", "cell"), [("최대일자", "{:%Y%m%d}"), ("peak", "{:%Y%m%d}"), ("최고 시각(hhmi)", "14{:%d}")]
+)
 def test_a_column_of_dates_or_times_is_no_series(series_in, heading, cell):
-    lines = (f"2025-{n:02},{flow},{cell.format(date(2025, n, flow % 27 + 1))}" for n, flow in enumerate(FLOWS, 1))
+    lines = (
+        f"2025-{n:02},{flow},{cell.format(date(2025, n, flow % 27 + 1))}" for n, flow in enumerate(FLOWS, 1)
+    )
     assert values_of(series_in(f"월,유량,{heading}", *lines)) == {"유량": FLOWS}
 
 
@@ -97,17 +106,25 @@ def test_a_column_of_dates_or_times_is_no_series(series_in, heading, cell):
 @pytest.mark.parametrize("hour", ["{:02} 시", "{}:00", "{}"])
 def test_a_days_log_whose_day_is_only_in_a_stamp_above(tmp_path, stamp, hour):
     rows = [[hour.format(n), 50 + n * 7 % 11, 9] for n in range(24)]
-    found = read_file(xlsx({"s": [["일보"], [None, None, stamp], ["시간", "유량", "수위"], *rows]}, tmp_path)).series
+    found = read_file(
+        xlsx({"s": [["일보"], [None, None, stamp], ["시간", "유량", "수위"], *rows]}, tmp_path)
+    ).series
     assert [series.name for series in found] == ["유량", "수위"]
     assert found[0].times.tolist() == [MIDNIGHT + timedelta(hours=n) for n in range(24)]
 
 
-@pytest.mark.parametrize(("heading", "names"), [("계량기번호", ["101", "102", "107"]), ("누구", ["가", "나", "다"])])
+@pytest.mark.parametrize(
+    ("heading", "names"), [("계량기번호", ["101", "102", "107"]), ("누구", ["가", "나", "다"])]
+)
 @pytest.mark.parametrize("by_time", [False, True])
 def test_a_long_list_with_each_meter_at_its_own_minute(series_in, heading, names, by_time):
     rng = np.random.default_rng(0)
     rows = [
-        (name, MIDNIGHT + timedelta(hours=hour, minutes=minute, seconds=int(rng.integers(-4, 5))), minute + hour)
+        (
+            name,
+            MIDNIGHT + timedelta(hours=hour, minutes=minute, seconds=int(rng.integers(-4, 5))),
+            minute + hour,
+        )
         for name, minute in zip(names, (0, 17, 43), strict=True)
         for hour in range(48)
     ]
@@ -145,7 +162,9 @@ def test_a_stray_cell_far_from_a_small_table(tmp_path, cell, refused):
 )
 def test_weeks_and_days_of_the_year(series_in, heading, written):
     weeks = [date(2024, 11, 25) + timedelta(7 * n) for n in range(12)]
-    lines = (f"{written.format(day, day + timedelta(6))},{flow}" for day, flow in zip(weeks, FLOWS, strict=True))
+    lines = (
+        f"{written.format(day, day + timedelta(6))},{flow}" for day, flow in zip(weeks, FLOWS, strict=True)
+    )
     (series,) = series_in(f"{heading},유량", *lines)
     assert (days_of(series), series.values.tolist()) == (weeks, FLOWS)
 

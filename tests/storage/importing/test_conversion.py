@@ -93,7 +93,7 @@ def test_a_unit_in_a_footnote_or_in_a_column_of_its_own(series_in):
         ['date,"Effluent Flow, bbl/d Daily Avg"'],
         ["date,Flow MG"],
         ["date,Flow (kg/d)"],
-        ["date,Flow (500 m3/d)"],
+        ["date,Flow (10^5 m3/d)"],
         ["date,Production", ",barrels"],
         ["date,Production", "unit,hogsheads"],
         ["일자,방류량", ",드럼/일"],

@@ -58,9 +58,15 @@ def test_a_plant_is_named_by_its_heading_title_or_file(series_in, lines, file, p
 
 
 def test_a_long_list_names_both_in_its_columns(series_in):
-    keys = [f"{plant},{item}" for plant in ("가람처리장", "나루처리장") for item in ("유입,BOD", "방류,대장균")]
-    found = series_in("일자,시설명,구분,항목,결과", *(f"2026-07-0{d},{key},5" for d in (1, 2, 3) for key in keys))
-    assert named(found) == [(plant, key) for plant in ("가람", "나루") for key in ("influent_bod", "방류 대장균")]
+    keys = [
+        f"{plant},{item}" for plant in ("가람처리장", "나루처리장") for item in ("유입,BOD", "방류,대장균")
+    ]
+    found = series_in(
+        "일자,시설명,구분,항목,결과", *(f"2026-07-0{d},{key},5" for d in (1, 2, 3) for key in keys)
+    )
+    assert named(found) == [
+        (plant, key) for plant in ("가람", "나루") for key in ("influent_bod", "방류 대장균")
+    ]
 
 
 @pytest.mark.parametrize(

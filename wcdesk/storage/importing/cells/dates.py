@@ -15,18 +15,20 @@ from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, Y
 from wcdesk.storage.importing.cells.words import bare, text_of
 
 Step = Literal["minute", "hour", "day", "month", "year"]
-MINUTE, QUARTER, WHOLE = 4, 5, 6
+MINUTE, QUARTER, WHOLE, DAY_OF_YEAR = 4, 5, 6, 7
 _HEADINGS = {
     YEAR: r"(?:기준|측정|조사|관측)?[년연]별?|[가-힣]{0,4}[년연]도별?|year|yr|yyyy",
     MONTH: r"(?:[가-힣]{2,4})?[년연]?(?<![개전금당이동])월별?|month|mon?|yyyymm",
     DAY: r"일별?|day|dd|dy",
     SECOND: r"(?:측정|관측)?시|[가-힣]{0,4}(?<!가동|운전|일조|계속|체류)(?:시간|시각|시간대)|hour|hr|hh|time",
     MINUTE: r"분|minute",
+    DAY_OF_YEAR: r"doy|dayofyear|julianday|jday|연중일수?",
     QUARTER: r"분기|quarter",
     WHOLE: r".*(?:날짜|일자|일시|월일|시점|date|datetime|timestamp)|기간|period|ymdh?|ds|dt|tm|(?:yy)?yymmdd"
     r"|(?:측정|관측|기준|조사|채수|검침|운영|공급|검사|채취|발생|처리|사용)일",
 }
 _TIME_HEADING = re.compile("|".join(f"(?P<p{part}>{words})" for part, words in _HEADINGS.items()))
+LEAP_NEW_YEAR = np.datetime64("2000-01-01T00:00:00")
 _RANGES = {YEAR: (0, 2999), MONTH: (1, 12), DAY: (1, 31), QUARTER: (1, 4)}
 
 
@@ -114,6 +116,14 @@ def read_dates(
     if named is None:
         return _with_octobers(parts, cells, numeric)
     whole = numeric & (numbers % 1 == 0)
+    if named == DAY_OF_YEAR:  # As in a leap year, until the year is known.
+        fitting = whole & (numbers >= 1) & (numbers <= 366)
+        parts[fitting, MONTH:SECOND] = _parts_of(LEAP_NEW_YEAR + (numbers[fitting].astype(int) - 1) * 86_400)[
+            :, MONTH:SECOND
+        ]
+        return parts
+    if named == WHOLE and (ordinal := whole & (numbers > 19e5) & (numbers < 21e5)).mean() > 0.5:
+        parts[ordinal] = [stamp_of("{}-{:03}".format(*divmod(int(n), 1000))) for n in numbers[ordinal]]
     serial = numeric & (numbers >= 10_000) & (numbers < 120_000) & (named not in (YEAR, MINUTE))
     seconds = np.round(numbers[serial] * 1440).astype(int) * 60
     parts[serial] = _parts_of(np.datetime64(grid.epoch, "s") + seconds)

@@ -1,6 +1,7 @@
 """One date or time as people write it, whole or in part."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,6 +46,8 @@ _REMARK = re.compile(r"(?<=[\d.일월년]) ?\([^\d()]{1,10}\)$|(?<=\d{4})[pe]$")
 _ISO = re.compile(r"((?:19|2\d)\d\d)-(\d\d)-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
+_WEEK = re.compile(r"(\d{4}\D+\d\d?\D+\d\d?)\D*?(?:[~∼]| [-–] | to ).*?(\d\d?)\D*")
+_DAY_OF_YEAR = re.compile(r"((?:19|20)\d\d)[-/]([0-3]\d\d)")
 _QUARTER = re.compile(r"(?:(\d{4})[ .년-]*|(?=.*[분q]))(?:([1-4]) ?(?:/4(?:분기)?|분기|q)|q([1-4]))")
 _SEPARATED = re.compile(r"(\d{1,4}) ?([-./_ ]) ?(\d{1,4})(?: ?\2 ?(\d{1,4}))? ?[.일]?")
 _NAMED = re.compile(
@@ -78,6 +81,11 @@ def _written(text: str, order: DateOrder) -> Stamp:
         second = _second(found[4], found[5], found[6]) if found[4] else UNKNOWN
         return _if_possible(Stamp(int(found[1]), int(found[2]), int(found[3]), second))
     text = plain(text).lower()
+    if (week := _week(text)) != NO_STAMP:
+        return week
+    if found := _DAY_OF_YEAR.fullmatch(text):
+        day = date(int(found[1]), 1, 1) + timedelta(int(found[2]) - 1)
+        return stamp_of(day) if day.year == int(found[1]) else NO_STAMP
     shortened = _ASIDE.sub("", text).strip()
     if shortened != text and shortened.isdecimal() and len(shortened) < 3:
         shortened += "일"
@@ -96,6 +104,20 @@ def _written(text: str, order: DateOrder) -> Stamp:
     if second != UNKNOWN and (not text or stamp.day != UNKNOWN):
         stamp = stamp._replace(second=second)
     return _if_possible(stamp)
+
+
+def _week(text: str) -> Stamp:
+    """The first day of `2024.1.1. ~ 1.7.`, if that is seven days."""
+    if found := _WEEK.fullmatch(text):
+        year, month, day = map(int, re.findall(r"\d+", found[1]))
+        with suppress(ValueError, OverflowError):
+            if (date(year, month, day) + timedelta(6)).day == int(found[2]):
+                return Stamp(year, month, day)
+    return NO_STAMP
+
+
+def is_week(text: str) -> bool:
+    return len(text) < 60 and _week(plain(text).lower()) != NO_STAMP
 
 
 def _if_possible(stamp: Stamp) -> Stamp:

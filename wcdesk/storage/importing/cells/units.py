@@ -34,7 +34,7 @@ _MULTIPLES = _spelled(
         "천|1000|1,000|10^3|thousand": 1e3,
         "만|10000|10,000|10^4": 1e4,
         "십만": 1e5,
-        "백만|10^6|million": 1e6,
+        "백만|1,000,000|10^6|million": 1e6,
         "천만": 1e7,
         "억": 1e8,
     }
@@ -84,7 +84,8 @@ _UNKNOWN = (
     r"|wk|week|month|y|yr|year)"
     r"|\w*(?:m3|ft3|yd3|갤런|배럴|드럼)\w*(?:/\w+)?|(?:cubic|cu\.?) \w+"
     r"|ac(?:re)?[- ]?f(?:ee|oo)?t|bbls?|barrels?"
-    r"|(?:[kmt]|mm)?(?:[bgtl]p[dhms]|c[fm][dhms]|i?gd)|[kgt]ld|[chkm]cf|mcm|afd|[hd]l|lbs?|pounds"
+    r"|(?:[kmt]|mm)?(?:[bgtl]p[dhms]|c[fm][dhms]|i?gd)|[kgt]ld|[chkm]cf|mcm|afd|[hd]l|lbs?|pounds|(?-i:MG|AF)"
+    rf"|(?:10{{5,}}|10\^-?\d|0\.0*1|1e\d) ?(?:{_any_of(_VOLUMES)})(?:/\w+)?"
 )
 """What is plainly a unit, though not one that can be converted."""
 _UNIT = re.compile(rf"{_FLOW}|{_OTHER}", re.IGNORECASE)
@@ -127,7 +128,7 @@ def unit_in(heading: str) -> str:
     if "×" not in heading and not re.search(r"[x*] ?10", heading):
         for inner, per in reversed(_BRACKETED.findall(heading)):
             for unit in (inner.strip() + per.replace(" ", ""), inner.strip()):
-                if is_unit(unit) or re.fullmatch(_UNKNOWN + "|(?-i:MG|AF)", _normal(unit), re.IGNORECASE):
+                if is_unit(unit) or re.fullmatch(_UNKNOWN, _normal(unit), re.IGNORECASE):
                     return str(unit)
     # A lone letter is more often a name, as in "Plant A", and so is the M2 of a row of meters.
     found = [

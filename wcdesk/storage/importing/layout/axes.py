@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.cells.dates import MINUTE, is_dated, is_regular, usual_parts
+from wcdesk.storage.importing.cells.dates import DAY_OF_YEAR, MINUTE, is_dated, is_regular, usual_parts
 from wcdesk.storage.importing.cells.grid import BLANK, STAMP, TEXT, Grid
 from wcdesk.storage.importing.cells.stamps import SECOND, UNKNOWN
 from wcdesk.storage.importing.layout.fields import Field, filled_down
@@ -25,6 +25,7 @@ class Axis:
     """Of each of the anchor's rows; all unknown where a row has no date."""
     finest: int
     """The column that tells one row from the next."""
+    by_day_of_year: bool = False
 
     @cached_property
     def dated(self) -> Bools:
@@ -119,7 +120,10 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
             extras.append(field)
     finest = max(members, key=lambda field: (field.named == MINUTE, *field.known[::-1], field is not anchor))
     columns = sorted({field.column for field in members + extras})
-    return Axis(anchor, columns, _parts(grid, anchor, members, finest), finest.column), members + extras
+    ordinal = any(field.named == DAY_OF_YEAR for field in members)
+    return Axis(
+        anchor, columns, _parts(grid, anchor, members, finest), finest.column, ordinal
+    ), members + extras
 
 
 def _parts(grid: Grid, anchor: Field, members: list[Field], finest: Field) -> Ints:

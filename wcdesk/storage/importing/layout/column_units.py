@@ -11,7 +11,7 @@ from wcdesk.storage.importing.layout.extract import Extraction
 from wcdesk.storage.importing.layout.headings import is_measured
 
 _UNIT_HEADING = re.compile(r"(?:측정)?단위|units?|uom")
-_CAPACITY = re.compile(r"(?:용량|규모|capacity)\W*(?:\([^()]*\))?|\(\d[^()]*\)", re.IGNORECASE)
+_CAPACITY = re.compile(r"(?:용량|규모|capacity)[ :]*(?:\([^()]*\))?|\(\d[^()]*\)", re.IGNORECASE)
 
 
 class ColumnUnits:

@@ -98,7 +98,9 @@ class Extraction:
             held = True
         else:  # A blank column is a series with no values yet, unless it is for names or is a note.
             for_names = re.fullmatch(FACILITY + "(?<=명)", heading)
-            held = bool(heading) and not (words or for_names or (self.grid.across and is_note(heading)))
+            held = bool(heading) and not (
+                words or for_names or ((self.grid.across or "단위" in heading) and is_note(heading))
+            )
         if not held and (kinds > BLANK).any():
             message = N_("Not a series of dated figures, so left out: {heading}")
             named = heading or self.grid.text(self.rows[(kinds > BLANK).argmax()], column)[:30]

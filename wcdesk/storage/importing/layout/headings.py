@@ -61,16 +61,16 @@ def is_corner(text: str) -> bool:
 def with_headings_aligned(grid: Grid) -> Grid:
     """R and some databases start each row with its number, and leave that column out of the headings."""
     kinds, numbers = grid.kinds[:200], grid.numbers[:200]
-    rows = np.flatnonzero(np.isfinite(numbers[:, :1] + numbers[:, -1:]))
-    if len(rows) < 2 or not rows[0] or kinds.shape[1] < 3 or kinds[: rows[0], -1].any():
+    dated = (kinds == STAMP) | ((numbers > 19e6) & (numbers % 1 == 0))
+    if kinds.shape[1] < 3 or not (at := int((2 * dated.sum(axis=0) > dated.sum(axis=0).max()).argmax())):
         return grid
-    dated = (kinds[rows] == STAMP) | ((numbers[rows] > 19e6) & (numbers[rows] % 1 == 0))
-    at = int((dated.mean(axis=0) > 0.5).argmax())
-    lines = [row for row in range(rows[0]) if kinds[row, -2]]
-    if not (at and lines and (np.diff(numbers[rows, 0]) > 0).all()):
+    rows = np.flatnonzero(dated[:, at])
+    lines = np.flatnonzero(kinds[: rows[0], -2])
+    if not lines.size or kinds[: rows[0], -1].any() or len(set(grid.texts(rows, 0))) < max(len(rows), 2):
         return grid
     first, before, own = (grid.text(lines[0], column) for column in (0, at - 1, at))
-    if is_corner(own) or "요일" in own or (is_identifier(first) and not is_corner(before)):
+    numbered = (np.diff(numbers[rows, 0]) == 1).all() and kinds[rows, -1].any() and not is_identifier(first)
+    if not own or is_corner(own) or "요일" in own or not (numbered or part_named(before) is not None):
         return grid
     shifted = {name: getattr(grid, name).copy() for name in ("cells", "kinds", "numbers")}
     for array in shifted.values():

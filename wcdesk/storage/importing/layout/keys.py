@@ -1,7 +1,10 @@
 """The columns of a long list that say whose row it is."""
 
+import re
+
 import numpy as np
 
+from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.dates import times_of
@@ -68,7 +71,9 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
         slots = split[best]
     if slots.max() + 1 < 0.7 * len(rows):
         keys += _numbering(grid, rows, slots, [column for column in headings if column not in keys])
-    return sorted(keys)
+    # The item that a list of results is about is part of each name, even where it is the only one.
+    items = [c for c in worded if re.search("항목|item|parameter|analyte", headings[c], re.IGNORECASE)]
+    return sorted({*keys, *(c for c in items if re.search(WATER_QUALITY, grid.text(rows[0], c).lower()))})
 
 
 def _read_in_turn(seconds: Ints, codes: Ints, named: bool) -> bool:

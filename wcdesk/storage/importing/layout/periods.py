@@ -31,6 +31,7 @@ _NOT_THE_PERIOD = re.compile(
     r"|용량[^\d]{0,12}[\d,.]+|[\d,.]+ ?(?:[천만]? ?(?:㎥|m3|m³|톤)|㎎|mg|%|명)"
 )
 """What a title says beside its period, in figures that look like a date."""
+_WRITTEN_ON = re.compile(r"(?:작\s*성|보\s*고|제\s*출)\s*일")
 _REMARK = re.compile(r"[※*]|주\s*\d?[):]|비\s*고")
 _LABELLED = re.compile(r"(?<=\d{4})\s+월\s*:?\s*(\d\d?)(?!\d)")
 
@@ -54,6 +55,15 @@ def period_of(grid: Grid, titles: Sequence[str], typed: str, finest: int) -> tup
     )
     if period.year != UNKNOWN and all(stamp.year == UNKNOWN for stamp in (*given, *titled, *named[0])):
         period = period._replace(year=period.year + _is_past_new_year(grid))
+    written = [
+        s
+        for title in titles
+        if _WRITTEN_ON.search(title)
+        for s in mentioned(title)
+        if UNKNOWN not in s[:SECOND]
+    ]
+    if written and period.year == UNKNOWN != period.month:  # A report is written after its month has begun.
+        period = period._replace(year=written[0].year - (period.month > written[0].month))
     tab = next(iter(mentioned(grid.sheet)), Stamp())
     if not typed and any(tab[part] not in (UNKNOWN, period[part]) for part in range(min(finest + 1, SECOND))):
         message = N_(

@@ -11,7 +11,7 @@ from wcdesk.model.series import DAY
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.dates import step_of
 from wcdesk.storage.importing.cells.grid import TEXT, column_letters
-from wcdesk.storage.importing.cells.stamps import SECOND, undated
+from wcdesk.storage.importing.cells.stamps import SECOND, is_week, undated
 from wcdesk.storage.importing.cells.units import is_unit
 from wcdesk.storage.importing.cells.words import bare
 from wcdesk.storage.importing.layout import weather_service
@@ -44,6 +44,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
         table.layout, table.rows, table.headings
     )
     download = download and bool((table.times.astype(int) % DAY).any())
+    weekly = is_week(grid.text(table.rows[0], table.layout.axis.anchor.column))
     rain_alone = all("강수" in table.headings[column] for column in table.columns)
     # The columns of a cross table that share a heading are one series.
     alike: dict[object, list[int]] = {}
@@ -91,6 +92,8 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 folder=grid.folder,
                 ending=table.timing.ending or bool(download),
                 hint=table.hint,
+                weekly=weekly,
+                place=facility,
                 omits_dry_rows=bool(rain_alone and dry[columns[0]][places[0]]),
             )
 

@@ -36,6 +36,10 @@ class Series:
     hint: Hint = field(default_factory=Hint)
     omits_dry_rows: bool = False
     """Rainfall from a kind of file that has no row for a dry day or hour."""
+    weekly: bool = False
+    """Each value is that of the seven days from its date."""
+    place: str = ""
+    """The plant or station that its whole table is about, if a column or a note names one."""
     pieces: tuple["Series", ...] = ()
     """What each table gave, if it was joined from several."""
 

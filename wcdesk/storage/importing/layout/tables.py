@@ -4,6 +4,7 @@ There is one layout. A value's time is put together from its row, its column's h
 titles; its name, from its row's keys and the rest of its headings. Time across is that on a turned grid.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -189,6 +190,17 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
     return Layout(grid, axis, lines, time_lines, labels, np.where(whole[:, None], parts, UNKNOWN))
 
 
+def _lettered(texts: list[str]) -> Ints:
+    """H01 to H24 are hours and D01 to D31 are days. Any other number of them are names."""
+    parts = no_parts(len(texts))
+    for letter, part, count, scale in (("h", SECOND, 24, 3600), ("d", DAY, 31, 1)):
+        found = [re.fullmatch(rf"(?i){letter}_?(\d\d?)", text) for text in texts]
+        numbers = [int(match[1]) for match in found if match]
+        if len(numbers) == count >= max(numbers):
+            parts[[bool(match) for match in found], part] = scale * np.array(numbers)
+    return parts
+
+
 def _heading_times(
     grid: Grid, line: int, heads: Ints, figured: Bools, known: Bools, axis: Axis, hint: Hint
 ) -> Ints | None:
@@ -211,6 +223,8 @@ def _heading_times(
         return None
     turned, parts = grid.turned(), no_parts(len(heads))
     parts[headed] = read_dates(turned, cells, line, named, hint.order)
+    if (parts == UNKNOWN).all() and len(cells) >= 24:
+        parts[headed] = _lettered(turned.texts(cells, line))
     if (parts == UNKNOWN).all() and not known[:SECOND].all():
         worded = worded_dates(turned.texts(cells, line))
         parts[headed] = UNKNOWN if worded is None else worded

@@ -8,7 +8,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.cells.dates import is_dated, times_of, usual_parts
+from wcdesk.storage.importing.cells.dates import LEAP_NEW_YEAR, is_dated, times_of, usual_parts
 from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR
 from wcdesk.storage.importing.layout.periods import period_of, rolled
 from wcdesk.storage.importing.layout.tables import Layout
@@ -66,7 +66,11 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
         rows[:, YEAR], month = np.divmod(rows[:, YEAR] * 12 + rows[:, MONTH] - 1 + turns, 12)
         rows[:, MONTH] = month + 1
     parts = np.where(columns[None] == UNKNOWN, rows[:, None], columns[None])
-    times = np.where(dated, times_of(parts), np.datetime64("NaT"))
+    times = times_of(parts)
+    if layout.axis.by_day_of_year:
+        new_years = times_of(np.where([True, False, False, False], parts, UNKNOWN))
+        times = new_years + (times_of(np.where([False, True, True, True], parts, UNKNOWN)) - LEAP_NEW_YEAR)
+    times = np.where(dated, times, np.datetime64("NaT"))
     return Timing(times, known, bool(parts[..., SECOND].max() == 86_400), problems)
 
 

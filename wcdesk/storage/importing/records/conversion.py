@@ -122,6 +122,13 @@ def to_step(
             )
         raise refusal("unknown-unit", message, unit=unit, target=_(measured.unit), **place)
     series = _with_zeros(series, measured)
+    if series.weekly and measure != "counter":
+        days, shares = (
+            series.times[:, None] + DAY * np.arange(7),
+            series.values / (7 if measure == "amount" else 1),
+        )
+        days, shares = latest(days.ravel(), shares.repeat(7))
+        series = replace(series, times=days, values=shares)
     values = series.values * converter[0] + converter[1]
     if series.within_a_day and not measured.is_flow and measure != "counter":
         values = measured.valid(values)  # In a day's sum or mean, nobody would see them.

@@ -16,6 +16,7 @@ _DERIVED = re.compile(
     r"|(?<![a-z])(?:max|min(?:imum)?$|load|removal|limit|capacity|flag|qc(?![a-z]))"
 )
 """Figures about a quantity, which are not that quantity."""
+_SPECIFIC = re.compile(rf"{NOT_A_FLOW}|유입|취수|inflow|intake|(?<![유수리])량")
 _FLOW_WORDS = re.compile(
     r"유량|수량|처리량|[유방][입출류]량|적산|(?<![a-z])(?:(?:in|out)?flow|q(?![a-z])|production|volume)"
 )
@@ -33,7 +34,7 @@ _GENERIC_WORDS = re.compile(
 )
 """Words that say what is measured, or what sort of document this is, and not where."""
 _GENERIC_ENDING = re.compile(
-    rf"(?<=\w\w)(?:{_GENERIC})(?:{_GENERIC}|bod|cod|toc|ss|t-?[np])*$", re.IGNORECASE
+    rf"(?:(?<=\w\w)|(?<=\d))(?:{_GENERIC})(?:{_GENERIC}|bod|cod|toc|ss|t-?[np])*$", re.IGNORECASE
 )
 _PLANTS_OWN = re.compile(r"처리장|처리시설|정수장|[월일주]보|wwtp", re.IGNORECASE)
 _PART = re.compile(r"#?\d+ ?(?:호기?|계열|단계|지|차|번)|[A-Z] ?계열")
@@ -51,7 +52,7 @@ def quantity_named(heading: str, *context: str) -> str | None:
     if _DERIVED.search(_words(without_unit(heading))):
         return None
     # A heading that is only a plant's name, or a bare 유량, leaves even the noun to its context.
-    specific = re.search(rf"{NOT_A_FLOW}|유입|취수|inflow|intake|(?<![유수리])량", words)
+    specific = _SPECIFIC.search(words)
     for more in map(_words, ("", *context)):
         wider = f"{words}|{more}"
         named = [
@@ -149,7 +150,7 @@ def place_of(series: Series) -> str:
     documents = sorted((source.title, source.file), key=lambda text: not _PLANTS_OWN.search(text))
     key = quantity_of(series)
     facility = source.facility if key in QUANTITIES else _what_and_where(series)[1]
-    facility = facility if facility.isdecimal() else _place_in(facility)
+    facility = facility if facility.isdecimal() else _place_in(facility) or _place_in(series.place)
     outer = facility or next(filter(None, map(_place_in, (source.sheet, *documents))), "")
     in_heading = key in QUANTITIES or (measured_as(series, key).is_flow and _is_plain_flow(source.heading))
     inner = _place_in(source.heading) if in_heading else ""
@@ -159,9 +160,8 @@ def place_of(series: Series) -> str:
 
 
 def _is_plain_flow(heading: str) -> bool:
-    return not re.search(r"(?<![유수리입출류])량", heading) and not _DERIVED.search(
-        _words(without_unit(heading))
-    )
+    """One that says no more than 유량, so that its other words are a name."""
+    return not (_SPECIFIC.search(words := _words(without_unit(heading))) or _DERIVED.search(words))
 
 
 @lru_cache(maxsize=4096)
