@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,16 @@ from wcdesk.model.mapping import DateOrder
 from wcdesk.model.problem import refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.grid import NUMBER, STAMP, Grid
-from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, Stamp, stamp_of
+from wcdesk.storage.importing.cells.stamps import (
+    DAY,
+    MONTH,
+    SECOND,
+    UNKNOWN,
+    YEAR,
+    Stamp,
+    clock_stamps,
+    stamp_of,
+)
 from wcdesk.storage.importing.cells.words import bare, text_of
 
 Step = Literal["minute", "hour", "day", "month", "year"]
@@ -201,9 +211,13 @@ def _with_octobers(parts: Ints, cells: np.ndarray, numeric: Bools) -> Ints:
 def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[str, str]) -> Ints:
     """By the order that reads most cells and, of those, gives the most even steps."""
     distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    open_to_order = any(isinstance(c, str | float) and not re.match(r"\W*\d{4}", str(c)) for c in distinct)
+    clocked = clock_stamps(list(distinct))
+    unread = list(compress(distinct, ~is_dated(clocked)))
+    open_to_order = any(isinstance(c, str | float) and not re.match(r"\W*\d{4}", str(c)) for c in unread)
     orders: list[DateOrder] = [order] if order else ["ymd", "mdy", "dmy"] if open_to_order else ["ymd"]
-    readings = {o: np.array([stamp_of(cell, o) for cell in distinct], int).reshape(-1, 4) for o in orders}
+    readings = {each: clocked.copy() for each in orders}
+    for each, parts in readings.items():
+        parts[~is_dated(clocked)] = np.reshape([stamp_of(cell, each) for cell in unread], (-1, 4))
 
     def merit(candidate: DateOrder) -> tuple[int, int]:
         parts = readings[candidate]

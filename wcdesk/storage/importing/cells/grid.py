@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, compress
 from pathlib import PurePath
 
 import numpy as np
@@ -14,7 +14,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, refusal
 from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.value import Floats, Ints
-from wcdesk.storage.importing.cells.stamps import NO_STAMP, stamp_of, undated
+from wcdesk.storage.importing.cells.stamps import NO_STAMP, UNKNOWN, clock_stamps, stamp_of, undated
 from wcdesk.storage.importing.cells.words import (
     laboratory_number,
     means_no_value,
@@ -116,10 +116,12 @@ def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Gri
     rest = rest[cells[rest] != ""]
     others = cells[rest].tolist()
     distinct = {cell: index for index, cell in enumerate(dict.fromkeys(others))}
+    unread = list(compress(distinct, clock_stamps(list(distinct))[:, 0] == UNKNOWN))
     if others:
-        read = np.array([_read(cell) for cell in distinct])[[distinct[cell] for cell in others]]
-        kinds[rest], numbers[rest] = read.T
-    if any(isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in distinct):
+        read = np.tile([STAMP, math.nan], (len(distinct), 1))
+        read[[distinct[cell] for cell in unread]] = np.reshape([_read(cell) for cell in unread], (-1, 2))
+        kinds[rest], numbers[rest] = read[[distinct[cell] for cell in others]].T
+    if any(isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in unread):
         _read_decimal_commas(cells, kinds, numbers)
     shape = len(rows), width
     return Grid(file, sheet, cells.reshape(shape), kinds.reshape(shape), numbers.reshape(shape))

@@ -1,12 +1,16 @@
 """One date or time as people write it, whole or in part."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from wcdesk.model.mapping import DateOrder
+from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.words import plain, text_of
 
 UNKNOWN = -1
@@ -43,7 +47,7 @@ _TRAILING_HOUR = re.compile(
     r"((?:\d\d){1,2}([-./])\d\d?\2\d\d?|\d{8}|\d\d[-./]\d\d(?=:))[ :t_.-](\d\d?|\d{4}|\d{6})"
 )
 _REMARK = re.compile(r"(?<=[\d.일월년]) ?\([^\d()]{1,10}\)$|(?<=\d{4})[pe]$")
-_ISO = re.compile(r"((?:19|2\d)\d\d)-(\d\d)-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
+_ISO = re.compile(r"((?:19|2\d)\d\d)-(\d\d)-(\d\d)")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
 _WEEK = re.compile(r"(\d{4}\D+\d\d?\D+\d\d?)\D*?(?:[~∼]| [-–] | to ).*?(\d\d?)\D*")
@@ -75,11 +79,26 @@ def stamp_of(cell: object, order: DateOrder = "ymd") -> Stamp:
     return _written(text, order) if 0 < len(text) < 60 else NO_STAMP
 
 
+def clock_stamps(cells: Sequence[object]) -> Ints:
+    """The parts of each `2024-01-31 09:05:30` among these, all at once: a long list has no two alike."""
+    parts = np.full((len(cells), 4), UNKNOWN)
+    at = np.flatnonzero([type(cell) is str and len(cell) in (16, 19) for cell in cells])
+    codes = np.array([cells[index] for index in at], "U19").view(np.int32).reshape(-1, 19).copy()
+    codes[codes[:, 16] == 0, 16:] = list(b":00")
+    digits = np.delete(codes, [4, 7, 10, 13, 16], axis=1) - ord("0")
+    century, year, month, day, hour, minute, second = (10 * digits[:, ::2] + digits[:, 1::2]).T
+    found = np.column_stack([100 * century + year, month, day, hour * 3600 + minute * 60 + second])
+    fits = ((digits >= 0) & (digits <= 9)).all(axis=1) & (codes[:, [13, 16]] == ord(":")).all(axis=1)
+    fits &= np.isin(codes[:, [4, 7]], list(b"-./")).all(axis=1) & np.isin(codes[:, 10], list(b" T"))
+    fits &= ((found >= [1900, 1, 1, 0]) & (found <= [2999, 12, 31, 86_400])).all(axis=1)
+    parts[at[fits]] = found[fits]
+    return parts
+
+
 @lru_cache(maxsize=1 << 16)
 def _written(text: str, order: DateOrder) -> Stamp:
-    if found := _ISO.fullmatch(text):  # The commonest by far, and a long hourly record has no two alike.
-        second = _second(found[4], found[5], found[6]) if found[4] else UNKNOWN
-        return _if_possible(Stamp(int(found[1]), int(found[2]), int(found[3]), second))
+    if found := _ISO.fullmatch(text):  # The commonest by far.
+        return _if_possible(Stamp(*map(int, found.groups())))
     text = plain(text).lower()
     if (week := _week(text)) != NO_STAMP:
         return week

@@ -17,7 +17,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import is_dated, no_parts, read_dates, usual_parts
 from wcdesk.storage.importing.cells.grid import NUMBER, TEXT, Grid
-from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, undated
+from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, mentioned, undated
 from wcdesk.storage.importing.cells.words import is_summary
 from wcdesk.storage.importing.layout.axes import Axis, find_axes, gap_before
 from wcdesk.storage.importing.layout.fields import find_fields, is_counter, worded_dates
@@ -184,7 +184,8 @@ def _layout(grid: Grid, axis: Axis, ceiling: int, span: range, hint: Hint) -> La
             known = known | usual_parts(found)
             for index in np.flatnonzero(is_dated(found)):
                 text, own = grid.text(line, heads[index]), labels[columns[index]]
-                rest = undated(text) if grid.kinds[line, heads[index]] == TEXT else ""
+                worded = grid.kinds[line, heads[index]] == TEXT and mentioned(text)
+                rest = undated(text) if worded else ""
                 own[:] = filter(None, (rest if label == text else label for label in own))
     whole = (parts != UNKNOWN)[:, usual_parts(parts)].all(axis=1)
     return Layout(grid, axis, lines, time_lines, labels, np.where(whole[:, None], parts, UNKNOWN))

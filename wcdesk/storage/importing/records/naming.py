@@ -24,18 +24,17 @@ _GENERIC = (
     r"(?:공공)?(?:하수)?처리(?:장|시설)|[월일주연]보|[운측]?[영정]?일지|운영|운전|관리|현황|실적|자료|데이터|보고서?|결과|집계표?|내역|기록부?"
     r"|대장|분석|검사|시험|측정|관측|최종본?|수정본?|정정|사본|복사본|제출용?|양식|서식|[일월연년시][별간]|시간별|일일|평균|합계|실제|총|및"
     r"|수질|농도|기상|항목|구분|하수도?|처리[량수]?|[유방][입출류][수구]?량?|원수|유량계?|수량|(?:정수|상수)?공급량?|[급송배]수량|사용량"
-    r"|강[수우]량?|우량|기온|온도|적산[차값]?|순시값?|누[적계]|금일|지침|(?:총)?(?:질소|인)(?<=총인)|총?질소|부유물질|값|포함|제외|반류수"
+    r"|온도|적산[차값]?|순시값?|누[적계]|금일|지침|값|포함|제외|반류수|"
+    + "|".join(f"(?:{row.wording.noun})(?:요구)?량?" for row in QUANTITIES.values() if row.wording)
 )
 _GENERIC_WORDS = re.compile(
-    rf"(?:{_GENERIC}|일|월|bod5?|cod(?:mn|cr)?|toc|t?ss|t-?[np])+|.*사업[소단]|\d+|v\d+|obs|asos|aws|dd|tim"
-    r"|(?:in|out)?flows?|q|in|out|inlet|outlet|[ie]n?ff?luent|discharge|supply|usage|production|plant|rain(?:fall)?|precip\w*|temp\w*|[cf]"
+    rf"(?:{_GENERIC}|일|월|bod5)+|.*사업[소단]|\d+|v\d+|obs|asos|aws|dd|tim"
+    r"|(?:in|out)?flows?|q|in|out|inlet|outlet|production|plant|[cf]"
     r"|daily|hourly|monthly|avg|average|mean|total|final|copy|data|report|log|export|values?|wwtp|stp|sewage|of|and",
     re.IGNORECASE,
 )
 """Words that say what is measured, or what sort of document this is, and not where."""
-_GENERIC_ENDING = re.compile(
-    rf"(?:(?<=\w\w)|(?<=\d))(?:{_GENERIC})(?:{_GENERIC}|bod|cod|toc|ss|t-?[np])*$", re.IGNORECASE
-)
+_GENERIC_ENDING = re.compile(rf"(?:(?<=\w\w)|(?<=\d))(?:{_GENERIC})(?:{_GENERIC})*$", re.IGNORECASE)
 _PLANTS_OWN = re.compile(r"처리장|처리시설|정수장|[월일주]보|wwtp", re.IGNORECASE)
 _PART = re.compile(r"#?\d+ ?(?:호기?|계열|단계|지|차|번)|[A-Z] ?계열")
 
@@ -166,7 +165,7 @@ def _is_plain_flow(heading: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _place_in(text: str) -> str:
-    words = re.findall(r"(?:[^\W_]|(?<=\w)[-.·#](?=\w)|#)+", without_unit(text))
+    words = re.findall(r"(?:[^\W_]|(?<=\w)[-.·#](?=\w)|#)+", without_unit(text[:100]))
     kept = [_GENERIC_ENDING.sub("", word) for word in words if not _is_generic(word)]
     if len(kept) > 1 and re.fullmatch(r"\w\w+[시군]", kept[0]):
         del kept[0]  # The county, before the plant.
