@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from typing import cast
 
 from wcdesk.analysis.return_flow.quality.doubts import Review, decided, reported
 from wcdesk.controllers.pages.page import PageController
@@ -12,10 +13,10 @@ from wcdesk.model.node import CORRECTION_NAMES, CorrectionKind, Event, Node
 from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
 from wcdesk.model.settings import MAX_DAYS_LATE
-from wcdesk.model.studies.quality import Flag
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow import quality
 from wcdesk.reports.return_flow.briefing import listed
+from wcdesk.reports.return_flow.doubts import amount
 from wcdesk.views.charts.axes import day_at
 from wcdesk.views.form import Choice, Day, typed_number
 from wcdesk.views.pages.quality import CHANGES_TAB, GAPS_TAB, LOG_TAB, STATISTICS_TAB, VALUES_TAB, QualityPage
@@ -30,7 +31,7 @@ class QualityController(PageController):
         self.view = view = QualityPage()
         super().__init__(session, view)
         self.days: list[date] = []
-        self._listed: list[Flag] = []
+        self._listed: list[date] = []
         self._shown = ("", "")
         self._wanted = ""
         self.changes = ChangesController(session, view.changes)
@@ -140,12 +141,17 @@ class QualityController(PageController):
         gauge = self.session.project.rain_of(node) if node.role in ("supply", "discharge") else None
         view.chart.show_chart(quality.record_chart(review, gauge), keep_zoom=same)
         waiting = review.to_check
-        view.all_flags.setVisible(bool(waiting))
-        self._listed = list(reversed(waiting if waiting and not view.all_flags.isChecked() else review.flags))
+        view.all_flags.setVisible(bool(waiting) and review.screened)
+        if review.screened:
+            flags = waiting if waiting and not view.all_flags.isChecked() else review.flags
+            table = quality.flags_table(review, flags[::-1], gauge)
+        else:
+            table = quality.values_table(review)
+        self._listed = [cast(date, row[0]) for row in table.rows]
         # Left alone if it is the same, so that a run going on meanwhile does not take the selection away.
-        if (table := quality.flags_table(review, self._listed, gauge)) != view.queue.table or not same:
+        if table != view.queue.table or not same:
             view.queue.show_table(table)
-        estimated = review.key == node.role and review.quantity.is_flow
+        estimated = review.screened and review.quantity.is_flow
         view.refill_button.setText(_("Replace by an estimate") if estimated else _("Treat as missing"))
         row, self._next_row = self._next_row, None
         self._select(self.days if same else [])
@@ -160,14 +166,18 @@ class QualityController(PageController):
         view.range.show_fields([Day("first", _("From"), first), Day("last", _("To"), last)])
         if not days:
             view.selection.setText(_("Click a row, or drag over the chart."))
+        elif first < last:
+            view.selection.setText(_("{count} days", count=len(days)))
         else:
-            view.selection.setText(long_date(first) if first == last else _("{count} days", count=len(days)))
+            value = record.on(first)
+            shown = _("Missing") if value is None else amount(value, self.review.quantity.unit)
+            view.selection.setText(f"{long_date(first)}\n{shown}")
         for part in (view.keep_button, view.refill_button, view.value, view.type_button, view.reason):
             part.setEnabled(bool(days))
 
     def _select_flags(self, row: int) -> None:
         if row >= 0:
-            self._select(sorted(self._listed[at].day for at in self.view.queue.selected_rows()))
+            self._select(sorted(self._listed[at] for at in self.view.queue.selected_rows()))
             if len(self.days) == 1:
                 self._show_around(self.days[0])
 

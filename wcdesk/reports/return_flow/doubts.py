@@ -17,7 +17,7 @@ ChangeRow = tuple[Change | None, ChangeDecision | None]
 """What the record shows and what a person said, of which one may be missing."""
 
 
-def _amount(value: float, unit: str = FLOW_UNIT) -> str:
+def amount(value: float, unit: str = FLOW_UNIT) -> str:
     number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return _("{number} {unit}", number=number, unit=_(unit))
 
@@ -43,8 +43,8 @@ def _shown(change: Change) -> str:
         "From {day} the flow is {step}, from about {before} to {after}.",
         day=day,
         step=_step(change.after / change.before),
-        before=_amount(change.before),
-        after=_amount(change.after),
+        before=amount(change.before),
+        after=amount(change.after),
     )
 
 
@@ -54,11 +54,11 @@ def doubt_text(doubt: Doubt) -> str:
         stopped = change.kind == "stop"
         return f"{_shown(change)} {_('Did the plant stand still?') if stopped else _('Will it stay so?')}"
     first, unit = doubt.flags[0], quantity(doubt.quantity).unit
-    period, value = _period(doubt.days[0], doubt.days[-1]), _amount(first.value, unit)
+    period, value = _period(doubt.days[0], doubt.days[-1]), amount(first.value, unit)
     if first.expected is None:
         found = _("{period}: {value}. {why}.", period=period, value=value, why=_(RULE_NAMES[first.rules[0]]))
     else:
-        expected = _amount(first.expected, unit)
+        expected = amount(first.expected, unit)
         found = _(
             "{period}: {value}, where about {expected} was expected.",
             period=period,
@@ -127,7 +127,7 @@ def _withheld_notes(review: Review, as_of: date) -> Iterator[str]:
             yield _(
                 "The value for {period}, {value}, is doubtful and is left out of the forecast.",
                 period=_period(doubt.days[0], doubt.days[-1]),
-                value=_amount(doubt.flags[0].value, review.quantity.unit),
+                value=amount(doubt.flags[0].value, review.quantity.unit),
             )
 
 

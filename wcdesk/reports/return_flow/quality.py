@@ -6,7 +6,6 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.quality.doubts import PERSONAL, Review, reported
-from wcdesk.model.changes import CHANGE_NAMES
 from wcdesk.model.language import _
 from wcdesk.model.node import CORRECTION_NAMES, Node
 from wcdesk.model.project import Project
@@ -37,7 +36,7 @@ MAX_RULED_ROWS = 25
 
 def conclusion(review: Review) -> str:
     name, missing = review.node.name, int(np.isnan(reported(review.record).trimmed().values).sum())
-    if review.key != review.node.role or review.node.role == "station":
+    if not review.screened:
         return _(
             "{name}, {quantity}: days with a value: {days}. Impossible values to check: {count}.",
             name=name,
@@ -103,13 +102,36 @@ def record_chart(review: Review, gauge: Node | None) -> Chart:
     mark([f.day for f in review.open_flags("replaced")], raw, _("Replaced automatically"), "second")
     mark(sorted(review.settled), corrected, _("Your decision"), "fourth")
     mark([flag.day for flag in review.to_check], raw, _("To check"), "alert")
-    for kind, name in CHANGE_NAMES.items():
-        mark([change.day for change in review.changes if change.kind == kind], raw, _(name), "fifth")
+    mark([change.day for change in review.changes], raw, _("Change of level"), "fifth")
     if node.events:
         days, notes = [event.day for event in node.events], [event.text for event in node.events]
         floor = np.full(len(days), known.min() if known.size else 0)
         layers.append(Points(_dates(days), floor, _("Event notes"), "third", notes))
     return Chart("", layers, y_label=_(review.quantity.unit))
+
+
+def _decimals(series: DailySeries) -> int:
+    known = np.abs(series.values[~np.isnan(series.values)])
+    typical = np.median(known) if known.size else 0
+    return 0 if typical >= 100 else 3 if 0 < typical < 1 else 1
+
+
+def values_table(review: Review) -> Table:
+    """Every value of a quantity that no run screens: those to check, then the rest, newest first."""
+    raw, now, decisions = reported(review.record), review.record.series, review.record.decisions
+    status = {day: _(CORRECTION_NAMES[decisions[day].kind]) for day in review.settled}
+    to_check = {flag.day: _(RULE_NAMES[flag.rules[0]]) for flag in review.to_check}
+    days = set(raw.days[~np.isnan(raw.values)].tolist()) | review.settled
+    rows = [
+        (day, raw.on(day), now.on(day), to_check.get(day) or status.get(day, ""))
+        for day in sorted(days, key=lambda day: (day in to_check, day), reverse=True)
+    ]
+    columns = [
+        Column(_("Date")),
+        Column(_("Raw data"), _decimals(raw)),
+        Column(_("Corrected"), _decimals(raw)),
+    ]
+    return Table("", [*columns, Column(_("Status"))], rows, _(review.quantity.unit))
 
 
 def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Table:
@@ -121,8 +143,7 @@ def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Ta
             return _(CORRECTION_NAMES[decisions[flag.day].kind])
         return _(OUTCOME_NAMES["review" if flag.outcome == "decided" else flag.outcome])
 
-    values = review.record.series.values
-    decimals = 0 if np.count_nonzero(values >= 100) > len(values) / 2 else 1
+    decimals = _decimals(raw)
     columns = [
         Column(_("Date")),
         Column(_("Raw data"), decimals),

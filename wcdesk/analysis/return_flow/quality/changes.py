@@ -45,7 +45,7 @@ def _stops(values: Floats, idle: Bools, level: Floats, start: date) -> list[Chan
         # A plant that discharges in batches has stopped only when it stands far longer than it usually does.
         usual = np.sort(lengths[near])[-MIN_HABIT_RUNS] if near.sum() >= MIN_HABIT_RUNS else 0
         if length >= max(MIN_STOP_DAYS, 3 * usual + 1) and level[first] > 0:
-            found.append(change("stop", first, end - 1, level[first], 0))
+            found.append(change("stop", first, np.flatnonzero(idle[:end])[-1], level[first], 0))
             if end < len(values):
                 since = values[end : end + AFTER_DAYS]
                 found.append(change("restart", end, end + len(since) - 1, 0, np.nanmedian(since)))

@@ -71,6 +71,11 @@ class Review:
     def quantity(self) -> Quantity:
         return quantity(self.key, self.record.unit)
 
+    @property
+    def screened(self) -> bool:
+        """Whether it is a record of the study, which a run screens."""
+        return self.key == self.node.role != "station"
+
     def open_flags(self, *outcomes: Outcome) -> list[Flag]:
         return [flag for flag in self.flags if flag.outcome in outcomes and flag.day not in self.settled]
 

@@ -9,9 +9,8 @@ from wcdesk.analysis.return_flow.quality.evidence import RISE, Evidence, gather_
 from wcdesk.analysis.return_flow.quality.gaps import gap_statistics
 from wcdesk.analysis.return_flow.quality.rules import YEAR_DAYS
 from wcdesk.model.quantities import quantity
-from wcdesk.model.runs import spans
+from wcdesk.model.runs import runs, spans
 from wcdesk.model.series import DailySeries, after, marked
-from wcdesk.model.settings import WET_DAY_MM
 from wcdesk.model.studies.quality import Flag, Outcome, Quality, Rule
 from wcdesk.model.value import Bools, Floats
 
@@ -86,9 +85,10 @@ def _plants_disagree(rain: Floats, plants: Evidence) -> dict[Rule, Bools]:
     rose, known = level > RISE, ~np.isnan(level)
     unanswered = (rain >= HEAVY_MM) & known & ~rose & _agreed((rain >= SOAKING_MM) & known, rose)
     storms, unmeasured = (plants.jump > STORM_JUMP) & ~np.isnan(rain), np.zeros(len(rain), bool)
-    wet = np.convolve(np.nan_to_num(rain), np.ones(3))[1:-1] >= WET_DAY_MM
+    wet = np.convolve(np.nan_to_num(rain), np.ones(3))[1:-1] > 0
+    onsets = runs(storms & ~wet)[0]
     for start, end in _dry_spells(rain):
-        missed = start + 1 + np.flatnonzero(storms[start + 1 : end - 1] & ~storms[start : end - 2])
+        missed = onsets[(start <= onsets) & (onsets < end)]
         if len(missed) >= MIN_STORMS:
             others = storms.copy()
             others[start:end] = False
