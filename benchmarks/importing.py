@@ -16,7 +16,7 @@ from benchmarks.timing import show, timed
 from wcdesk.model.node import Role
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.importing.records.arrival import import_files
 
 DAYS = [date(2015, 1, 1) + timedelta(day) for day in range(3653)]
 Rows = Iterable[list[object]]

@@ -42,9 +42,9 @@ def test_answers_are_given_once_and_changes_are_shown(desk, tmp_path):
         Mark.UNUSED, Mark.NAME, Mark.DATE, Mark.VALUE, Mark.UNUSED
     ]  # fmt: skip
     assert [row[1].split("(")[-1] for row in dialog.series.table.rows] == [
-        "Discharge point)",
+        "Discharge)",
         "Not imported",
-        "Rain gauge)",
+        "Rainfall)",
     ]
     assert "Series not imported: 1." in dialog.summary.text()
     assert "A31" in dialog.skipped.toPlainText()
@@ -89,7 +89,7 @@ def test_a_wrong_guess_is_corrected_and_remembered(desk, tmp_path):
     desk.click("Import", dialog)
     path.write_text("sent,measured,discharge\n09/09/2024,04/01/2024,40\n09/09/2024,05/01/2024,50", "ascii")
     desk.drop(path)
-    assert points(desk)["discharge"].raw.values.tolist() == [10, 20, 30, 40, 50]
+    assert desk.session.project.nodes[0].raw.values.tolist() == [10, 20, 30, 40, 50]
 
 
 def test_a_paste_without_its_month(desk):

@@ -9,7 +9,7 @@ from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.settings import Settings
-from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.project.project_file import load, save
 from wcdesk.views.table import TableView
 

@@ -11,13 +11,12 @@ from wcdesk.analysis.return_flow.study import WORKER_MODULE, comparison_due
 from wcdesk.commands.shared import PATH, format_option, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
-from wcdesk.model.problem import Refusal, problem, refusal
+from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.rain_entry import parse_rain
 from wcdesk.model.settings import FORECASTER_NAMES, RainDay
 
 DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
-CHANGED = N_("The new file corrects {old} to {new}.")
 
 
 def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
@@ -79,10 +78,10 @@ def command(
 ) -> None:
     with working(warm=WORKER_MODULE) as work, ExitStack() as locks:
         # Imported while the workers start.
+        from wcdesk.commands.inputs import warn_of, warn_of_held
         from wcdesk.commands.project_places import ProjectPlaces
         from wcdesk.commands.study_run import NO_PLANT, studied, write_results
-        from wcdesk.storage.importing.layout.skips import doubtful
-        from wcdesk.storage.importing.records.merge import import_files
+        from wcdesk.storage.importing.records.arrival import import_files
         from wcdesk.storage.project.project_file import is_project
 
         source, data = (files[0], files[1:]) if is_project(files[0]) else (None, files)
@@ -110,10 +109,9 @@ def command(
                 done = done.but(project=own, results=file.results if is_trial else done.results)
             places.save(done)
 
-        warn([*notes, *doubtful(imported.problems)])
-        for change in imported.changes:
-            old, new = "-" if change.old is None else f"{change.old:g}", f"{change.new:g}"
-            warn([problem("changed", CHANGED, node=change.node, day=change.day, old=old, new=new)])
+        warn(notes)
+        warn_of(imported)
+        warn_of_held(own)
         write_results(result, out, work, save, places.keeps_issues and not is_trial, formats or ("pdf",))
     if comparison_due(result.results.nodes):
         click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)

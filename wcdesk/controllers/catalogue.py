@@ -197,7 +197,10 @@ ANALYSES = {
         STUDY,
         "sitemap-outline",
         _system_page,
-        commands={"read": N_("Print the series that the importer finds in a file.")},
+        commands={
+            "read": N_("Print the series that the importer finds in a file."),
+            "imports": N_("Add files to a project, decide held values, or withdraw an import."),
+        },
     ),
     "quality": Analysis(
         N_("Quality review"),

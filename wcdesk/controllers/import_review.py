@@ -14,23 +14,28 @@ from wcdesk.model.language import _
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.model.problem import Problem
-from wcdesk.model.quantities import quantity
+from wcdesk.model.quantities import QUANTITIES, quantity
 from wcdesk.reports.document.blocks import Cell, Chart, Column, Line, Table
+from wcdesk.reports.importing import held_table, outcome_text
 from wcdesk.storage.importing.cells.grid import column_letters
 from wcdesk.storage.importing.layout.headings import MAX_LINES
-from wcdesk.storage.importing.layout.reading import SheetReading, likeliest
+from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.layout.series import STEP_NAMES
-from wcdesk.storage.importing.layout.skips import doubtful
+from wcdesk.storage.importing.records.arrival import Imported, unseen
 from wcdesk.storage.importing.records.conversion import guess_measure
-from wcdesk.storage.importing.records.draft import Draft, marks_of
+from wcdesk.storage.importing.records.draft import Draft, preview_of
+from wcdesk.storage.importing.records.kind import Sheet
+from wcdesk.storage.importing.records.kinds import KIND_NAMES, KINDS
 from wcdesk.storage.importing.records.matching import Assignment
-from wcdesk.storage.importing.records.merge import Imported
+from wcdesk.storage.importing.records.naming import quantity_of
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.widgets import commit_typing
 
 FLOW_UNITS = ("㎥/d", "1000㎥/d", "㎥/h", "㎥/min", "㎥/s", "L/s", "㎥", "1000㎥")
 MAX_SKIPS_SHOWN = 1000
+ANSWER = "answer:"
+"""Leads the key of a field that a kind of content asked for."""
 
 
 def _names(names: dict[Any, str], unset: str) -> dict[Any, str]:
@@ -47,8 +52,8 @@ class Review(QObject):
         self._session, self._draft = session, draft
         self._waiting: list[Callable[[Draft], Draft]] = []
         self._confirming = self._closed = False
-        self._sheet = next((at for at, sheet in enumerate(draft.sheets) if sheet.series), 0)
-        self._previewed: SheetReading | None = None
+        self._sheet = 0
+        self._previewed: Sheet | None = None
         dialog.layout_form.edited.connect(self._edit_layout)
         dialog.first_date_button.clicked.connect(self._set_first_date)
         dialog.guess_button.clicked.connect(lambda: self._hint(lambda hint: Hint()))
@@ -60,9 +65,14 @@ class Review(QObject):
         dialog.finished.connect(self._close)
         self._show()
         self._turn_to_series()
-        changed = isinstance(draft.outcome, Imported) and draft.outcome.changes
-        if draft.assignments and all(assignment.certain for assignment in draft.assignments):
-            dialog.tabs.setCurrentIndex(1 if changed else 2 if doubtful(draft.problems) else 0)
+        outcome = draft.outcome
+        if isinstance(outcome, Imported) and all(assignment.certain for assignment in draft.assignments):
+            to_see = {
+                dialog.held: bool(outcome.held),
+                dialog.changes: bool(outcome.changes),
+                dialog.skipped: bool(unseen(draft.project, draft.problems)),
+            }
+            dialog.tabs.setCurrentWidget(next((tab for tab in to_see if to_see[tab]), dialog.assigning))
         dialog.open()
 
     def _close(self) -> None:
@@ -97,14 +107,22 @@ class Review(QObject):
         if self._confirming:
             self._confirm()
 
-    def _hint(self, edit: Callable[[Hint], Hint]) -> None:
+    def _edit_sheet(self, edit: Callable[[Sheet], Sheet]) -> None:
         at = self._sheet
-        self._change(lambda draft: draft.hinted(at, edit(draft.sheets[at].hint)))
+        self._change(lambda draft: draft.with_sheet(at, edit))
+
+    def _hint(self, edit: Callable[[Hint], Hint]) -> None:
+        self._edit_sheet(lambda sheet: sheet.but(hint=edit(sheet.hint)))
 
     def _edit_layout(self, key: str, value: Any) -> None:
         if key == "sheet":
             self._sheet = value
             self._show_sheet()
+        elif key == "kind":
+            self._edit_sheet(lambda sheet: sheet.but(kind=value, answers={}))
+        elif key.startswith(ANSWER):
+            answer = {key.removeprefix(ANSWER): value}
+            self._edit_sheet(lambda sheet: sheet.but(answers={**sheet.answers, **answer}))
         else:
             self._hint(lambda hint: hint.but(**{key: value}))
 
@@ -112,10 +130,9 @@ class Review(QObject):
         """Preview a sheet that the selected series was read from."""
         draft = self._draft
         for row in self.dialog.series.selected_rows()[:1]:
-            series = draft.assignments[row].series
-            places = [(sheet.grid.file, sheet.grid.sheet) for sheet in draft.sheets]
-            if (place := (series.file, series.sheet)) in places:
-                self._edit_layout("sheet", places.index(place))
+            self._edit_layout(
+                "sheet", draft.sheets.index(draft.done.origin(draft.assignments[row].series)[1])
+            )
 
     def _set_first_date(self) -> None:
         if cell := self.dialog.sheet.chosen_cell():
@@ -144,7 +161,14 @@ class Review(QObject):
             dialog.series.select_row(selected[0] if selected else next(fed, 0))
         self._show_series()
 
-        changes = draft.outcome.changes if isinstance(draft.outcome, Imported) else []
+        outcome = draft.outcome if isinstance(draft.outcome, Imported) else None
+        changes = outcome.changes if outcome else []
+        held = (
+            [(n, each) for n, each in outcome.project.held if n > len(draft.project.imports)]
+            if outcome
+            else []
+        )
+        dialog.held.show_table(held_table(outcome.project if outcome else draft.project, held))
         columns = [
             Column(_("Point")),
             Column(_("Date")),
@@ -154,59 +178,61 @@ class Review(QObject):
         dialog.changes.show_table(Table("", columns, changes))
         problems = draft.problems
         lines = [f"• {found}" for found in problems[:MAX_SKIPS_SHOWN]]
-        dialog.skipped.setPlainText("\n".join(lines + ["…"] * (len(problems) > len(lines))))
-        dialog.show_counts(len(draft.assignments), len(changes), len(problems))
-        dialog.import_button.setEnabled(isinstance(draft.outcome, Imported) and bool(draft.outcome.added))
+        dialog.skipped.setPlainText("\n".join([*lines, "…"] if len(problems) > len(lines) else lines))
+        dialog.show_counts(len(draft.assignments), len(changes), len(held), len(problems))
+        dialog.import_button.setEnabled(
+            bool(outcome and (outcome.fed or draft.done.deliveries or draft.done.inbox.taken_before))
+        )
         dialog.show_summary(*self._summary(problems))
 
     def _summary(self, problems: list[Problem]) -> tuple[str, bool]:
-        outcome = self._draft.outcome
-        if not self._draft.assignments:
-            return str(likeliest(problems)), False
+        draft, outcome = self._draft, self._draft.outcome
         if isinstance(outcome, Problem):
             return str(outcome), False
-        if not outcome.added:
-            if all(found.series.step in ("month", "year") for found in self._draft.assignments):
-                return _(
-                    "These series are monthly or yearly. A forecast needs daily or hourly records."
-                ), False
+        if not (draft.assignments or draft.done.deliveries):
+            return str(likeliest(problems)), False
+        if not (outcome.fed or draft.done.deliveries):
+            if all(found.series.step in ("month", "year") for found in draft.assignments):
+                return _("These series are monthly or yearly. Under Content, choose monthly figures."), False
             return _("Select a series, and choose the point that it belongs to."), False
-        text = _(
-            "Points: {points}. New values: {days:,}. Changed values: {changes:,}.",
-            points=len(outcome.added),
-            days=sum(outcome.added.values()),
-            changes=len(outcome.changes),
-        )
-        if unused := sum(found.node is None for found in self._draft.assignments):
+        text = outcome_text(outcome.entries)
+        if unused := sum(found.node is None for found in draft.assignments):
             text += " " + _("Series not imported: {count}.", count=unused)
-        if to_check := len(doubtful(problems)):
-            return text + " " + _("To check under Skipped: {count}.", count=to_check), False
-        return text, True
+        if to_check := len(unseen(draft.project, problems)):
+            text += " " + _("To check under Skipped: {count}.", count=to_check)
+        return text, not (to_check or outcome.held)
 
     def _row(self, found: Assignment) -> list[Cell]:
         series, node = found.series, found.node
         known = np.isfinite(series.values) | series.is_blank
         first, last = np.datetime_as_string(series.times[known][[0, -1]], "D")
-        point = f"{node.name} ({_(ROLE_NAMES[node.role])})" if node else _("Not imported")
+        point = f"{node.name} ({_(quantity(found.measured).name)})" if node else _("Not imported")
         return [series.name, point, _(STEP_NAMES[series.step]), f"{first} ~ {last}"]
 
     def _show_sheet(self) -> None:
         sheets = self._draft.sheets
         sheet, guessed = sheets[self._sheet], _("Automatic")
         names = [" › ".join(filter(None, (s.grid.sheet, s.grid.file))) or _("Pasted table") for s in sheets]
+        kinds = {key: _(name) for key, name in KIND_NAMES.items()}
+        fields: list[Field] = [
+            Choice("sheet", _("Sheet"), self._sheet, dict(enumerate(names))),
+            Choice("kind", _("Content"), sheet.kind, kinds),
+            Choice("direction", _("Layout"), sheet.hint.direction, _names(DIRECTION_NAMES, guessed)),
+        ]
+        if delivery := self._draft.done.deliveries.get(sheet):
+            fields += [Choice(ANSWER + c.key, c.label, c.value, c.options) for c in delivery.choices]
         lines = {None: guessed} | {count: str(count) for count in range(1, MAX_LINES + 1)}
-        self.dialog.layout_form.show_fields(
-            [
-                Choice("sheet", _("Sheet"), self._sheet, dict(enumerate(names))),
-                Choice("direction", _("Layout"), sheet.hint.direction, _names(DIRECTION_NAMES, guessed)),
-                Choice("heading_lines", _("Heading lines"), sheet.hint.heading_lines, lines),
-                Choice("order", _("Date order"), sheet.hint.order, _names(DATE_ORDER_NAMES, guessed)),
-                Words("period", _("Year and month"), sheet.hint.period, _("If not in the sheet: 2024-03")),
-            ]
-        )
+        fields += [
+            Choice("heading_lines", _("Heading lines"), sheet.hint.heading_lines, lines),
+            Choice("order", _("Date order"), sheet.hint.order, _names(DATE_ORDER_NAMES, guessed)),
+            Words("period", _("Year and month"), sheet.hint.period, _("If not in the sheet: 2024-03")),
+        ]
+        self.dialog.layout_form.show_fields(fields)
+        self.dialog.first_date_button.setVisible(sheet.kind not in KINDS)
         if sheet is not self._previewed:
             self._previewed = sheet
-            self.dialog.sheet.show_cells(marks_of(sheet), sheet.grid.text, column_letters)
+            grid, marks = preview_of(sheet)
+            self.dialog.sheet.show_cells(marks, grid.text, column_letters)
 
     def _show_series(self) -> None:
         draft, rows = self._draft, self.dialog.series.selected_rows()
@@ -227,13 +253,21 @@ class Review(QObject):
         ]
         if node and is_new:
             fields.append(Words("name", _("Name"), node.name))
-        if node and quantity(node.role).is_flow:
+        if node:
+            offered = dict.fromkeys(
+                [node.role, *QUANTITIES, *node.others, found.measured, quantity_of(series)]
+            )
+            offered.pop("station", None)
+            names = {key: _(quantity(key).name) for key in offered}
+            fields.append(Choice("quantity", _("Quantity"), found.measured, names))
+        if node and quantity(found.measured).is_flow:
             usual = series.unit or ("㎥/d" if series.step == "day" else "㎥/h")
             units = {None: _("Automatic: {guess}", guess=usual)} | {unit: unit for unit in FLOW_UNITS}
             fields.append(Choice("unit", _("Unit"), found.unit, units))
         if node:
             guess = _(
-                "Automatic: {guess}", guess=_(MEASURE_NAMES[guess_measure(series, node.role, found.unit)])
+                "Automatic: {guess}",
+                guess=_(MEASURE_NAMES[guess_measure(series, found.measured, found.unit)]),
             )
             fields.append(Choice("measure", _("Values are"), found.measure, _names(MEASURE_NAMES, guess)))
         self.dialog.series_form.show_fields(fields)

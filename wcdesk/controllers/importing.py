@@ -5,22 +5,23 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
-from wcdesk.model.problem import Problem, Refusal
-from wcdesk.reports.importing import template_table
-from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.model.problem import Refusal
+from wcdesk.model.project import Project
+from wcdesk.reports.importing import outcome_text, template_table
 from wcdesk.storage.importing.files.loading import FILE_PATTERNS
-from wcdesk.storage.importing.files.text import delimited_grid
-from wcdesk.storage.importing.layout.reading import likeliest, load_all
+from wcdesk.storage.importing.layout.reading import likeliest
+from wcdesk.storage.importing.records.arrival import Imported
 from wcdesk.storage.importing.records.draft import Draft, draft_of
-from wcdesk.storage.importing.records.merge import Imported
+from wcdesk.storage.importing.records.inbox import Inbox, inbox_of, pasted
 from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
-Load = Callable[[], tuple[list[Grid], list[Problem]]]
+Load = Callable[[Project], Inbox]
 
 
 class ImportController(QObject):
@@ -32,15 +33,15 @@ class ImportController(QObject):
         self._window = parent_widget
         self._folder = ""
 
-    def choose_files(self) -> None:
+    def choose_files(self, expected: str = "") -> None:
         kinds = _("Excel and CSV files") + f" ({FILE_PATTERNS});;" + _("All files") + " (*)"
         if names := QFileDialog.getOpenFileNames(self._window, _("Import"), self._folder, kinds)[0]:
-            self.import_paths([Path(name) for name in names])
+            self.import_paths([Path(name) for name in names], expected)
 
-    def import_paths(self, paths: Sequence[Path]) -> None:
+    def import_paths(self, paths: Sequence[Path], expected: str = "") -> None:
         """Files or folders."""
         self._folder = str(paths[0].parent)
-        self._read(partial(load_all, paths), always_review=False)
+        self._read(partial(inbox_of, paths=paths, expected=expected), always_review=False)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()
@@ -51,7 +52,7 @@ class ImportController(QObject):
             self.import_paths(files)
         elif text.strip():
             # A paste has no file name to say whose it is, so the user always confirms its points.
-            self._read(lambda: ([delimited_grid(text, "")], []), always_review=True)
+            self._read(partial(pasted, text=text), always_review=True)
         else:
             message = _(
                 "Nothing has been copied. In Excel, select the table with its headings and press Ctrl+C."
@@ -73,11 +74,12 @@ class ImportController(QObject):
         self._session.told.emit(_("Reading…"))
 
         def read() -> Draft:
-            grids, unread = load()
-            draft = draft_of(project, grids, unread)
+            draft = draft_of(project, inbox := load(project))
+            skipped = draft.done.reading.skipped
             # Without a single figure there is no layout that the user could correct.
-            if not draft.assignments and all(sheet.skipped[0].code == "no-figures" for sheet in draft.sheets):
-                raise Refusal(likeliest(draft.reading.skipped))
+            figures = any(np.isfinite(sheet.grid.numbers).any() for sheet in draft.sheets)
+            if not (figures or draft.done.deliveries or inbox.taken_before):
+                raise Refusal(likeliest(skipped))
             return draft
 
         self._session.run_io(read, partial(self._review, always_review))
@@ -85,8 +87,8 @@ class ImportController(QObject):
     def _review(self, always: bool, draft: Draft) -> None:
         session = self._session
         if session.project is not draft.project:
-            self._read(lambda: ([sheet.grid for sheet in draft.sheets], draft.unread), always)
-        elif draft.needs_no_review and not always:
+            self._read(lambda project: draft.done.inbox, always)
+        elif (draft.needs_no_review and not always) or not draft.sheets:
             self._finish(draft)
         else:
             from wcdesk.controllers.import_review import Review
@@ -98,11 +100,7 @@ class ImportController(QObject):
         outcome = draft.outcome
         assert isinstance(outcome, Imported)
         self._session.edit(_("Import"), outcome.project)
-        told = _(
-            "Imported. New values: {days:,}. Changed values: {changes:,}. Skipped items: {skips}.",
-            days=sum(outcome.added.values()),
-            changes=len(outcome.changes),
-            skips=len(draft.problems),
-        )
-        self._session.told.emit(told)
+        unread = (str(found) for found in draft.done.inbox.unread[:1])
+        self._session.told.emit(" ".join([outcome_text(outcome.entries), *unread]))
+        self._session.imported.emit()
         self.imported.emit()

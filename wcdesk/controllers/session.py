@@ -46,8 +46,9 @@ class Session(QObject):
     studied = Signal()
     """A study ran to its end."""
     page_wanted = Signal(str)
-    import_wanted = Signal(object)
-    """A list of paths; with an empty one the user chooses files."""
+    import_wanted = Signal(object, str)
+    """Paths, or none for the user to choose files; and the kind of content that is expected, or ""."""
+    imported = Signal()
     open_wanted = Signal(object)
     """A project's path, "choose" or "example"."""
     told = Signal(str)

@@ -90,7 +90,7 @@ class WindowController(QObject):
 
         def warm(work: Work) -> None:
             self.session.pool.warm(import_module("wcdesk.analysis.return_flow.study").WORKER_MODULE)
-            import_module("wcdesk.storage.importing.records.merge")
+            import_module("wcdesk.storage.importing.records.draft")
             import_module("pandas")
 
         self._unloaded = list(reversed(ANALYSES.values()))
@@ -119,8 +119,11 @@ class WindowController(QObject):
             self.session.cancel()
             self.view.tell(_("Cancelled. What had finished is kept."))
 
-    def import_paths(self, paths: list[Path]) -> None:
-        self._importer().import_paths(paths) if paths else self._importer().choose_files()
+    def import_paths(self, paths: list[Path], expected: str = "") -> None:
+        if paths:
+            self._importer().import_paths(paths, expected)
+        else:
+            self._importer().choose_files(expected)
 
     def switch_language(self, chosen: Language) -> None:
         commit_typing()

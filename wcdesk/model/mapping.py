@@ -67,9 +67,22 @@ class Mapping(Value):
     source: Source
     node: str | None
     """The node's id. None is a series that the user chose to leave out."""
+    quantity: str = ""
+    """Which of the node's records it feeds, if not its own."""
     unit: str | None = None
     measure: Measure | None = None
     """None goes by what each file says."""
     hint: Hint = Hint()
     last_readings: tuple[tuple[datetime, float], ...] = ()
-    """What the next file needs to complete its first day."""
+    """What the next file needs to complete its first day, from before the project kept an import history."""
+
+
+class Habit(Value):
+    """The kind of content that a family of sheets has had, and the answers given about it."""
+
+    family: tuple[str, str]
+    """The undated names of the file and the sheet."""
+    recognised: str
+    """The kind that it looked like."""
+    kind: str
+    answers: dict[str, str] = {}

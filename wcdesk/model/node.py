@@ -8,7 +8,7 @@ from pydantic import Field
 
 from wcdesk.model.account import account
 from wcdesk.model.changes import ChangeDecision
-from wcdesk.model.language import N_
+from wcdesk.model.language import N_, _
 from wcdesk.model.quantities import Quantity, quantity
 from wcdesk.model.series import DailySeries
 from wcdesk.model.value import Value
@@ -110,6 +110,10 @@ class Node(Record):
         """Every quantity that it holds."""
         own: dict[str, Record] = {self.role: self} if len(self.raw) or self.corrections else {}
         return own | self.others
+
+    def title(self, key: str) -> str:
+        """What to call its record of that quantity."""
+        return f"{self.name} {_(quantity(key).name)}" if key and key != self.role else self.name
 
     def record(self, quantity: str) -> Record:
         """Empty if it holds none."""

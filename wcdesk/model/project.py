@@ -2,8 +2,9 @@
 
 from datetime import date
 
+from wcdesk.model.imports import Held, Import
 from wcdesk.model.issued import Issue
-from wcdesk.model.mapping import Mapping
+from wcdesk.model.mapping import Habit, Mapping
 from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
 from wcdesk.model.placeholders import reported_series
@@ -26,6 +27,8 @@ class Project(Value):
     assumptions: Assumptions = Assumptions()
     office: Office = Office()
     mappings: tuple[Mapping, ...] = ()
+    habits: tuple[Habit, ...] = ()
+    imports: tuple[Import, ...] = ()
     meters: MeterStudy | None = None
     monthly: MonthlyStudy | None = None
     bod: BodStudy | None = None
@@ -48,6 +51,31 @@ class Project(Value):
         return self.but(
             nodes=tuple(({node.id: node for node in self.nodes} | {changed.id: changed}).values())
         )
+
+    def without_node(self, gone: str) -> "Project":
+        """With every mention of it removed too. A file's series that fed it is asked about again."""
+
+        def unlinked(node: Node) -> Node:
+            return node.but(
+                supplies=node.supplies and tuple(supply for supply in node.supplies if supply != gone),
+                lags={supply: lag for supply, lag in node.lags.items() if supply != gone},
+                rain_gauge=None if node.rain_gauge == gone else node.rain_gauge,
+            )
+
+        assumptions = self.assumptions
+        if assumptions.what_if and assumptions.what_if.supply == gone:
+            assumptions = assumptions.but(what_if=None)
+        return self.but(
+            nodes=tuple(unlinked(node) for node in self.nodes if node.id != gone),
+            mappings=tuple(mapping for mapping in self.mappings if mapping.node != gone),
+            assumptions=assumptions,
+        )
+
+    @property
+    def held(self) -> list[tuple[int, Held]]:
+        """The values that wait for a person, each with the number of its import."""
+        ids, numbered = {node.id for node in self.nodes}, enumerate(self.imports, 1)
+        return [(number, held) for number, entry in numbered for held in entry.open_held if held.node in ids]
 
     def supplies_of(self, plant: Node) -> list[Node]:
         return [s for s in self.included("supply") if plant.supplies is None or s.id in plant.supplies]

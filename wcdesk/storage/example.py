@@ -12,7 +12,7 @@ from wcdesk.model.office import Office
 from wcdesk.model.project import Project
 from wcdesk.model.series import after
 from wcdesk.model.value import Floats
-from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.importing.records.arrival import import_files
 
 CAPACITIES = (9000, 4000, 7500, 2600)
 INSTREAM_TARGET = 0.15

@@ -27,10 +27,11 @@ class ImportDialog(QDialog):
         self.chart.setFixedWidth(300)
         self.chart.setMinimumHeight(140)
         assigning = row(self.series, side_panel(column(self.series_form, None), 320), self.chart, spacing=12)
-        self.changes = TableView()
+        self.assigning = panel(assigning, margin=6)
+        self.changes, self.held = TableView(), TableView()
         self.skipped = QPlainTextEdit(readOnly=True)
         self.tabs = QTabWidget()
-        for page in (panel(assigning, margin=6), self.changes, self.skipped):
+        for page in (self.assigning, self.changes, self.held, self.skipped):
             self.tabs.addTab(page, "")
 
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -51,10 +52,11 @@ class ImportDialog(QDialog):
             each.setAutoDefault(False)
         self.resize(parent.window().size() * 0.96)
 
-    def show_counts(self, series: int, changes: int, skips: int) -> None:
+    def show_counts(self, series: int, changes: int, held: int, skips: int) -> None:
         self.tabs.setTabText(0, _("Series ({count})", count=series))
         self.tabs.setTabText(1, _("Changed values ({count})", count=changes))
-        self.tabs.setTabText(2, _("Skipped ({count})", count=skips))
+        self.tabs.setTabText(2, _("Held ({count})", count=held))
+        self.tabs.setTabText(3, _("Skipped ({count})", count=skips))
 
     def show_summary(self, text: str, sound: bool) -> None:
         self.summary.setText(text)

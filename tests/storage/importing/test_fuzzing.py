@@ -19,7 +19,9 @@ from wcdesk.storage.importing.files.loading import files_in
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.records.conversion import to_daily
-from wcdesk.storage.importing.records.draft import draft_of, marks_of
+from wcdesk.storage.importing.records.draft import draft_of, preview_of
+from wcdesk.storage.importing.records.inbox import File, Inbox
+from wcdesk.storage.importing.records.kind import Sheet
 
 WORDS = [
     "",
@@ -88,11 +90,12 @@ def mangled(random):
 
 
 def check_sheet(random):
-    draft = draft_of(Project(), [grid_of(mangled(random), "2024-03.csv")], []).hinted(
-        0, Hint(**random.choice(HINTS))
+    inbox = Inbox(
+        [File("2024-03.csv", "", 0, [Sheet(grid_of(mangled(random), "2024-03.csv"), kind="daily")])]
     )
-    marks_of(draft.sheets[0])
-    series = draft.reading.series
+    draft = draft_of(Project(), inbox).hinted(0, Hint(**random.choice(HINTS)))
+    preview_of(draft.sheets[0])
+    series = draft.done.reading.series
     assert all(map(str, draft.problems)) and (series or draft.problems)
     assert len({each.name for each in series}) == len(series)
     for each in series[:3]:

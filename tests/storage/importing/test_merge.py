@@ -7,9 +7,7 @@ import pytest
 from wcdesk.model.node import Correction
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.storage.importing.layout.reading import read_file
-from wcdesk.storage.importing.records.matching import guess_role
-from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.importing.records.arrival import import_files
 
 START = datetime(2024, 1, 1)
 
@@ -144,10 +142,11 @@ def test_ten_minute_flows_without_a_unit_are_per_hour(save):
 
 def test_a_renamed_plain_file_must_be_of_the_plants_size(save):
     project = imported(save("방류량", [4000, 4100, 3900] * 9, name="가람.csv"), "방류량").project
-    with pytest.raises(Refusal, match="familiar heading"):
-        import_files(project, [save("방류량", [6000, 6100, 5900], 27, name="나루.csv")])
-    assert import_files(project, [save("방류량", [4000, 9000, 7000], 27, name="새 자료.csv")]).added
-    assert import_files(project, [save("방류량", [6000, 6100, 5900], 27, name="가람 (최종).csv")]).added
+    other = import_files(project, [save("방류량", [4800, 4900, 4700], 27, name="나루.csv")])
+    assert (other.added, other.held[0].cause.code) == (0, "unfamiliar")
+    assert other.project.mappings == project.mappings
+    assert import_files(project, [save("방류량", [4000, 9000, 4200], 27, name="새 자료.csv")]).added == 3
+    assert import_files(project, [save("방류량", [4800, 4900, 4700], 27, name="가람 (최종).csv")]).added == 3
 
 
 def test_plants_whose_files_share_a_heading(save):
@@ -192,11 +191,10 @@ def test_one_form_from_two_plants_is_not_mixed_up(save):
     project = imported(save("유량", range(10), title="가람 처리장 2024년 1월")).project
     with pytest.raises(Refusal, match="belongs to a point"):
         import_files(project, [save("유량", range(10), first=10, title="나루 처리장 2024년 1월")])
-    with pytest.raises(Refusal, match="familiar heading"):
-        import_files(project, [save("유량", range(50, 60), name="other.csv")])
-    assert import_files(project, [save("유량", [5], first=40, title="가람 처리장 2024년 2월")]).added == {
-        project.nodes[0].id: 1
-    }
+    other = import_files(project, [save("유량", range(50, 60), name="other.csv")])
+    assert other.held and other.project.nodes == project.nodes
+    later = import_files(project, [save("유량", [5], first=12, title="가람 처리장 2024년 2월")])
+    assert later.project.nodes[0].raw.on(date(2024, 1, 13)) == 5
 
 
 def test_one_name_over_several_files(save):
@@ -224,18 +222,3 @@ def test_a_named_column_that_could_not_be_used_says_why(save):
 def test_monthly_values_are_not_made_daily(save):
     with pytest.raises(Refusal, match="one value a month"):
         imported(save("유량", [1, 2, 3], step=timedelta(31), stamp="{:%Y-%m}".format))
-
-
-def test_roles_are_guessed_from_headings(save):
-    roles = {
-        "방류량(㎥)/일": "discharge",
-        "처리시설 유입전 우수토실 방류량(㎥)/일": None,
-        "유입량(반류수 포함)(㎥/일)": None,
-        "방류 BOD": None,
-        "정수공급량": "supply",
-        "일강수량(mm)": "rain",
-        "평균기온(°C)": "temperature",
-        "최고기온(°C)": None,
-    }
-    reading = read_file(save(",".join(roles), [",".join("1" * len(roles))] * 2))
-    assert {series.name: guess_role(series) for series in reading.series} == roles

@@ -12,7 +12,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.meters import MeterStudy
-from wcdesk.storage.importing.records.merge import import_files
+from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.importing.records.meter_days import feed_node
 from wcdesk.storage.importing.records.meters import read_groups, read_meters, read_weather
 

@@ -44,6 +44,8 @@ class AnalysisController(PageController, Generic[Study]):
 
     part: str
     """The project's field that holds this study's settings."""
+    expects = ""
+    """The kind of content that files dropped on this page are taken for."""
     viewing: tuple[str, ...] = ()
     """The form's keys that only choose what to look at, which is no edit. Their values go to `looking_at`."""
 
@@ -58,6 +60,7 @@ class AnalysisController(PageController, Generic[Study]):
         view.load_menu.addAction(_("Import files…"), self.ask_for_files)
         view.export_menu.addAction(_("Results as Excel, Word or PDF…"), self._export_results)
         session.replaced.connect(self._forget)
+        session.imported.connect(self._run_if_shown)
 
     def has_data(self) -> bool:
         raise NotImplementedError
@@ -111,6 +114,9 @@ class AnalysisController(PageController, Generic[Study]):
             message = N_("Nothing is named {name}. Similar names: {names}")
             self.show_problem(problem("no-name", message, name=name, names=near_names(name, list(names))))
 
+    def drop(self, paths: list[Path]) -> None:
+        self.session.import_wanted.emit(paths, self.expects)
+
     def ask_for_files(self) -> None:
         self.drop([])
 
@@ -149,6 +155,10 @@ class AnalysisController(PageController, Generic[Study]):
             self.invalidate()
         else:
             self.edit(_("Change a setting"), self.with_setting(self.study, key, value))
+
+    def _run_if_shown(self) -> None:
+        if self.view.isVisible() and self.has_data():
+            self.run()
 
     def _forget(self) -> None:
         self.problems = ()

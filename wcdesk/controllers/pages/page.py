@@ -48,7 +48,7 @@ class PageController(QObject):
 
     def drop(self, paths: list[Path]) -> None:
         """Files that were dropped on this page and are not a project."""
-        self.session.import_wanted.emit(paths)
+        self.session.import_wanted.emit(paths, "")
 
     def name_of(self, node: Node) -> str:
         """In the picker."""
@@ -56,7 +56,7 @@ class PageController(QObject):
 
     def ask_for_data(self) -> None:
         text = _("There is no data yet. Drop your Excel or CSV files here, or choose them.")
-        self.page.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
+        self.page.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([], ""))
 
     def is_stale(self) -> bool:
         if self.needs != "results":

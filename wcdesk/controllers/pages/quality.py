@@ -78,7 +78,7 @@ class QualityController(PageController):
         self._show_quantities(review)
         if not len(reported(review.record)):
             text = _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
-            view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([]))
+            view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([], ""))
             return
         result = self.session.results.nodes.get(node.id)
         elsewhere = [

@@ -8,31 +8,10 @@ from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node, Role
-from wcdesk.model.project import Project
 from wcdesk.reports.return_flow import system
 from wcdesk.views.form import Check, Choice, Field, Notes, Number, Several, Words
 from wcdesk.views.pages.system import SystemPage
 from wcdesk.views.widgets import ask, commit_typing
-
-
-def without_node(project: Project, gone: str) -> Project:
-    """With every mention of it removed too. A file's series that fed it is asked about again."""
-
-    def unlinked(node: Node) -> Node:
-        return node.but(
-            supplies=node.supplies and tuple(supply for supply in node.supplies if supply != gone),
-            lags={supply: lag for supply, lag in node.lags.items() if supply != gone},
-            rain_gauge=None if node.rain_gauge == gone else node.rain_gauge,
-        )
-
-    assumptions = project.assumptions
-    if assumptions.what_if and assumptions.what_if.supply == gone:
-        assumptions = assumptions.but(what_if=None)
-    return project.but(
-        nodes=tuple(unlinked(node) for node in project.nodes if node.id != gone),
-        mappings=tuple(mapping for mapping in project.mappings if mapping.node != gone),
-        assumptions=assumptions,
-    )
 
 
 class SystemController(PageController):
@@ -42,7 +21,7 @@ class SystemController(PageController):
         self._in_form = ""
         session.picked.connect(self.invalidate)
         view.tabs.currentChanged.connect(lambda: self.invalidate())
-        view.import_button.clicked.connect(lambda: session.import_wanted.emit([]))
+        view.import_button.clicked.connect(lambda: session.import_wanted.emit([], ""))
         view.add_wanted.connect(self._add)
         view.arrange_button.clicked.connect(self._arrange)
         view.delete_button.clicked.connect(self._delete)
@@ -174,7 +153,7 @@ class SystemController(PageController):
         exclude, delete = _("Exclude"), _("Delete")
         answer = ask(self.view, question, exclude, delete, _("Cancel")) if len(node.series) else delete
         if answer == delete:
-            self.session.edit(_("Delete {name}", name=node.name), without_node(self.session.project, node.id))
+            self.session.edit(_("Delete {name}", name=node.name), self.session.project.without_node(node.id))
         elif answer == exclude:
             self.session.edit_node(_("Edit {name}", name=node.name), node.but(included=False))
 

@@ -68,7 +68,7 @@ def _continued(pieces: list[Series], depth: int, problems: list[Problem]) -> lis
         clashes += overlap_problems(whole, piece)
         whole = replace(whole.then(piece), name=max(whole.name, piece.name, key=len), source=whole.source)
     problems += clashes
-    return [replace(whole, pieces=tuple(pieces)) if len(pieces) > 1 else whole]
+    return [replace(whole, pieces=tuple(pieces))]
 
 
 def overlap_problems(earlier: Series, later: Series) -> list[Problem]:

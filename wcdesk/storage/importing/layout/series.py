@@ -41,7 +41,7 @@ class Series:
     place: str = ""
     """The plant or station that its whole table is about, if a column or a note names one."""
     pieces: tuple["Series", ...] = ()
-    """What each table gave, if it was joined from several."""
+    """What each table gave, once the tables have been joined."""
 
     @property
     def within_a_day(self) -> bool:

@@ -1,88 +1,98 @@
 """An import under review: its sheets, the answers so far, and what they would do to the project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wcdesk.model.mapping import Hint, Mapping, Mark, Source
+from wcdesk.model.imports import OWN
+from wcdesk.model.mapping import Hint, Mark, Source
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import quantity
 from wcdesk.storage.importing.cells.grid import Grid
 from wcdesk.storage.importing.layout.headings import unique_names
-from wcdesk.storage.importing.layout.reading import Reading, SheetReading, read_sheet, reading_of
-from wcdesk.storage.importing.layout.skips import ROUTINE, doubtful
-from wcdesk.storage.importing.records.matching import (
-    Assignment,
-    guess_role,
-    new_node,
-    recall,
-    remembered_hint,
-    role_by_company,
-)
-from wcdesk.storage.importing.records.merge import Imported, apply
+from wcdesk.storage.importing.layout.skips import ROUTINE
+from wcdesk.storage.importing.records.arrival import Imported, assigned, taken, unseen
+from wcdesk.storage.importing.records.delivery import Delivered, delivered
+from wcdesk.storage.importing.records.inbox import Inbox
+from wcdesk.storage.importing.records.kind import Sheet
+from wcdesk.storage.importing.records.kinds import KINDS
+from wcdesk.storage.importing.records.matching import Assignment, recall
+from wcdesk.storage.importing.records.naming import quantity_of
+from wcdesk.storage.importing.records.proposing import ROLES, new_node
 
 
 @dataclass(frozen=True)
 class Draft:
     project: Project
-    sheets: list[SheetReading]
-    unread: list[Problem]
-    """Files of a folder that could not be opened."""
-    reading: Reading
+    done: Delivered
     assignments: list[Assignment]
     outcome: Imported | Problem
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return [sheet for file in self.done.inbox.files for sheet in file.sheets]
 
     @property
     def problems(self) -> list[Problem]:
         """Those that deserve a look come first."""
         found = self.outcome.problems if isinstance(self.outcome, Imported) else []
-        return sorted([*found, *self.reading.skipped], key=lambda problem: problem.code in ROUTINE)
+        return sorted([*found, *self.done.reading.skipped], key=lambda problem: problem.code in ROUTINE)
 
     @property
     def needs_no_review(self) -> bool:
-        """Every series is known, there are new days, and nothing has changed or gone wrong."""
-        if isinstance(self.outcome, Problem) or self.outcome.changes or not any(self.outcome.added.values()):
+        """Every sheet and series is known, and nothing has changed, been held or newly gone wrong."""
+        outcome = self.outcome
+        if isinstance(outcome, Problem) or outcome.held or unseen(self.project, self.problems):
             return False
-        return all(map(self._known, self.assignments)) and not doubtful(self.problems)
+        # A form for the whole month has zeros for the days to come, and filling those in changes nothing.
+        if outcome.changed > sum(change.old == 0 for change in outcome.changes):
+            return False
+        usual = {(habit.family, habit.kind) for habit in self.project.habits}
+        if any((sheet.grid.family, sheet.kind) not in usual for sheet in self.done.deliveries):
+            return False
+        return bool(outcome.added or self.done.inbox.taken_before) and all(map(self._known, self.assignments))
 
     def _known(self, found: Assignment) -> bool:
         """Weather is downloaded under a new name each time. With one station, it can go nowhere else."""
         if found.certain or not found.remembered:
             return found.certain
-        role = found.node.role if found.node else None
-        if role is None:  # A column that was left out before, beside the ones that are wanted.
-            return not quantity(guess_role(found.series) or "").is_flow
-        return not quantity(role).is_flow and sum(node.role == role for node in self.project.nodes) == 1
+        if found.node is None:  # A column that was left out before, beside the ones that are wanted.
+            return not quantity(quantity_of(found.series)).is_flow
+        if not (found.unfamiliar or found.series.file == ""):
+            return True
+        return not quantity(found.measured).is_flow and len(self.project.holding(found.measured)) == 1
 
     @property
     def nodes(self) -> list[Node]:
         """The project's, and those that this import would add."""
-        nodes = (*self.project.nodes, *(found.node for found in self.assignments))
+        nodes = (*self.done.project.nodes, *(found.node for found in self.assignments))
         return list({node.id: node for node in nodes if node}.values())
 
     def edited(self, sources: set[Source], edit: Callable[[Assignment], Assignment]) -> "Draft":
         assignments = [edit(found) if found.series.source in sources else found for found in self.assignments]
-        return replace(
-            self, assignments=assignments, outcome=_outcome(self.project, self.sheets, assignments)
-        )
+        return _drafted(self.project, self.done, assignments)
 
     def pointed(self, sources: set[Source], point: str | None) -> "Draft":
         """`point` is a node's id, a role for a new node each, or None to leave these series out."""
         nodes = {node.id: node for node in self.nodes}
-
         staying = {node.id for node in self.project.nodes}
         staying |= {a.node.id for a in self.assignments if a.node and a.series.source not in sources}
         names = [node.name for node in nodes.values() if node.id in staying]
+        every = [found.series for found in self.assignments]
 
         def edit(found: Assignment) -> Assignment:
-            node = nodes.get(point or "")
+            node, key = nodes.get(point or ""), quantity_of(found.series, every)
             if point in ROLE_NAMES:
                 node = new_node(found.series, point, names)
                 names.append(node.name)
-            return Assignment(found.series, node, found.unit, found.measure)
+            # A point is chosen for its own quantity, unless the series is plainly one of the others.
+            other = node and (
+                node.role == "station" or (point in nodes and key not in ROLES and quantity(key).unit)
+            )
+            return Assignment(found.series, node, key if other else OWN, found.unit, found.measure)
 
         return self.edited(sources, edit)
 
@@ -97,69 +107,55 @@ class Draft:
         sharing = {a.series.source for a in self.assignments if a.node and a.node.id == old.id}
         return self.edited(sharing, lambda found: replace(found, node=node))
 
+    def with_sheet(self, index: int, edit: Callable[[Sheet], Sheet]) -> "Draft":
+        """Read again with this change to one sheet, and to its like of other months."""
+        old = self.sheets[index]
+        new = edit(old)
+
+        def follow(sheet: Sheet) -> Sheet:
+            alike = len({(each.grid.family, each.grid.kinds.shape[1]) for each in (sheet, old)}) == 1
+            if sheet is old or not alike or "skip" in (new.hint.direction, sheet.hint.direction):
+                return new if sheet is old else sheet
+            return sheet.but(hint=new.hint.but(period=sheet.hint.period), kind=new.kind, answers=new.answers)
+
+        inbox = self.done.inbox
+        files = [replace(file, sheets=list(map(follow, file.sheets))) for file in inbox.files]
+        answers = self.assignments if new.kind == old.kind else []
+        return draft_of(self.project, replace(inbox, files=files), answers)
+
     def hinted(self, index: int, hint: Hint) -> "Draft":
-        """Read again with this hint for one sheet, and for its like of other months."""
-        chosen, sheets = self.sheets[index], list(self.sheets)
-        for at, sheet in enumerate(sheets):
-            grids = sheet.grid, chosen.grid
-            alike = len({(grid.family, grid.kinds.shape[1]) for grid in grids}) == 1
-            if at == index:
-                sheets[at] = read_sheet(sheet.grid, hint)
-            elif alike and "skip" not in (hint.direction, sheet.hint.direction):
-                sheets[at] = read_sheet(sheet.grid, hint.but(period=sheet.hint.period))
-        return _drafted(self.project, sheets, self.unread, self.assignments)
+        return self.with_sheet(index, lambda sheet: sheet.but(hint=hint))
 
 
-def draft_of(project: Project, grids: Sequence[Grid], unread: list[Problem]) -> Draft:
-    return _drafted(project, [read_sheet(grid, remembered_hint(project, grid)) for grid in grids], unread, [])
-
-
-def _drafted(
-    project: Project, sheets: list[SheetReading], unread: list[Problem], answers: list[Assignment]
-) -> Draft:
-    reading = reading_of(sheets, unread)
-    answered = {answer.series.source: answer for answer in answers}
-    names = [node.name for node in (*project.nodes, *(answer.node for answer in answers)) if node]
-    assignments = []
-    for found in recall(project, reading):
-        if found.series.source in answered:
-            found = replace(answered[found.series.source], series=found.series)
-        elif (
-            not found.node
-            and not found.remembered
-            and (role := guess_role(found.series) or role_by_company(found.series, reading.series))
-        ):
-            node = new_node(found.series, role, names)
-            found, names = replace(found, node=node), [*names, node.name]
-        assignments.append(found)
-    return Draft(project, sheets, unread, reading, assignments, _outcome(project, sheets, assignments))
-
-
-def _outcome(
-    project: Project, sheets: list[SheetReading], assignments: list[Assignment]
-) -> Imported | Problem:
-    # A sheet that is left out has no series to carry that answer.
-    families = {sheet.grid.family for sheet in sheets}
-    left_out = {
-        sheet.grid.family for sheet in sheets if sheet.hint.direction == "skip" and sheet.grid.family[1]
-    }
-    skip = Hint(direction="skip")
-    mappings = [
-        m for m in project.mappings if m.hint != skip or (m.source.file, m.source.sheet) not in families
+def draft_of(project: Project, inbox: Inbox, answers: list[Assignment] | None = None) -> Draft:
+    done = delivered(project, inbox)
+    answered = {answer.series.source: answer for answer in answers or ()}
+    known = [
+        replace(answered[found.series.source], series=found.series)
+        if found.series.source in answered
+        else found
+        for found in recall(done.project, done.reading.series)
     ]
-    mappings += [
-        Mapping(source=Source(heading="", file=f, sheet=s), node=None, hint=skip) for f, s in sorted(left_out)
-    ]
+    guesses = assigned(done, known, creating=True)
+    return _drafted(
+        project, done, [a if a.series.source in answered else b for a, b in zip(known, guesses, strict=True)]
+    )
+
+
+def _drafted(project: Project, done: Delivered, assignments: list[Assignment]) -> Draft:
     try:
-        return apply(project.but(mappings=tuple(mappings)), assignments)
+        return Draft(project, done, assignments, done.refused or taken(project, done, assignments))
     except Refusal as refused:
-        return refused.problem
+        return Draft(project, done, assignments, refused.problem)
 
 
-def marks_of(sheet: SheetReading) -> np.ndarray:
-    """The `Mark` of each cell."""
-    marks = np.zeros(sheet.grid.kinds.shape, np.int8)
-    for table in sheet.tables:
+def preview_of(sheet: Sheet) -> tuple[Grid, np.ndarray]:
+    """Its cells, and the `Mark` of each. Other kinds than daily records name their columns beside it."""
+    if sheet.kind in KINDS:
+        words = np.where(sheet.grid.kinds > 0, Mark.NAME, Mark.UNUSED)
+        return sheet.grid, np.where(np.isfinite(sheet.grid.numbers), Mark.VALUE, words).astype(np.int8)
+    marks = np.zeros(sheet.reading.grid.kinds.shape, np.int8)
+    for table in sheet.reading.tables:
         layout = table.layout
         own = marks.T if layout.grid.across else marks
         own[np.ix_(layout.lines, [*layout.axis.columns, *table.keys, *table.columns])] = Mark.NAME
@@ -170,4 +166,4 @@ def marks_of(sheet: SheetReading) -> np.ndarray:
             (table.columns, Mark.VALUE),
         ):
             own[table.rows[:, None], columns] = mark
-    return marks
+    return sheet.reading.grid, marks

@@ -1,8 +1,9 @@
 """What a kind of content provides, so that it comes in, adds up and is withdrawn like every other."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -36,6 +37,13 @@ class Sheet:
     @cached_property
     def table(self) -> PlainTable:
         return table_of(self.grid)
+
+    def but(self, **changes: Any) -> "Sheet":
+        """What has been read of it is kept, unless the hint changes."""
+        sheet = replace(self, **changes)
+        if sheet.hint == self.hint:
+            vars(sheet).update(vars(self) | vars(sheet))
+        return sheet
 
 
 @dataclass(frozen=True)

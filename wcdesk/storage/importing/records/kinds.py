@@ -1,7 +1,11 @@
 """The kinds of content that a sheet can have."""
 
+from contextlib import suppress
+
 from wcdesk.model.language import N_
-from wcdesk.storage.importing.records.kind import Kind
+from wcdesk.model.problem import Refusal
+from wcdesk.model.project import Project
+from wcdesk.storage.importing.records.kind import Kind, Sheet
 
 _LISTED: list[Kind] = []
 """The first that recognises a sheet takes it."""
@@ -12,3 +16,11 @@ DAILY, LABORATORY = "daily", "laboratory"
 KIND_NAMES = {DAILY: N_("Daily records"), LABORATORY: N_("Laboratory log")} | {
     kind.id: kind.name for kind in _LISTED
 }
+
+
+def recognised(project: Project, sheet: Sheet) -> str:
+    for kind in _LISTED:
+        with suppress(Refusal):
+            if kind.recognises(project, sheet):
+                return kind.id
+    return ""

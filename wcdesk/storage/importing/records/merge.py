@@ -1,177 +1,159 @@
-"""New readings laid into a project. Raw values never change; a changed one becomes a correction."""
+"""Daily values laid into their nodes, and taken out again. A changed value becomes a correction."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Mapping
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from wcdesk.analysis.maps.rain import with_rain_renewed
-from wcdesk.model.language import N_
-from wcdesk.model.mapping import Mapping
-from wcdesk.model.node import Correction, Node, Role
-from wcdesk.model.problem import Problem, Refusal, problem, refusal
+from wcdesk.model.imports import OWN
+from wcdesk.model.node import Correction, Node, Record
 from wcdesk.model.project import Project
-from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries, after
-from wcdesk.storage.importing.cells.words import first_few
-from wcdesk.storage.importing.layout.joining import overlap_problems
-from wcdesk.storage.importing.layout.reading import read_files
-from wcdesk.storage.importing.records.conversion import left_over, to_daily
-from wcdesk.storage.importing.records.matching import (
-    Assignment,
-    only_heading_agrees,
-    recall,
-    remembered_hint,
-    with_names,
-)
+from wcdesk.model.value import Floats
+from wcdesk.storage.importing.records.footprints import Layer, differ
+
+EPOCH = date(1970, 1, 1)
 
 
-class Change(NamedTuple):
+class Key(NamedTuple):
+    """One record of the project."""
+
     node: str
-    """Its name."""
-    day: date
-    old: float | None
-    new: float
+    quantity: str = OWN
+
+    @classmethod
+    def of(cls, node: Node, quantity: str) -> "Key":
+        return cls(node.id, OWN if quantity == node.role else quantity)
+
+    @classmethod
+    def of_row(cls, row: str) -> "Key":
+        return cls(*row.split("/", 1))
+
+    @property
+    def row(self) -> str:
+        return f"{self.node}/{self.quantity}"
+
+    def quantity_in(self, nodes: Mapping[str, Node]) -> str:
+        return self.quantity or nodes[self.node].role
+
+    def record_in(self, nodes: Mapping[str, Node]) -> Record:
+        return nodes[self.node].record(self.quantity_in(nodes)) if self.node in nodes else Record()
 
 
-@dataclass(frozen=True)
-class Imported:
-    project: Project
-    problems: list[Problem]
-    changes: list[Change]
-    added: dict[str, int]
-    """The number of new days, by the id of each node that was fed."""
+def nodes_of(project: Project) -> dict[str, Node]:
+    return {node.id: node for node in project.nodes}
 
 
-def import_files(project: Project, paths: Sequence[Path], roles: dict[str, Role] | None = None) -> Imported:
-    """Series named in `roles` become nodes of that name; what the project remembers does the rest."""
-    if not paths and not roles:
-        return Imported(project, [], [], {})
-    reading = read_files(paths, lambda grid: remembered_hint(project, grid))
-    for skip in reading.skipped:
-        # A column that is there but could not be used is no spelling mistake.
-        name = skip.details.get("name") or skip.details.get("heading")
-        if name and name in (roles or {}) and all(name not in series.name for series in reading.series):
-            raise Refusal(skip)
-    assignments = with_names(project, recall(project, reading), roles or {})
-    fed = [assignment for assignment in assignments if assignment.node]
-    if not fed:
-        message = N_("None of these series belongs to a point of the project. Name the ones to use: {names}")
-        raise refusal("nothing-assigned", message, names=first_few([s.name for s in reading.series]))
-    unknown = [a.series.name for a in assignments if not a.node and not a.remembered and not roles]
-    message = N_("These series belong to no point and were left out: {names}")
-    left_out = [problem("unassigned", message, names=first_few(unknown))] if unknown else []
-    imported = apply(project, fed)
-    return replace(imported, problems=[*reading.skipped, *left_out, *imported.problems])
+def reported(record: Record) -> DailySeries:
+    """As the files have it, whatever people have decided since."""
+    return record.raw.with_values({c.day: c.new for c in record.corrections if c.kind == "source"})
 
 
-def apply(project: Project, assignments: Sequence[Assignment]) -> Imported:
-    """Feed the nodes, and remember every answer, including what was left out."""
-    nodes = {node.id: node for node in project.nodes}
-    mappings = {mapping.source: mapping for mapping in project.mappings}
-    by_node: dict[str, list[Assignment]] = {}
-    for assignment in assignments:
-        mappings[assignment.series.source] = _mapping(assignment)
-        if assignment.node:
-            nodes[assignment.node.id] = assignment.node
-            by_node.setdefault(assignment.node.id, []).append(assignment)
-    problems: list[Problem] = []
-    changes: list[Change] = []
-    added = {}
-    for node_id, own in by_node.items():
-        node, before = nodes[node_id], np.isfinite(nodes[node_id].raw.values).sum()
-        for assignment in _joined(node, own, problems):
-            series = assignment.series
-            record, found = to_daily(
-                series, node.role, assignment.unit, assignment.measure, assignment.last_readings
-            )
-            fed, changed = _fed(node, record, series.file)
-            if _is_another_plants(assignment, node, record, len(changed)):
-                message = N_(
-                    "{name} has a familiar heading, but most of its values differ from those of {node}. "
-                    "Import it in the window and choose its point."
-                )
-                raise refusal("other-plant", message, name=series.name, node=node.name, file=series.file)
-            node = fed
-            problems += found
-            changes += changed
-        nodes[node_id], added[node_id] = node, int(np.isfinite(node.raw.values).sum() - before)
-    project = project.but(nodes=tuple(nodes.values()), mappings=tuple(mappings.values()))
-    project, found = with_rain_renewed(project)
-    return Imported(project, problems + found, changes, added)
+def table_of_days(series: Mapping[Key, DailySeries]) -> pd.DataFrame:
+    filled = [each for each in series.values() if len(each)]
+    start = min((each.start for each in filled), default=EPOCH)
+    length = max(((each.end - start).days + 1 for each in filled), default=0)
+    values = np.array([each.window(start, length) for each in series.values()]).reshape(len(series), length)
+    return pd.DataFrame(values, [key.row for key in series], (start - EPOCH).days + np.arange(length))
 
 
-def _is_another_plants(assignment: Assignment, node: Node, record: DailySeries, changes: int) -> bool:
-    """Whether a series that only resembles the remembered one has other values, or is of another size."""
-    known = assignment.remembered
-    if not known or assignment.certain:
-        return False
-    if changes > max(len(record) / 2, 6):
-        return True
-    old, new = (values[np.isfinite(values)] for values in (node.raw.values, record.values))
-    if not quantity(node.role).is_flow or not (
-        old.size and new.size and only_heading_agrees(known.source, assignment.series.source)
-    ):
-        return False
-    low, high = np.quantile(old, [0.05, 0.95])
-    # Even a week of storms has some ordinary days.
-    return bool(((new >= 0.9 * low) & (new <= 1.1 * high)).mean() < 0.25)
+def reported_table(nodes: Mapping[str, Node], rows: Iterable[str], columns: pd.Index) -> pd.DataFrame:
+    records = {row: reported(Key.of_row(row).record_in(nodes)) for row in rows}
+    values = [series.window(_first_day(columns), len(columns)) for series in records.values()]
+    return pd.DataFrame(np.reshape(values, (len(records), len(columns))), list(records), columns)
 
 
-def _mapping(assignment: Assignment) -> Mapping:
-    series, node = assignment.series, assignment.node
-    return Mapping(
-        source=series.source,
-        node=node and node.id,
-        unit=assignment.unit,
-        measure=assignment.measure,
-        hint=series.hint.but(period=""),
-        last_readings=left_over(series, assignment.last_readings) if node else (),
-    )
+def _first_day(columns: pd.Index) -> date:
+    return after(EPOCH, columns[0]) if len(columns) else EPOCH
 
 
-def _joined(node: Node, assignments: list[Assignment], problems: list[Problem]) -> list[Assignment]:
-    """Parts that are measured alike become one series first, so that a day split over two files is whole."""
-    parts: dict[object, Assignment] = {}
-    for assignment in assignments:
-        series = assignment.series
-        key = assignment.unit or series.unit, assignment.measure, series.step
-        if earlier := parts.get(key):
-            if earlier.series.contradicts(series):
-                message = N_(
-                    "{first} and {second} have different values for the same days, "
-                    "so only one can be {node}. To keep both, give each its own point, by these full names."
-                )
-                raise refusal(
-                    "two-series", message, first=earlier.series.name, second=series.name, node=node.name
-                )
-            problems += overlap_problems(earlier.series, series)
-            assignment = replace(assignment, series=earlier.series.then(series))
-        parts[key] = assignment
-    return list(parts.values())
+def fed(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, Layer]:
+    nodes = nodes_of(project)
+    layer = Layer.of(given, reported_table(nodes, given.index, given.columns))
+    for row, values in zip(given.index, given.to_numpy(), strict=True):
+        key, series = Key.of_row(row), DailySeries(start=_first_day(given.columns), values=values).trimmed()
+        if len(series):
+            record = _with_values(key.record_in(nodes), series, file)
+            nodes[key.node] = nodes[key.node].with_record(key.quantity_in(nodes), record)
+    return project.but(nodes=tuple(nodes.values())), layer
 
 
-def _fed(node: Node, record: DailySeries, file: str) -> tuple[Node, list[Change]]:
+def _with_values(record: Record, given: DailySeries, file: str) -> Record:
     """Blank days take their new value as raw. A blank in the new file erases nothing."""
-    if not len(record):
-        return node, []
-    reported = node.raw.with_values({c.day: c.new for c in node.corrections if c.kind == "source"})
-    start = min(record.start, node.raw.start) if len(node.raw) else record.start
-    days = ((max(record.end, node.raw.end) if len(node.raw) else record.end) - start).days + 1
-    raw, old, new = (series.window(start, days) for series in (node.raw, reported, record))
+    held = record.raw if len(record.raw) else given
+    start = min(given.start, held.start)
+    days = (max(given.end, held.end) - start).days + 1
+    raw, old, new = (series.window(start, days) for series in (record.raw, reported(record), given))
     # A measurement that arrives late also displaces whatever was typed or estimated in its place.
-    shown = node.series
-    decided = np.isfinite(shown.window(start, days))
-    changed = np.isfinite(new) & (np.isfinite(old) | decided) & ~np.isclose(old, new, rtol=1e-9, atol=0)
-    changes = [
-        Change(node.name, day := after(start, at), shown.on(day), float(new[at]))
-        for at in np.flatnonzero(changed)
-    ]
+    displaces = np.isnan(old) & np.isfinite(new + record.series.window(start, days))
     corrections = [
-        Correction(day=c.day, kind="source", old=reported.on(c.day), new=c.new, reason=file) for c in changes
+        Correction(day=after(start, at), kind="source", old=_number(old[at]), new=new[at], reason=file)
+        for at in np.flatnonzero(differ(old, new) | displaces)
     ]
     extended = DailySeries(start=start, values=np.where(np.isnan(old), new, raw))
-    return node.but(raw=extended, corrections=(*node.corrections, *corrections)), changes
+    return record.but(raw=extended, corrections=(*record.corrections, *corrections))
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def without_values(project: Project, layer: Layer, gone: Floats, file: str) -> Project:
+    """With the values `gone` of this layer taken out, and the decisions that were about them."""
+    nodes, start = nodes_of(project), _first_day(layer.columns)
+    for row, before, values in zip(layer.rows, layer.before, gone, strict=True):
+        key = Key.of_row(row)
+        if key.node not in nodes or np.isnan(values).all():
+            continue
+        record = key.record_in(nodes)
+        corrections: list[Correction | None] = list(record.corrections)
+        places: dict[date, list[int]] = {}
+        for place, correction in enumerate(record.corrections):
+            places.setdefault(correction.day, []).append(place)
+        raw = {}
+        for at in np.flatnonzero(np.isfinite(values)):
+            day = after(start, at)
+            own = [record.corrections[place] for place in places.get(day, [])]
+            first, left = _unchained(own, _number(before[at]), values[at])
+            for place, survivor in zip(places.get(day, []), left, strict=True):
+                corrections[place] = survivor
+            if math.isnan(before[at]):
+                raw[day] = first
+        record = record.but(
+            raw=record.raw.with_values(raw).trimmed(), corrections=tuple(filter(None, corrections))
+        )
+        node = nodes[key.node].with_record(key.quantity_in(nodes), record)
+        nodes[key.node] = node.but(
+            others={
+                name: other for name, other in node.others.items() if len(other.raw) or other.corrections
+            },
+            changes=tuple(made for made in node.changes if not (made.reason == file and made.day in raw)),
+        )
+    return project.but(nodes=tuple(nodes.values()))
+
+
+def _unchained(
+    corrections: list[Correction], before: float | None, gone: float
+) -> tuple[float | None, list[Correction | None]]:
+    """What a later file gave for the day, and the day's corrections, with None for those that go."""
+    sources = [at for at, c in enumerate(corrections) if c.kind == "source"]
+    own = [at for at in sources if _same(corrections[at].old, before) and _same(corrections[at].new, gone)]
+    start = own[-1] if own else -1
+    end = next((at for at in sources if at > start), len(corrections))
+    left = [
+        None if start <= at < end and c.kind in ("source", "keep", "refill") else c
+        for at, c in enumerate(corrections)
+    ]
+    if end == len(corrections):
+        return None, left
+    following = corrections[end]
+    needless = _same(following.new, before) or (before is None and not any(left[:end]))
+    left[end] = None if needless else following.but(old=before)
+    return following.new, left
+
+
+def _same(one: float | None, other: float | None) -> bool:
+    return one == other if one is None or other is None else math.isclose(one, other, rel_tol=1e-9)

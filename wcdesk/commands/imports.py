@@ -1,0 +1,99 @@
+"""`wcdesk imports`: add files, decide what is held, withdraw an import, and print the history."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wcdesk.commands.shared import PATH, warn
+from wcdesk.model.imports import Verdict
+from wcdesk.model.language import N_, _
+from wcdesk.model.problem import refusal
+
+if TYPE_CHECKING:
+    from wcdesk.model.project import Project
+
+
+def _numbers(name: str, text: str) -> Callable[[Any], Any]:
+    return click.option(f"--{name}", type=int, multiple=True, metavar="NUMBER", help=text)
+
+
+@click.command()
+@click.argument("path", type=PATH, metavar="PROJECT")
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE...]")
+@click.option("--kind", default="", metavar="KIND", help=_("What the files hold, if it is not recognised."))
+@_numbers("withdraw", _("Take this import out again."))
+@_numbers("accept", _("Its held values are right as they are."))
+@_numbers("lasting", _("Its held values are right, and the new level will last."))
+@_numbers("remedy", _("Take its held values in with the remedy that is suggested."))
+@_numbers("discard", _("Its held values are wrong."))
+@click.option("--point", default="", metavar="NAME", help=_("Decide only this point's held values."))
+def command(
+    path: Path,
+    files: tuple[Path, ...],
+    kind: str,
+    withdraw: tuple[int, ...],
+    accept: tuple[int, ...],
+    lasting: tuple[int, ...],
+    remedy: tuple[int, ...],
+    discard: tuple[int, ...],
+    point: str,
+) -> None:
+    from contextlib import nullcontext
+
+    import pandas as pd
+
+    from wcdesk.commands.inputs import warn_of, warn_of_held
+    from wcdesk.model.project import Project, ProjectFile
+    from wcdesk.reports.document.csv_file import csv_text
+    from wcdesk.reports.importing import history_table
+    from wcdesk.storage.importing.records.arrival import import_files
+    from wcdesk.storage.importing.records.history import withdrawn
+    from wcdesk.storage.importing.records.kinds import KIND_NAMES
+    from wcdesk.storage.project.claim import held
+    from wcdesk.storage.project.project_file import is_project, read
+
+    if kind:
+        click.Choice(list(KIND_NAMES)).convert(kind, None, None)
+    is_new = bool(files) and not path.exists() and path.suffix.lower() in (".json", ".xlsx")
+    if not (is_new or is_project(path)):
+        raise refusal("not-a-project", N_("Name the project first, and then the files."), file=path.name)
+    verdicts: dict[Verdict, tuple[int, ...]] = {
+        "accept": accept,
+        "lasting": lasting,
+        "remedy": remedy,
+        "discard": discard,
+    }
+    with held(path) if files or withdraw or any(verdicts.values()) else nullcontext() as claim:
+        file = ProjectFile(project=Project(name=path.stem))
+        if not is_new:
+            file, notes = claim.read() if claim else read(path)
+            warn(notes)
+        project = file.project
+        for number in withdraw:
+            project = withdrawn(project, number)
+        for verdict, numbers in verdicts.items():
+            for number in numbers:
+                project = _decided(project, number, point, verdict)
+        imported = import_files(project, files, expected=kind, creating=True)
+        if claim and imported.project != file.project:
+            claim.save(file.but(project=imported.project, origin=""))
+    warn_of(imported)
+    warn_of_held(imported.project)
+    table = history_table(imported.project)
+    click.echo(csv_text(pd.DataFrame(table.rows, columns=[c.heading for c in table.columns])), nl=False)
+
+
+def _decided(project: "Project", number: int, point: str, verdict: Verdict) -> "Project":
+    from wcdesk.storage.importing.records.history import decided
+
+    chosen = [
+        (own, held)
+        for own, held in project.held
+        if own == number and point in ("", project.node(held.node).name) and verdict in held.verdicts
+    ]
+    if not chosen:
+        message = N_("Import number {number} holds no values to which this answer applies.")
+        raise refusal("nothing-held", message, number=number)
+    return decided(project, chosen, verdict)

@@ -1,0 +1,266 @@
+"""The one way in: files become part of a project, checked, and with an entry each in its history."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from wcdesk.analysis.maps.rain import with_rain_renewed
+from wcdesk.model.imports import Held, Import
+from wcdesk.model.language import N_
+from wcdesk.model.mapping import Hint, Mapping, Source
+from wcdesk.model.node import Node, Role
+from wcdesk.model.problem import PLACES, Problem, Refusal, problem, refusal
+from wcdesk.model.project import Project
+from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.series import DailySeries
+from wcdesk.storage.importing.cells.words import first_few
+from wcdesk.storage.importing.layout.reading import likeliest
+from wcdesk.storage.importing.layout.skips import doubtful
+from wcdesk.storage.importing.records.arriving import Arriving, beside, only
+from wcdesk.storage.importing.records.delivery import Delivered, delivered, yielding
+from wcdesk.storage.importing.records.footprints import differ
+from wcdesk.storage.importing.records.history import checked, settled, with_layer
+from wcdesk.storage.importing.records.inbox import inbox_of
+from wcdesk.storage.importing.records.kind import Answers
+from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES
+from wcdesk.storage.importing.records.matching import Assignment, recall, with_names
+from wcdesk.storage.importing.records.merge import Key, fed, nodes_of, reported_table, table_of_days
+from wcdesk.storage.importing.records.naming import measured_as
+from wcdesk.storage.importing.records.proposing import proposed
+from wcdesk.storage.importing.records.shares import Share, shares_of
+
+
+class Change(NamedTuple):
+    node: str
+    """Its name."""
+    day: date
+    old: float | None
+    new: float
+
+
+@dataclass(frozen=True)
+class Imported:
+    project: Project
+    problems: list[Problem]
+    changes: list[Change]
+    fed: dict[str, tuple[str, str]]
+    """The node's id and the quantity, by the name of each series that has a place."""
+    entries: tuple[Import, ...]
+    """What it added to the history."""
+
+    @property
+    def added(self) -> int:
+        return sum(entry.added for entry in self.entries)
+
+    @property
+    def changed(self) -> int:
+        return sum(entry.changed for entry in self.entries)
+
+    @property
+    def held(self) -> list[Held]:
+        return [held for entry in self.entries for held in entry.open_held]
+
+
+def import_files(
+    project: Project,
+    paths: Sequence[Path],
+    roles: dict[str, Role] | None = None,
+    expected: str = "",
+    answers: Answers | None = None,
+    creating: bool = False,
+) -> Imported:
+    """Series named in `roles` become nodes of that name; what the project remembers does the rest.
+
+    With `creating`, any other series whose heading says what it is gets a point too.
+    """
+    inbox = inbox_of(project, paths, DAILY if roles and not expected else expected, answers)
+    done = delivered(project, inbox)
+    if not (inbox.files or roles):
+        if inbox.unread and not inbox.taken_before:
+            raise Refusal(likeliest(inbox.unread))
+        return Imported(project, inbox.unread, [], {}, ())
+    _refuse_unread(done, roles or {})
+    assignments = assigned(
+        done, with_names(project, recall(done.project, done.reading.series), roles or {}), creating
+    )
+    placed = [found for found in assignments if found.node]
+    unknown = [a.series.name for a in assignments if not (a.node or a.remembered or roles)]
+    if not (placed or done.deliveries or inbox.taken_before):
+        message = N_("None of these series belongs to a point of the project. Name the ones to use: {names}")
+        raise refusal("nothing-assigned", message, names=first_few([a.series.name for a in assignments]))
+    message = N_("These series belong to no point and were left out: {names}")
+    left_out = [problem("unassigned", message, names=first_few(unknown))] if unknown else []
+    imported = taken(project, done, placed)
+    return replace(imported, problems=[*done.reading.skipped, *left_out, *imported.problems])
+
+
+def _refuse_unread(done: Delivered, roles: dict[str, Role]) -> None:
+    reading, inbox = done.reading, done.inbox
+    if done.refused:
+        raise Refusal(done.refused)
+    yields = {sheet for sheet, read in done.readings.items() if read.series} | set(done.deliveries)
+    for file in inbox.files:
+        if not (file.in_folder or yields.intersection(file.sheets)):
+            raise Refusal(likeliest([found for sheet in file.sheets for found in sheet.reading.skipped]))
+    if inbox.files and not (yields or inbox.taken_before):
+        raise Refusal(likeliest(reading.skipped))
+    for skip in reading.skipped:
+        # A column that is there but could not be used is no spelling mistake.
+        name = skip.details.get("name") or skip.details.get("heading")
+        if name and name in roles and all(name not in series.name for series in reading.series):
+            raise Refusal(skip)
+
+
+def assigned(done: Delivered, known: list[Assignment], creating: bool) -> list[Assignment]:
+    return proposed(done.project, known, lambda series: done.origin(series)[1].kind, creating)
+
+
+def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -> Imported:
+    """The second half of an import: the daily records. Every answer is remembered, also what was left out."""
+    problems: list[Problem] = []
+    placed = [found for found in assignments if found.node]
+    files: dict[int, list[Share]] = {}
+    for share in shares_of(done, placed, problems):
+        files.setdefault(share.file, []).append(share)
+    project, nodes = done.project, nodes_of(before)
+    established = {found.key for found in placed if len(found.key.record_in(nodes).raw)}
+    for at, entry in enumerate(done.entries):
+        later = [share for file, shares in files.items() if file > at for share in shares]
+        project, entry = _take_file(project, done, at, files.get(at, []), later, established)
+        is_repeat = any(e.digest == entry.digest and not e.withdrawn for e in project.imports)
+        if (
+            entry.added
+            or entry.changed
+            or entry.held
+            or entry.created
+            or (entry.footprints and not is_repeat)
+        ):
+            project = project.but(imports=(*project.imports, entry))
+    project = _remembering(project, done, [found.mapping() for found in assignments if not found.node])
+    project, more = with_rain_renewed(settled(project))
+    problems += more
+    count = len(before.imports)
+    if len(project.imports) > count:
+        new = unseen(before, [*done.reading.skipped, *problems])
+        noted = project.imports[-1].but(notices=tuple(sorted({n for found in new for n in _notices(found)})))
+        project = project.but(imports=(*project.imports[:-1], noted))
+    names = {found.series.name: (found.key.node, found.measured) for found in placed}
+    return Imported(project, problems, list(_changes(before, project)), names, project.imports[count:])
+
+
+def _take_file(
+    project: Project, done: Delivered, at: int, shares: list[Share], later: list[Share], established: set[Key]
+) -> tuple[Project, Import]:
+    file, entry = done.inbox.files[at], done.entries[at]
+    if not shares:
+        return project, entry
+    nodes = nodes_of(project)
+    created = [share.assignment.key.node for share in shares if share.assignment.key.node not in nodes]
+    arrivals: dict[Key, Arriving] = {}
+    for share in shares:
+        found, key = share.assignment, share.assignment.key
+        nodes[key.node] = _ready(nodes, found)
+        # A sheet for the whole month holds zeros for the days to come.
+        values = only(
+            share.values, (share.values.values != 0) | (share.values.days <= np.datetime64(date.today()))
+        )
+        values = _undecided(project, key, values, file.digest)
+        if key in arrivals:  # The same record at two steps or in two units.
+            values = arrivals[key].values.with_values(dict(zip(*_known(values), strict=True)))
+        arrivals[key] = Arriving(
+            key, values, share.rows, file.name, nodes, key in established, found.unfamiliar
+        )
+    project = project.but(nodes=tuple(nodes.values()))
+    fitting, held = checked(project, list(arrivals.values()))
+    # A value that a later file of this import gives anyway need not be corrected twice.
+    for share in later:
+        if (key := share.assignment.key) in fitting and key in established:
+            values, old = fitting[key], beside(fitting[key], arrivals[key].known)
+            fitting[key] = only(
+                values, ~(differ(old, values.values) & np.isfinite(beside(values, share.values)))
+            )
+    given = table_of_days(fitting)
+    given = yielding(given, reported_table(nodes, given.index, given.columns), file, project)
+    project, layer = fed(project, given, file.name)
+    doubted = {Key(found.node, found.quantity) for found in held}
+    sound = [share for share in shares if share.assignment.key not in doubted]
+    mappings = [
+        s.assignment.mapping()
+        for s in shares
+        if s.assignment.key not in doubted or not s.assignment.unfamiliar
+    ]
+    known = set(project.mappings)
+    kinds = (KIND_NAMES[done.origin(share.assignment.series)[1].kind] for share in shares)
+    return _remembering(project, done, mappings), with_layer(entry, layer).but(
+        kinds=tuple(dict.fromkeys([*entry.kinds, *kinds])),
+        places=entry.places or first_few(list(dict.fromkeys(nodes[key.node].name for key in arrivals))),
+        held=tuple(held),
+        created=tuple(dict.fromkeys(created)),
+        taught=tuple(mapping.source for mapping in mappings if mapping not in known),
+        last_readings={s.assignment.key.row: s.last_readings for s in sound if s.last_readings},
+    )
+
+
+def _known(series: DailySeries) -> tuple[list[date], list[float]]:
+    known = np.isfinite(series.values)
+    return series.days[known].tolist(), series.values[known].tolist()
+
+
+def _ready(nodes: dict[str, Node], found: Assignment) -> Node:
+    """Its node, in the role that it is given, and with the unit of a quantity that goes by its name."""
+    assert found.node
+    node = nodes.get(found.node.id, found.node).but(role=found.node.role)
+    if found.measured in QUANTITIES or len(node.record(found.measured).raw) or found.series.is_blank:
+        return node
+    unit = measured_as(found.series, found.measured, found.unit).unit
+    return node.with_record(found.measured, node.record(found.measured).but(unit=unit))
+
+
+def _undecided(project: Project, key: Key, values: DailySeries, digest: str) -> DailySeries:
+    """A form that grows through the month brings its held and discarded values again, and they stay so."""
+    for entry in project.imports:
+        for held in entry.held:
+            if (held.node, held.quantity) == key and not (held.discarded and entry.digest == digest):
+                values = only(values, beside(values, held.waiting) != values.values)
+    return values
+
+
+def _remembering(project: Project, done: Delivered, answers: list[Mapping]) -> Project:
+    # A sheet that is left out has no series to carry that answer.
+    skip, mappings = Hint(direction="skip"), {mapping.source: mapping for mapping in project.mappings}
+    for sheet in (sheet for file in done.inbox.files for sheet in file.sheets if sheet.grid.family[1]):
+        source = Source(heading="", file=sheet.grid.family[0], sheet=sheet.grid.family[1])
+        if sheet.hint.direction == "skip":
+            mappings[source] = Mapping(source=source, node=None, hint=skip)
+        elif source in mappings and mappings[source].hint == skip:
+            del mappings[source]
+    return project.but(mappings=tuple((mappings | {answer.source: answer for answer in answers}).values()))
+
+
+def _notices(found: Problem) -> list[str]:
+    """What it says, apart from where: each word that was no number, or else the whole of it."""
+    if "text" in found.details:
+        return [f"{found.code}: {word}" for word in found.details["text"].split(", ")]
+    what = [value for name, value in found.details.items() if name not in (*PLACES, "count")]
+    return [f"{found.code}: {', '.join(what) or found.details.get('file', '')}"]
+
+
+def unseen(project: Project, problems: Sequence[Problem]) -> list[Problem]:
+    """Those that deserve a look, and whose like the user has not accepted before."""
+    seen = {notice for entry in project.imports for notice in entry.notices}
+    return [found for found in doubtful(problems) if not seen.issuperset(_notices(found))]
+
+
+def _changes(before: Project, project: Project) -> Iterator[Change]:
+    nodes = nodes_of(before)
+    for node in project.nodes:
+        for quantity, record in node.records.items():
+            key = Key.of(node, quantity)
+            old = key.record_in(nodes)
+            if new := record.corrections[len(old.corrections) :]:
+                shown, name = old.series, node.title(quantity)
+                yield from (Change(name, c.day, shown.on(c.day) or c.old, c.new or 0) for c in new)

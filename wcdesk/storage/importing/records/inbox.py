@@ -1,0 +1,104 @@
+"""The files to take: which are new, in which order they count, and what kind each sheet is."""
+
+import hashlib
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from wcdesk.model.mapping import NO_HINT
+from wcdesk.model.problem import Problem, Refusal
+from wcdesk.model.project import Project
+from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.files.loading import MAX_BYTES, files_in, load_grids
+from wcdesk.storage.importing.files.text import delimited_grid
+from wcdesk.storage.importing.records.kind import Answers, Sheet
+from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES, KINDS, recognised
+
+_CORRECTED = re.compile(
+    r"수정|정정|최종|보완|재(?:제출|송부|전송|발송)|[2-9]차|\(\d\)$"
+    r"|(?<![a-z])(?:correct(?:ed|ion)|revis(?:ed|ion)|rev|final|fixed|amended|updated|v[2-9])(?![a-z])",
+    re.IGNORECASE,
+)
+CORRECTION_LEAD = 86_400
+"""Seconds. Mail saves its attachments in any order, so a corrected file beats an original this much newer."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    digest: str
+    rank: float
+    sheets: list[Sheet]
+    in_folder: bool = False
+    """Nobody asked for it by name, so it is passed over if it cannot be read, and yields to a newer file."""
+
+
+@dataclass(frozen=True)
+class Inbox:
+    files: list[File]
+    """A later one corrects an earlier one."""
+    unread: list[Problem] = field(default_factory=list)
+    taken_before: int = 0
+
+
+def is_correction(name: str) -> bool:
+    return bool(_CORRECTED.search(PurePath(name).stem))
+
+
+def inbox_of(
+    project: Project, paths: Sequence[Path], expected: str = "", answers: Answers | None = None
+) -> Inbox:
+    """A named file is always taken. A folder's is not, if it has been taken or withdrawn before."""
+    known = {entry.digest for entry in project.imports}
+    files, unread, taken_before = [], [], 0
+    for path in sorted(paths, key=lambda path: path.is_file() and is_correction(path.name)):
+        for file in sorted(files_in(path), key=_rank):
+            with file.open("rb") as stream:
+                digest = _digest(file.name, stream.read(MAX_BYTES))
+            in_folder = file != path
+            if in_folder and digest in known:
+                taken_before += 1
+                continue
+            try:
+                sheets = [
+                    _sheet(project, grid, expected, answers or {}, in_folder) for grid in load_grids(file)
+                ]
+                files.append(File(file.name, digest, _rank(file), sheets, in_folder))
+            except Refusal as refused:
+                if not in_folder:
+                    raise
+                unread.append(refused.problem)
+    return Inbox(files, unread, taken_before)
+
+
+def pasted(project: Project, text: str) -> Inbox:
+    sheet = _sheet(project, delimited_grid(text, ""), "", {}, in_folder=False)
+    return Inbox([File("", _digest("", text.encode()), time.time(), [sheet])])
+
+
+def _digest(name: str, content: bytes) -> str:
+    """The name counts, since a form's month or plant may stand only there."""
+    digest = hashlib.blake2b(content, digest_size=12)
+    digest.update(name.encode(errors="replace"))
+    return digest.hexdigest()
+
+
+def _rank(file: Path) -> float:
+    return file.stat().st_mtime + (CORRECTION_LEAD if is_correction(file.name) else 0)
+
+
+def _sheet(project: Project, grid: Grid, expected: str, answers: Answers, in_folder: bool) -> Sheet:
+    mappings = [m for m in project.mappings if (m.source.file, m.source.sheet) == grid.family]
+    sheet = Sheet(grid, mappings[-1].hint if mappings else NO_HINT)
+    seen = recognised(project, sheet)
+    # Downloads of every sort are named "export", so a habit holds only for a sheet that looks alike.
+    habits = [
+        h for h in project.habits if (h.family, h.recognised) == (grid.family, seen) and h.kind in KIND_NAMES
+    ]
+    usual = habits[-1].kind if habits else seen or (DAILY if mappings else "")
+    related = expected in KINDS and seen in KINDS and KINDS[expected].tables is KINDS[seen].tables
+    kind = (usual or expected if in_folder or related else expected or usual) or DAILY
+    remembered = habits[-1].answers if habits and habits[-1].kind == kind else {}
+    return sheet.but(kind=kind, answers={**remembered, **(answers if kind == expected else {})})
