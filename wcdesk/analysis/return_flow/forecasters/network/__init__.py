@@ -1,0 +1,1 @@
+"""A network trained once on simulated plants, which reads a real plant's habits from its own record."""
