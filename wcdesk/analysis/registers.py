@@ -30,7 +30,9 @@ def daily_restart(seconds: Ints, values: Floats) -> int | None:
     """Of a day's total so far, the second of the day at which it has its last reading."""
     steps = np.diff(values)
     falls = np.flatnonzero(steps < 0)
-    if not 2 <= len(falls) < np.count_nonzero(steps > 0) / 2:
+    # A day's rain may rise only once, and then stands until midnight.
+    stands = len(falls) > 1 and (seconds[falls] % DAY == 0).all() and (steps[falls - 1] == 0).mean() >= 0.5
+    if not (stands or 2 <= len(falls) < np.count_nonzero(steps > 0) / 2):
         return None
     if np.median(values[falls + 1] / values[falls].clip(1e-9)) > 0.5:
         return None

@@ -5,9 +5,13 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from wcdesk.commands.read import command
 from wcdesk.model.problem import Refusal
+from wcdesk.storage.importing.cells.units import cubic_metres, unit_in
+from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.records.conversion import left_over, to_daily, to_step
 from wcdesk.storage.importing.records.naming import quantity_of
 
@@ -139,6 +143,39 @@ def test_a_download_of_rain_alone_has_only_the_wet_hours_or_days(series_in):
     for lines in (hours(hourly, 1, "143,대구,"), rows([day or None for day in daily], lead="143,대구,")):
         (rain,) = series_in("지점,지점명,일시,강수량(mm)", *(line for line in lines if line[-1] != ","))
         np.testing.assert_allclose(days_of(rain).window(date(2025, 1, 2), 19), daily[1:])
+
+
+def test_the_month_between_two_downloads_is_not_dry(series_in, tmp_path):
+    for month in (3, 5):
+        lines = (f"143,대구,2025-0{month}-{day},4" for day in (10, 11, 20))
+        series_in("지점,지점명,일시,일강수량(MM)", *lines, name=f"비 {month}월.csv")
+    days = days_of(*read_file(tmp_path).series)
+    assert [days.on(date(2025, month, 15)) for month in (3, 4, 5)] == [0, None, 0]
+
+
+def test_a_days_rain_so_far_is_not_added_up(series_in):
+    days = [[0] * 5 + [4] * 19, [0] * 24, [0] * 9 + [7] * 15, [0] * 24]
+    found = days_of(*series_in("일시,일강수량(mm)", *hours(np.ravel(days).tolist(), 1)))
+    assert found.values.tolist() == [4, 0, 7, 0]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.sampled_from([("MGD", 1e6 * GALLON), ("천㎥/일", 1000), ("L/s", 0.001), ("백 톤", 100), ("m³/h", 1)]),
+    st.sampled_from(["{}", "({})", "[{}]", "（{}）", "(단위: {})"]),
+    st.lists(
+        st.sampled_from(["방류량", "Flow,", "(반류수 포함)", "일평균", "Plant A", "1호기 /"]), max_size=4
+    ),
+    st.integers(0, 4),
+)
+def test_a_unit_is_found_among_any_words(unit, wrapped, words, at):
+    heading = " ".join([*words[:at], wrapped.format(unit[0]), *words[at:]])
+    assert cubic_metres(unit_in(heading)).volume == pytest.approx(unit[1])
+
+
+def test_a_weeks_volume_is_shared_among_its_days(series_in):
+    found = series_in("기간,방류량(㎥)", "2025-01-06~2025-01-12,70", "2025-01-13~2025-01-19,140")
+    assert days_of(*found).values.tolist() == [10] * 7 + [20] * 7
 
 
 def test_an_automatic_stations_blank_or_absent_row_is_unknown(series_in):

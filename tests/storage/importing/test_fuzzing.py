@@ -14,7 +14,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.grid import grid_of
 from wcdesk.storage.importing.cells.stamps import stamp_of
-from wcdesk.storage.importing.cells.words import quantity
+from wcdesk.storage.importing.cells.words import number_and_unit
 from wcdesk.storage.importing.files.loading import files_in
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.reading import read_file
@@ -146,4 +146,4 @@ def test_any_day_in_any_spelling(day, spelling):
 @settings(max_examples=200)
 @given(st.integers(-(10**12), 10**12))
 def test_any_grouped_number(cents):
-    assert quantity(f"{cents / 100:,.2f} 톤") == (cents / 100, "톤")
+    assert number_and_unit(f"{cents / 100:,.2f} 톤") == (cents / 100, "톤")

@@ -219,13 +219,13 @@ def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[
     for each, parts in readings.items():
         parts[~is_dated(clocked)] = np.reshape([stamp_of(cell, each) for cell in unread], (-1, 4))
 
-    def merit(candidate: DateOrder) -> tuple[int, int]:
+    def score(candidate: DateOrder) -> tuple[int, int]:
         parts = readings[candidate]
         return int((is_dated(parts) & ~np.isnat(times_of(parts))).sum()), even_steps(parts)[0]
 
-    best = max(orders, key=merit) if len(orders) > 1 else orders[0]
+    best = max(orders, key=score) if len(orders) > 1 else orders[0]
     # Year first, and month before day, are Korean custom. With the year last there is no custom to go by.
-    if len(orders) > 1 and best == "mdy" and merit("dmy") == merit("mdy"):
+    if len(orders) > 1 and best == "mdy" and score("dmy") == score("mdy"):
         differing = (readings["mdy"] != readings["dmy"]).any(axis=1) & (readings["mdy"][:, YEAR] != UNKNOWN)
         if differing.any():
             message = N_(

@@ -19,8 +19,8 @@ from wcdesk.storage.importing.cells.words import (
     laboratory_number,
     means_no_value,
     names_a_fault,
+    number_and_unit,
     plain,
-    quantity,
     text_of,
 )
 
@@ -145,7 +145,7 @@ def _read(cell: object) -> tuple[int, float]:
         return TEXT if cell.strip() else BLANK, math.nan
     if cell[4:5] == "-" and stamp_of(cell) != NO_STAMP:
         return STAMP, math.nan
-    number, unit = quantity(cell)
+    number, unit = number_and_unit(cell)
     if not math.isnan(number):
         return QUANTITY if unit else NUMBER, number
     if means_no_value(cell):
@@ -172,6 +172,6 @@ def _read_decimal_commas(cells: np.ndarray, kinds: np.ndarray, numbers: Floats) 
     if commas <= points or 10 * commas < thousands:
         return
     for index, text in texts.items():
-        number, unit = quantity(text.translate({ord(","): ".", ord("."): ","}))
+        number, unit = number_and_unit(text.translate({ord(","): ".", ord("."): ","}))
         if not math.isnan(number):
             kinds[index], numbers[index] = QUANTITY if unit else NUMBER, number

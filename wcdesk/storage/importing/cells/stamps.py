@@ -83,7 +83,7 @@ def clock_stamps(cells: Sequence[object]) -> Ints:
     """The parts of each `2024-01-31 09:05:30` among these, all at once: a long list has no two alike."""
     parts = np.full((len(cells), 4), UNKNOWN)
     at = np.flatnonzero([type(cell) is str and len(cell) in (16, 19) for cell in cells])
-    codes = np.array([cells[index] for index in at], "U19").view(np.int32).reshape(-1, 19).copy()
+    codes = np.array([cells[index] for index in at.tolist()], "U19").view(np.int32).reshape(-1, 19).copy()
     codes[codes[:, 16] == 0, 16:] = list(b":00")
     digits = np.delete(codes, [4, 7, 10, 13, 16], axis=1) - ord("0")
     century, year, month, day, hour, minute, second = (10 * digits[:, ::2] + digits[:, 1::2]).T

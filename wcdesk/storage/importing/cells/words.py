@@ -60,7 +60,7 @@ def bare(text: str) -> str:
     return re.sub(r"[(\[][^()\[\]]*[)\]]", "", folded(text))
 
 
-def quantity(text: str) -> tuple[float, str]:
+def number_and_unit(text: str) -> tuple[float, str]:
     """The number and unit in `1,234.5 ㎥`; NaN if it is anything else."""
     text = plain(text)
     if text.startswith("(") and text.endswith(")"):
@@ -79,8 +79,8 @@ def laboratory_number(text: str) -> float:
         return 0.0
     for wording, share in ((_BELOW, 0.5), (_ABOVE, 1.0)):
         if found := wording.fullmatch(word):
-            return share * quantity(found[1] or found[2])[0]
-    return quantity(text)[0]
+            return share * number_and_unit(found[1] or found[2])[0]
+    return number_and_unit(text)[0]
 
 
 def means_no_value(text: str) -> bool:

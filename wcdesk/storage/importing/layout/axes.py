@@ -10,15 +10,15 @@ from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import DAY_OF_YEAR, MINUTE, is_dated, is_regular, usual_parts
 from wcdesk.storage.importing.cells.grid import BLANK, STAMP, TEXT, Grid
 from wcdesk.storage.importing.cells.stamps import SECOND, UNKNOWN
-from wcdesk.storage.importing.layout.fields import Field, filled_down
+from wcdesk.storage.importing.layout.date_fields import DateField, filled_down
 
-_ASIDE = re.compile(r"준공|설치|건립|개시|등록|수정|데이터기준|최[고저대소다]")
+_SECONDARY_DATE = re.compile(r"준공|설치|건립|개시|등록|수정|데이터기준|최[고저대소다]")
 """Headings of dates that describe a row without being its time."""
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    anchor: Field
+    anchor: DateField
     columns: list[int]
     """All that hold its dates or repeat a part of them."""
     parts: Ints
@@ -36,27 +36,27 @@ class Axis:
         return is_regular(self.parts)
 
 
-class _Index:
+class _FieldIndex:
     """Finds the fields beside one another without comparing every pair of a long sheet."""
 
-    def __init__(self, fields: list[Field]) -> None:
+    def __init__(self, fields: list[DateField]) -> None:
         self.fields = fields
         self.tops = np.array([field.top for field in fields])
         self.bottoms = np.array([field.bottom for field in fields])
 
-    def beside(self, field: Field) -> list[Field]:
+    def beside(self, field: DateField) -> list[DateField]:
         shared = np.minimum(self.bottoms, field.bottom) - np.maximum(self.tops, field.top)
         return [self.fields[index] for index in np.flatnonzero(shared > 0) if self.fields[index] is not field]
 
 
-def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -> list[Axis]:
+def find_axes(grid: Grid, fields: list[DateField], chosen: tuple[int, int] | None) -> list[Axis]:
     """`chosen` is the cell of the first date, if the user has named it."""
 
-    def rank(field: Field) -> tuple[int, ...]:
+    def rank(field: DateField) -> tuple[int, ...]:
         given = chosen is not None and field.column == chosen[1]
         return (
             given,
-            not _ASIDE.search(field.heading),
+            not _SECONDARY_DATE.search(field.heading),
             not field.lone,
             not field.guessed,
             bool(field.known[:SECOND].any()),
@@ -65,24 +65,24 @@ def find_axes(grid: Grid, fields: list[Field], chosen: tuple[int, int] | None) -
             -field.column,
         )
 
-    index = _Index(fields)
-    axes: dict[Field, Axis] = {}
-    used: set[Field] = set()
+    index = _FieldIndex(fields)
+    axes: dict[DateField, Axis] = {}
+    used: set[DateField] = set()
     for anchor in sorted(fields, key=rank, reverse=True):
         if anchor in used or anchor.named == MINUTE or not _has_figures(grid, anchor):
             continue
         beside = index.beside(anchor)
         rivals = [axes[field] for field in beside if field in axes]
         axis, members = _joined(grid, anchor, [field for field in beside if field not in used])
-        if _ASIDE.search(anchor.heading) and not axis.regular and not rank(anchor)[0]:
+        if _SECONDARY_DATE.search(anchor.heading) and not axis.regular and not rank(anchor)[0]:
             continue
-        if axis.dated.any() and all(_apart(grid, axis, rival) for rival in rivals):
+        if axis.dated.any() and all(_is_separate_table(grid, axis, rival) for rival in rivals):
             axes[anchor] = axis
             used.update(members)
     return sorted(axes.values(), key=lambda axis: (axis.anchor.top, axis.anchor.column))
 
 
-def _has_figures(grid: Grid, field: Field) -> bool:
+def _has_figures(grid: Grid, field: DateField) -> bool:
     """False for a date in a title. The only date under a date heading may well have blanks beside it."""
     rows = field.top + np.flatnonzero(is_dated(field.parts))
     if field.named is not None or len(rows) > 2:
@@ -90,14 +90,14 @@ def _has_figures(grid: Grid, field: Field) -> bool:
     return np.isfinite(grid.numbers[rows]).sum() > np.isfinite(grid.numbers[rows, field.column]).sum()
 
 
-def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[Field]]:
+def _joined(grid: Grid, anchor: DateField, others: list[DateField]) -> tuple[Axis, list[DateField]]:
     rows = slice(anchor.top, anchor.bottom)
-    members, extras = [anchor], list[Field]()
+    members, extras = [anchor], list[DateField]()
     known = anchor.known.copy()
     for field in sorted(others, key=lambda field: abs(field.column - anchor.column)):
         nearest = min((f.column for f in members + extras), key=lambda column: abs(column - field.column))
         between = slice(min(nearest, field.column) + 1, max(nearest, field.column))
-        if abs(nearest - field.column) > 12 or field.guessed or _ASIDE.search(field.heading):
+        if abs(nearest - field.column) > 12 or field.guessed or _SECONDARY_DATE.search(field.heading):
             continue
         if not grid.kinds[max(anchor.top - 3, 0) : anchor.bottom, between].any(axis=0).all():
             continue
@@ -126,7 +126,7 @@ def _joined(grid: Grid, anchor: Field, others: list[Field]) -> tuple[Axis, list[
     ), members + extras
 
 
-def _parts(grid: Grid, anchor: Field, members: list[Field], finest: Field) -> Ints:
+def _parts(grid: Grid, anchor: DateField, members: list[DateField], finest: DateField) -> Ints:
     rows = slice(anchor.top, anchor.bottom)
     parts = np.full_like(anchor.parts, UNKNOWN)
     complete = np.ones(len(parts), bool)
@@ -159,7 +159,7 @@ def gap_before(grid: Grid, left: Axis, right: Axis) -> int | None:
     return first + int(empty[-1]) if empty.size else None
 
 
-def _apart(grid: Grid, axis: Axis, rival: Axis) -> bool:
+def _is_separate_table(grid: Grid, axis: Axis, rival: Axis) -> bool:
     """Whether `axis` starts a table of its own, or is only a column of dates in its rival's table."""
     left, right = sorted((axis, rival), key=lambda each: each.columns[0])
     if right.columns[0] - left.columns[-1] < 2 or grid.across:

@@ -10,7 +10,7 @@ from wcdesk.model.problem import Problem
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.dates import WHOLE, part_named, step_of
 from wcdesk.storage.importing.cells.grid import BLANK, FAULT, QUANTITY, STAMP
-from wcdesk.storage.importing.cells.words import bare, is_summary, quantity
+from wcdesk.storage.importing.cells.words import bare, is_summary, number_and_unit
 from wcdesk.storage.importing.layout import weather_service
 from wcdesk.storage.importing.layout.headings import (
     FACILITY,
@@ -22,7 +22,7 @@ from wcdesk.storage.importing.layout.headings import (
 from wcdesk.storage.importing.layout.keys import find_keys
 from wcdesk.storage.importing.layout.skips import overlong_rows, skipped, summary_rows, unreadable_cells
 from wcdesk.storage.importing.layout.tables import Layout
-from wcdesk.storage.importing.layout.timing import strays, timing_of
+from wcdesk.storage.importing.layout.timing import stray_dates, timing_of
 
 _REMARKS = re.compile(r"비고.*|특이사항|메모|요일|날씨|remarks?|notes?|comments?|weekday")
 _NO_READING = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?|-?3276[78]|65535|-?214748364[78]|4294967295")
@@ -51,7 +51,7 @@ class Extraction:
 
     def _dated_rows(self) -> tuple[Ints, np.ndarray]:
         grid, layout, rows, axis = self.grid, self.layout, self.layout.rows, self.layout.axis
-        stray = strays(self.timing.times.ravel()).reshape(self.timing.times.shape)
+        stray = stray_dates(self.timing.times.ravel()).reshape(self.timing.times.shape)
         times = np.where(stray, np.datetime64("NaT"), self.timing.times)
         overlong, problems = overlong_rows(grid, layout.lines, rows)
         self.problems += problems
@@ -135,7 +135,7 @@ class Extraction:
         """With the unit that is written in the cells themselves, if any."""
         grid, rows = self.grid, self.rows
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
-        if (kinds >= FAULT).any():
+        if ((kinds == FAULT) | (kinds >= STAMP)).any():
             if self.is_laboratory(column):
                 values = grid.laboratory_numbers(rows, column)
             self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
@@ -144,7 +144,7 @@ class Extraction:
             values[coded] = np.nan
         unit = ""
         if (marked := np.flatnonzero(kinds == QUANTITY)).size:
-            units = [quantity(text)[1] for text in grid.texts(rows[marked], column)]
+            units = [number_and_unit(text)[1] for text in grid.texts(rows[marked], column)]
             unit = max(dict.fromkeys(units), key=units.count)
             odd = marked[[bare(each) != bare(unit) for each in units]]
             self.report(

@@ -10,7 +10,7 @@ from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.dates import times_of
 from wcdesk.storage.importing.cells.grid import TEXT, Grid
 from wcdesk.storage.importing.cells.stamps import SECOND
-from wcdesk.storage.importing.layout.fields import filled_down
+from wcdesk.storage.importing.layout.date_fields import filled_down
 from wcdesk.storage.importing.layout.headings import is_facility, is_identifier
 
 

@@ -77,7 +77,7 @@ def period_of(grid: Grid, titles: Sequence[str], typed: str, finest: int) -> tup
 def _is_past_new_year(grid: Grid) -> bool:
     """Whether the sheet is January's or later in a workbook whose months run on from the year before."""
     months = np.array([next(iter(mentioned(tab)), Stamp()).month for tab in grid.tabs], int)
-    return grid.sheet in grid.tabs and bool(rolled(months, 12)[grid.tabs.index(grid.sheet)] > 0)
+    return grid.sheet in grid.tabs and bool(wraparounds(months, 12)[grid.tabs.index(grid.sheet)] > 0)
 
 
 def _numbered(name: str, finest: int) -> list[Stamp]:
@@ -112,7 +112,7 @@ def dated_by_title(grid: Grid, typed: str) -> Grid | None:
     return replace(grid, cells=dated.cells, kinds=dated.kinds, numbers=dated.numbers, widths=None)
 
 
-def rolled(values: Ints, length: int) -> Ints:
+def wraparounds(values: Ints, length: int) -> Ints:
     """How often months or days have started again, for a fiscal year or a month that opens on the 26th.
 
     It is 0 for the first part, unless that is only a carry-over before the longer one.

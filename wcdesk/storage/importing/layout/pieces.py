@@ -63,7 +63,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             name = heading_of([heading, *names] if grid.across else [*names, heading])
             if owner and bare(heading) in JUST_VALUES:
                 name = owner
-            when, what = _once_each(
+            when, what = _deduplicated(
                 table,
                 name or title,
                 table.is_laboratory(columns[0]),
@@ -129,7 +129,7 @@ def _groups(table: Extraction) -> list[tuple[list[str], Ints]]:
     return [([column[places[0]] for column in texts if column[places[0]]], places) for places in members]
 
 
-def _once_each(
+def _deduplicated(
     table: Extraction, name: str, samples: bool, times: np.ndarray, values: Floats, rows: Ints
 ) -> tuple[np.ndarray, Floats]:
     """Nothing, if so many dates repeat with other values that this is not one series."""

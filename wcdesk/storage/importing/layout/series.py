@@ -68,7 +68,13 @@ class Series:
 
     def then(self, later: "Series") -> "Series":
         times, values = latest(np.r_[self.times, later.times], np.r_[self.values, later.values])
-        return replace(later, times=times, values=values, ending=self.ending or later.ending, pieces=())
+        return replace(
+            later,
+            times=times,
+            values=values,
+            ending=self.ending or later.ending,
+            pieces=(*(self.pieces or [self]), *(later.pieces or [later])),
+        )
 
 
 def latest(times: np.ndarray, values: Floats) -> tuple[np.ndarray, Floats]:

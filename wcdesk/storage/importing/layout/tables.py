@@ -20,7 +20,7 @@ from wcdesk.storage.importing.cells.grid import NUMBER, TEXT, Grid
 from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR, mentioned, undated
 from wcdesk.storage.importing.cells.words import is_summary
 from wcdesk.storage.importing.layout.axes import Axis, find_axes, gap_before
-from wcdesk.storage.importing.layout.fields import find_fields, is_counter, worded_dates
+from wcdesk.storage.importing.layout.date_fields import find_fields, is_counter, worded_dates
 from wcdesk.storage.importing.layout.headings import heading_cells, heading_rows, is_corner, labels_of
 
 
@@ -50,23 +50,23 @@ class Layout:
         return bool((self.column_parts != UNKNOWN).any())
 
     @property
-    def merit(self) -> float:
+    def score(self) -> float:
         """The figures that it gives a date, discounted if the dates are doubtful."""
         figures = np.isfinite(self.grid.numbers[self.rows[self.axis.dated, None], list(self.labels)]).sum()
         anchor = self.axis.anchor
-        doubts = anchor.worded + (
+        penalties = anchor.worded + (
             0 if self.crossed else anchor.guessed + (not self.axis.regular) + (anchor.steps[1] < 2)
         )
-        return float(figures * 0.45**doubts)
+        return float(figures * 0.45**penalties)
 
 
 def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
     down = [] if hint.direction == "across" else _layouts(grid, hint)
-    merit = sum(layout.merit for layout in down)
+    score = sum(layout.score for layout in down)
     dates = sum(
         np.count_nonzero(grid.kinds[each.rows[:, None], each.axis.columns] == NUMBER) for each in down
     )
-    if hint.direction == "down" or 2 * merit > np.count_nonzero(grid.kinds == NUMBER) - dates:
+    if hint.direction == "down" or 2 * score > np.count_nonzero(grid.kinds == NUMBER) - dates:
         return down
     try:
         across = _turned_layouts(grid, hint)
@@ -74,7 +74,7 @@ def find_layouts(grid: Grid, hint: Hint) -> list[Layout]:
         if any(not layout.axis.anchor.guessed for layout in down):
             return down
         raise
-    return across if not down or sum(layout.merit for layout in across) > merit else down
+    return across if not down or sum(layout.score for layout in across) > score else down
 
 
 def _turned_layouts(grid: Grid, hint: Hint) -> list[Layout]:

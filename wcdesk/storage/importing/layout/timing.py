@@ -10,7 +10,7 @@ from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import LEAP_NEW_YEAR, is_dated, times_of, usual_parts
 from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR
-from wcdesk.storage.importing.layout.periods import period_of, rolled
+from wcdesk.storage.importing.layout.periods import period_of, wraparounds
 from wcdesk.storage.importing.layout.tables import Layout
 
 NO_DATES = N_(
@@ -54,10 +54,10 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
             raise refusal("no-period", message, **place)
         for parts in (rows, columns):
             if usual_parts(parts)[MONTH] and YEAR in missing:
-                parts[:, YEAR] = period.year + rolled(parts[:, MONTH], 12)
+                parts[:, YEAR] = period.year + wraparounds(parts[:, MONTH], 12)
                 missing.remove(YEAR)
         if missing == [YEAR, MONTH]:
-            turns = rolled(rows[:, DAY], 31)
+            turns = wraparounds(rows[:, DAY], 31)
         if DAY in missing:
             _run_past_midnight(rows[:, SECOND])
         rows[:, missing] = [period[part] for part in missing]
@@ -113,7 +113,7 @@ def without_drift(times: np.ndarray) -> np.ndarray:
     return times
 
 
-def strays(times: np.ndarray) -> Bools:
+def stray_dates(times: np.ndarray) -> Bools:
     """Mistyped dates: a few that lie years from all the rest, or a year away and out of order."""
     years = times.astype("datetime64[Y]").astype(int) + 1970
     stray = ~np.isnat(times) & ((years <= 1900) | (years >= 2100))
@@ -124,12 +124,12 @@ def strays(times: np.ndarray) -> Bools:
     breaks = np.flatnonzero(gaps > max(0.8 * _YEAR, 30 * np.median(gaps)))
     if not breaks.size:
         return stray
-    islands = np.split(distinct, breaks + 1)
-    few = [len(island) <= max(1, len(distinct) // 200) for island in islands]
-    mainland = np.concatenate(
-        [island for island, small in zip(islands, few, strict=True) if not small] or [distinct]
+    clusters = np.split(distinct, breaks + 1)
+    few = [len(cluster) <= max(1, len(distinct) // 200) for cluster in clusters]
+    main = np.concatenate(
+        [cluster for cluster, small in zip(clusters, few, strict=True) if not small] or [distinct]
     )
-    away = np.maximum(mainland[0] - times, times - mainland[-1]).astype(int)
+    away = np.maximum(main[0] - times, times - main[-1]).astype(int)
     inner = np.flatnonzero((away <= 0) & ~np.isnat(times))
     amid = (np.arange(len(times)) > inner[0]) & (np.arange(len(times)) < inner[-1])
     return stray | (~np.isnat(times) & ((away > 5 * _YEAR) | ((away > 0) & amid)))

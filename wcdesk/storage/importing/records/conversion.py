@@ -36,7 +36,10 @@ def guess_measure(series: Series, quantity: str, unit: str | None = None) -> Mea
     seconds, values, flow = series.times[known].astype(int), series.values[known], cubic_metres(unit)
     # Operators also call a day's total 적산, so the word alone is not enough.
     rising = np.count_nonzero(np.diff(values) < 0) <= 0.1 * len(values)
-    if rising and re.search(r"적산|누적|누계|지침|검침값|cumul|totali[sz]er|counter|register", name):
+    so_far = series.within_a_day and re.search("일강수|금일", name) and np.any(np.diff(values) > 0)
+    if rising and (
+        so_far or re.search(r"적산|누적|누계|지침|검침값|cumul|totali[sz]er|counter|register", name)
+    ):
         return "counter"
     per_time = (flow and flow.seconds) or re.fullmatch(r"[km]?w|mm/hr?", folded(unit))
     if (series.within_a_day or not per_time) and is_register(seconds, values):
@@ -82,16 +85,20 @@ def _with_zeros(series: Series, measured: Quantity) -> Series:
     if not (series.omits_dry_rows or _omits_zeros(series, measured)):
         return series
     times, values, interval = series.times, series.values.copy(), HOUR if series.within_a_day else DAY
-    if series.omits_dry_rows:
-        first, last = times[[0, -1]].astype(int)
-        if interval == HOUR and 2 * len(times) * HOUR < last - first:
-            first, last = (first - 1) // DAY * DAY + HOUR, -(-last // DAY) * DAY
-        every = np.arange(first, last + 1, interval).astype(times.dtype)
+    if series.omits_dry_rows:  # Within each download, since the time between two was not asked for.
+        every = np.concatenate([_all_times(piece.times, interval) for piece in series.pieces or [series]])
         times, values = latest(np.r_[every, times], np.r_[np.full(len(every), np.nan), values])
     for start, end in spans(np.isnan(values)):
         if (end - start) * interval <= MAX_DRY_DAYS * DAY:
             values[start:end] = 0
     return replace(series, times=times, values=values)
+
+
+def _all_times(times: np.ndarray, interval: int) -> np.ndarray:
+    first, last = times[[0, -1]].astype(int)
+    if interval == HOUR and 2 * len(times) * HOUR < last - first:  # Only wet hours, of whole days.
+        first, last = (first - 1) // DAY * DAY + HOUR, -(-last // DAY) * DAY
+    return np.arange(first, last + 1, interval).astype(times.dtype)
 
 
 def to_step(

@@ -35,6 +35,8 @@ _GENERIC_WORDS = re.compile(
 )
 """Words that say what is measured, or what sort of document this is, and not where."""
 _GENERIC_ENDING = re.compile(rf"(?:(?<=\w\w)|(?<=\d))(?:{_GENERIC})(?:{_GENERIC})*$", re.IGNORECASE)
+_MAX_WORD = 20
+"""Letters that are tried against those patterns, which backtrack."""
 _PLANTS_OWN = re.compile(r"처리장|처리시설|정수장|[월일주]보|wwtp", re.IGNORECASE)
 _PART = re.compile(r"#?\d+ ?(?:호기?|계열|단계|지|차|번)|[A-Z] ?계열")
 
@@ -166,7 +168,11 @@ def _is_plain_flow(heading: str) -> bool:
 @lru_cache(maxsize=4096)
 def _place_in(text: str) -> str:
     words = re.findall(r"(?:[^\W_]|(?<=\w)[-.·#](?=\w)|#)+", without_unit(text[:100]))
-    kept = [_GENERIC_ENDING.sub("", word) for word in words if not _is_generic(word)]
+    kept = [
+        word[:-_MAX_WORD] + _GENERIC_ENDING.sub("", word[-_MAX_WORD:])
+        for word in words
+        if not _is_generic(word)
+    ]
     if len(kept) > 1 and re.fullmatch(r"\w\w+[시군]", kept[0]):
         del kept[0]  # The county, before the plant.
     if kept and words[-1].isdecimal():
@@ -175,6 +181,6 @@ def _place_in(text: str) -> str:
 
 
 def _is_generic(word: str) -> bool:
-    return len(word) < 40 and bool(
+    return len(word) <= _MAX_WORD and bool(
         _GENERIC_WORDS.fullmatch(word) or (len(word) > 1 and is_unit(word) and word[0] != "M")
     )

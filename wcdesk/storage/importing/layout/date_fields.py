@@ -28,7 +28,7 @@ _BESIDE = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class DateField:
     column: int
     top: int
     """The row of the first date."""
@@ -82,18 +82,18 @@ def worded_dates(texts: list[str]) -> Ints | None:
     return np.array(stamps) if enough else None
 
 
-def find_fields(grid: Grid, hint: Hint) -> list[Field]:
+def find_fields(grid: Grid, hint: Hint) -> list[DateField]:
     corners = np.zeros(grid.kinds.shape, bool)
     texts = grid.kinds == TEXT
     corners[texts] = list(map(cache(lambda cell: is_corner(text_of(cell))), grid.cells[texts]))
     # Headings stand near the top of a sheet, which is the left of a turned one.
     columns = range(min(grid.kinds.shape[1], 200 if grid.across else 10**6))
-    fields: list[Field] = []
+    fields: list[DateField] = []
     tried = 0
     for column in columns:
         marked = corners[:, column].any() or (grid.kinds[:, column] == STAMP).any()
         given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
-        found: list[Field] = []
+        found: list[DateField] = []
         if marked or given is not None or _may_be_dates(grid.numbers[:, column]):
             found, tried = list(_fields_in(grid, column, corners[:, column], hint, given)), tried + 1
         fields += found or (_worded_field(grid, column) if grid.across and column < 20 else [])
@@ -102,14 +102,14 @@ def find_fields(grid: Grid, hint: Hint) -> list[Field]:
     return fields
 
 
-def _worded_field(grid: Grid, column: int) -> list[Field]:
+def _worded_field(grid: Grid, column: int) -> list[DateField]:
     rows = np.flatnonzero(grid.kinds[:, column] == TEXT)
     if not 2 < len(rows) < 5000 or (found := worded_dates(grid.texts(rows, column))) is None:
         return []
     parts = no_parts(len(grid.kinds))
     parts[rows] = found
     top = int(is_dated(parts).argmax())
-    return [Field(column, top, parts[top:], "", None, counter=False, worded=True)]
+    return [DateField(column, top, parts[top:], "", None, counter=False, worded=True)]
 
 
 def _counts_up(numbers: Floats, low: float, high: float) -> bool:
@@ -137,7 +137,7 @@ def _may_be_dates(numbers: Floats) -> bool:
     return bool(close) and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
 
 
-def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[Field]:
+def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[DateField]:
     rows = np.arange(len(corners))
     heads = filled_down(corners)
     names = {
@@ -177,7 +177,7 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
                 stretch = read_dates(grid, rows[start:end], column, MONTH, hint.order)
             elif counter or _counts_up(numbers, 30_000, 60_000):
                 stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
-            elif not _convincing(
+            elif not _look_like_dates(
                 _completed(stretch), numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
             ):
                 continue
@@ -187,7 +187,7 @@ def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int |
         if (dated := is_dated(stretch)).any():
             top = int(dated.argmax())
             serial = named is None and _counts_up(numbers, 30_000, 60_000)
-            yield Field(column, start + top, stretch[top:], bare(heading), named, counter or serial)
+            yield DateField(column, start + top, stretch[top:], bare(heading), named, counter or serial)
 
 
 def _follows_years(grid: Grid, rows: slice, column: int) -> bool:
@@ -214,7 +214,7 @@ def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
     return heading
 
 
-def _convincing(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
+def _look_like_dates(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
     """Whether figures under no date heading are dates, and not flows that happen to be near 2,000."""
     # Yearbooks put a few years before the months, so not every figure need be of the usual precision.
     years = np.count_nonzero(
