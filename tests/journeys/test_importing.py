@@ -55,11 +55,11 @@ def test_answers_are_given_once_and_changes_are_shown(desk, tmp_path):
     desk.select(dialog.series_form.widgets["unit"], "1000㎥/d")
     desk.click("Import", dialog)
     assert points(desk)["가람"].raw.on(date(2024, 1, 3)) == 1003
-    assert points(desk)["<b>펌프</b>"].raw.on(date(2024, 1, 1)) == 2100
+    assert points(desk)["가람 <b>펌프</b>"].raw.on(date(2024, 1, 1)) == 2100
 
     desk.drop(report(tmp_path, 2))
     assert dialog_of(desk) is None
-    assert points(desk)["<b>펌프</b>"].raw.on(date(2024, 2, 1)) == 2100
+    assert points(desk)["가람 <b>펌프</b>"].raw.on(date(2024, 2, 1)) == 2100
 
     desk.drop(report(tmp_path, 2, changed=50, days=29))
     dialog = dialog_of(desk)

@@ -73,7 +73,7 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     north, south = desk.session.issued[1].plants
     assert (north.days[0].lead, south.days[0].lead, north.days[0].day) == (1, 4, south.days[0].day)
     assert "Reported late, so forecast from further back: South" in reprint(2, "second.pdf")
-    assert ("North", -1) in [(row[0], row[2]) for row in page.flags.table.rows]
+    assert any(row[0] == "North" and ": -1 " in row[1] for row in page.questions.table.table.rows)
     assert history(page)[1][4] == "3"
     assert [row[-1] for row in page.forecast.blocks[-1].rows] == [
         3,
@@ -91,12 +91,12 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     forecast = np.array([day.value for day in desk.session.issued[0].total])
     actual = records.iloc[KNOWN : KNOWN + 7, 1:3].sum(axis=1).to_numpy()
     assert history(page)[2][4:6] == ["7", f"{100 * abs(forecast - actual).sum() / actual.sum():.1f}"]
-    values = [row[2] for row in page.flags.table.rows]
-    assert -7 in values and -1 not in values
+    texts = [row[1] for row in page.questions.table.table.rows]
+    assert ": -1 " not in "".join(texts)
     page.tabs.setCurrentIndex(1)
-    page.flags.select_row(values.index(-7))
+    page.questions.table.select_row(next(at for at, text in enumerate(texts) if ": -7 " in text))
     desk.click("Replace by an estimate")
-    assert -7 not in [row[2] for row in page.flags.table.rows] and not desk.session.stale
+    assert not any(": -7 " in row[1] for row in page.questions.table.table.rows) and not desk.session.stale
 
     # Whatever becomes of the project, and after saving and opening it, the first report is as signed.
     project = desk.session.project

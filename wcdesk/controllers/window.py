@@ -198,6 +198,7 @@ class WindowController(QObject):
                 None,
                 action(_("Import files…"), partial(self.import_paths, []), "Ctrl+I"),
                 action(_("Paste a table from Excel"), lambda: self._importer().paste(), "Ctrl+V"),
+                action(_("Import history…"), self._show_import_history),
                 action(_("Save a blank template…"), lambda: self._importer().save_template()),
                 None,
                 action(_("Print the report…"), partial(self.show_page, "report"), "Ctrl+P"),
@@ -283,6 +284,11 @@ class WindowController(QObject):
     def _imported(self) -> None:
         if self.page_name == "start":
             self.show_page("system")
+
+    def _show_import_history(self) -> None:
+        from wcdesk.controllers.import_history import ImportHistory
+
+        ImportHistory(self.session, self.view)
 
     def _edit_settings(self) -> None:
         from wcdesk.controllers.settings import edit_settings

@@ -62,3 +62,19 @@ class ImportDialog(QDialog):
         self.summary.setText(text)
         self.summary.setProperty("kind", "conclusion" if sound else "warning")
         self.summary.style().polish(self.summary)
+
+
+class HistoryDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Import history"))
+        self.table = TableView()
+        self.withdraw_button = button(_("Withdraw the selected imports"))
+        self.withdraw_button.setAutoDefault(False)
+        note = _("Withdrawing takes a file's values out, as if it had never come. Undo brings them back.")
+        foot = row(label(note, "note"), self.withdraw_button, button(_("Close"), self.accept))
+        foot.setStretch(0, 1)
+        whole = column(self.table, foot)
+        whole.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(whole)
+        self.resize(parent.window().size() * 0.85)

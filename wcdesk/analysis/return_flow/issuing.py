@@ -11,7 +11,7 @@ from wcdesk.analysis.return_flow.measured import scored
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS
@@ -97,19 +97,6 @@ def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]
     ranked = sorted(issued, key=lambda issue: issue.number is not None)
     latest = {issue.as_of: issue for issue in ranked if before is None or issue.as_of < before}
     return [latest[as_of] for as_of in sorted(latest)]
-
-
-def new_flags(file: ProjectFile, current: NodeResults) -> list[tuple[Node, Flag]]:
-    """Those raised since the previous period's forecast; before any, those of the recent days."""
-    as_of = file.project.as_of or date.max
-    earlier, flags = standing(file.issued, as_of), open_flags(current)
-
-    def is_new(node: Node, flag: Flag) -> bool:
-        if earlier:
-            return flag.day not in earlier[-1].flagged.get(node.id, ())
-        return flag.day > after(as_of, -RECENT_DAYS)
-
-    return [(n, flag) for n in file.project.nodes for flag in flags.get(n.id, ()) if is_new(n, flag)]
 
 
 def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:

@@ -4,21 +4,20 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from wcdesk.analysis.return_flow.quality.doubts import decided
 from wcdesk.controllers.importing import ImportController
 from wcdesk.controllers.pages.prepared import PreparedController
+from wcdesk.controllers.pages.questions import QuestionsController
 from wcdesk.controllers.pages.rain import RainEntry
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
-from wcdesk.model.node import CorrectionKind
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import fingerprint
 from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.return_flow.issued import scores_table
-from wcdesk.reports.return_flow.weekly import Week, flag_table, week
+from wcdesk.reports.return_flow.weekly import Week, week
 from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
 from wcdesk.views.widgets import commit_typing
@@ -33,6 +32,7 @@ class WeeklyController(PreparedController[Week]):
         super().__init__(session, view)
         self.printout = printout = Printout(session, view)
         self.importer = ImportController(session, view)
+        self.questions = QuestionsController(session, view.questions)
         self._week: Week | None = None
         self._paths: list[Path] = []
         self.importer.imported.connect(self._forecast)
@@ -45,16 +45,11 @@ class WeeklyController(PreparedController[Week]):
         view.compare_button.clicked.connect(lambda: session.run_study())
         self.rain.mistaken.connect(self.invalidate)
         view.report_button.clicked.connect(lambda: session.page_wanted.emit("report"))
-        view.flags.row_selected.connect(self._enable)
-        view.flags.row_activated.connect(self._see_flag)
-        view.chart_button.clicked.connect(self._see_flag)
-        for kind, button in view.flag_buttons.items():
-            button.clicked.connect(lambda checked=False, kind=kind: self._decide(kind))
         view.history.row_selected.connect(self._show_scores)
         view.reprint_button.clicked.connect(lambda: printout.print(self._issue))
         for suffix, button in view.copy_buttons.items():
             button.clicked.connect(lambda checked=False, suffix=suffix: printout.save(suffix, self._issue))
-        view.show_flag_count(0)
+        view.show_question_count(0)
         self._recall_folder()
 
     def drop(self, paths: list[Path]) -> None:
@@ -91,8 +86,8 @@ class WeeklyController(PreparedController[Week]):
         if content is not None and content is not self._week:
             self._week = content
             view.forecast.show_blocks(content.outlook)
-            view.flags.show_table(flag_table(content.flags))
-            view.show_flag_count(len(content.flags))
+            self.questions.show(content.questions)
+            view.show_question_count(len(content.questions))
             view.history.show_table(content.history)
             view.history.selectRow(0)
             self._show_scores()
@@ -137,8 +132,6 @@ class WeeklyController(PreparedController[Week]):
         view, session = self.view, self.session
         for button in (view.go_button, view.compare_button):
             button.setEnabled(bool(session.project.included("discharge")) and not session.computing.busy)
-        for button in (*view.flag_buttons.values(), view.chart_button):
-            button.setEnabled(bool(view.flags.selected_rows()))
         for button in (view.reprint_button, *view.copy_buttons.values()):
             button.setEnabled(self._issue is not None)
 
@@ -154,17 +147,3 @@ class WeeklyController(PreparedController[Week]):
         table = scores_table(issue, self._week.scorer) if issue and self._week else Table("", [], [])
         self.view.scores.show_table(table)
         self._enable()
-
-    def _decide(self, kind: CorrectionKind) -> None:
-        assert self._week is not None
-        project = self.session.project
-        for row in self.view.flags.selected_rows():
-            flagged, flag = self._week.flags[row]
-            project = project.with_node(decided(project.node(flagged.id), flagged.role, [flag.day], kind))
-        self.session.edit(_("Review flags"), project)
-        self.session.run_study(weekly=True)
-
-    def _see_flag(self) -> None:
-        if self._week and (rows := self.view.flags.selected_rows()):
-            self.session.pick(self._week.flags[rows[0]][0].id)
-            self.session.page_wanted.emit("quality")

@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from wcdesk.analysis.return_flow.issuing import Scorer, new_flags
+from wcdesk.analysis.return_flow.issuing import Scorer
 from wcdesk.analysis.return_flow.study import comparison_due
 from wcdesk.model.language import _
-from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.studies.quality import OUTCOME_NAMES, RULE_NAMES, Flag
-from wcdesk.reports.document.blocks import Block, Cell, Column, Table, Text
+from wcdesk.reports.document.blocks import Block, Table, Text
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.conclusions import forecast_conclusion
 from wcdesk.reports.return_flow.forecast import fan_chart
 from wcdesk.reports.return_flow.issued import history_table
+from wcdesk.reports.return_flow.questions import Question, is_pressing, open_questions
 from wcdesk.reports.return_flow.reasons import rain_sentence
 from wcdesk.reports.return_flow.signed_page import outlook_tables, state_table, summary
 from wcdesk.reports.return_flow.words import observed_rain_warning
@@ -23,25 +22,10 @@ class Week:
     conclusion: str
     warnings: list[str]
     outlook: list[Block]
-    flags: list[tuple[Node, Flag]]
+    questions: list[Question]
     history: Table
     scorer: Scorer
     comparison_due: bool
-
-
-def flag_table(flags: list[tuple[Node, Flag]]) -> Table:
-    columns = [
-        Column(name)
-        for name in (_("Point"), _("Date"), _("Value"), _("Unit"), _("Why it was flagged"), _("Status"))
-    ]
-    rows: list[list[Cell]] = [
-        [
-            *(node.name, flag.day, flag.value, _(node.quantity.unit)),
-            *(", ".join(_(RULE_NAMES[rule]) for rule in flag.rules), _(OUTCOME_NAMES[flag.outcome])),
-        ]
-        for node, flag in flags
-    ]
-    return Table("", columns, rows)
 
 
 def _outlook(briefing: Briefing) -> list[Block]:
@@ -59,18 +43,18 @@ def _outlook(briefing: Briefing) -> list[Block]:
 
 def week(file: ProjectFile) -> Week:
     briefing = Briefing(file)
-    flags, due = new_flags(file, briefing.results), comparison_due(briefing.results)
+    questions, due = open_questions(file.project, file.results.nodes), comparison_due(briefing.results)
     # A stale forecast has its own banner on the page.
     warnings = briefing.warnings() if briefing.forecast else []
-    if flags:
-        warnings.append(_("Values to check before signing: {count}. See “New flags”.", count=len(flags)))
+    if count := sum(is_pressing(file.project, found.last_day) for found in questions):
+        warnings.append(_("To check before signing: {count}. See “Open questions”.", count=count))
     if due:
         warnings.append(_("A full model comparison is due. Press “Run the full comparison”."))
     return Week(
         forecast_conclusion(briefing.forecast) if briefing.forecast else "",
         warnings,
         _outlook(briefing),
-        flags,
+        questions,
         history_table(file.issued, briefing.scorer),
         briefing.scorer,
         due,

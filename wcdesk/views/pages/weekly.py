@@ -1,10 +1,11 @@
-"""The week's routine on one page: files in, one button, the new flags, the forecast and the record."""
+"""The week's routine on one page: files in, one button, the open questions, the forecast and the record."""
 
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from wcdesk.model.language import _
 from wcdesk.views.document import DocumentView, label
 from wcdesk.views.pages.page import Page
+from wcdesk.views.pages.questions import QuestionList
 from wcdesk.views.table import TableView
 from wcdesk.views.widgets import button, column, panel, row, side_panel
 
@@ -33,34 +34,21 @@ class WeeklyPage(Page):
         self.rain_panel = side_panel(
             column(label(_("Rain outlook"), "subheading"), hint, rain_entry, None, spacing=4), 210
         )
-        self.flags = TableView()
-        self.flags_note = label("", "note")
-        self.flag_buttons = {
-            "keep": button(_("Keep as measured")),
-            "refill": button(_("Replace by an estimate")),
-        }
-        self.chart_button = button(_("See it in the record"))
+        self.questions = QuestionList()
         self.history, self.scores = TableView(), TableView()
         self.reprint_button = button(_("Print again…"))
         self.copy_buttons = {".pdf": button("PDF…"), ".docx": button("Word…")}
         history_note = label(_("An issued report prints again exactly as it was."), "note")
         history_note.setSizePolicy(self.source.sizePolicy())
-        self.flags_note.setSizePolicy(self.source.sizePolicy())
 
         self.tabs = QTabWidget()
-        flags = column(row(self.flags_note, *self.flag_buttons.values(), self.chart_button), self.flags)
         record = column(row(history_note, *self.copy_buttons.values(), self.reprint_button))
         record.addWidget(self.history, 3)
         record.addWidget(self.scores, 2)
         self.tabs.addTab(panel(row(self.forecast, self.rain_panel), margin=4), _("Outlook"))
-        self.tabs.addTab(panel(flags, margin=4), "")
+        self.tabs.addTab(panel(column(self.questions), margin=4), "")
         self.tabs.addTab(panel(record, margin=4), _("Issued forecasts"))
         self.body.addWidget(self.tabs)
 
-    def show_flag_count(self, count: int) -> None:
-        self.tabs.setTabText(1, _("New flags ({count})", count=count))
-        self.flags_note.setText(
-            _("Select the days, then decide. The forecast follows.")
-            if count
-            else _("Nothing new needs checking.")
-        )
+    def show_question_count(self, count: int) -> None:
+        self.tabs.setTabText(1, _("Open questions ({count})", count=count))
