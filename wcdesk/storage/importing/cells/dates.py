@@ -132,7 +132,7 @@ def read_dates(
             :, MONTH:SECOND
         ]
         return parts
-    if named == WHOLE and (ordinal := whole & (numbers > 19e5) & (numbers < 21e5)).mean() > 0.5:
+    if named == WHOLE and (ordinal := whole & (numbers > 19e5) & (numbers < 21e5)).sum() > len(rows) / 2:
         parts[ordinal] = [stamp_of("{}-{:03}".format(*divmod(int(n), 1000))) for n in numbers[ordinal]]
     serial = numeric & (numbers >= 10_000) & (numbers < 120_000) & (named not in (YEAR, MINUTE))
     seconds = np.round(numbers[serial] * 1440).astype(int) * 60

@@ -38,6 +38,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
         return
     grid, titles, crossed = table.grid, table.layout.titles, table.layout.crossed
     title, facility = _title(titles), _facility(table)
+    place = (_noted_facility(titles) if facility.isdecimal() else "") or facility
     units = ColumnUnits(table)
     # Dates alone, which its daily files have, are no ends of anything.
     download = table.timing.known[SECOND] and weather_service.is_download(
@@ -93,7 +94,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 ending=table.timing.ending or bool(download),
                 hint=table.hint,
                 weekly=weekly,
-                place=facility,
+                place=place,
                 omits_dry_rows=bool(rain_alone and dry[columns[0]][places[0]]),
             )
 
@@ -111,7 +112,11 @@ def _facility(table: Extraction) -> str:
     for column in sorted(named, key=lambda column: (grid.kinds[row, column] != TEXT, column)):
         if text := grid.text(row, column):
             return text
-    notes = (title for title in table.layout.titles if is_note(title) or is_facility(title.split("  ")[0]))
+    return _noted_facility(table.layout.titles)
+
+
+def _noted_facility(titles: Sequence[str]) -> str:
+    notes = (title for title in titles if is_note(title) or is_facility(title.split("  ")[0]))
     return next((m[1] for m in map(_NOTED_FACILITY.search, notes) if m and not is_identifier(m[1])), "")
 
 

@@ -151,8 +151,10 @@ def place_of(series: Series) -> str:
     documents = sorted((source.title, source.file), key=lambda text: not _PLANTS_OWN.search(text))
     key = quantity_of(series)
     facility = source.facility if key in QUANTITIES else _what_and_where(series)[1]
-    facility = facility if facility.isdecimal() else _place_in(facility) or _place_in(series.place)
-    outer = facility or next(filter(None, map(_place_in, (source.sheet, *documents))), "")
+    facility = _place_in(facility) or _place_in(series.place) or (facility if facility.isdecimal() else "")
+    # A title that names the series is shared by no other sheet, and is fuller than a sheet's name.
+    own_title = source.title if series.name == source.title else ""
+    outer = facility or next(filter(None, map(_place_in, (own_title, source.sheet, *documents))), "")
     in_heading = key in QUANTITIES or (measured_as(series, key).is_flow and _is_plain_flow(source.heading))
     inner = _place_in(source.heading) if in_heading else ""
     if part := _PART.search(inner):
