@@ -42,12 +42,12 @@ def cases_in(file: Path) -> Iterator[Case]:
 def judged_with(case: Case, factors: Floats) -> Judged:
     series = case.record.series
     altered = replace(case, record=replace(case.record, series=series.but(values=series.values * factors)))
-    return judge_record(altered, altered.record)
+    return judge_record(altered)
 
 
 def as_it_is(case: Case) -> Counter[str]:
     began = time.process_time()
-    judged = judge_record(case, case.record)
+    judged = judge_record(case)
     quality = quality_of(judged, screen(judged, int(0.7 * len(judged.values)), replace_all=False))
     counts = Counter(f"flow {flag.outcome}" for flag in quality.flags)
     counts.update(f"{change.kind}s named" for change in quality.changes)

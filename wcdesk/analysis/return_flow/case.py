@@ -33,6 +33,9 @@ class CaseRecord:
         changes = [(c.kind, c.day, c.factor, c.denied_through) for c in self.changes]
         return fingerprint(self.id, self.series, self.decided, self.estimated, changes)
 
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -97,7 +100,8 @@ def cases(project: Project) -> dict[str, Case]:
     """For every included node, by id; discharge points come first."""
     as_of = project.as_of or date.max
     plants, others = project.included("discharge"), project.included("supply", "rain", "temperature")
-    series = reported_series(plants) | {node.id: node.series for node in others}
+    series = {node.id: node.series for node in project.included("rain", "temperature")}
+    series |= reported_series(plants) | reported_series(project.included("supply"))
     records = {node.id: _record(node, series[node.id], as_of) for node in plants + others}
     # Of a witness only the values count, so keeping one leaves the others' results current.
     witnesses = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}

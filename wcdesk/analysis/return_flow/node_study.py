@@ -30,7 +30,7 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         found["quality"] = weather_quality(case)
         return
     training = int(TRAINING_SHARE * len(series))
-    judged = judge_record(case, case.record)
+    judged = judge_record(case)
     screened = screen(judged, training, case.settings.replace_all_flags)
     found["quality"] = quality_of(judged, screened)
     if len(series) < MIN_DAYS:
@@ -55,7 +55,9 @@ def study_node(case: Case) -> NodeResult:
     except Refusal as refused:
         found["failure"] = refused.problem
     except Exception as error:
-        logging.getLogger(__name__).debug("The study of a node failed", exc_info=True)
+        logging.getLogger(__name__).exception("The study of a node failed")
         message = N_("This record could not be analysed ({cause}). Check it on the quality page.")
         found["failure"] = problem("failed", message, cause=f"{type(error).__name__}: {error}")
+        # With no inputs it is never current, so the next run tries again: memory may have been short.
+        return NodeResult(**found)
     return NodeResult(inputs=case.inputs_digest, assumptions=case.assumptions_digest, **found)

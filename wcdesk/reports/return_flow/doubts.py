@@ -81,7 +81,8 @@ def answer_names(doubt: Doubt) -> tuple[str, str]:
 
 def _noticed_notes(review: Review) -> Iterator[str]:
     for change in filter(review.is_current, review.changes):
-        if review.decision_on(change) is None:
+        withheld = any(flag.day == change.last_day for flag in review.open_flags("doubtful"))
+        if review.decision_on(change) is None and not withheld:
             followed = (
                 _("The forecast follows it.")
                 if change.kind == "restart"

@@ -39,7 +39,7 @@ def county(flow, rain=None, neighbours=(), **fields):
 def screened(project):
     """What the forecasters get, and what people are shown."""
     case = cases(project)["plant"]
-    judged = judge_record(case, case.record)
+    judged = judge_record(case)
     result = screen(judged, int(0.7 * len(case.record.series)), project.settings.replace_all_flags)
     return result, quality_of(judged, result)
 

@@ -9,6 +9,7 @@ from tests.analysis.return_flow.quality.plants import (
     WEEKDAY,
     county,
     day,
+    node,
     outcomes,
     results,
     screened,
@@ -17,7 +18,8 @@ from tests.analysis.return_flow.quality.plants import (
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.measured import measured, scored
 from wcdesk.analysis.return_flow.quality.doubts import answered, decided, open_doubts
-from wcdesk.analysis.return_flow.quality.records import judge_record
+from wcdesk.analysis.return_flow.quality.records import judge_record, screen_record
+from wcdesk.analysis.return_flow.quality.weather import weather_quality
 from wcdesk.model.settings import Settings
 
 
@@ -88,6 +90,13 @@ def test_a_week_in_the_wrong_unit_stays_out(flow):
     flow[-7:] *= 10
     result = screened(county(flow))[0]
     assert np.isnan(result.measured[-7:]).all() and result.origin == DAYS - 1
+
+
+def test_a_supplys_zeros_wait_for_a_person_however_long_they_last(flow):
+    supply = steady(1)
+    supply[-20:] = 0
+    case = cases(county(flow).with_node(node("works", "supply", supply)))["plant"]
+    assert screen_record(case, case.supplies[0], 140).filled.min() > 4800
 
 
 def test_impossible_values_are_replaced_and_only_they_go_unscored(flow):
@@ -163,7 +172,7 @@ def test_no_day_is_judged_by_a_later_one(troubles, cut):
 
     def judged(project):
         case = cases(project)["plant"]
-        found = judge_record(case, case.record)
+        found = judge_record(case)
         return np.where(found.withheld, np.nan, found.daily)
 
     whole = county(flow, rain, [other])
@@ -171,3 +180,13 @@ def test_no_day_is_judged_by_a_later_one(troubles, cut):
     # A record that ends in a gap is shorter than any that is forecast.
     if len(early) >= 14:
         np.testing.assert_array_equal(early, judged(whole)[: len(early)])
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from([np.nan, 0, -1, 0.01, 90, 100, 110, 300, 1e3, 1e9]), max_size=40))
+def test_any_record_can_be_screened(values):
+    project = county([*values, 100], rain=[*values, 0])
+    result, quality = screened(project)
+    assert {flag.day for flag in quality.flags} <= set(project.node("plant").series.days.tolist())
+    assert not (result.measured < 0).any() and np.isfinite(result.level_factor).all()
+    assert weather_quality(cases(project)["gauge"]).fills == ()

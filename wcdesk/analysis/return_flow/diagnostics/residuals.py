@@ -20,7 +20,9 @@ def moments(values: Floats) -> Moments:
     known = values[~np.isnan(values)]
     if not varies(known):
         return Moments(mean=known[0], sd=0) if len(known) else Moments()
-    skewness, kurtosis = jarque_bera(known / known.std())[2:]
+    standard = (known - known.mean()) / known.std()
+    squares = standard**2
+    skewness, kurtosis = np.mean(squares * standard), np.mean(squares**2)
     return Moments(mean=known.mean(), sd=known.std(ddof=1), skewness=skewness, kurtosis=kurtosis - 3)
 
 

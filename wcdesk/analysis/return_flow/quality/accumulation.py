@@ -8,7 +8,7 @@ from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.value import Bools, Floats, Ints
 
 MAX_DAYS_HELD = 14
-HABIT_PAIRS, MIN_HABIT_PAIRS = 7, 3
+HABIT_PAIRS, MIN_ELASTICITY = 5, 0.55
 TOLERANCE = 1.25
 """How far the daily share of a lone long reading may be from the days around it."""
 
@@ -19,10 +19,13 @@ def _habit(flows: Floats, periods: Floats, days: Ints) -> Bools:
     The elasticity of reading to period is 1 where blank days are held, and 0 where they are simply not read.
     """
     period_change = np.diff(np.log(periods), prepend=np.nan)
-    pairs = np.flatnonzero(np.abs(period_change) > 0)
-    elasticity = pd.Series(np.diff(np.log(flows), prepend=np.nan)[pairs] / period_change[pairs], pairs)
-    recent = elasticity.rolling(HABIT_PAIRS, min_periods=MIN_HABIT_PAIRS).median()
-    habit = recent.reindex(range(len(flows))).ffill().to_numpy() > 0.5
+    flow_change = np.diff(np.log(flows), prepend=np.nan)
+    habit = np.ones(len(flows), bool)
+    # Both into a long reading and out of it, or a plant that winds down on Fridays would pass.
+    for pairs in (np.flatnonzero(period_change > 0), np.flatnonzero(period_change < 0)):
+        elasticity = pd.Series(flow_change[pairs] / period_change[pairs], pairs)
+        recent = elasticity.rolling(HABIT_PAIRS, min_periods=1).median()
+        habit &= recent.reindex(range(len(flows))).ffill().to_numpy() > MIN_ELASTICITY
     first = np.searchsorted(days, WARM_UP_DAYS)
     habit[:first] = habit[:first][-1:]
     return habit

@@ -6,19 +6,20 @@ from datetime import date
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from wcdesk.analysis.return_flow.forecasters.network.features import MAX_LEAD
 from wcdesk.analysis.return_flow.quality.doubtful import HABIT_DAYS, MIN_HABIT_RUNS
 from wcdesk.model.changes import SAME_CHANGE_DAYS, Change, ChangeDecision, ChangeKind
 from wcdesk.model.runs import spans
 from wcdesk.model.series import after
 from wcdesk.model.value import Bools, Floats
 
-DAYS_AHEAD = 35
-"""How far past the record a level factor runs: the longest horizon of the latest plant."""
-MIN_STOP_DAYS = 2
+MIN_STOP_DAYS, BATCH_STOP_FACTOR = 2, 3
 BEFORE_DAYS, AFTER_DAYS, LASTING_DAYS = 14, 5, 21
 """Readings that give the old level, that show a step, and over which it must not have gone back."""
 MIN_STEP = 1.2
 MIN_STEP_SCORE = 2.5
+MIN_OLD_SHARE = 0.75
+"""Of the readings before a step, those that must be nearer to the old level."""
 GRACE_DAYS = 2
 """For this long an announced shutdown is believed over readings that still show a flow."""
 
@@ -44,7 +45,7 @@ def _stops(values: Floats, idle: Bools, level: Floats, start: date) -> list[Chan
         )
         # A plant that discharges in batches has stopped only when it stands far longer than it usually does.
         usual = np.sort(lengths[near])[-MIN_HABIT_RUNS] if near.sum() >= MIN_HABIT_RUNS else 0
-        if length >= max(MIN_STOP_DAYS, 3 * usual + 1) and level[first] > 0:
+        if length >= max(MIN_STOP_DAYS, BATCH_STOP_FACTOR * usual + 1) and level[first] > 0:
             found.append(change("stop", first, np.flatnonzero(idle[:end])[-1], level[first], 0))
             if end < len(values):
                 since = values[end : end + AFTER_DAYS]
@@ -54,7 +55,7 @@ def _stops(values: Floats, idle: Bools, level: Floats, start: date) -> list[Chan
 
 def _steps(values: Floats, scores: Floats, start: date) -> list[Change]:
     """Where the readings left their old level for good, and the forecast, told the rain, was surprised."""
-    days = np.flatnonzero((values > 0) & ~np.isnan(scores))
+    days = np.flatnonzero(values > 0)
     if len(days) < BEFORE_DAYS + AFTER_DAYS:
         return []
     logs = np.log(values[days])
@@ -63,17 +64,20 @@ def _steps(values: Floats, scores: Floats, start: date) -> list[Change]:
     before = np.median(old, axis=1)
     size = np.median(new, axis=1) - before
     sign, midpoint = np.sign(size)[:, None], (before + size / 2)[:, None]
-    apart = (sign * (new - midpoint) > 0).all(axis=1) & ((sign * (old - midpoint) < 0).mean(axis=1) >= 0.75)
-    surprise = (sign * sliding_window_view(scores[days][BEFORE_DAYS:], AFTER_DAYS)).sum(
-        axis=1
-    ) / AFTER_DAYS**0.5
+    apart = (sign * (new - midpoint) > 0).all(axis=1) & (
+        (sign * (old - midpoint) < 0).mean(axis=1) >= MIN_OLD_SHARE
+    )
+    # The forecast adapts within days, so the sum of its normal scores is taken where it is most significant.
+    sums = np.cumsum(sign * sliding_window_view(scores[days][BEFORE_DAYS:], AFTER_DAYS), axis=1)
+    surprise = (sums / np.sqrt(np.arange(1, AFTER_DAYS + 1)))[:, 1:].max(axis=1)
     found: list[Change] = []
     free = 0
-    for at in np.flatnonzero(apart & (np.abs(size) > np.log(MIN_STEP)) & (surprise > MIN_STEP_SCORE)):
+    candidates = apart & (np.abs(size) > np.log(MIN_STEP)) & (surprise > MIN_STEP_SCORE)
+    for at in np.flatnonzero(candidates).tolist():
         first = at + BEFORE_DAYS
         since = logs[first : first + LASTING_DAYS] - before[at]
         lasting, latest = np.median(since), np.median(since[-AFTER_DAYS:])
-        if first < free or lasting / size[at] < 0.6 or latest / size[at] < 0.5:
+        if first < free or sign[at] * lasting < np.log(MIN_STEP) or latest / size[at] < 0.5:
             continue
         last = first + np.argmax(np.cumsum(sign[at] * (logs[first:] - before[at] - lasting / 2)))
         levels = np.exp([before[at], before[at] + lasting])
@@ -110,7 +114,7 @@ def dead_meter_days(values: Floats, idle: Bools, decisions: Sequence[ChangeDecis
 def level_factor(values: Floats, idle: Bools, decisions: Sequence[ChangeDecision], start: date) -> Floats:
     """By day, what people's decisions multiply the flow by; 0 is shut. Readings overrule a person's dates."""
     length, spells = len(values), _idle_spells(values, idle)
-    days = np.arange(length + DAYS_AHEAD)
+    days = np.arange(length + MAX_LEAD)
     factor = np.ones(len(days))
     restarts = sorted((d.day - start).days for d in decisions if d.kind == "restart" and d.confirmed)
     for decision in decisions:

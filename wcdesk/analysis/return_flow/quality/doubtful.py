@@ -11,14 +11,16 @@ from wcdesk.analysis.return_flow.quality.rules import WARM_UP_DAYS
 from wcdesk.analysis.stats.smoothing import earlier
 from wcdesk.model.runs import runs
 from wcdesk.model.studies.quality import Rule
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.value import Bools, Floats, Ints
 
 SLIP_FACTOR = 4.0
 """A doubtful value is at least this many times its forecast, or as many times less."""
 SAME_LEVEL = 2.0
 HABIT_DAYS, MIN_HABIT_RUNS = 60, 2
-MAX_WITHHELD: dict[Rule, int] = {"high": 14, "low": 2, "zero": 1}
+MAX_WITHHELD: dict[Rule, float] = {"high": 14, "low": 2, "zero": 1}
 """Days in a row. Plants do stop, or nearly, overnight; they hardly ever grow tenfold."""
+MAX_WITHHELD_SUPPLY: dict[Rule, float] = MAX_WITHHELD | {"low": 14, "zero": np.inf}
+"""Where a supply reads nothing, its meter is dead or another source serves the town."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Doubtful:
         return np.any(list(self.flagged.values()), axis=0)
 
 
-def idle_runs_within(idle: Bools, first: np.ndarray, end: np.ndarray) -> np.ndarray:
+def _idle_runs(idle: Bools, first: Ints, end: Ints) -> Ints:
     """How many runs of idle days start in each span of days."""
     starts = runs(idle)[0]
     return np.searchsorted(starts, end) - np.searchsorted(starts, first)
@@ -52,13 +54,19 @@ def _limits(
 
 
 def doubtful_days(
-    values: Floats, expected: Expectation, level: Floats, idle: Bools, evidence: Evidence, trusted: Bools
+    values: Floats,
+    expected: Expectation,
+    level: Floats,
+    idle: Bools,
+    evidence: Evidence,
+    trusted: Bools,
+    max_withheld: dict[Rule, float],
 ) -> Doubtful:
     """Each day is judged by the days up to it. `trusted` marks those that a person has vouched for."""
     days = np.arange(len(values))
     low, high = _limits(values, expected, level, evidence)
-    batches = (idle_runs_within(idle, days - HABIT_DAYS, days) >= MIN_HABIT_RUNS) | (days < WARM_UP_DAYS)
-    flagged = {rule: np.zeros(len(values), bool) for rule in MAX_WITHHELD}
+    batches = (_idle_runs(idle, days - HABIT_DAYS, days) >= MIN_HABIT_RUNS) | (days < WARM_UP_DAYS)
+    flagged = {rule: np.zeros(len(values), bool) for rule in max_withheld}
     lasted = np.zeros(len(values), bool)
     run: list[int] = []
     accepted: int | None = None
@@ -70,19 +78,19 @@ def doubtful_days(
 
     def rule_of(day: int, limits_of: int) -> Rule | None:
         if idle[day]:
-            return None if batches[day] else "zero"
+            return None if batches[limits_of] else "zero"
         return "high" if values[day] > high[limits_of] else "low" if values[day] < low[limits_of] else None
 
     for day in np.flatnonzero(~np.isnan(values)).tolist():
         # The forecast has seen the withheld values, so while they go on the limits of their first day hold.
         run = run if run and alike(day, run[0]) else []
         rule = rule_of(day, run[0] if run else day)
-        if rule and len(run) >= MAX_WITHHELD[rule]:
-            lasted[run], rule = True, None
-        if rule and not trusted[day] and not (accepted is not None and alike(day, accepted)):
+        vouched = trusted[day] or (accepted is not None and alike(day, accepted))
+        if rule and len(run) < max_withheld[rule] and not vouched:
             flagged[rule][day] = True
             run.append(day)
         else:
+            lasted[run] = True
             run, accepted = [], day
-    lasted |= flagged["zero"] & (idle_runs_within(idle, days + 1, days + HABIT_DAYS) >= MIN_HABIT_RUNS)
+    lasted |= flagged["zero"] & (_idle_runs(idle, days + 1, days + HABIT_DAYS) >= MIN_HABIT_RUNS)
     return Doubtful(flagged, lasted)

@@ -1,22 +1,25 @@
 """Screening the flow records of a case."""
 
 from dataclasses import replace
+from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
 from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import varies
-from wcdesk.analysis.return_flow.quality.changes import DAYS_AHEAD
+from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
 from wcdesk.analysis.return_flow.quality.evidence import gather_evidence
 from wcdesk.analysis.return_flow.quality.screening import Judged, Screened, judge, screen
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.model.quantities import quantity
-from wcdesk.model.series import after, marked
+from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.diagnostics import MIN_TRAINING_DAYS, SEASON
 from wcdesk.model.value import Floats
 
+CACHED_SUPPLIES = 32
 MIN_USABLE_DAYS = 10
 """Training days with a value: two weeks of weekday readings."""
 
@@ -44,17 +47,19 @@ def can_be_fitted(training_values: Floats) -> bool:
     return bool((~np.isnan(training_values)).sum() >= MIN_TRAINING_DAYS) and varies(training_values)
 
 
-def judge_record(case: Case, record: CaseRecord) -> Judged:
-    series = record.series
-    start, length = series.start, len(series)
-    holidays = holiday_names(case.settings, start, after(start, length + DAYS_AHEAD))
-    holiday = marked(holidays, start, length + DAYS_AHEAD)
-    # No storm raises a supply.
-    gauge, neighbours = (case.rain, case.neighbours) if record is case.record else (None, ())
+def _holidays(case: Case, series: DailySeries) -> tuple[date, ...]:
+    return tuple(holiday_names(case.settings, series.start, after(series.end, CALENDAR_MARGIN)))
+
+
+def judge_record(case: Case) -> Judged:
+    record = case.record
+    if not case.rain and not case.neighbours:
+        return _judge_alone(record, _holidays(case, record.series))
+    start, length = record.series.start, len(record.series)
     # A downpour that the gauge's record doubts may still explain a flow: two instruments then agree.
-    rain = quantity("rain").valid(gauge.series.window(start, length)) if gauge else np.full(length, np.nan)
-    evidence = gather_evidence(rain, [other.series.window(start, length) for other in neighbours])
-    return judge(record, evidence, holiday.astype(float))
+    rain = (case.rain.series if case.rain else DailySeries()).window(start, length)
+    flows = [other.series.window(start, length) for other in case.neighbours]
+    return judge(record, gather_evidence(quantity("rain").valid(rain), flows), _holidays(case, record.series))
 
 
 def screen_record(case: Case, record: CaseRecord, training: int) -> Screened:
@@ -62,6 +67,14 @@ def screen_record(case: Case, record: CaseRecord, training: int) -> Screened:
     own = case.record.series
     values = record.series.window(own.start, len(own))
     require_variety(values, training)
-    if record is not case.record:
-        record = replace(record, series=own.but(values=values))
-    return screen(judge_record(case, record), training, case.settings.replace_all_flags)
+    if record is case.record:
+        judged = judge_record(case)
+    else:
+        judged = _judge_alone(replace(record, series=own.but(values=values)), _holidays(case, own))
+    return screen(judged, training, case.settings.replace_all_flags)
+
+
+@lru_cache(CACHED_SUPPLIES)
+def _judge_alone(record: CaseRecord, holidays: tuple[date, ...]) -> Judged:
+    """As a supply is, which no storm raises. Cached, because many plants share one."""
+    return judge(record, gather_evidence(np.full(len(record.series), np.nan), []), holidays)

@@ -1,5 +1,6 @@
 """One flow record screened: every flag is shown, storm peaks are kept, and what is doubtful waits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from wcdesk.analysis.return_flow.case import CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import moments
+from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
 from wcdesk.analysis.return_flow.quality import changes
 from wcdesk.analysis.return_flow.quality.accumulation import days_held
-from wcdesk.analysis.return_flow.quality.doubtful import doubtful_days
+from wcdesk.analysis.return_flow.quality.doubtful import MAX_WITHHELD, MAX_WITHHELD_SUPPLY, doubtful_days
 from wcdesk.analysis.return_flow.quality.evidence import RISE, Evidence
 from wcdesk.analysis.return_flow.quality.expectation import Expectation, expectation
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward, fill_gaps, gap_statistics
@@ -50,7 +52,7 @@ class Judged:
     level_factor: Floats
 
 
-def judge(record: CaseRecord, evidence: Evidence, holiday: Floats) -> Judged:
+def judge(record: CaseRecord, evidence: Evidence, holidays: Sequence[date]) -> Judged:
     """No rule overrides a person."""
     start, values = record.series.start, record.series.values
     decided = marked(record.decided, start, len(values))
@@ -65,9 +67,11 @@ def judge(record: CaseRecord, evidence: Evidence, holiday: Floats) -> Judged:
     sound = np.where(faulty, np.nan, daily)
     level = working_level(sound)
     idle = idle_days(sound, level)
+    holiday = marked(holidays, start, len(values) + CALENDAR_MARGIN).astype(float)
     expected = expectation(sound, evidence, holiday, start.weekday())
     announced = marked([change.day for change in record.changes if change.confirmed], start, len(values))
-    doubtful = doubtful_days(sound, expected, level, idle, evidence, decided | announced)
+    max_withheld = MAX_WITHHELD_SUPPLY if record.quantity == "supply" else MAX_WITHHELD
+    doubtful = doubtful_days(sound, expected, level, idle, evidence, decided | announced, max_withheld)
     return Judged(
         start=start,
         values=values,

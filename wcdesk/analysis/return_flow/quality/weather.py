@@ -111,7 +111,7 @@ def weather_quality(case: Case) -> Quality:
 
     return Quality(
         gaps=gap_statistics(series.values),
-        flags=tuple(map(flag, np.flatnonzero(np.any(list(flagged.values()), axis=0)))),
+        flags=tuple(map(flag, np.flatnonzero(np.any(list(flagged.values()), axis=0)).tolist())),
         before=moments(series.values),
         after=moments(usable),
     )
