@@ -9,9 +9,12 @@ import pandas as pd
 
 from benchmarks.timing import command, show
 from wcdesk.analysis.monthly.completion import complete
+from wcdesk.analysis.monthly.records import known_months
 from wcdesk.analysis.work import Work
-from wcdesk.model.studies.monthly import METHOD_NAMES, MonthlyStudy
-from wcdesk.storage.importing.records.monthly import read_monthly
+from wcdesk.model.packed import Packed
+from wcdesk.model.project import Project
+from wcdesk.model.studies.monthly import METHOD_NAMES
+from wcdesk.storage.importing.records.arrival import import_files
 
 HIDDEN = {"March, June and September": [2, 5, 8], "October to December": [9, 10, 11]}
 
@@ -33,18 +36,16 @@ def write_sites(path: Path, sites: int, years: int) -> Path:
 
 def print_errors(path: Path) -> None:
     """Hides months of every fifth site's last year."""
-    study = read_monthly(MonthlyStudy(), path)
-    sheet = study.records.sheet
-    rows = np.flatnonzero((sheet.years == sheet.years.max()) & (sheet.values > 0).all(axis=1))[::5]
+    records = import_files(Project(), [path], expected="monthly").project.monthly.sites
+    rows = np.flatnonzero((records.volumes.array[:, -12:] > 0).all(axis=1))[::5]
     for name, months in HIDDEN.items():
-        values, actual = sheet.values.copy(), sheet.values[np.ix_(rows, months)]
-        values[np.ix_(rows, months)] = np.nan
-        records = study.records.but(sheet=sheet.but(values=values))
+        values, cells = records.volumes.array, np.ix_(rows, np.array(months) - 12)
+        actual, values[cells] = values[cells], np.nan
+        holed = records.but(volumes=Packed.of(values))
         for method in METHOD_NAMES:
-            result = complete(study.but(records=records, method=method), Work())
-            cells = np.ix_(np.searchsorted(result.sheet.keys, sheet.keys[rows]), months)
-            lower, upper = (bound[cells] for bound in result.bounds()[:2])
-            error = np.median(np.abs(result.sheet.values[cells] / actual - 1))
+            result = complete(holed, known_months(holed, outlook=False), method, Work())
+            lower, upper = result.lower[cells], result.upper[cells]
+            error = np.median(np.abs(result.volumes[cells] / actual - 1))
             covered = np.mean((lower <= actual) & (actual <= upper))
             show(f"{name}, {method}", f"median error {error:.1%}, 95% range covers {covered:.1%}")
 

@@ -1,9 +1,11 @@
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
 import pypdfium2
 import pytest
 
+from wcdesk.analysis.monthly.study import SmallPlants
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.study import run_study
@@ -16,7 +18,6 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
-from wcdesk.model.studies.monthly import MonthlyStudy, SmallPlants
 from wcdesk.reports.document.blocks import PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
@@ -194,9 +195,9 @@ def test_the_workbook_has_one_figure_to_a_cell(file):
 
 
 def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):
-    small = SmallPlants(names=["Village"], discharge={date(2021, 4, 1): 30 * 864, date(2021, 6, 1): 1e9})
-    monkeypatch.setattr(MonthlyStudy, "small_plants", lambda study, nodes: small)
-    river = balance.appendix(file.project.but(monthly=MonthlyStudy()), file.results.nodes)[1]
+    small = SmallPlants(["Village"], np.array(["2021-04"], "datetime64[M]"), 864)
+    monkeypatch.setattr(balance, "small_plants", lambda file, end: small)
+    river = balance.appendix(file, file.results.nodes)[1]
     flows = {name: flow for name, flow, _share in river.rows}
     assert flows[
         "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"

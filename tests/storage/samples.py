@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from wcdesk.model.node import Correction, Node
+from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
@@ -53,6 +54,8 @@ class Sampler:
         return self.random.randint(0, most) if self.sparse else most
 
     def value(self, kind, **given):
+        if kind is Packed:
+            return Packed.of(self.array(3, 12))
         if kind is Problem:
             given = {"message": "A note about {node}.", "details": {"node": self.of(str)}}
         if kind is Backtest:

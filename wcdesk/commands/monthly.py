@@ -5,38 +5,53 @@ from pathlib import Path
 import click
 
 from wcdesk.commands.shared import PATH, out_option, warn, working
-from wcdesk.model.language import _
-from wcdesk.model.studies.monthly import METHOD_NAMES, Method, MonthlyStudy
+from wcdesk.model.language import N_, _
+from wcdesk.model.problem import refusal
+from wcdesk.model.studies.monthly import METHOD_NAMES, SUBJECT_NAMES, Method, Subject
+from wcdesk.storage.atomic import replacing_together
 
 
 @click.command()
-@click.argument("file", type=PATH)
+@click.argument("files", type=PATH, nargs=-1, required=True)
+@click.option(
+    "--data",
+    "subject",
+    type=click.Choice(list(SUBJECT_NAMES)),
+    help=_("Which of a project's records to complete; by default the first of these that it has."),
+)
 @click.option(
     "--method",
     type=click.Choice(list(METHOD_NAMES)),
-    default="history",
     help=_("history (the default) uses each site's other years; normal uses one year at a time."),
 )
 @click.option(
-    "--outlook", is_flag=True, help=_("Go on to the end of next year. A saved project always does.")
+    "--outlook", is_flag=True, help=_("Go on to the end of next year. A project's points always do.")
 )
 @click.option("--daily-means", is_flag=True, help=_("The values are means per day, not monthly totals."))
 @out_option
-def command(file: Path, method: Method, outlook: bool, daily_means: bool, out: Path) -> None:
+def command(
+    files: tuple[Path, ...],
+    subject: Subject | None,
+    method: Method | None,
+    outlook: bool,
+    daily_means: bool,
+    out: Path,
+) -> None:
     with working(warm="wcdesk.analysis.monthly.completion") as work:
-        from wcdesk.analysis.monthly.completion import complete
-        from wcdesk.reports.monthly import write_months, write_years
-        from wcdesk.storage.importing.records.monthly import from_nodes, read_monthly
-        from wcdesk.storage.project import project_file
+        from wcdesk.analysis.monthly.study import completed, subjects
+        from wcdesk.analysis.return_flow.measured import measured
+        from wcdesk.commands.inputs import opened
+        from wcdesk.reports.monthly.exports import write_months, write_years
 
-        study = MonthlyStudy(method=method, outlook=outlook)
-        if project_file.is_project(file):
-            saved = project_file.load(file)
-            study = from_nodes(study.but(outlook=True), saved.project, saved.results.nodes)
-        else:
-            study = read_monthly(study, file)
-        out.mkdir(parents=True, exist_ok=True)
-        result = complete(study.but(daily_means=daily_means or study.daily_means), work)
-    write_months(study.records, result, out / "monthly.csv")
-    write_years(study.records, result, out / "yearly.csv")
-    warn([*study.records.problems, *result.problems])
+        file = opened(files, expected="monthly", answers={"basis": "day"} if daily_means else {})
+        study = file.project.monthly
+        study = study.but(method=method or study.method, outlook=outlook or study.outlook)
+        file = file.but(project=file.project.but(monthly=study))
+        present = [each for each in subjects(file.project) if subject in (None, each)]
+        if not present:
+            raise refusal("no-monthly", N_("The project has no such records. Import them first."))
+        result = completed(file, present[0], measured, work)
+    with replacing_together(out) as drafts:
+        write_months(result, drafts / "monthly.csv")
+        write_years(result, drafts / "yearly.csv")
+    warn(result.problems)

@@ -110,7 +110,7 @@ def _balance_page() -> PageType:
 def _balance_appendix(file: ProjectFile) -> list[Block]:
     from wcdesk.reports.return_flow.balance import appendix
 
-    return appendix(file.project, file.results.nodes) if file.results.nodes else []
+    return appendix(file, file.results.nodes) if file.results.nodes else []
 
 
 def _report_page() -> PageType:
@@ -144,9 +144,9 @@ def _monthly_page() -> PageType:
 
 
 def _monthly_appendix(file: ProjectFile) -> list[Block]:
-    from wcdesk.reports.monthly import appendix
+    from wcdesk.reports.monthly.page import appendix
 
-    return appendix(file.project)
+    return appendix(file)
 
 
 def _bod_page() -> PageType:

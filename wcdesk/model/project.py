@@ -30,7 +30,7 @@ class Project(Value):
     habits: tuple[Habit, ...] = ()
     imports: tuple[Import, ...] = ()
     meters: MeterStudy | None = None
-    monthly: MonthlyStudy | None = None
+    monthly: MonthlyStudy = MonthlyStudy()
     bod: BodStudy | None = None
     maps: MapStudy | None = None
 

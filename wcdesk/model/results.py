@@ -1,6 +1,7 @@
 """The results of every analysis. They are outside undo, and `staleness` says whether they still fit."""
 
 from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.monthly import Completion, Subject
 from wcdesk.model.value import Value
 
 NodeResults = dict[str, NodeResult]
@@ -9,6 +10,7 @@ NodeResults = dict[str, NodeResult]
 
 class Results(Value):
     nodes: NodeResults = {}
+    monthly: dict[Subject, Completion] = {}
 
     def with_nodes(self, nodes: NodeResults) -> "Results":
         return self.but(nodes=self.nodes | nodes)

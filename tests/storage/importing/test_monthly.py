@@ -1,17 +1,12 @@
-from datetime import date
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.monthly import MonthlyStudy
-from wcdesk.storage.importing.records.monthly import from_nodes, read_monthly
+from wcdesk.storage.importing.records.arrival import import_files
 
 NAMES = ["가람", "나래"]
 ENGLISH = [f"m{month:02}" for month in range(1, 13)]
@@ -47,45 +42,62 @@ FORMS = {
 }
 
 
-def read(table, folder, suffix=".csv"):
+def read(table, folder, suffix=".csv", project=None, expected="monthly", **answers):
     path = folder / f"usage{suffix}"
-    table.to_csv(path, index=False) if suffix == ".csv" else table.to_excel(path, index=False)
-    return read_monthly(MonthlyStudy(), path)
+    if isinstance(table, str):
+        path.write_text(table, "utf-8")
+    else:
+        table.to_csv(path, index=False) if suffix == ".csv" else table.to_excel(path, index=False)
+    imported = import_files(project or Project(), [path], expected=expected, answers=answers)
+    return imported.project.monthly.sites, imported
 
 
 @given(st.sampled_from(list(FORMS)), st.sampled_from([".csv", ".xlsx"]), st.integers(0, 1000))
 def test_every_layout_gives_the_same_records(tmp_path, form, suffix, seed):
     random = np.random.default_rng(seed)
     values = random.integers(0, 900, (4, 12)) * random.choice([1, 0, np.nan], (4, 12), p=[0.8, 0.1, 0.1])
-    records = read(FORMS[form](values), tmp_path, suffix).records
-    assert list(records.names) == NAMES and not records.problems
-    assert records.sheet.years.tolist() == [2022, 2023, 2022, 2023]
-    np.testing.assert_array_equal(records.sheet.values, values)
+    records, imported = read(FORMS[form](values), tmp_path, suffix)
+    assert list(records.names) == NAMES and not imported.problems and records.first_year == 2022
+    assert records.volumes.array == pytest.approx(values.reshape(2, 24), nan_ok=True)
+
+
+@pytest.mark.parametrize("form", ["korean", "long", "long, dated", "months across"])
+def test_monthly_tables_are_recognised_among_other_files(tmp_path, form):
+    assert list(read(FORMS[form](np.full((4, 12), 7)), tmp_path, expected="")[0].names) == NAMES
+
+
+def test_a_new_file_adds_to_what_is_there_and_corrects_it(tmp_path):
+    first = read(wide(np.full((4, 12), 7.0)), tmp_path)[1].project
+    later = "시설명,연월,방류량(천㎥)\n나래,2023-12,0.009\n나래,2024-01,0.008\n다솜,2024-01,0.003\n"
+    records = read(later, tmp_path, project=first)[0]
+    assert records.names == (*NAMES, "다솜")
+    np.testing.assert_allclose(
+        records.volumes.array[:, 22:25], [[7, 7, np.nan], [7, 9, 8], [np.nan, np.nan, 3]]
+    )
+    assert str(records.spans[2].astype("datetime64[M]")[0]) == "2024-01"
 
 
 def test_size_type_and_unit_are_read_and_a_total_column_is_not_a_month(tmp_path):
     table = wide(np.ones((4, 12)), months=[f"{month}월(㎥/일)" for month in range(1, 13)])
-    study = read(
-        table.assign(합계=12, 용도=["a", "", "b", "b"], **{"시설용량(㎥/일)": [40, 50, None, None]}), tmp_path
-    )
-    assert study.daily_means and study.records.groups == ("a", "b")
-    np.testing.assert_array_equal(study.records.sizes, [50, np.nan])
+    table = table.assign(합계=12, 용도=["a", "", "b", "b"], **{"시설용량(㎥/일)": [40, 50, None, None]})
+    records = read(table, tmp_path)[0]
+    assert records.daily_means and records.groups == ("a", "b")
+    assert records.volumes.array[0, :2].tolist() == [31, 28]
+    np.testing.assert_array_equal(records.sizes, [50, np.nan])
 
 
-def test_negatives_duplicates_and_empty_sites_are_named_and_the_rest_is_kept(tmp_path):
+def test_duplicates_and_empty_sites_are_named_and_the_rest_is_kept(tmp_path):
     table = wide(np.full((4, 12), 7.0))
-    table.loc[0, "m03"] = -7
     table.loc[4] = ["빈터", 2023, *[np.nan] * 12]
     table.loc[5] = ["나래", 2023, 8, 7, *[np.nan] * 10]
-    records = read(table, tmp_path).records
-    assert {found.code: found.details["places"] for found in records.problems} == {
-        "monthly-negative": "가람 2022-03",
+    records, imported = read(table, tmp_path)
+    assert {found.code: found.details["places"] for found in imported.problems} == {
         "monthly-duplicate": "나래 2023-01",
         "monthly-repeated": "나래 2023-02",
         "monthly-no-data": "빈터",
     }
     assert list(records.names) == NAMES
-    assert np.flatnonzero(np.isnan(records.sheet.values)).tolist() == [2, 36]
+    assert np.flatnonzero(np.isnan(records.volumes.array)).tolist() == [36]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +105,7 @@ def test_negatives_duplicates_and_empty_sites_are_named_and_the_rest_is_kept(tmp
     [
         (wide(np.full((4, 12), -1)), "above zero"),
         (wide(np.ones((4, 12)), years=(1923, 2023)), "mistyped year"),
+        (dated(np.ones((4, 12))).set_axis(["시설명", "연월", "사용량(배럴)"], axis=1), "not a known unit"),
     ],
 )
 def test_unusable_tables_are_refused(tmp_path, table, cause):
@@ -100,18 +113,17 @@ def test_unusable_tables_are_refused(tmp_path, table, cause):
         read(table, tmp_path)
 
 
-def test_daily_records_give_the_mean_day_of_each_month_that_is_nearly_whole(tmp_path):
-    values = np.r_[np.nan, np.full(30, 10.0), np.full(28, 20.0), np.full(10, 30.0)]
-    node = Node(name="가람", role="discharge", raw=DailySeries(start=date(2023, 1, 1), values=values))
-    table = pd.DataFrame({"시설명": "가람", "날짜": node.raw.days, "방류량": values})
-    for study in (from_nodes(MonthlyStudy(), Project(nodes=[node]), {}), read(table, tmp_path)):
-        assert study.daily_means
-        np.testing.assert_array_equal(study.records.sheet.values, [[10, 20, *[np.nan] * 10]])
+def test_daily_records_give_each_month_that_is_nearly_whole_and_a_long_blank_is_no_zero(tmp_path):
+    values = np.r_[
+        np.nan, np.full(30, 10.0), np.full(28, 20.0), np.full(10, 30.0), np.full(265, np.nan), [5] * 31
+    ]
+    records = read(pd.DataFrame({"일자": pd.date_range("2023", periods=365), "가람": values}), tmp_path)[0]
+    assert records.daily_means
+    np.testing.assert_allclose(records.volumes.array, [[310, 560, *[np.nan] * 9, 155]])
 
 
-def test_a_unit_noted_above_the_table_and_bare_month_numbers_are_understood(tmp_path):
-    table = wide(np.full((4, 12), 2.5), months=range(1, 13), years=(2022.0, 2023.0))
-    (tmp_path / "noted.csv").write_text("소규모 시설\n(단위: 천㎥/일)\n" + table.to_csv(index=False), "utf-8")
-    study = read_monthly(MonthlyStudy(), tmp_path / "noted.csv")
-    assert (study.daily_means, study.volume, list(study.records.names)) == (True, 1000, NAMES)
-    assert (study.records.sheet.values == 2.5).all() and set(study.records.sheet.years) == {2022, 2023}
+def test_a_year_in_the_title_a_noted_unit_and_bare_month_numbers_are_understood(tmp_path):
+    table = wide(np.full((4, 12), 2.5), months=range(1, 13))[::2].drop(columns="year")
+    records = read("2022년 소규모 시설\n(단위: 천㎥/일)\n" + table.to_csv(index=False), tmp_path)[0]
+    assert (records.daily_means, records.first_year, list(records.names)) == (True, 2022, NAMES)
+    assert (records.volumes.array[:, 3] == 75_000).all()

@@ -1,87 +1,65 @@
-"""Estimates, ranges, totals and doubts for the years of one window of months."""
+"""Estimates, ranges and outliers within one window of years."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from wcdesk.analysis.stats.joint.conditional import Conditional
-from wcdesk.analysis.stats.joint.fitting import JointDistribution, fit
+from wcdesk.analysis.stats.joint.fitting import fit
 from wcdesk.analysis.stats.joint.zeros import chance_of_zero
 from wcdesk.model.value import Bools, Floats
 
 LEVELS = np.array([0.5, 0.025, 0.975])
 ROWS_AT_ONCE = 4000
-SLIP_RATIO = 5
+GROSS_ERROR_RATIO = 5
 
 
 @dataclass(frozen=True)
 class Window:
     values: Floats
-    """Sites by whole years of months."""
     design: Floats
-    wanted: Bools
-    """Sites by years."""
-    days: Floats
-    """What each value is multiplied by in its year's total."""
-    plain: bool = False
-    """One normal distribution instead of kinds with heavy tails."""
+    weights: Floats
+    """What turns each estimate into a volume; zero where none is wanted."""
+    normal: bool = False
 
 
 @dataclass(frozen=True)
-class Answers:
-    """A row for each wanted site and year."""
-
+class WindowEstimates:
     months: Floats
-    """By month, then median, lower and upper bound."""
-    totals: Floats
+    """The estimated volumes, by site, month and level."""
+    years: Floats
+    """The bounds of their sums, by site and year."""
     suggested: Floats
-    """By month: what the other months suggest for an implausible record, blank elsewhere."""
+    """What the other months suggest for an implausible record; blank elsewhere."""
 
 
-def answer(window: Window) -> Answers:
-    values = window.values
-    if not (values > 0).any():
-        rows = int(window.wanted.sum())
-        return Answers(np.zeros((rows, 12, 3)), np.zeros((rows, 3)), np.full((rows, 12), np.nan))
-    joint, zeros = fit(values, window.design, window.plain), chance_of_zero(values)
-    parts = [
-        _answer_rows(window, rows, joint, zeros[rows])
-        for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(values), ROWS_AT_ONCE))
-    ]
-    return Answers(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
-
-
-def _answer_rows(
-    window: Window, rows: slice, joint: JointDistribution, zeros: Floats
-) -> tuple[Floats, Floats, Floats]:
-    values, wanted, days = window.values[rows], window.wanted[rows], window.days[rows]
-    given = Conditional(joint, values, window.design[rows])
-    suggested = given.outliers()
-    if not window.plain and (slips := _slips(values, suggested)).any():
-        given = Conditional(joint, np.where(slips, np.nan, values), window.design[rows])
-
-    blank = np.isnan(values) & wanted.repeat(12, axis=1)
-    months = values[..., None].repeat(3, axis=2)
-    months[blank] = given.quantiles(
-        blank, (LEVELS - zeros[blank, None]) / np.maximum(1 - zeros[blank, None], 1e-9)
+def estimate(window: Window) -> WindowEstimates:
+    sites, count = window.values.shape
+    found = WindowEstimates(
+        np.zeros((sites, count, 3)), np.zeros((sites, count // 12, 2)), np.full((sites, count), np.nan)
     )
+    if not (window.values > 0).any():
+        return found
+    joint, zeros = fit(window.values, window.design, window.normal), chance_of_zero(window.values)
+    for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, sites, ROWS_AT_ONCE)):
+        values, weights, months = window.values[rows], window.weights[rows], found.months[rows]
+        given = Conditional(joint, values, window.design[rows])
+        found.suggested[rows] = given.outliers()
+        if not window.normal and (errors := _likely_errors(values, found.suggested[rows])).any():
+            given = Conditional(joint, np.where(errors, np.nan, values), window.design[rows])
+        wanted = weights > 0
+        zero = zeros[rows][wanted, None]
+        months[wanted] = given.quantiles(wanted, (LEVELS - zero) / np.maximum(1 - zero, 1e-9))
+        months *= weights[..., None]
+        for year in np.unique(np.nonzero(wanted)[1] // 12):
+            for bound in (1, 2):
+                counted = weights * (np.arange(count) // 12 == year) * (months[..., bound] > 0)
+                found.years[rows, year, bound - 1] = given.sum_quantiles(counted, LEVELS[[bound]])[:, 0]
+    return found
 
-    totals = np.empty((*wanted.shape, 3))
-    for year in range(wanted.shape[1]):
-        inside = np.arange(values.shape[1]) // 12 == year
-        totals[:, year] = np.einsum("nml,nm->nl", months[:, inside], days[:, inside])
-        recorded = np.nansum((values * days)[:, inside], axis=1)
-        for bound in (1, 2):
-            counted = days * (blank & inside & (months[..., bound] > 0))
-            totals[:, year, bound] = recorded + given.sum_quantiles(counted, LEVELS[[bound]])[:, 0]
-    totals[..., 1], totals[..., 2] = totals[..., :2].min(axis=2), totals[..., ::2].max(axis=2)
 
-    by_year = (*wanted.shape, 12)
-    return months.reshape(*by_year, 3)[wanted], totals[wanted], suggested.reshape(by_year)[wanted]
-
-
-def _slips(values: Floats, suggested: Floats) -> Bools:
-    """Doubted records that must not guide the estimates. The latest may be the start of a real change."""
+def _likely_errors(values: Floats, suggested: Floats) -> Bools:
+    """Outliers that must not guide the estimates. The latest may be the start of a real change."""
     later = np.isfinite(values)[:, ::-1].cumsum(axis=1)[:, ::-1] > 1
-    wild = (values > SLIP_RATIO * suggested) | (suggested > SLIP_RATIO * values)
-    return np.isfinite(suggested) & (later | wild)
+    gross = (values > GROSS_ERROR_RATIO * suggested) | (suggested > GROSS_ERROR_RATIO * values)
+    return np.isfinite(suggested) & (later | gross)

@@ -24,9 +24,7 @@ class BalanceController(PreparedController[list[Block]]):
         view.export_button.clicked.connect(self._export)
 
     def prepare(self, file: ProjectFile) -> list[Block]:
-        return balance.appendix(
-            file.project, current_results(file.project, file.results.nodes), on_screen=True
-        )
+        return balance.appendix(file, current_results(file.project, file.results.nodes), on_screen=True)
 
     def show(self, content: list[Block] | None) -> None:
         view, target = self.view, self.session.project.settings.instream_target

@@ -5,10 +5,11 @@ from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.monthly.study import SmallPlants, small_plants
 from wcdesk.analysis.return_flow.balance.ledger import SECONDS_A_DAY, Ledger, percent
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.project import Project
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
 from wcdesk.model.value import Bools
@@ -155,26 +156,17 @@ def dry_bound(project: Project, current: NodeResults) -> float | None:
     return min(day.lower95 for day in total.scenario.days) / SECONDS_A_DAY if total else None
 
 
-def _small_plants(ledger: Ledger) -> tuple[str, float] | None:
-    """A label, and their m3/s over the latest twelve months that the monthly study has."""
-    project = ledger.project
-    small = project.monthly.small_plants(project.nodes) if project.monthly else None
-    months = sorted(month for month in small.discharge if month <= ledger.end)[-12:] if small else []
-    if not small or not months:
-        return None
-    last = after(after(months[-1], 31).replace(day=1), -1)
-    if (volume := small.between(months[0], last)) is None:
-        return None
+def _small_plants(small: SmallPlants) -> tuple[str, float]:
     label = _(
         "Small plants, estimated from monthly records ({first} ~ {last}): {names}",
-        first=f"{months[0]:%Y-%m}",
-        last=f"{last:%Y-%m}",
+        first=small.months[0],
+        last=small.months[-1],
         names=", ".join(small.names),
     )
-    return label, volume / ((last - months[0]).days + 1) / SECONDS_A_DAY
+    return label, small.discharge / SECONDS_A_DAY
 
 
-def _river(ledger: Ledger) -> list[Block]:
+def _river(ledger: Ledger, plants: SmallPlants | None) -> list[Block]:
     project, river = ledger.project, ledger.river(ledger.since(_year_start(ledger)))
     target = project.settings.instream_target
     flows = [
@@ -187,7 +179,8 @@ def _river(ledger: Ledger) -> list[Block]:
         period = f"{long_date(total.scenario.days[0].day)} ~ {long_date(total.scenario.days[-1].day)}"
         label = _("Forecast lower bound if it stays dry, {period}", period=period)
         flows.append((label, dry_bound(project, ledger.results)))
-    if small := _small_plants(ledger):
+    if plants:
+        small = _small_plants(plants)
         flows += [small, (_("Mean with the small plants (estimate)"), river.mean and river.mean + small[1])]
     columns = [Column(_("Figure")), Column(_("Flow (㎥/s)"), 3)]
     rows: list[list[Cell]] = [[name, flow] for name, flow in flows]
@@ -243,14 +236,16 @@ def _conclusion(ledger: Ledger, on_screen: bool) -> Text:
     return Text(" ".join(parts) or _("No day of the last year has a value for every plant."), "conclusion")
 
 
-def appendix(project: Project, results: NodeResults, on_screen: bool = False) -> list[Block]:
+def appendix(file: ProjectFile, results: NodeResults, on_screen: bool = False) -> list[Block]:
     """The conclusion comes first. Paper gets the last twelve months' figures, the screen every month's."""
+    project = file.project
     if not _has_balance(project, results):
         return []
     ledger = Ledger(project, results)
     if project.as_of and project.as_of < ledger.start:
         return []
-    blocks = [_conclusion(ledger, on_screen), *_river(ledger), *_plants(ledger), *_return_ratio(ledger)]
+    river = _river(ledger, small_plants(file, ledger.end))
+    blocks = [_conclusion(ledger, on_screen), *river, *_plants(ledger), *_return_ratio(ledger)]
     if ledger.compared.any():
         blocks.append(
             Details(

@@ -6,8 +6,9 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.records.kind import Kind, Sheet
+from wcdesk.storage.importing.records.monthly import MONTHLY
 
-_LISTED: list[Kind] = []
+_LISTED: list[Kind] = [MONTHLY]
 """The first that recognises a sheet takes it."""
 KINDS = {kind.id: kind for kind in _LISTED}
 

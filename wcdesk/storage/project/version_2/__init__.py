@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import readings, results
+from wcdesk.storage.project.version_2 import monthly, readings, results
 
 STEPS = [
     readings.carry_last_readings,
     results.into_one_store,
+    monthly.into_matrices,
 ]
 """Each changes the whole document in place."""
 

@@ -1,0 +1,1 @@
+"""Monthly usage as a page, a report section and CSV files."""
