@@ -9,9 +9,16 @@ from scipy.signal import lfilter
 
 from benchmarks.timing import command, show, timed
 from wcdesk.analysis.bod.comparison import compare
+from wcdesk.analysis.bod.log import PlantLog, log_of
 from wcdesk.analysis.work import Work
+from wcdesk.model.node import Node, Record
+from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.bod import BodSettings, BodStudy, Measurement
+from wcdesk.model.studies.bod import BodStudy
+
+KEYS = {name: f"influent_{name.lower()}" for name in ("BOD", "COD", "TOC", "SS", "TN", "TP")} | {
+    "flow": "influent"
+}
 
 
 def plant(days: int, drift: float = 0.0, bend: float = 0.0, seed: int = 0) -> pd.DataFrame:
@@ -39,13 +46,19 @@ def plant(days: int, drift: float = 0.0, bend: float = 0.0, seed: int = 0) -> pd
     return pd.DataFrame(columns, index=pd.date_range("2015-01-01", periods=days, name="date")).round(2)
 
 
-def study_of(table: pd.DataFrame, **settings: object) -> BodStudy:
+def project_of(table: pd.DataFrame, **settings: object) -> Project:
     daily = table.asfreq("D")
-    measurements = [
-        Measurement(name=name, series=DailySeries(start=daily.index[0].date(), values=column))
+    records = {
+        KEYS.get(name, name): Record(raw=DailySeries(start=daily.index[0].date(), values=column))
         for name, column in daily.items()
-    ]
-    return BodStudy(measurements=measurements, settings=BodSettings(**settings))
+    }
+    node = Node(id="plant", name="Plant", role="discharge", others=records)
+    return Project(nodes=[node], bod=BodStudy().with_settings(node.id, **settings))
+
+
+def log_from(table: pd.DataFrame, **settings: object) -> PlantLog:
+    project = project_of(table, **settings)
+    return log_of(project, project.nodes[0])
 
 
 def main() -> None:
@@ -60,7 +73,7 @@ def main() -> None:
     models = "auto", "ratio", "stepwise", "pca", "dnn"
     for kind, shape in {"steady": {}, "drifting": {"drift": -0.3}, "nonlinear": {"bend": 0.3}}.items():
         with timed(f"five methods on a {kind} plant, 1,000 days, one core"):
-            scores = compare(study_of(plant(1000, seed=1, **shape)), Work(), models).scores
+            scores = compare(log_from(plant(1000, seed=1, **shape)), Work(), models).scores
         show("  RMSE, mg/L", "  ".join(f"{score.model} {score.rmse:.1f}" for score in scores))
 
 

@@ -158,7 +158,7 @@ def _bod_page() -> PageType:
 def _bod_appendix(file: ProjectFile) -> list[Block]:
     from wcdesk.reports.bod import appendix
 
-    return appendix(file.project)
+    return appendix(file)
 
 
 def _maps_page() -> PageType:

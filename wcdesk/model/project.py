@@ -31,7 +31,7 @@ class Project(Value):
     imports: tuple[Import, ...] = ()
     meters: MeterStudy | None = None
     monthly: MonthlyStudy = MonthlyStudy()
-    bod: BodStudy | None = None
+    bod: BodStudy = BodStudy()
     maps: MapStudy | None = None
 
     def node(self, node_id: str) -> Node:

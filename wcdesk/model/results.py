@@ -1,5 +1,6 @@
 """The results of every analysis. They are outside undo, and `staleness` says whether they still fit."""
 
+from wcdesk.model.studies.bod import BodComparison, BodEstimates
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.studies.monthly import Completion, Subject
 from wcdesk.model.value import Value
@@ -11,6 +12,8 @@ NodeResults = dict[str, NodeResult]
 class Results(Value):
     nodes: NodeResults = {}
     monthly: dict[Subject, Completion] = {}
+    bod_estimates: dict[str, BodEstimates] = {}
+    bod_comparisons: dict[str, BodComparison] = {}
 
     def with_nodes(self, nodes: NodeResults) -> "Results":
         return self.but(nodes=self.nodes | nodes)

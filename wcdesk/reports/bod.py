@@ -3,12 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.bod.daily import Day, day_of, estimated_days, loads
-from wcdesk.analysis.bod.samples import target_of
+from wcdesk.analysis.bod.estimates import DayEstimate, current_estimates, day_of, estimated_days, loads
+from wcdesk.analysis.bod.log import PlantLog, log_of, name_of, sampled_plants
 from wcdesk.analysis.stats.neural import NO_TORCH
 from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.project import Project
-from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy, Comparison, Estimates, Score
+from wcdesk.model.project import ProjectFile
+from wcdesk.model.staleness import current
+from wcdesk.model.studies.bod import (
+    ESTIMATOR_NAMES,
+    PROTOCOL_NAMES,
+    BodComparison,
+    BodEstimates,
+    EstimatorScore,
+)
 from wcdesk.reports.document.blocks import (
     Band,
     Bars,
@@ -17,6 +24,7 @@ from wcdesk.reports.document.blocks import (
     Chart,
     Column,
     Details,
+    Heading,
     Layer,
     Level,
     Line,
@@ -25,27 +33,30 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
+from wcdesk.reports.document.long_lists import warnings
 
 DAYS_LISTED, DAYS_DRAWN = 7, 60
 
 
-def appendix(project: Project) -> list[Block]:
-    return blocks(project.bod, signed=True) if project.bod and project.bod.current_estimates else []
+def appendix(file: ProjectFile) -> list[Block]:
+    logs = [log_of(file.project, plant) for plant in sampled_plants(file.project)]
+    sections = [(Heading(log.plant.name), blocks(file, log, signed=True)) for log in logs]
+    return [block for heading, section in sections if section for block in (heading, *section)]
 
 
-def blocks(study: BodStudy, signed: bool = False) -> list[Block]:
+def blocks(file: ProjectFile, log: PlantLog, signed: bool = False) -> list[Block]:
     """A stale result is left out."""
-    found: list[Block] = []
-    if estimates := study.current_estimates:
-        found += _latest(study, estimates, signed)
-    if comparison := study.current_comparison:
+    if not (estimates := current_estimates(file, log)):
+        return []
+    if not len(estimates.estimate):
+        return warnings(estimates.problems)
+    found = _latest(log, estimates, signed)
+    if comparison := current(file.results.bod_comparisons.get(log.plant.id), log.comparison_digest):
         found += _comparison(comparison, signed)
-    elif study.comparison and estimates:
-        found.append(Text(_("The comparison of methods is out of date, so it is not shown."), "note"))
-    return [*found, _description(study)] if found else []
+    return [*found, _description(log)]
 
 
-def conclusion(day: Day, signed: bool = False) -> str:
+def conclusion(day: DayEstimate, signed: bool = False) -> str:
     """Korean ends a sentence one way on screen and another in a `signed` report."""
     figure = Column("", 0 if day.estimate >= 20 else 1).text
     figures = {key: figure(getattr(day, key)) for key in ("estimate", "lower", "upper", "load")}
@@ -59,29 +70,29 @@ def conclusion(day: Day, signed: bool = False) -> str:
     return " ".join(_(message, day=long_date(day.day), **figures) for message in said)
 
 
-def _latest(study: BodStudy, estimates: Estimates, signed: bool) -> list[Block]:
+def _latest(log: PlantLog, estimates: BodEstimates, signed: bool) -> list[Block]:
     dates = estimated_days(estimates)
-    days = [day_of(study, estimates, day) for day in reversed(dates[-DAYS_LISTED:])]
+    days = [day_of(log, estimates, day) for day in reversed(dates[-DAYS_LISTED:])]
     drawn = np.array(dates[-DAYS_DRAWN:], dtype="datetime64[D]")
     rows = (drawn - np.datetime64(estimates.estimate.start)).astype(int)
-    measured = target_of(study).series.window(estimates.estimate.start, len(estimates.estimate))
+    measured = log.target.window(estimates.estimate.start, len(estimates.estimate))
     layers: list[Layer] = [
         Band(drawn, estimates.lower.values[rows], estimates.upper.values[rows], _("95% range")),
         Line(drawn, estimates.estimate.values[rows], _("Estimated BOD"), "estimate"),
         Points(drawn, measured[rows], _("Laboratory BOD")),
     ]
-    if design := study.settings.design_bod:
+    if design := log.settings.design_bod:
         layers.append(Level(design, _("Design value")))
     return [
         Text(conclusion(days[0], signed), "conclusion"),
         *(Text(str(caution), "warning") for caution in (*days[0].cautions, *estimates.problems)),
         Chart(_("Estimated and laboratory BOD"), layers, y_label="mg/L", height=0.85),
-        _day_table(days, study.flow is not None),
-        Text(_accuracy(study, estimates, measured), "note"),
+        _day_table(days, bool(log.flow)),
+        Text(_accuracy(log, estimates, measured), "note"),
     ]
 
 
-def _day_table(days: list[Day], with_load: bool) -> Table:
+def _day_table(days: list[DayEstimate], with_load: bool) -> Table:
     headings = _("Estimated BOD"), _("95% low"), _("95% high"), _("Laboratory BOD")
     columns = [Column(_("Date")), *(Column(heading, 1) for heading in headings)]
     columns += [Column(_("Estimated load (kg/d)"))] * with_load + [Column(_("Caution"))]
@@ -103,21 +114,21 @@ def _day_table(days: list[Day], with_load: bool) -> Table:
     return Table(_("The latest days"), columns, rows, "mg/L", frozenset({0}))
 
 
-def _accuracy(study: BodStudy, estimates: Estimates, measured: np.ndarray) -> str:
+def _accuracy(log: PlantLog, estimates: BodEstimates, measured: np.ndarray) -> str:
     error = estimates.estimate.values - measured
     scored = (estimates.estimate.days >= np.datetime64(estimates.scored_from)) & ~np.isnan(error)
     inside = (estimates.lower.values <= measured) & (measured <= estimates.upper.values)
     return _(
         "These are estimates, not laboratory results, and use only results at least {days} days old. "
         "On the last {count} samples their RMSE was {rmse} mg/L and the range held {share}% of the results.",
-        days=study.settings.lab_days,
+        days=log.settings.lab_days,
         count=f"{scored.sum():,}",
         rmse=f"{np.sqrt(np.mean(error[scored] ** 2)):,.1f}",
         share=f"{100 * inside[scored].mean():.0f}",
     )
 
 
-def _learnt(score: Score) -> str:
+def _learnt(score: EstimatorScore) -> str:
     match score.model.removesuffix("_lags"), score.sizes:
         case "ratio", (ratio,):
             return f"{ratio:.3f} × {score.terms[0]}"
@@ -129,7 +140,7 @@ def _learnt(score: Score) -> str:
     return ", ".join(score.terms)
 
 
-def _comparison(comparison: Comparison, signed: bool) -> list[Block]:
+def _comparison(comparison: BodComparison, signed: bool) -> list[Block]:
     scores = comparison.scores
     columns = [Column(_("Method")), Column("RMSE (mg/L)", 1), Column("R²", 3), Column(_("Adjusted R²"), 3)]
     rows = [(_(ESTIMATOR_NAMES[s.model]), s.rmse, s.r2, s.adjusted_r2) for s in scores]
@@ -156,7 +167,7 @@ def _comparison(comparison: Comparison, signed: bool) -> list[Block]:
     ]
 
 
-def _protocol_note(comparison: Comparison) -> str:
+def _protocol_note(comparison: BodComparison) -> str:
     if comparison.protocol == "paper":
         return _(
             "Scored on {count} samples drawn at random, with yesterday's BOD taken as known. "
@@ -170,18 +181,17 @@ def _protocol_note(comparison: Comparison) -> str:
     )
 
 
-def _description(study: BodStudy) -> Details:
-    target = target_of(study)
-    start, length = target.series.start, len(target.series)
-    data = pd.DataFrame({m.name: m.series.window(start, length) for m in (target, *study.inputs)})
+def _description(log: PlantLog) -> Details:
+    target, keys = name_of(log.settings.target), (log.settings.target, *log.inputs)
+    data = pd.DataFrame({name_of(k): log.series[k].window(log.target.start, len(log.target)) for k in keys})
     summary = data.describe().loc[["count", "mean", "std", "min", "50%", "max"]].T
     headings = _("Mean"), _("Standard deviation"), _("Minimum"), _("Median"), _("Maximum")
     columns = [Column(_("Measurement")), Column(_("Samples")), *(Column(heading, 2) for heading in headings)]
-    counts, edges = np.histogram(data[target.name].dropna(), bins=20)
+    counts, edges = np.histogram(data[target].dropna(), bins=20)
     bars = Bars((edges[:-1] + edges[1:]) / 2, counts, ink="estimate")
     correlations = data.corr()
     # Beyond the columns that fit on a page, the inputs closest to BOD come first.
-    closest = set(correlations[target.name].abs().nlargest(9).index)
+    closest = set(correlations[target].abs().nlargest(9).index)
     across = [name for name in data if name in closest]
     return Details(
         _("Statistics of the samples"),
@@ -197,7 +207,7 @@ def _description(study: BodStudy) -> Details:
     )
 
 
-def estimate_table(study: BodStudy, estimates: Estimates) -> pd.DataFrame:
+def estimate_table(log: PlantLog, estimates: BodEstimates) -> pd.DataFrame:
     """Every day's estimate, as it would have been given on the day."""
     start, length = estimates.estimate.start, len(estimates.estimate)
     table = {
@@ -205,13 +215,13 @@ def estimate_table(study: BodStudy, estimates: Estimates) -> pd.DataFrame:
         "estimate": estimates.estimate.values,
         "lower95": estimates.lower.values,
         "upper95": estimates.upper.values,
-        "estimated_load_kg_d": loads(study, estimates).values,
-        "measured": target_of(study).series.window(start, length),
+        "estimated_load_kg_d": loads(log, estimates).values,
+        "measured": log.target.window(start, length),
     }
     return pd.DataFrame(table).dropna(subset="estimate")
 
 
-def score_table(comparison: Comparison) -> pd.DataFrame:
+def score_table(comparison: BodComparison) -> pd.DataFrame:
     rows = [
         (s.model, s.rmse, s.adjusted_r2, s.r2, len(comparison.days), comparison.protocol, _learnt(s))
         for s in comparison.scores
@@ -219,7 +229,7 @@ def score_table(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "rmse", "adjusted_r2", "r2", "samples", "protocol", "learnt"])
 
 
-def backtest_table(comparison: Comparison) -> pd.DataFrame:
+def backtest_table(comparison: BodComparison) -> pd.DataFrame:
     shared = {"observed": comparison.observed, "protocol": comparison.protocol}
     return pd.concat(
         pd.DataFrame({"model": score.model, "date": comparison.days, "estimate": score.estimates, **shared})

@@ -1,6 +1,7 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from sklearn.decomposition import PCA
@@ -9,9 +10,10 @@ from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.bod import plant, study_of
+from benchmarks.bod import KEYS, log_from, plant
 from wcdesk.analysis.bod import paper
 from wcdesk.analysis.bod.comparison import compare
+from wcdesk.analysis.bod.log import name_of
 from wcdesk.analysis.bod.samples import samples_of
 from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
@@ -22,11 +24,11 @@ INPUTS = list(TABLE.columns[1:])
 
 
 def score(model, table=TABLE, **settings):
-    return compare(study_of(table, **settings), Work(), [model]).scores[0]
+    return compare(log_from(table, **settings), Work(), [model]).scores[0]
 
 
 def split(table, lags, **settings):
-    samples = samples_of(study_of(table, **settings))
+    samples = samples_of(log_from(table, **settings))
     return paper.split_of(samples, "BOD", samples.training, samples.scored, lags)
 
 
@@ -42,7 +44,9 @@ def test_stepwise_equals_the_same_search_by_statsmodels():
         kept.append(best)
         kept = [name for name in kept if fitted(kept).pvalues[name] <= 0.1]
     found = score("stepwise")
-    assert found.terms == tuple(kept) and 1 < len(kept) < len(INPUTS)
+    assert found.terms == tuple(name_of(KEYS.get(name, name)) for name in kept) and 1 < len(kept) < len(
+        INPUTS
+    )
     assert found.estimates == pytest.approx(fitted(kept).predict(sm.add_constant(SCORED[kept])).to_numpy())
     r2 = r2_score(SCORED.BOD, found.estimates)
     assert (found.r2, found.adjusted_r2) == pytest.approx((r2, 1 - (1 - r2) * 119 / (119 - len(kept))))
@@ -68,13 +72,13 @@ def test_earlier_bod_is_as_old_as_the_laboratory_makes_it(lab_days):
     columns = dict(zip(found.names, found.scored_inputs.T, strict=True))
     assert [name for name in columns if "BOD" in name] == [f"BOD (t-{lab_days})", f"BOD (t-{lab_days + 1})"]
     assert columns[f"BOD (t-{lab_days})"] == pytest.approx(TABLE.BOD.shift(lab_days)[280:].to_numpy())
-    assert columns["COD (t-2)"] == pytest.approx(TABLE.COD.shift(2)[280:].to_numpy())
+    assert columns["Influent COD (t-2)"] == pytest.approx(TABLE.COD.shift(2)[280:].to_numpy())
 
 
 def test_the_papers_random_split_flatters_a_drifting_plant():
     table = plant(400, drift=-0.5)
     assert score("stepwise_lags", table, protocol="paper").rmse < 0.9 * score("stepwise", table).rmse
-    days = compare(study_of(table, protocol="paper"), Work(), ["ratio"]).days
+    days = compare(log_from(table, protocol="paper"), Work(), ["ratio"]).days
     assert len(days) == 120 and days[0] < date(2015, 2, 1)
 
 
@@ -89,13 +93,15 @@ def test_the_network_beats_the_linear_models_on_a_nonlinear_plant():
 
 def test_without_pytorch_or_cod_the_rest_are_still_compared(monkeypatch):
     monkeypatch.setattr(neural, "available", lambda: False)
-    found = compare(study_of(TABLE.drop(columns="COD")), Work())
+    found = compare(log_from(TABLE.drop(columns="COD")), Work())
     assert [s.model for s in found.scores] == ["auto", "stepwise", "pca", "stepwise_lags", "pca_lags"]
     assert [problem.code for problem in found.problems] == ["no-torch", "bod-no-cod"]
 
 
 def test_typing_todays_inputs_leaves_the_comparison_current():
-    study = study_of(TABLE)
-    study = study.but(comparison=compare(study, Work(), ["ratio"]))
-    assert study.with_day(date(2016, 3, 1), {"COD": 90}).current_comparison
-    assert not study.with_day(date(2016, 3, 1), {"BOD": 150}).current_comparison
+    digests = []
+    for column in ("COD", "BOD"):
+        typed = TABLE.copy()
+        typed.loc[pd.Timestamp(2016, 3, 1), column] = 90
+        digests.append(log_from(typed).comparison_digest)
+    assert digests[0] == log_from(TABLE).comparison_digest != digests[1]

@@ -6,13 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
-from benchmarks.bod import plant, study_of
-from wcdesk.analysis.bod.daily import day_of, estimate, estimated_days
-from wcdesk.model.problem import Refusal
+from benchmarks.bod import log_from, plant
+from wcdesk.analysis.bod.estimates import day_of, estimate, estimated_days
 
 
 def estimates_of(table, series="estimate", **chosen):
-    return getattr(estimate(study_of(table, **chosen)), series).window(table.index[0].date(), len(table))
+    return getattr(estimate(log_from(table, **chosen)), series).window(table.index[0].date(), len(table))
 
 
 def rmse(errors):
@@ -35,7 +34,7 @@ def test_no_estimate_or_range_sees_a_young_result_or_a_later_input(day, lab_days
     changed = table.copy()
     changed.iloc[day - lab_days + 1 :, 0] *= 1.7
     changed.iloc[day + 1 :, 1:] *= 3
-    before, after = (estimate(study_of(version, lab_days=lab_days)) for version in (table, changed))
+    before, after = (estimate(log_from(version, lab_days=lab_days)) for version in (table, changed))
     today = table.index[day].date()
     for name in ("estimate", "lower", "upper"):
         assert getattr(before, name).until(today) == getattr(after, name).until(today)
@@ -53,7 +52,7 @@ def test_the_range_holds_and_widens_without_the_main_input():
     table = plant(900, seed=3)
     absent = np.arange(900) % 4 == 0
     table.loc[absent, "COD"] = np.nan
-    found, start = estimate(study_of(table)), table.index[0].date()
+    found, start = estimate(log_from(table)), table.index[0].date()
     lower, upper = found.lower.window(start, 900), found.upper.window(start, 900)
     inside, width = (lower <= table.BOD) & (upper >= table.BOD), upper / lower - 1
     for rows in (absent, ~absent):
@@ -83,7 +82,7 @@ def test_one_stray_digit_does_not_spoil_later_estimates(row, column):
     mistyped.loc[table.index[row], column] *= 100
     clean, spoilt = (rmse((estimates_of(version) - table.BOD)[160:]) for version in (table, mistyped))
     assert spoilt < 1.2 * clean
-    assert [problem.code for problem in estimate(study_of(mistyped)).problems] == ["bod-slip"] * (
+    assert [problem.code for problem in estimate(log_from(mistyped)).problems] == ["bod-slip"] * (
         column == "BOD"
     )
 
@@ -92,9 +91,9 @@ def test_the_latest_day_has_its_load_and_its_cautions():
     table = plant(200)
     table.iloc[-5:, 0] = np.nan
     table.loc[table.index[-1], ["COD", "SS", "flow"]] = 900, np.nan, 30_000
-    study = study_of(table, design_bod=160)
-    found = estimate(study)
-    day = day_of(study, found, estimated_days(found)[-1])
+    log = log_from(table, design_bod=160)
+    found = estimate(log)
+    day = day_of(log, found, estimated_days(found)[-1])
     assert (day.day, day.measured) == (table.index[-1].date(), None)
     assert day.load == pytest.approx(30 * day.estimate)
     assert [caution.code for caution in day.cautions] == ["bod-above-design", "bod-outside", "bod-absent"]
@@ -102,8 +101,8 @@ def test_the_latest_day_has_its_load_and_its_cautions():
 
 
 def test_other_bod_columns_and_constants_are_no_inputs():
-    found = estimate(study_of(plant(100).assign(**{"pH": 7.0, "방류 BOD": lambda t: t.BOD / 30})))
-    assert not {"pH", "방류 BOD"} & set(found.inputs)
+    found = estimate(log_from(plant(100).assign(**{"pH": 7.0, "방류 BOD": lambda t: t.BOD / 30})))
+    assert not {"pH", "방류 BOD"} & set(found.used)
     late, constant = map(str, found.problems)
     assert "방류 BOD" in late and constant == "pH is constant (always 7), so it is left out."
 
@@ -111,16 +110,15 @@ def test_other_bod_columns_and_constants_are_no_inputs():
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda table: table.drop(columns="BOD"), "no column named BOD"),
+        (lambda table: table.drop(columns="BOD"), "only 0 laboratory results"),
         (lambda table: table[:30], "only 30 laboratory results"),
         (lambda table: table[["BOD"]].assign(COD=5.0), "COD is constant"),
         (lambda table: table.assign(BOD=100.0), "all the same"),
     ],
 )
 def test_unusable_samples_are_refused_with_the_cause(spoil, words):
-    with pytest.raises(Refusal) as refused:
-        estimate(study_of(spoil(plant(100))))
-    assert words in str(refused.value.problem)
+    refused = estimate(log_from(spoil(plant(100))))
+    assert words in str(refused.problems[0]) and not len(refused.estimate)
 
 
 def test_it_follows_spells_that_no_input_shows():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from wcdesk.analysis.bod.log import name_of
 from wcdesk.analysis.bod.samples import Samples
 from wcdesk.analysis.stats import neural
 from wcdesk.model.value import Floats, Ints
@@ -16,7 +17,7 @@ TRIAL_EPOCHS = 40
 
 
 @dataclass(frozen=True)
-class Split:
+class TrainTestSplit:
     """Complete inputs, none of them constant in training. The training rows are in the order to learn in."""
 
     names: tuple[str, ...]
@@ -26,14 +27,14 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class RegressionFit:
     estimates: Floats
     predictors: int
     terms: tuple[str, ...] = ()
     sizes: tuple[float, ...] = ()
 
 
-def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: bool) -> Split:
+def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: bool) -> TrainTestSplit:
     """A blank takes the latest earlier value, and BOD's earlier values are the latest that are known."""
     table = pd.DataFrame(np.column_stack([samples.inputs, samples.credible])).ffill().to_numpy()
     table = np.vstack([np.full(table.shape[1], np.nan), table])
@@ -41,25 +42,26 @@ def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: 
     def earlier(days: int) -> Floats:
         return table[np.searchsorted(samples.days, samples.days - days, side="right")]
 
-    names, parts = list(samples.names), [table[1:, :-1]]
+    today = list(map(name_of, samples.keys))
+    names, parts = list(today), [table[1:, :-1]]
     for back in (1, 2) if lags else ():
         late = samples.lab_days + back - 1
-        names += [*(f"{name} (t-{back})" for name in samples.names), f"{target} (t-{late})"]
+        names += [*(f"{name} (t-{back})" for name in today), f"{target} (t-{late})"]
         parts += [earlier(back)[:, :-1], earlier(late)[:, -1:]]
     inputs = pd.DataFrame(np.hstack(parts))
     inputs = inputs.loc[:, inputs.iloc[training].nunique() > 1]
     complete = inputs.fillna(inputs.iloc[training].median()).to_numpy()
     kept = tuple(names[column] for column in inputs.columns)
-    return Split(kept, complete[training], samples.credible[training], complete[scored])
+    return TrainTestSplit(kept, complete[training], samples.credible[training], complete[scored])
 
 
-def ratio(split: Split, cod: str) -> Fitted:
+def ratio(split: TrainTestSplit, cod: str) -> RegressionFit:
     column = split.names.index(cod)
     factor = float(split.bod.mean() / split.inputs[:, column].mean())
-    return Fitted(factor * split.scored_inputs[:, column], 1, (cod,), (factor,))
+    return RegressionFit(factor * split.scored_inputs[:, column], 1, (cod,), (factor,))
 
 
-def _standardised(split: Split) -> tuple[Floats, Floats]:
+def _standardised(split: TrainTestSplit) -> tuple[Floats, Floats]:
     mean, spread = split.inputs.mean(axis=0), split.inputs.std(axis=0)
     return (split.inputs - mean) / spread, (split.scored_inputs - mean) / spread
 
@@ -68,7 +70,7 @@ def _least_squares(centred: Floats, bod: Floats, scored: Floats) -> Floats:
     return bod.mean() + scored @ np.linalg.lstsq(centred, bod - bod.mean())[0]
 
 
-def stepwise(split: Split) -> Fitted:
+def stepwise(split: TrainTestSplit) -> RegressionFit:
     """Add the input with the best partial F test, drop any that no longer earns its place, and repeat."""
     from scipy.special import fdtrc
 
@@ -97,18 +99,18 @@ def stepwise(split: Split) -> Fitted:
         if inside and max(inside.values())[0] > LEAVE:
             kept.remove(max(inside, key=inside.__getitem__))
     estimates = _least_squares(inputs[:, kept], split.bod, scored[:, kept])
-    return Fitted(estimates, len(kept), tuple(split.names[column] for column in kept))
+    return RegressionFit(estimates, len(kept), tuple(split.names[column] for column in kept))
 
 
-def principal_components(split: Split) -> Fitted:
+def principal_components(split: TrainTestSplit) -> RegressionFit:
     inputs, scored = _standardised(split)
     _, strengths, axes = np.linalg.svd(inputs, full_matrices=False)
     count = int(np.searchsorted(np.cumsum(strengths**2) / np.sum(strengths**2), VARIANCE_HELD)) + 1
     estimates = _least_squares(inputs @ axes[:count].T, split.bod, scored @ axes[:count].T)
-    return Fitted(estimates, count, sizes=(count,))
+    return RegressionFit(estimates, count, sizes=(count,))
 
 
-def network(split: Split, epochs: int = 2000) -> Fitted:
+def network(split: TrainTestSplit, epochs: int = 2000) -> RegressionFit:
     """Each shape gets a short trial and the best is trained in full. The last fifth of training judges."""
     from torch import nn
 
@@ -131,4 +133,4 @@ def network(split: Split, epochs: int = 2000) -> Fitted:
     shape = min(SHAPES, key=trial)
     best = trained(*shape, epochs)
     estimates = best.predict((split.scored_inputs - low) / span)[:, 0] * np.ptp(split.bod) + split.bod.min()
-    return Fitted(estimates, inputs.shape[1], sizes=(*shape, best.epochs))
+    return RegressionFit(estimates, inputs.shape[1], sizes=(*shape, best.epochs))

@@ -1,4 +1,4 @@
-"""A study's measurements as one table, checked, with what was known on each day."""
+"""A plant's measurements as one table, checked, with what was known on each day."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -6,9 +6,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from wcdesk.analysis.bod.log import PlantLog, name_of
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
-from wcdesk.model.studies.bod import BOD, BodStudy, Measurement
+from wcdesk.model.quantities import quantity
 from wcdesk.model.value import Floats, Ints
 
 MIN_RESULTS = 40
@@ -25,7 +26,8 @@ class Samples:
     days: np.ndarray
     bod: Floats
     inputs: Floats
-    names: tuple[str, ...]
+    keys: tuple[str, ...]
+    """The quantity of each input."""
     lab_days: int
     problems: tuple[Problem, ...] = ()
 
@@ -63,38 +65,32 @@ class Samples:
         return tuple(self.days[rows].tolist())
 
 
-def target_of(study: BodStudy) -> Measurement:
-    if (target := study.target) is None:
-        message = N_("There is no column named {name} to estimate. Choose the BOD column from: {names}")
-        names = ", ".join(m.name for m in study.measurements)
-        raise refusal("bod-no-target", message, name=study.settings.target or "BOD", names=names)
-    return target
-
-
-def samples_of(study: BodStudy) -> Samples:
-    target, inputs, lab_days = target_of(study), study.inputs, study.settings.lab_days
+def samples_of(log: PlantLog) -> Samples:
+    target, inputs = name_of(log.settings.target), log.inputs
     if len(inputs) > MAX_INPUTS:
         message = N_("There are {count} inputs, and at most {most} can be used. Choose the ones that matter.")
         raise refusal("bod-many-inputs", message, count=len(inputs), most=MAX_INPUTS)
-    start = target.series.start
-    length = max((m.series.end - start).days + 1 for m in (target, *inputs))
-    table = np.column_stack([m.series.window(start, length) for m in (target, *inputs)])
+    columns = [log.target, *(log.series[key] for key in inputs)]
+    start = log.target.start
+    length = max((series.end - start).days + 1 for series in columns)
+    table = np.column_stack([series.window(start, length) for series in columns])
     problems = []
-    late = [m.name for m in study.measurements if m is not target and BOD.search(m.name)]
-    if late and study.settings.inputs is None:
+    late = [name_of(key) for key in log.series if key not in (log.settings.target, *inputs)]
+    if late and log.settings.inputs is None:
         message = N_("Not used, since any BOD result arrives as late as this one: {names}")
         problems.append(problem("bod-late", message, names=", ".join(late)))
     if negative := int((table[:, 0] < 0).sum()):
         message = N_("{name}: {count} negative results were left out.")
-        problems.append(problem("bod-negative", message, name=target.name, count=negative))
+        problems.append(problem("bod-negative", message, name=target, count=negative))
         table[table[:, 0] < 0, 0] = np.nan
     has_result = ~np.isnan(table[:, 0])
     if has_result.sum() < MIN_RESULTS:
         message = N_("{name} has only {count} laboratory results. Add earlier records: {fewest} are needed.")
-        raise refusal("bod-few", message, name=target.name, count=has_result.sum(), fewest=MIN_RESULTS)
+        raise refusal("bod-few", message, name=target, count=has_result.sum(), fewest=MIN_RESULTS)
     kept = []
-    for column, measurement in enumerate(inputs, 1):
-        if flaw := _flaw(measurement.name, table[has_result, column]):
+    for column, key in enumerate(inputs, 1):
+        table[:, column] = quantity(key).valid(table[:, column])
+        if flaw := _flaw(name_of(key), table[has_result, column]):
             problems.append(flaw)
         else:
             kept.append(column)
@@ -102,17 +98,17 @@ def samples_of(study: BodStudy) -> Samples:
         message = N_("No input is left to estimate from. Add a quick measurement such as COD. {reasons}")
         raise refusal("bod-no-inputs", message, reasons=" ".join(map(str, problems)))
     rows = np.flatnonzero(~np.isnan(table[:, [0, *kept]]).all(axis=1))
-    names = tuple(inputs[column - 1].name for column in kept)
+    keys = tuple(inputs[column - 1] for column in kept)
     days = np.datetime64(start) + rows
-    samples = Samples(days, table[rows, 0], table[rows][:, kept], names, lab_days)
+    samples = Samples(days, table[rows, 0], table[rows][:, kept], keys, log.settings.lab_days)
     if len(samples.training) < MIN_VALUES or not np.ptp(samples.bod[samples.training]):
         message = N_("The earlier results of {name} are too few or all the same, so nothing can be learnt.")
-        raise refusal("bod-constant-target", message, name=target.name)
+        raise refusal("bod-constant-target", message, name=target)
     if slips := samples.dates(np.flatnonzero(samples.credible < samples.bod)):
         message = N_(
             "{name} is far above the usual on {days}, and is not learnt from. Check for a typing error."
         )
-        problems.append(problem("bod-slip", message, name=target.name, days=", ".join(map(str, slips[-5:]))))
+        problems.append(problem("bod-slip", message, name=target, days=", ".join(map(str, slips[-5:]))))
     return replace(samples, problems=tuple(problems))
 
 

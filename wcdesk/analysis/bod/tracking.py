@@ -40,16 +40,16 @@ class Tracked:
 def track(samples: Samples) -> Tracked:
     samples = replace(samples, bod=samples.credible)
     # Scales come from the training rows alone, so that no scored day sees a later one.
-    taught = samples.bod[samples.training]
-    shift = 0.05 * taught.mean()  # Keeps a non-detect finite on the log scale.
+    training = samples.bod[samples.training]
+    shift = 0.05 * training.mean()  # Keeps a non-detect finite on the log scale.
     logged = np.log(samples.bod + shift)
-    in_logs, doubt = _bank(samples, logged, logs=True)
-    candidates = np.hstack([np.exp(in_logs) - shift, _bank(samples, samples.bod, logs=False)[0]])
+    in_logs, variance_ratio = _filter_bank(samples, logged, logs=True)
+    candidates = np.hstack([np.exp(in_logs) - shift, _filter_bank(samples, samples.bod, logs=False)[0]])
     estimate = np.maximum(_blend(samples, candidates), 0)
     centre = np.log(estimate + shift)
-    misses = pd.Series((np.abs(logged - centre) / np.sqrt(doubt))[samples.results[WARM_UP:]])
-    reach = misses.rolling(RANGE_RESULTS, min_periods=5).quantile(0.955, interpolation="higher")
-    half = _as_known(samples, reach.to_numpy()[:, None], np.nan)[:, 0] * np.sqrt(doubt)
+    errors = pd.Series((np.abs(logged - centre) / np.sqrt(variance_ratio))[samples.results[WARM_UP:]])
+    quantile = errors.rolling(RANGE_RESULTS, min_periods=5).quantile(0.955, interpolation="higher")
+    half = _as_known(samples, quantile.to_numpy()[:, None], np.nan)[:, 0] * np.sqrt(variance_ratio)
     return Tracked(estimate, np.maximum(np.exp(centre - half) - shift, 0), np.exp(centre + half) - shift)
 
 
@@ -99,7 +99,7 @@ def _standardised(samples: Samples, logs: bool) -> Floats:
     return scaled.clip(-FARTHEST, FARTHEST)
 
 
-def _completed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats, Floats]:
+def _imputed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats, Floats]:
     """The inputs with blanks filled, each input's relevance, and each row's variance over a full row's.
 
     A blank is the input's recent level, moved as far as the day's other inputs suggest.
@@ -116,7 +116,7 @@ def _completed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Flo
         slopes = np.linalg.solve(covariance[np.ix_(present, present)], covariance[present])
         return slopes, covariance[-1, -1] - covariance[present, -1] @ slopes[:, -1]
 
-    filled, doubt = inputs.copy(), np.ones(len(inputs))
+    filled, variance_ratio = inputs.copy(), np.ones(len(inputs))
     least = given(np.arange(inputs.shape[1]))[1]
     patterns, pattern_of = np.unique(np.isnan(inputs), axis=0, return_inverse=True)
     for index, blank in enumerate(patterns):
@@ -124,26 +124,26 @@ def _completed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Flo
         slopes, unexplained = given(present)
         moved = departures[np.ix_(rows, present)] @ slopes[:, absent]
         filled[np.ix_(rows, absent)] = usual[np.ix_(rows, absent)] + moved
-        doubt[rows] = unexplained / least
+        variance_ratio[rows] = unexplained / least
     # An input that the training rows never saw may turn out to matter as much as any.
     relevance = np.where(seen[:, :-1].any(axis=0), relevance / max(relevance.max(), 1e-12), 1.0)
-    return filled, relevance + 0.05, doubt
+    return filled, relevance + 0.05, variance_ratio
 
 
-def _bends(inputs: Floats, chief: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats]:
+def _bends(inputs: Floats, strongest: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats]:
     """The curved terms that best explain what straight lines leave in training, and how clearly they do."""
-    curves = np.hstack([np.abs(inputs) - 0.8, inputs * chief / 2])
+    curves = np.hstack([np.abs(inputs) - 0.8, inputs * strongest / 2])
     straight = np.column_stack([np.ones(len(training)), inputs[training]])
     table = np.column_stack([curves, bod])[training]
-    left = table - straight @ np.linalg.lstsq(straight, table)[0]
-    left /= np.linalg.norm(left, axis=0) + 1e-6
-    evidence = len(training) * (left[:, -1] @ left[:, :-1]) ** 2  # About 1 by chance.
+    residuals = table - straight @ np.linalg.lstsq(straight, table)[0]
+    residuals /= np.linalg.norm(residuals, axis=0) + 1e-6
+    evidence = len(training) * (residuals[:, -1] @ residuals[:, :-1]) ** 2  # About 1 by chance.
     best = np.argsort(-evidence)[:MAX_BENDS]
     return curves[:, best], np.minimum(evidence[best] / 30, 5)
 
 
 def _slope_variances(inputs: Floats, bod: Floats, relevance: Floats) -> Floats:
-    """A few rounds of EM, so that an input that only echoes the others is given little say."""
+    """A few rounds of EM, so that an input that only echoes the others gets little weight."""
     inputs, bod = inputs - inputs.mean(axis=0), (bod - bod.mean()).clip(-FARTHEST, FARTHEST)
     variances = relevance / 2
     for _ in range(5):
@@ -153,17 +153,17 @@ def _slope_variances(inputs: Floats, bod: Floats, relevance: Floats) -> Floats:
     return variances
 
 
-def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
-    """Each filter's estimate of each row, and each row's doubt."""
+def _filter_bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
+    """Each filter's estimate of each row, and each row's variance ratio."""
     mean, spread = bod[samples.training].mean(), bod[samples.training].std()
     target = (bod - mean) / spread
-    inputs, relevance, doubt = _completed(_standardised(samples, logs), target, samples.training)
+    inputs, relevance, variance_ratio = _imputed(_standardised(samples, logs), target, samples.training)
     days = samples.days.astype(np.int64)
     leading = np.argsort(-relevance)[:MAX_CARRIED]
-    chief = inputs[:, leading]
-    bends, bent = _bends(inputs, chief[:, :1], target, samples.training)
+    strongest = inputs[:, leading]
+    bends, bent = _bends(inputs, strongest[:, :1], target, samples.training)
     terms = np.hstack(
-        [np.ones((len(days), 2)), inputs, _before(_smoothed(chief, 1)), np.eye(7)[days % 7], bends]
+        [np.ones((len(days), 2)), inputs, _before(_smoothed(strongest, 1)), np.eye(7)[days % 7], bends]
     )
     slopes = _slope_variances(inputs[samples.training], target[samples.training], relevance)
     bank = list(product(LEVEL_DRIFTS_AND_SPELLS, SLOPE_DRIFTS, BENDS, CARRY_OVERS))
@@ -175,14 +175,14 @@ def _bank(samples: Samples, bod: Floats, logs: bool) -> tuple[Floats, Floats]:
     shares = relevance / relevance.sum()
     drifts[:, 1 : 2 + len(shares)] = [np.r_[level, slope * shares] for (level, _), slope, _, _ in bank]
     rows = samples.results
-    states = _filter(terms[rows], target[rows], doubt[rows], days[rows], np.array(priors), drifts)
+    states = _filter(terms[rows], target[rows], variance_ratio[rows], days[rows], np.array(priors), drifts)
     arrived = np.searchsorted(rows, samples.known)
     terms[:, 0] = SPELL_FADES ** np.maximum(days - days[rows[np.maximum(arrived - 1, 0)]], 0)
-    return np.einsum("rft,rt->rf", states[arrived], terms) * spread + mean, doubt
+    return np.einsum("rft,rt->rf", states[arrived], terms) * spread + mean, variance_ratio
 
 
 def _filter(
-    terms: Floats, target: Floats, doubt: Floats, days: Ints, priors: Floats, drifts: Floats
+    terms: Floats, target: Floats, variance_ratio: Floats, days: Ints, priors: Floats, drifts: Floats
 ) -> Floats:
     """Every filter's coefficients before any result and after each. The first term is the fading spell."""
     states = np.zeros((len(target) + 1, *priors.shape))
@@ -197,11 +197,11 @@ def _filter(
         variances += drifts * gap
         variances[:, 0] += priors[:, 0] * (1 - fade**2)
         shared = covariance @ row
-        expected = shared @ row + doubt[index]
+        expected = shared @ row + variance_ratio[index]
         error = target[index] - state @ row
-        surprise = np.abs(error) / np.sqrt(noise * expected)
-        gain = shared / (expected * np.maximum(surprise / OUTLIER, 1))[:, None]
-        noise += noise * (np.minimum(surprise, 3) ** 2 - 1) / min(index + 3, 60)
+        residual = np.abs(error) / np.sqrt(noise * expected)
+        gain = shared / (expected * np.maximum(residual / OUTLIER, 1))[:, None]
+        noise += noise * (np.minimum(residual, 3) ** 2 - 1) / min(index + 3, 60)
         noise = np.maximum(noise, 1e-8)
         state += gain * error[:, None]
         covariance -= shared[:, :, None] * gain[:, None, :]

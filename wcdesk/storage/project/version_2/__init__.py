@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import monthly, readings, results
+from wcdesk.storage.project.version_2 import bod, monthly, readings, results
 
 STEPS = [
     readings.carry_last_readings,
     results.into_one_store,
     monthly.into_matrices,
+    bod.into_plants,
 ]
 """Each changes the whole document in place."""
 
