@@ -4,10 +4,20 @@ import pandas as pd
 import pytest
 from PySide6.QtTest import QTest
 
-from benchmarks.bod import plant
-from wcdesk.reports.bod import appendix
+from benchmarks.bod import plant, project_of
+from wcdesk.reports.bod.alerts import alerts
+from wcdesk.reports.bod.plants import appendix
 from wcdesk.reports.document.blocks import Table, unfolded
 from wcdesk.storage.project.project_file import load, save
+
+
+def titles(file):
+    return [block.title for block in unfolded(appendix(file)) if isinstance(block, Table)]
+
+
+def turn_to(desk, tab):
+    desk.page.show_tab(tab)
+    desk.settle()
 
 
 def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_path):
@@ -17,7 +27,9 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     page = desk.go("bod")
     desk.answer("Import")
     desk.drop(tmp_path / "lab.csv")
-    assert "estimated BOD" in page.conclusion.text()
+    desk.until(lambda: not desk.answers)
+    desk.settle()
+    assert "estimated BOD" in page.conclusion.text() and "% closer" in desk.text()
 
     def type_in(dialog):
         for name, text in {"influent_cod": "high", "influent": "30,000"}.items():
@@ -32,24 +44,40 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     desk.click("Type measurements…")
     estimate = desk.session.results.bod_estimates[desk.controller.node.id].estimate.on(date.today())
     assert estimate > table.BOD.quantile(0.9)
-    assert f"estimated load is {30 * estimate:,.0f} kg/d" in page.conclusion.text()
-    assert (
-        "COD 400 is outside past experience" in desk.text()
-        and "without these inputs: Influent SS" in desk.text()
-    )
-    desk.type(page.form.widgets["design_bod"], "150")
-    assert "above the design value of 150" in desk.text()
+    assert f"Estimated load {30 * estimate:,.0f} kg/d" in page.conclusion.text()
+    assert "COD 400 is outside past experience" in desk.text() and "inputs: Influent SS" in desk.text()
+    desk.type(page.form.widgets["design_load"], "3000")
+    assert "Chance of passing the design load: 99%" in page.conclusion.text()
 
+    turn_to(desk, "comparison")
     desk.click("Compare the methods")
-    titles = [block.title for block in unfolded(appendix(desk.session.file)) if isinstance(block, Table)]
-    assert "Methods compared: In time order, as in daily use" in titles and "Pearson correlation" in titles
-    assert appendix(desk.session.file)[1].style == "conclusion"
+    assert {"Explained variance: Principal components", "Pearson correlation"} < set(
+        titles(desk.session.file)
+    )
     desk.choose(tmp_path / "estimates.csv")
     desk.menu("Every day's estimate as CSV…")
     assert pd.read_csv(tmp_path / "estimates.csv").estimate.iloc[-1] == pytest.approx(estimate)
     for name in ("project.json", "project.xlsx"):
         save(desk.session.file, tmp_path / name)
-        assert len(appendix(load(tmp_path / name))) == len(appendix(desk.session.file))
+        assert titles(load(tmp_path / name)) == titles(desk.session.file)
 
-    desk.type(page.form.widgets["lab_days"], "7")
-    assert page.stale_banner.isVisible() and not appendix(desk.session.file)
+    turn_to(desk, "estimates")
+    desk.select(page.form.widgets["method"], "Fixed BOD/COD ratio")
+    assert page.stale_banner.isVisible() and "The latest days" not in titles(desk.session.file)
+    desk.click("Run again")
+    assert "Method: Fixed BOD/COD ratio" in desk.text()
+
+
+def test_limits_are_entered_once_and_any_run_of_the_study_renews_the_estimates(desk):
+    project = project_of(plant(60)[["BOD", "COD"]].assign(effluent_tp=1.7))
+    desk.load(project.with_node(project.nodes[0].but(id="other", name="Other")))
+    page = desk.go("bod")
+    turn_to(desk, "effluent")
+    desk.type(page.form.widgets["limit:effluent_tp"], "2")
+    assert "near one: Effluent T-P on 30 days, up to 1.7 mg/L" in page.conclusion.text()
+    desk.click("Copy to plants without limits")
+    turn_to(desk, "plants")
+    assert len(alerts(desk.session.file)) == 2 and "Other: Near the effluent limit" in desk.text()
+    desk.session.run_study(weekly=True)
+    desk.settle()
+    assert titles(desk.session.file).count("The latest days") == 2

@@ -42,7 +42,12 @@ def test_any_project_comes_back_exactly(tmp_path_factory, name, seed, texts, num
 @pytest.mark.parametrize("version", range(1, project_json.version() + 1))
 def test_every_format_version_still_opens(version):
     from_json = load(FIXTURES / f"format-{version}.json")
-    assert [node.role for node in from_json.project.nodes] == ["supply", "discharge", "rain", "temperature"]
+    assert [node.role for node in from_json.project.nodes[:4]] == [
+        "supply",
+        "discharge",
+        "rain",
+        "temperature",
+    ]
     assert read(FIXTURES / f"format-{version}.xlsx") == (from_json, ())
 
 

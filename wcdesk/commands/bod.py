@@ -1,4 +1,4 @@
-"""`wcdesk bod`: same-day BOD from the other columns."""
+"""`wcdesk bod`: same-day BOD and effluent results, for a log or a project."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -6,10 +6,13 @@ from pathlib import Path
 import click
 
 from wcdesk.analysis.work import Work
-from wcdesk.commands.shared import PATH, out_option, warn, working
+from wcdesk.commands.shared import PATH, format_option, out_option, warn, working
 from wcdesk.model.language import _
 from wcdesk.model.problem import Refusal
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES
+from wcdesk.reports.document.blocks import Block, Text, Title
+from wcdesk.storage.atomic import replacing_together
 
 
 @click.command()
@@ -22,6 +25,17 @@ from wcdesk.model.studies.bod import ESTIMATOR_NAMES
 @click.option("--flow", default="", metavar="NAME", help=_("The flow column, for the load."))
 @click.option("--lab-days", type=click.IntRange(1, 60), help=_("Days until a result is known. Default: 5."))
 @click.option("--design", type=click.FloatRange(0, 1e6, min_open=True), help=_("Design BOD (mg/L)"))
+@click.option("--design-load", type=click.FloatRange(0, 1e9, min_open=True), help=_("Design BOD load (kg/d)"))
+@click.option(
+    "--limit",
+    "limits",
+    type=(str, click.FloatRange(0, 1e9, min_open=True)),
+    multiple=True,
+    metavar="NAME VALUE",
+    help=_("The limit of an effluent column; repeatable."),
+)
+@click.option("--plant", default="", metavar="NAME", help=_("One plant only. Default: all."))
+@click.option("--method", type=click.Choice(ESTIMATOR_NAMES), help=_("The method of the daily estimates."))
 @click.option(
     "--model",
     "models",
@@ -30,6 +44,7 @@ from wcdesk.model.studies.bod import ESTIMATOR_NAMES
     help=_("A method to score; repeatable. Default: all. auto alone is quickest."),
 )
 @click.option("--paper-protocol", is_flag=True, help=_("Score by the paper's random split, which flatters."))
+@format_option
 @out_option
 def command(
     files: tuple[Path, ...],
@@ -39,41 +54,80 @@ def command(
     flow: str,
     lab_days: int | None,
     design: float | None,
+    design_load: float | None,
+    limits: tuple[tuple[str, float], ...],
+    plant: str,
+    method: str | None,
     models: tuple[str, ...],
     paper_protocol: bool,
+    formats: tuple[str, ...],
     out: Path,
 ) -> None:
-    from wcdesk.analysis.bod.comparison import compare
-    from wcdesk.analysis.bod.estimates import day_of, estimate, estimated_days
-    from wcdesk.analysis.bod.log import log_of, sampled_plants
     from wcdesk.commands.bod_inputs import configured, opened_log
-    from wcdesk.reports import bod as report
-    from wcdesk.reports.document.csv_file import write_csv
 
     file, notes = opened_log(files)
-    given = {"lab_days": lab_days, "design_bod": design, "protocol": "paper" if paper_protocol else None}
-    file = configured(file, {"target": target, "cod": cod, "flow": flow}, inputs, given)
-    log = log_of(file.project, sampled_plants(file.project)[0])
-    estimates = estimate(log)
-    if not len(estimates.estimate):
-        raise Refusal(estimates.problems[0])
-    warn(estimates.problems)
-    out.mkdir(parents=True, exist_ok=True)
+    given = {"lab_days": lab_days, "design_bod": design, "design_load": design_load, "method": method}
+    given["protocol"] = "paper" if paper_protocol else None
+    columns = {"target": target, "cod": cod, "flow": flow}
+    file = configured(file, plant, columns, inputs, dict(limits), given)
     models = models or tuple(ESTIMATOR_NAMES)
     # Only the networks are slow enough to repay the start of worker processes.
     with working() if any(model.startswith("dnn") for model in models) else nullcontext(Work()) as work:
-        comparison = compare(log, work, models)
-    write_csv(report.estimate_table(log, estimates), out / "estimates.csv")
-    write_csv(report.score_table(comparison), out / "scores.csv")
-    write_csv(report.backtest_table(comparison), out / "backtest.csv")
-    latest = day_of(log, estimates, estimated_days(estimates)[-1])
-    warn([*comparison.problems, *latest.cautions])
-    click.echo(report.conclusion(latest))
-    if len(models) > 1:
-        from wcdesk.reports.document.blocks import Text, Title
-        from wcdesk.views.printing.devices import write_pdf
+        file = _studied(file, models, work)
+    title = Title(_("BOD and effluent"), _("Simulated data") if file.project.simulated else "")
+    with replacing_together(out) as drafts:
+        _write_tables(file, drafts)
+        if formats or len(models) > 1:
+            _write_report(file, [title, *(Text(str(note), "warning") for note in notes)], formats, drafts)
 
-        plant = log.plant.id
-        results = file.results.but(bod_estimates={plant: estimates}, bod_comparisons={plant: comparison})
-        blocks = [*(Text(str(n), "warning") for n in notes), *report.blocks(file.but(results=results), log)]
-        write_pdf([Title(_("Estimated influent BOD")), *blocks], out / "report.pdf")
+
+def _write_report(file: ProjectFile, head: list[Block], formats: tuple[str, ...], folder: Path) -> None:
+    from wcdesk.reports.bod.plants import appendix
+    from wcdesk.views.printing.files import write_document
+
+    blocks = [*head, *appendix(file)]
+    for suffix in formats or ["pdf"]:
+        write_document(blocks, folder / f"report.{suffix}")
+
+
+def _studied(file: ProjectFile, models: tuple[str, ...], work: Work) -> ProjectFile:
+    """Refuses only if no plant can be estimated and there is no limit to check."""
+    from wcdesk.analysis.bod.comparison import compare
+    from wcdesk.analysis.bod.days import cautions
+    from wcdesk.analysis.bod.estimates import renewed
+    from wcdesk.analysis.bod.log import log_of, sampled_plants
+    from wcdesk.reports.bod.alerts import alerts
+    from wcdesk.reports.bod.estimates import conclusion, skill_sentence
+
+    results, plants = file.results.but(**renewed(file, Work())), sampled_plants(file.project)
+    limited = any(settings.limits for settings in file.project.bod.plants.values())
+    if not limited and not any(results.bod_estimates[plant.id].skill for plant in plants):
+        raise Refusal(results.bod_estimates[plants[0].id].problems[0])
+    comparisons = {}
+    for plant in plants:
+        log, estimates = log_of(file.project, plant), results.bod_estimates[plant.id]
+        problems = list(estimates.problems)
+        if estimates.skill:
+            comparisons[plant.id] = compare(log, work, models)
+            problems += [*comparisons[plant.id].problems, *cautions(log, estimates, estimates.estimate.end)]
+            click.echo(f"{plant.name}: {conclusion(log, estimates)} {skill_sentence(log, estimates.skill)}")
+        warn(found.at(node=plant.name) for found in problems)
+    file = file.but(results=results.but(bod_comparisons=comparisons))
+    for text in alerts(file):
+        click.echo(text)
+    return file
+
+
+def _write_tables(file: ProjectFile, out: Path) -> None:
+    import pandas as pd
+
+    from wcdesk.reports.bod.comparison import backtest_table, score_table
+    from wcdesk.reports.bod.plants import estimates_table
+    from wcdesk.reports.document.csv_file import write_csv
+
+    if (estimates := estimates_table(file)) is None:
+        return
+    write_csv(estimates, out / "estimates.csv")
+    compared = [(file.project.node(key).name, found) for key, found in file.results.bod_comparisons.items()]
+    for name, table in {"scores.csv": score_table, "backtest.csv": backtest_table}.items():
+        write_csv(pd.concat(table(found).assign(plant=plant) for plant, found in compared), out / name)

@@ -1,7 +1,7 @@
 """From the files and column names of `wcdesk bod` to a project and its settings."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.quantities import QUANTITIES
 from wcdesk.storage.importing.cells.words import bare, folded, near_names
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.skips import doubtful
@@ -54,6 +55,7 @@ def _columns(project: Project, plants: list[Node], name: str) -> dict[str, str]:
         for m in project.mappings
         if m.node in nodes
     ]
+    known.sort(key=lambda column: column[1] not in QUANTITIES)  # BOD(mg/L) before BOD(kg/d).
     for form in (str, folded, bare):
         found = {
             node.id: key
@@ -68,19 +70,31 @@ def _columns(project: Project, plants: list[Node], name: str) -> dict[str, str]:
 
 
 def configured(
-    file: ProjectFile, columns: dict[str, str], inputs: Sequence[str], given: dict[str, object]
+    file: ProjectFile,
+    plant: str,
+    columns: dict[str, str],
+    inputs: Sequence[str],
+    limits: dict[str, float],
+    given: Mapping[str, object],
 ) -> ProjectFile:
     """With the options laid over the settings, and only the plants that they name."""
     project, study = file.project, file.project.bod
     plants = [node for node in project.nodes if node.others] if columns["target"] else sampled_plants(project)
     if not plants:
         raise refusal("bod-no-target", N_("There are no BOD results. Name their column with --target."))
+    if plant and plant not in (names := [node.name for node in plants]):
+        message = N_("Nothing is named {name}. Similar names: {names}")
+        raise refusal("no-name", message, name=plant, names=near_names(plant, names))
+    plants = [node for node in plants if plant in ("", node.name)]
     named = {field: _columns(project, plants, name) for field, name in columns.items() if name}
     plants = [node for node in plants if "target" not in named or node.id in named["target"]]
     chosen = [_columns(project, plants, name) for name in inputs]
+    limited = [(_columns(project, plants, name), limit) for name, limit in limits.items()]
     for node in plants:
-        changes = given | {field: keys.get(node.id) for field, keys in named.items()}
+        changes = dict(given) | {field: keys.get(node.id) for field, keys in named.items()}
         changes["inputs"] = [keys[node.id] for keys in chosen if node.id in keys] if inputs else None
+        own = {keys[node.id]: limit for keys, limit in limited if node.id in keys}
+        changes["limits"] = study.settings_of(node.id).limits | own
         study = study.with_settings(
             node.id, **{k: value for k, value in changes.items() if value is not None}
         )

@@ -9,7 +9,7 @@ import click
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
-from wcdesk.controllers.catalogue import APPENDICES
+from wcdesk.controllers.catalogue import APPENDICES, renewed_results
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
@@ -43,7 +43,7 @@ def studied(file: ProjectFile, work: Work, weekly: bool = False) -> ProjectFile:
     results = earlier | dict(run_study(project, earlier, work, weekly))
     if not studies(project, results):
         raise Refusal(results[plants[0].id].problems(plants[0].name)[0])
-    return file.but(results=file.results.with_nodes(results))
+    return file.but(results=file.results.with_nodes(results).but(**renewed_results(file, work)))
 
 
 def problems_of(file: ProjectFile) -> list[Problem]:

@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wcdesk.model.language import N_
 from wcdesk.reports.appendix import Appendix
 
 if TYPE_CHECKING:
+    from wcdesk.analysis.work import Work
     from wcdesk.controllers.pages.page import PageController
     from wcdesk.controllers.session import Session
     from wcdesk.model.project import ProjectFile
@@ -33,6 +34,8 @@ class Analysis:
     appendix: Appendix | None = None
     commands: dict[str, str] = field(default_factory=dict)
     """What each does, by the name of its module in `wcdesk.commands`."""
+    renew: Callable[[ProjectFile, Work], dict[str, Any]] | None = None
+    """Runs with every study, for what the weekly report needs. Gives the fields of `Results` that changed."""
 
 
 def _start_page() -> PageType:
@@ -156,9 +159,15 @@ def _bod_page() -> PageType:
 
 
 def _bod_appendix(file: ProjectFile) -> list[Block]:
-    from wcdesk.reports.bod import appendix
+    from wcdesk.reports.bod.plants import appendix
 
     return appendix(file)
+
+
+def _bod_renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
+    from wcdesk.analysis.bod.estimates import renewed
+
+    return renewed(file, work)
 
 
 def _maps_page() -> PageType:
@@ -261,12 +270,13 @@ ANALYSES = {
         commands={"monthly": N_("Complete monthly usage.")},
     ),
     "bod": Analysis(
-        N_("Influent BOD"),
+        N_("BOD and effluent"),
         FURTHER,
         "flask-outline",
         _bod_page,
-        Appendix("bod", N_("Influent BOD"), _bod_appendix),
+        Appendix("bod", N_("BOD and effluent"), _bod_appendix),
         commands={"bod": N_("Estimate same-day influent BOD.")},
+        renew=_bod_renewed,
     ),
     "maps": Analysis(
         N_("Maps"),
@@ -279,3 +289,8 @@ ANALYSES = {
 }
 APPENDICES = [analysis.appendix for analysis in ANALYSES.values() if analysis.appendix]
 COMMANDS = {name: summary for analysis in ANALYSES.values() for name, summary in analysis.commands.items()}
+
+
+def renewed_results(file: ProjectFile, work: Work) -> dict[str, Any]:
+    changes = [analysis.renew(file, work) for analysis in ANALYSES.values() if analysis.renew]
+    return {name: result for fields in changes for name, result in fields.items()}

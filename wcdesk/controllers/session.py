@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import renewed_results
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
@@ -175,6 +176,7 @@ class Session(QObject):
             if on_done:
                 on_done()
 
+        self.run(partial(renewed_results, self.file), lambda fields: self.keep(**fields) if fields else None)
         self.computing.start(Task(study, finish, partial(self._fail, None), take))
 
     def cancel(self) -> None:

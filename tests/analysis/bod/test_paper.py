@@ -48,6 +48,7 @@ def test_stepwise_equals_the_same_search_by_statsmodels():
         INPUTS
     )
     assert found.estimates == pytest.approx(fitted(kept).predict(sm.add_constant(SCORED[kept])).to_numpy())
+    assert found.coefficients == pytest.approx(tuple(fitted(kept).params))
     r2 = r2_score(SCORED.BOD, found.estimates)
     assert (found.r2, found.adjusted_r2) == pytest.approx((r2, 1 - (1 - r2) * 119 / (119 - len(kept))))
 
@@ -58,6 +59,7 @@ def test_principal_components_equal_scikit_learn():
     )
     found = score("pca")
     assert found.sizes == (theirs[1].n_components_,)
+    assert found.explained[: int(found.sizes[0])] == pytest.approx(tuple(theirs[1].explained_variance_ratio_))
     assert found.estimates == pytest.approx(theirs.predict(SCORED[INPUTS]))
 
 
@@ -94,7 +96,14 @@ def test_the_network_beats_the_linear_models_on_a_nonlinear_plant():
 def test_without_pytorch_or_cod_the_rest_are_still_compared(monkeypatch):
     monkeypatch.setattr(neural, "available", lambda: False)
     found = compare(log_from(TABLE.drop(columns="COD")), Work())
-    assert [s.model for s in found.scores] == ["auto", "stepwise", "pca", "stepwise_lags", "pca_lags"]
+    assert [s.model for s in found.scores] == [
+        "auto",
+        "recent_mean",
+        "stepwise",
+        "pca",
+        "stepwise_lags",
+        "pca_lags",
+    ]
     assert [problem.code for problem in found.problems] == ["no-torch", "bod-no-cod"]
 
 

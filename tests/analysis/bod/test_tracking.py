@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from benchmarks.bod import log_from, plant
-from wcdesk.analysis.bod.estimates import day_of, estimate, estimated_days
+from wcdesk.analysis.bod.days import cautions
+from wcdesk.analysis.bod.estimates import estimate
 
 
 def estimates_of(table, series="estimate", **chosen):
@@ -87,24 +88,19 @@ def test_one_stray_digit_does_not_spoil_later_estimates(row, column):
     )
 
 
-def test_the_latest_day_has_its_load_and_its_cautions():
+def test_the_latest_day_has_its_cautions():
     table = plant(200)
     table.iloc[-5:, 0] = np.nan
     table.loc[table.index[-1], ["COD", "SS", "flow"]] = 900, np.nan, 30_000
-    log = log_from(table, design_bod=160)
-    found = estimate(log)
-    day = day_of(log, found, estimated_days(found)[-1])
-    assert (day.day, day.measured) == (table.index[-1].date(), None)
-    assert day.load == pytest.approx(30 * day.estimate)
-    assert [caution.code for caution in day.cautions] == ["bod-above-design", "bod-outside", "bod-absent"]
-    assert "COD 900" in str(day.cautions[1])
+    log = log_from(table)
+    outside, absent = cautions(log, estimate(log), table.index[-1].date())
+    assert "COD 900 is outside" in str(outside) and str(absent).endswith("inputs: Influent SS")
 
 
 def test_other_bod_columns_and_constants_are_no_inputs():
     found = estimate(log_from(plant(100).assign(**{"pH": 7.0, "방류 BOD": lambda t: t.BOD / 30})))
     assert not {"pH", "방류 BOD"} & set(found.used)
-    late, constant = map(str, found.problems)
-    assert "방류 BOD" in late and constant == "pH is constant (always 7), so it is left out."
+    assert list(map(str, found.problems)) == ["pH is constant (always 7), so it is left out."]
 
 
 @pytest.mark.parametrize(

@@ -1,119 +1,100 @@
-"""Each day's estimate with its range, its load, and the reasons to treat it with care."""
+"""Every day's estimate by the plant's chosen method, and how far it can be trusted."""
 
-from dataclasses import dataclass
-from datetime import date
+from typing import Any
 
 import numpy as np
 
+from wcdesk.analysis.bod.intervals import interval
 from wcdesk.analysis.bod.log import PlantLog, log_of, name_of, sampled_plants
-from wcdesk.analysis.bod.samples import samples_of
-from wcdesk.analysis.bod.tracking import track
+from wcdesk.analysis.bod.methods import RUNNING, EstimationJob, fit, recent_mean
+from wcdesk.analysis.bod.samples import WARM_UP, Samples, samples_of
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
-from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.series import DailySeries, after
-from wcdesk.model.staleness import current
-from wcdesk.model.studies.bod import BodEstimates
-from wcdesk.model.value import Floats
+from wcdesk.model.series import DailySeries
+from wcdesk.model.studies.bod import BodEstimates, BodSkill
+from wcdesk.model.value import Floats, Ints, rounded
 
-LONG_AGO = 60
+MIN_GAIN = 0.1  # Of RMSE. Less than this makes no difference to an operator.
+ONE_SIDED_5_PERCENT = 1.645
 
 
-@dataclass(frozen=True)
-class DayEstimate:
-    day: date
-    estimate: float
-    lower: float
-    upper: float
-    measured: float | None
-    load: float | None
-    cautions: list[Problem]
+def renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
+    """Every plant's estimates, as a field of `Results`. Only the stale ones are computed."""
+    logs = [log_of(file.project, plant) for plant in sampled_plants(file.project)]
+    kept = {log.plant.id: found for log in logs if (found := log.current_estimates(file.results))}
+    stale = [log for log in logs if log.plant.id not in kept]
+    if not stale:
+        return {}
+    fresh = work.map(_("Estimating BOD"), estimate, stale)
+    ids = [log.plant.id for log in stale]
+    return {"bod_estimates": kept | dict(zip(ids, fresh, strict=True))}
 
 
 def estimate(log: PlantLog) -> BodEstimates:
+    """A refusal is a result too, so that the other plants go on."""
     try:
-        samples = samples_of(log)
+        return _estimate(log)
     except Refusal as refused:
         return BodEstimates(inputs=log.estimates_digest, problems=(refused.problem,))
-    tracked = track(samples)
-    rows = np.flatnonzero(~np.isnan(tracked.upper))
+
+
+def _estimate(log: PlantLog) -> BodEstimates:
+    samples = samples_of(log)
+    values = _point_estimates(log, samples)
+    lower, upper = interval(samples, values)
+    rows = np.flatnonzero(~np.isnan(upper))
+    if len(np.intersect1d(rows, samples.scored)) < 2:
+        message = N_(
+            "Too few results are known yet to give this method's range. Choose auto, or add records."
+        )
+        raise refusal("bod-no-range", message)
     days = samples.dates(rows)
 
-    def daily(values: Floats) -> DailySeries:
-        return DailySeries().with_values(dict(zip(days, values[rows], strict=True)))
+    def daily(figures: Floats) -> DailySeries:
+        return DailySeries().with_values(dict(zip(days, rounded(figures[rows]), strict=True)))
 
     return BodEstimates(
         inputs=log.estimates_digest,
-        estimate=daily(tracked.estimate),
-        lower=daily(tracked.lower),
-        upper=daily(tracked.upper),
-        used=samples.keys,
+        estimate=daily(values),
+        lower=daily(lower),
+        upper=daily(upper),
+        used=() if log.settings.method == "recent_mean" else samples.keys,
         scored_from=samples.dates(samples.scored)[0],
+        skill=_skill(samples, values),
         problems=samples.problems,
     )
 
 
-def renewed(file: ProjectFile, work: Work) -> dict[str, BodEstimates]:
-    """Every plant's estimates. Only the stale ones are computed."""
-    logs = [log_of(file.project, plant) for plant in sampled_plants(file.project)]
-    stale = [log for log in logs if not current_estimates(file, log)]
-    fresh = zip(stale, work.map(_("Estimating BOD"), estimate, stale), strict=True)
-    return file.results.bod_estimates | {log.plant.id: estimates for log, estimates in fresh}
+def _point_estimates(log: PlantLog, samples: Samples) -> Floats:
+    """By row. None is of a sample that the method has learnt from."""
+    method, values = log.settings.method, np.full(len(samples.days), np.nan)
+    names = name_of(log.settings.target), name_of(log.cod)
+
+    def fill(start: int, stop: int) -> None:
+        training: Ints = samples.results[samples.results < samples.known[start]]
+        job = EstimationJob(method, samples, training, np.arange(start, stop), *names)
+        values[start:stop] = np.maximum(fit(job).estimates, 0)
+
+    if method in RUNNING:
+        fill(samples.results[WARM_UP], len(values))
+        return values
+    # The scored days are as in the comparison. The days that await their result get a fresh fit.
+    pending = samples.results[-1] + 1
+    fill(samples.scored[0], pending)
+    if pending < len(values):
+        fill(pending, len(values))
+    return values
 
 
-def current_estimates(file: ProjectFile, log: PlantLog) -> BodEstimates | None:
-    return current(file.results.bod_estimates.get(log.plant.id), log.estimates_digest)
-
-
-def estimated_days(estimates: BodEstimates) -> list[date]:
-    return estimates.estimate.days[~np.isnan(estimates.estimate.values)].tolist()
-
-
-def loads(log: PlantLog, estimates: BodEstimates) -> DailySeries:
-    """In kg/d, from mg/L and m3/d."""
-    bod = estimates.estimate
-    flow = log.series.get(log.flow, DailySeries()).window(bod.start, len(bod))
-    return bod.but(values=np.where(flow >= 0, bod.values * flow / 1000, np.nan))
-
-
-def day_of(log: PlantLog, estimates: BodEstimates, day: date) -> DayEstimate:
-    """One of the `estimated_days`."""
-    value, lower, upper = (
-        s.window(day, 1)[0] for s in (estimates.estimate, estimates.lower, estimates.upper)
-    )
-    cautions = _beyond_design(value, upper, log.settings.design_bod) + _unfamiliar(log, estimates, day)
-    return DayEstimate(day, value, lower, upper, log.target.on(day), loads(log, estimates).on(day), cautions)
-
-
-def _beyond_design(value: float, upper: float, design: float | None) -> list[Problem]:
-    if design is None or upper <= design:
-        return []
-    if value > design:
-        message = N_("The estimate is above the design value of {design} mg/L.")
-        return [problem("bod-above-design", message, design=f"{design:g}")]
-    message = N_("The top of the range is above the design value of {design} mg/L.")
-    return [problem("bod-near-design", message, design=f"{design:g}")]
-
-
-def _unfamiliar(log: PlantLog, estimates: BodEstimates, day: date) -> list[Problem]:
-    """Experience is the days whose laboratory result was known by then."""
-    results = log.target.until(after(day, -log.settings.lab_days)).trimmed()
-    cautions, absent = [], []
-    for key in estimates.used:
-        seen = log.series[key].window(results.start, len(results))[~np.isnan(results.values)]
-        seen = seen[~np.isnan(seen)]
-        if (value := log.series[key].on(day)) is None:
-            absent.append(name_of(key))
-        elif len(seen) and not seen.min() <= value <= seen.max():
-            message = N_("{name} {value} is outside past experience ({low} to {high}). Check the value.")
-            figures = {"value": value, "low": seen.min(), "high": seen.max()}
-            texts = {key: f"{figure:,.7g}" for key, figure in figures.items()}
-            cautions.append(problem("bod-outside", message, name=name_of(key), **texts))
-    if absent:
-        message = N_("Estimated without these inputs: {names}")
-        cautions.append(problem("bod-absent", message, names=", ".join(absent)))
-    if (age := (day - results.end).days) > LONG_AGO:
-        message = N_("The last laboratory result is {days} days old, so the range may be too narrow.")
-        cautions.append(problem("bod-old", message, days=age))
-    return cautions
+def _skill(samples: Samples, values: Floats) -> BodSkill:
+    """To be useful, a method must clearly beat the recent mean, and the mean of the scored samples too."""
+    rows = samples.scored
+    observed = samples.credible[rows]
+    own, recent = (values[rows] - observed) ** 2, (recent_mean(samples)[rows] - observed) ** 2
+    rmse, recent_rmse = np.sqrt(own.mean()), np.sqrt(recent.mean())
+    # The test of Diebold and Mariano (1995), without lags.
+    clear = (recent - own).mean() > ONE_SIDED_5_PERCENT * (recent - own).std(ddof=1) / np.sqrt(len(rows))
+    useful = clear and rmse <= (1 - MIN_GAIN) * min(recent_rmse, observed.std())
+    return BodSkill(samples=len(rows), rmse=rmse, recent_rmse=recent_rmse, useful=bool(useful))

@@ -1,14 +1,22 @@
 """One plant's laboratory log, with its own flow and rain, taken from the project."""
 
 from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
 
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
-from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.quantities import QUANTITIES, quantity
+from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
-from wcdesk.model.staleness import digest_of
-from wcdesk.model.studies.bod import BodSettings
+from wcdesk.model.staleness import current, digest_of
+from wcdesk.model.studies.bod import BodComparison, BodEstimates, BodSettings
+from wcdesk.model.value import Floats
+
+INFLUENT, EFFLUENT = "influent_", "effluent_"
+"""How the table of quantities names the two sides of one result."""
 
 
 def name_of(key: str) -> str:
@@ -27,11 +35,32 @@ class PlantLog:
     def target(self) -> DailySeries:
         return self.series.get(self.settings.target, DailySeries())
 
+    def valid(self, key: str) -> DailySeries:
+        series = self.series.get(key, DailySeries())
+        return series.but(values=quantity(key).valid(series.values))
+
+    def unit(self, key: str) -> str:
+        return _(quantity(key).unit) or self.plant.record(key).unit
+
+    @property
+    def effluents(self) -> list[str]:
+        """Quantities outside the table, such as pH or ammonia, count once they have a limit."""
+        return [key for key in self.series if key.startswith(EFFLUENT) or key in self.settings.limits]
+
+    @property
+    def candidates(self) -> list[str]:
+        """All but the BOD results, which take as long as the target."""
+        return [key for key in self.series if key != self.settings.target and "bod" not in key.lower()]
+
     @property
     def inputs(self) -> list[str]:
-        """Unless the user has chosen, all but the other BOD results, which are just as late."""
-        chosen, others = self.settings.inputs, [key for key in self.series if key != self.settings.target]
-        return [key for key in others if ("bod" not in key.lower() if chosen is None else key in chosen)]
+        """What leaves the plant says little about what comes in, so it is used only if chosen."""
+        if self.settings.inputs is not None:
+            return [key for key in self.candidates if key in self.settings.inputs]
+        if self.settings.target.startswith(EFFLUENT):
+            return self.candidates
+        outgoing = {*(key for key in self.series if key.startswith(EFFLUENT)), "discharge"} - {self.flow}
+        return [key for key in self.candidates if key not in outgoing]
 
     @property
     def flow(self) -> str:
@@ -44,20 +73,46 @@ class PlantLog:
         return next((key for key in choices if key in self.inputs), "")
 
     @property
+    def design_load(self) -> float | None:
+        design, capacity = self.settings.design_bod, self.plant.capacity
+        return self.settings.design_load or (design * capacity / 1000 if design and capacity else None)
+
+    def load_factors(self, start: date, days: int) -> Floats:
+        """Each day's kg/d for one mg/L."""
+        flow = self.series.get(self.flow, DailySeries()).window(start, days)
+        return np.where(flow >= 0, flow / 1000, np.nan)
+
+    def _digest(self, series: dict[str, DailySeries], choice: str) -> str:
+        """Any series may expose an input as computed from BOD, so all of them count."""
+        settings = self.settings
+        chosen = settings.target, sorted(self.inputs), settings.inputs is None, self.cod, self.flow
+        return digest_of(series, chosen, settings.lab_days, choice)
+
+    @property
     def estimates_digest(self) -> str:
-        return digest_of(self.target, {key: self.series[key] for key in self.inputs}, self.settings.lab_days)
+        return self._digest(self.series, self.settings.method)
 
     @property
     def comparison_digest(self) -> str:
         """Days after the last laboratory result are not scored, so typing today's values changes nothing."""
-        scored = {key: self.series[key].until(self.target.end).trimmed() for key in self.inputs}
-        return digest_of(self.target, scored, self.cod, self.settings.lab_days, self.settings.protocol)
+        scored = {key: series.until(self.target.end).trimmed() for key, series in self.series.items()}
+        return self._digest(scored, self.settings.protocol)
+
+    def current_estimates(self, results: Results) -> BodEstimates | None:
+        return current(results.bod_estimates.get(self.plant.id), self.estimates_digest)
+
+    def current_comparison(self, results: Results) -> BodComparison | None:
+        return current(results.bod_comparisons.get(self.plant.id), self.comparison_digest)
 
 
 def sampled_plants(project: Project) -> list[Node]:
-    """Those with a BOD result, or with settings that name another quantity to estimate."""
+    """Those with influent or effluent results, or with settings that name another quantity to estimate."""
+
+    def sampled(node: Node) -> bool:
+        return node.role != "station" and any(key.startswith((INFLUENT, EFFLUENT)) for key in node.others)
+
     return [
-        n for n in project.nodes if n.included and (n.id in project.bod.plants or "influent_bod" in n.others)
+        n for n in project.nodes if n.included and n.others and (n.id in project.bod.plants or sampled(n))
     ]
 
 

@@ -1,6 +1,6 @@
 """The paper's estimators. Each learns once from the training rows and estimates the scored ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,8 @@ class RegressionFit:
     predictors: int
     terms: tuple[str, ...] = ()
     sizes: tuple[float, ...] = ()
+    coefficients: tuple[float, ...] = ()
+    explained: tuple[float, ...] = ()
 
 
 def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: bool) -> TrainTestSplit:
@@ -61,20 +63,27 @@ def ratio(split: TrainTestSplit, cod: str) -> RegressionFit:
     return RegressionFit(factor * split.scored_inputs[:, column], 1, (cod,), (factor,))
 
 
-def _standardised(split: TrainTestSplit) -> tuple[Floats, Floats]:
-    mean, spread = split.inputs.mean(axis=0), split.inputs.std(axis=0)
-    return (split.inputs - mean) / spread, (split.scored_inputs - mean) / spread
+def _standardised(split: TrainTestSplit) -> Floats:
+    return (split.inputs - split.inputs.mean(axis=0)) / split.inputs.std(axis=0)
 
 
-def _least_squares(centred: Floats, bod: Floats, scored: Floats) -> Floats:
-    return bod.mean() + scored @ np.linalg.lstsq(centred, bod - bod.mean())[0]
+def _regression(split: TrainTestSplit, columns: list[int], axes: Floats) -> RegressionFit:
+    """Least squares on these combinations of the standardised columns, as an equation in their own units."""
+    design = _standardised(split)[:, columns] @ axes.T
+    slopes = (
+        np.linalg.lstsq(design, split.bod - split.bod.mean())[0] @ axes / split.inputs.std(axis=0)[columns]
+    )
+    intercept = split.bod.mean() - split.inputs.mean(axis=0)[columns] @ slopes
+    terms = tuple(split.names[column] for column in columns)
+    estimates = intercept + split.scored_inputs[:, columns] @ slopes
+    return RegressionFit(estimates, len(axes), terms, coefficients=(intercept, *slopes))
 
 
 def stepwise(split: TrainTestSplit) -> RegressionFit:
     """Add the input with the best partial F test, drop any that no longer earns its place, and repeat."""
     from scipy.special import fdtrc
 
-    inputs, scored = _standardised(split)
+    inputs = _standardised(split)
     bod = split.bod - split.bod.mean()
     gram, moments, total = inputs.T @ inputs, inputs.T @ bod, bod @ bod
 
@@ -98,16 +107,16 @@ def stepwise(split: TrainTestSplit) -> RegressionFit:
         inside = {c: p_value(c, [other for other in kept if other != c]) for c in kept}
         if inside and max(inside.values())[0] > LEAVE:
             kept.remove(max(inside, key=inside.__getitem__))
-    estimates = _least_squares(inputs[:, kept], split.bod, scored[:, kept])
-    return RegressionFit(estimates, len(kept), tuple(split.names[column] for column in kept))
+    return _regression(split, kept, np.eye(len(kept)))
 
 
 def principal_components(split: TrainTestSplit) -> RegressionFit:
-    inputs, scored = _standardised(split)
+    inputs = _standardised(split)
     _, strengths, axes = np.linalg.svd(inputs, full_matrices=False)
-    count = int(np.searchsorted(np.cumsum(strengths**2) / np.sum(strengths**2), VARIANCE_HELD)) + 1
-    estimates = _least_squares(inputs @ axes[:count].T, split.bod, scored @ axes[:count].T)
-    return RegressionFit(estimates, count, sizes=(count,))
+    explained = strengths**2 / np.sum(strengths**2)
+    count = int(np.searchsorted(np.cumsum(explained), VARIANCE_HELD)) + 1
+    fitted = _regression(split, list(range(inputs.shape[1])), axes[:count])
+    return replace(fitted, sizes=(count,), explained=tuple(explained))
 
 
 def network(split: TrainTestSplit, epochs: int = 2000) -> RegressionFit:

@@ -1,21 +1,26 @@
 """A plant's measurements as one table, checked, with what was known on each day."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.analysis.bod import late_inputs
+from wcdesk.analysis.bod.log import EFFLUENT, INFLUENT, PlantLog, name_of
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
-from wcdesk.model.quantities import quantity
+from wcdesk.model.quantities import QUANTITIES
 from wcdesk.model.value import Floats, Ints
 
 MIN_RESULTS = 40
 MIN_VALUES = 15
 MAX_INPUTS = 60
 TRAINING_SHARE = 0.7
+COMPUTED_UNIT = re.compile(r"%|kg|㎏", re.IGNORECASE)
+WARM_UP = 10  # Results before the first estimate.
 SLIP = 4  # Times the usual high result: more likely a stray digit than sewage.
 
 
@@ -52,7 +57,7 @@ class Samples:
         results = self.results
         return results[results < self.known[self.scored[0]]]
 
-    @property
+    @cached_property
     def credible(self) -> Floats:
         """The results, with a likely typing error cut to the usual high. A lasting rise becomes usual."""
         results = pd.Series(self.bod[self.results])
@@ -60,6 +65,15 @@ class Samples:
         credible = self.bod.copy()
         credible[self.results] = results.mask((results > SLIP * high) & (high > 0), high)
         return credible
+
+    @property
+    def floor(self) -> float:
+        """Keeps a non-detect finite on the log scale."""
+        return 0.05 * float(self.credible[self.training].mean())
+
+    def as_known(self, rows: Ints, running: Floats, before: float) -> Floats:
+        """Running figures, given after the result of each of `rows`, as they stood on every day."""
+        return np.vstack([np.full(running.shape[1], before), running])[np.searchsorted(rows, self.known)]
 
     def dates(self, rows: Ints) -> tuple[date, ...]:
         return tuple(self.days[rows].tolist())
@@ -70,37 +84,28 @@ def samples_of(log: PlantLog) -> Samples:
     if len(inputs) > MAX_INPUTS:
         message = N_("There are {count} inputs, and at most {most} can be used. Choose the ones that matter.")
         raise refusal("bod-many-inputs", message, count=len(inputs), most=MAX_INPUTS)
-    columns = [log.target, *(log.series[key] for key in inputs)]
+    if (count := int((log.target.values >= 0).sum())) < MIN_RESULTS:
+        message = N_("{name} has only {count} laboratory results. Add earlier records: {fewest} are needed.")
+        raise refusal("bod-few", message, name=target, count=count, fewest=MIN_RESULTS)
     start = log.target.start
-    length = max((series.end - start).days + 1 for series in columns)
-    table = np.column_stack([series.window(start, length) for series in columns])
-    problems = []
-    late = [name_of(key) for key in log.series if key not in (log.settings.target, *inputs)]
-    if late and log.settings.inputs is None:
-        message = N_("Not used, since any BOD result arrives as late as this one: {names}")
-        problems.append(problem("bod-late", message, names=", ".join(late)))
-    if negative := int((table[:, 0] < 0).sum()):
+    length = max((series.end - start).days + 1 for series in log.series.values())
+    others = [key for key in log.series if key != log.settings.target]
+    table = pd.DataFrame({key: log.valid(key).window(start, length) for key in others}, range(length))
+    bod, problems = log.target.window(start, length), []
+    if negative := int((bod < 0).sum()):
         message = N_("{name}: {count} negative results were left out.")
         problems.append(problem("bod-negative", message, name=target, count=negative))
-        table[table[:, 0] < 0, 0] = np.nan
-    has_result = ~np.isnan(table[:, 0])
-    if has_result.sum() < MIN_RESULTS:
-        message = N_("{name} has only {count} laboratory results. Add earlier records: {fewest} are needed.")
-        raise refusal("bod-few", message, name=target, count=has_result.sum(), fewest=MIN_RESULTS)
-    kept = []
-    for column, key in enumerate(inputs, 1):
-        table[:, column] = quantity(key).valid(table[:, column])
-        if flaw := _flaw(name_of(key), table[has_result, column]):
-            problems.append(flaw)
-        else:
-            kept.append(column)
-    if not kept:
-        message = N_("No input is left to estimate from. Add a quick measurement such as COD. {reasons}")
-        raise refusal("bod-no-inputs", message, reasons=" ".join(map(str, problems)))
-    rows = np.flatnonzero(~np.isnan(table[:, [0, *kept]]).all(axis=1))
-    keys = tuple(inputs[column - 1] for column in kept)
+        bod[bod < 0] = np.nan
+    flaws = {key: _flaw(name_of(key), table[key].to_numpy()[~np.isnan(bod)]) for key in inputs}
+    problems += filter(None, flaws.values())
+    usable = [key for key in inputs if not flaws[key]]
+    if late := _late(log, bod, table, usable):
+        message = N_("Not used, since they are computed from the BOD result or arrive with it: {names}")
+        problems.append(problem("bod-late", message, names=", ".join(map(name_of, late))))
+    keys = [key for key in usable if key not in late]
+    rows = np.flatnonzero(~np.isnan(bod) | table[keys or others].notna().any(axis=1))
     days = np.datetime64(start) + rows
-    samples = Samples(days, table[rows, 0], table[rows][:, kept], keys, log.settings.lab_days)
+    samples = Samples(days, bod[rows], table[keys].to_numpy()[rows], tuple(keys), log.settings.lab_days)
     if len(samples.training) < MIN_VALUES or not np.ptp(samples.bod[samples.training]):
         message = N_("The earlier results of {name} are too few or all the same, so nothing can be learnt.")
         raise refusal("bod-constant-target", message, name=target)
@@ -110,6 +115,22 @@ def samples_of(log: PlantLog) -> Samples:
         )
         problems.append(problem("bod-slip", message, name=target, days=", ".join(map(str, slips[-5:]))))
     return replace(samples, problems=tuple(problems))
+
+
+def _late(log: PlantLog, bod: Floats, table: pd.DataFrame, inputs: list[str]) -> list[str]:
+    """A formula ties several columns together. Those that are not known as measurements are the suspects."""
+    measured = [key for key in inputs if key in QUANTITIES or key in (log.cod, log.flow)]
+    suspects = [key for key in inputs if key not in measured]
+    late = late_inputs.computed_from(bod, table, suspects, late_inputs.REPEATABILITY)
+    quick = [key for key in measured if key.startswith((INFLUENT, EFFLUENT)) or key == log.cod]
+    innocent = [key for key in table if key in QUANTITIES or (key in inputs and key not in late)]
+    late += late_inputs.computed_from(bod, table[innocent], quick, late_inputs.EXACT)
+    if log.settings.inputs is None:
+        pending = table[quick + suspects].notna().any(axis=1).to_numpy() & (table.index >= len(log.target))
+        late += [key for key in suspects if late_inputs.still_awaited(table[key].to_numpy(), pending)]
+        # A load or a rate is computed, even if what from is not in the log.
+        late += [key for key in suspects if COMPUTED_UNIT.match(log.plant.record(key).unit)]
+    return [key for key in inputs if key in late]
 
 
 def _flaw(name: str, values: Floats) -> Problem | None:

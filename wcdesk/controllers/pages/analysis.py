@@ -79,6 +79,9 @@ class AnalysisController(PageController, Generic[Study]):
         """A leading conclusion goes to the top of the page. With no blocks the page asks for a run."""
         raise NotImplementedError
 
+    def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
+        return self.blocks(file)
+
     def outdated(self, file: ProjectFile) -> bool:
         """Whether there is a result that no longer fits its inputs."""
         raise NotImplementedError
@@ -180,5 +183,5 @@ class AnalysisController(PageController, Generic[Study]):
         from wcdesk.views.printing.files import write_document
 
         subtitle = _("Simulated data") if self.simulated else ""
-        blocks = [Title(title, subtitle), *self.blocks(self.session.file)]
+        blocks = [Title(title, subtitle), *self.exported_blocks(self.session.file)]
         self._write(partial(write_document, blocks), path)

@@ -1,13 +1,14 @@
-"""The BOD page: today's measurements in, an estimate out."""
+"""The page of BOD and effluent: measurements in, an estimate out, and results against their limits."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wcdesk.analysis.bod.estimates import current_estimates, renewed
+from wcdesk.analysis.bod.estimates import renewed
 from wcdesk.analysis.bod.log import PlantLog, log_of, name_of, sampled_plants
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
@@ -15,16 +16,21 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.quantities import quantity
-from wcdesk.model.studies.bod import PROTOCOL_NAMES, BodStudy
-from wcdesk.reports import bod as report
-from wcdesk.reports.document.blocks import Block
+from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy
+from wcdesk.reports.bod.comparison import comparison_blocks
+from wcdesk.reports.bod.effluent import effluent_blocks
+from wcdesk.reports.bod.estimates import estimate_blocks
+from wcdesk.reports.bod.plants import estimates_table, overview, plant_blocks
+from wcdesk.reports.bod.record import record_blocks
+from wcdesk.reports.document.blocks import Block, Heading, Text
 from wcdesk.reports.document.csv_file import write_csv
 from wcdesk.storage.importing.cells.words import laboratory_number
 from wcdesk.views.form import Choice, Field, Number, Several
-from wcdesk.views.pages.analysis import AnalysisPage
-from wcdesk.views.pages.bod import DayDialog
-from wcdesk.views.widgets import button
+from wcdesk.views.pages.bod import BodPage, DayDialog
+from wcdesk.views.widgets import button, commit_typing
+
+LIMIT = "limit:"  # Before a quantity, in the key of a field.
 
 
 class BodController(AnalysisController[BodStudy]):
@@ -34,17 +40,21 @@ class BodController(AnalysisController[BodStudy]):
 
     def __init__(self, session: Session) -> None:
         invitation = _(
-            "Estimate today's influent BOD, five days before the laboratory can. Drop a file with a date, "
-            "BOD and quick measurements such as COD, SS and flow: at least 40 days with a BOD result."
+            "Estimate today's influent BOD, five days before the laboratory can, and check effluent results "
+            "against their limits. Drop the laboratory's log here. An estimate needs 40 days with a BOD "
+            "result, and quick measurements such as COD, SS and flow."
         )
-        super().__init__(session, AnalysisPage(_("Influent BOD")), invitation)
+        self.bod_page = view = BodPage()
+        super().__init__(session, view, invitation)
+        self._overview: tuple[ProjectFile, list[Block]] | None = None
         self.type_button = button(_("Type measurements…"), self._type_day, "primary")
-        self.compare_button = button(
-            _("Compare the methods"), lambda: self.run(partial(self._compare, self.log))
-        )
-        self.view.tools.insertWidget(0, self.type_button)
-        self.view.tools.insertWidget(1, self.compare_button)
-        self.add_export(_("Every day's estimate as CSV…"), "estimates.csv", self._write_estimates)
+        self.compare_button = button(_("Compare the methods"), lambda: self.run(partial(_compare, self.log)))
+        self.share_button = button(_("Copy to plants without limits"), self._share_limits)
+        view.tools.insertWidget(0, self.type_button)
+        view.side.addWidget(self.compare_button)
+        view.side.addWidget(self.share_button)
+        view.tabs.currentChanged.connect(lambda index: self.invalidate())
+        self.add_export(_("Every day's estimate as CSV…"), "estimates.csv", _write_estimates)
 
     @property
     def choices(self) -> list[Node]:
@@ -58,48 +68,99 @@ class BodController(AnalysisController[BodStudy]):
         return bool(self.choices)
 
     def fields(self, study: BodStudy) -> Sequence[Field]:
-        log = self.log
+        log, tab = self.log, self.bod_page.tab
         settings, names = log.settings, {key: name_of(key) for key in log.series}
-        others = {key: name for key, name in names.items() if key != settings.target}
+        inputs = {key: names[key] for key in log.candidates}
+        if tab == "effluent":
+            limited = [*log.effluents, *(key for key in log.plant.others if key not in QUANTITIES)]
+            labels = {key: _("Limit: {name}", name=_label(log, key)) for key in limited}
+            return [
+                Number(LIMIT + key, label, settings.limits.get(key), 0.001, 1e9, 3, _("No warning"))
+                for key, label in labels.items()
+            ]
+        if tab == "comparison":
+            return [
+                Choice("cod", _("COD or TOC, for the fixed ratio"), log.cod, inputs),
+                Choice(
+                    "protocol", _("How methods are compared"), settings.protocol, translated(PROTOCOL_NAMES)
+                ),
+            ]
+        implied = replace(log, settings=settings.but(design_load=None)).design_load
+        blank = _("{load:,.0f}, at capacity", load=implied) if implied else _("No warning")
         return [
-            Choice("target", _("Laboratory BOD"), settings.target, names),
-            Several("inputs", _("Estimate from"), tuple(log.inputs), others),
-            Choice("flow", _("Flow, for the load (㎥/d)"), log.flow, others),
             Number("design_bod", _("Design BOD (mg/L)"), settings.design_bod, 0.1, 1e6, 1, _("No warning")),
+            Number("design_load", _("Design BOD load (kg/d)"), settings.design_load, 0.1, 1e9, 1, blank),
+            Choice("method", _("Method"), settings.method, translated(ESTIMATOR_NAMES)),
+            Several("inputs", _("Estimate from"), tuple(log.inputs), inputs),
+            Choice("flow", _("Flow, for the load (㎥/d)"), log.flow, inputs),
+            Choice("target", _("Laboratory BOD"), settings.target, names),
             Number("lab_days", _("Days until a result is known"), settings.lab_days, 1, 60),
-            Choice("cod", _("COD or TOC, for the fixed ratio"), log.cod, others),
-            Choice("protocol", _("How methods are compared"), settings.protocol, translated(PROTOCOL_NAMES)),
         ]
 
     def with_setting(self, study: BodStudy, key: str, value: Any) -> BodStudy:
-        return study.with_settings(self.node.id, **{key: value})
+        if not key.startswith(LIMIT):
+            return study.with_settings(self.node.id, **{key: value})
+        limits = study.settings_of(self.node.id).limits | {key.removeprefix(LIMIT): value}
+        return study.with_settings(self.node.id, limits={key: v for key, v in limits.items() if v})
 
     def compute(self, file: ProjectFile, work: Work) -> dict[str, Any]:
-        return {"bod_estimates": renewed(file, work)}
-
-    def _compare(self, log: PlantLog, file: ProjectFile, work: Work) -> dict[str, Any]:
-        from wcdesk.analysis.bod.comparison import compare
-
-        comparisons = file.results.bod_comparisons | {log.plant.id: compare(log, work)}
-        return self.compute(file, work) | {"bod_comparisons": comparisons}
+        return renewed(file, work)
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
-        return report.blocks(file, self.log)
+        log = self.log
+        match self.bod_page.tab:
+            case "effluent":
+                return effluent_blocks(log) or [Text(_("This plant has no effluent results."))]
+            case "comparison" if comparison := log.current_comparison(file.results):
+                return comparison_blocks(comparison)
+            case "comparison":
+                return [Text(_("Press “Compare the methods”. It may take a minute."))]
+            case "record":
+                return record_blocks(log) or [Text(_("This plant has no influent BOD results."))]
+            case "plants":
+                return self._prepared_overview(file)
+        estimates = log.current_estimates(file.results)
+        return estimate_blocks(log, estimates) if estimates else []
+
+    def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
+        if self.bod_page.tab == "plants":
+            return self.blocks(file)
+        shown = self.blocks(file) if self.bod_page.tab == "record" else plant_blocks(self.log, file.results)
+        return [Heading(self.node.name), *shown]
 
     def outdated(self, file: ProjectFile) -> bool:
-        return self.node.id in file.results.bod_estimates and not current_estimates(file, self.log)
+        shown = self.bod_page.tab == "estimates" and self.node.id in file.results.bod_estimates
+        return shown and not self.log.current_estimates(file.results)
 
     def refresh(self) -> None:
         super().refresh()
-        for control in (self.type_button, self.compare_button):
-            control.setVisible(self.has_data())
+        self.type_button.setVisible(self.has_data())
+        self.compare_button.setVisible(self.bod_page.tab == "comparison")
+        self.share_button.setVisible(self.bod_page.tab == "effluent" and len(self.choices) > 1)
 
-    def _write_estimates(self, file: ProjectFile, path: Path) -> None:
-        write_csv(report.estimate_table(self.log, exportable(current_estimates(file, self.log))), path)
+    def _prepared_overview(self, file: ProjectFile) -> list[Block]:
+        """Dozens of plants would stall the window."""
+        if self._overview and self.session.holds(self._overview[0]):
+            return self._overview[1]
+
+        def take(blocks: list[Block]) -> None:
+            self._overview = file, blocks
+            self.invalidate()
+
+        self.session.run_io(partial(overview, file), take)
+        return [Text(_("Working…"))]
+
+    def _share_limits(self) -> None:
+        commit_typing()
+        study, limits = self.study, self.log.settings.limits
+        for plant in self.choices:
+            study = study.with_settings(plant.id, limits=study.settings_of(plant.id).limits or limits)
+        self.edit(_("Copy to plants without limits"), study)
 
     def _type_day(self) -> None:
         log = self.log
-        shown = [key for key in (*log.inputs, log.flow, log.settings.target) if key in log.plant.records]
+        keys = dict.fromkeys([*log.inputs, log.flow, log.settings.target, *log.effluents])
+        shown = [key for key in keys if key in log.plant.records]
         dialog = DayDialog(self.view, date.today())
 
         def stored(day: date) -> dict[str, str]:
@@ -109,7 +170,7 @@ class BodController(AnalysisController[BodStudy]):
             # What was typed before the date was corrected belongs to the corrected date.
             typed = {name: text for name, text in dialog.form.values.items() if text != before.get(name)}
             before.update(stored(day))
-            dialog.show_values({key: _label(log.plant, key) for key in shown}, before | typed)
+            dialog.show_values({key: _label(log, key) for key in shown}, before | typed)
 
         def save() -> None:
             changed = {name: text for name, text in dialog.form.values.items() if text != before[name]}
@@ -135,9 +196,19 @@ class BodController(AnalysisController[BodStudy]):
         dialog.deleteLater()
 
 
-def _label(plant: Node, key: str) -> str:
-    unit = _(quantity(key, plant.record(key).unit).unit)
-    return f"{name_of(key)} [{unit}]" if unit else name_of(key)
+def _compare(log: PlantLog, file: ProjectFile, work: Work) -> dict[str, Any]:
+    from wcdesk.analysis.bod.comparison import compare
+
+    comparisons = file.results.bod_comparisons | {log.plant.id: compare(log, work)}
+    return renewed(file, work) | {"bod_comparisons": comparisons}
+
+
+def _write_estimates(file: ProjectFile, path: Path) -> None:
+    write_csv(exportable(estimates_table(file)), path)
+
+
+def _label(log: PlantLog, key: str) -> str:
+    return f"{name_of(key)} [{log.unit(key)}]" if log.unit(key) else name_of(key)
 
 
 def _with_typed(plant: Node, day: date, values: dict[str, float | None]) -> Node:

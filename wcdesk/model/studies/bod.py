@@ -1,7 +1,7 @@
-"""Each plant's settings for estimating BOD, and what was estimated."""
+"""Each plant's settings for its laboratory results, and what was estimated."""
 
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,8 +11,12 @@ from wcdesk.model.series import DailySeries
 from wcdesk.model.staleness import Result
 from wcdesk.model.value import Numbers, Value
 
-ESTIMATOR_NAMES = {
+Method = Literal[
+    "auto", "recent_mean", "ratio", "stepwise", "pca", "dnn", "stepwise_lags", "pca_lags", "dnn_lags"
+]
+ESTIMATOR_NAMES: dict[str, str] = {
     "auto": N_("Drift-following (auto)"),
+    "recent_mean": N_("Mean of the last two weeks"),
     "ratio": N_("Fixed BOD/COD ratio"),
     "stepwise": N_("Stepwise regression"),
     "pca": N_("Principal components"),
@@ -24,7 +28,7 @@ ESTIMATOR_NAMES = {
 Protocol = Literal["time", "paper"]
 PROTOCOL_NAMES: dict[Protocol, str] = {
     "time": N_("In time order, as in daily use"),
-    "paper": N_("The paper's random split (flatters the models)"),
+    "paper": N_("At random (flatters the methods)"),
 }
 
 
@@ -37,6 +41,11 @@ class BodSettings(Value):
     lab_days: int = Field(default=5, ge=1, le=60)
     """A result is known this many days after its sample."""
     design_bod: float | None = Field(default=None, gt=0)
+    design_load: float | None = Field(default=None, gt=0)
+    """In kg/d. None takes the design BOD at the plant's capacity."""
+    limits: dict[str, Annotated[float, Field(gt=0)]] = {}
+    """Of effluent results, by quantity."""
+    method: Method = "auto"
     protocol: Protocol = "time"
 
 
@@ -59,9 +68,13 @@ class EstimatorScore(Value):
     estimates: Numbers
     """One for each scored sample."""
     terms: tuple[str, ...] = ()
-    """The inputs that stepwise regression kept, or the one that the ratio multiplies."""
+    """The inputs of a regression, or the one that the ratio multiplies."""
     sizes: tuple[float, ...] = ()
     """The ratio; the number of components; or the network's layers, width and epochs."""
+    coefficients: tuple[float, ...] = ()
+    """A regression's intercept, then the change of BOD for one unit of each term."""
+    explained: tuple[float, ...] = ()
+    """Each principal component's share of the inputs' variance."""
 
 
 class BodComparison(Result):
@@ -72,8 +85,18 @@ class BodComparison(Result):
     problems: tuple[Problem, ...] = ()
 
 
+class BodSkill(Value):
+    """On the scored samples, in mg/L."""
+
+    samples: int
+    rmse: float
+    recent_rmse: float
+    """Of simply taking the mean of the last known results."""
+    useful: bool
+
+
 class BodEstimates(Result):
-    """What `auto` said on each day, knowing only what was known on that day. Empty if it was refused."""
+    """What the chosen method said on each day, from what was known by then. Empty if it was refused."""
 
     estimate: DailySeries = DailySeries()
     lower: DailySeries = DailySeries()
@@ -82,4 +105,5 @@ class BodEstimates(Result):
     used: tuple[str, ...] = ()
     """The inputs, as quantities."""
     scored_from: date | None = None
+    skill: BodSkill | None = None
     problems: tuple[Problem, ...] = ()

@@ -23,7 +23,8 @@ def _places(columns: list[dict[str, Any]]) -> dict[str, tuple[str, str]]:
     places: dict[str, tuple[str, str]] = {}
     for column, prefix, key in zip(columns, prefixes, keys, strict=True):
         plant = prefix if prefix in plants else ""
-        places[column["name"]] = plant, column["name"] if (plant, key) in places.values() else key
+        own = key.removeprefix(f"{plant} / ")
+        places[column["name"]] = plant, column["name"] if (plant, own) in places.values() else own
     return places
 
 
@@ -48,7 +49,7 @@ def into_plants(document: dict[str, Any]) -> None:
     for field, name in {"target": target, "cod": settings["cod"], "flow": settings["flow"]}.items():
         settings[field] = keys.get(name, name)
     settings["inputs"] = settings["inputs"] and [keys.get(name, name) for name in settings["inputs"]]
-    project["bod"] = {"plants": {studied: settings}}
+    project["bod"] = {"plants": {node["id"]: {} for node in nodes.values()} | {studied: settings}}
     for field, store in {"estimates": "bod_estimates", "comparison": "bod_comparisons"}.items():
         if result := study[field]:
             del result["fingerprint"]

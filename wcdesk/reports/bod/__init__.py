@@ -1,0 +1,1 @@
+"""Influent BOD and effluent results."""

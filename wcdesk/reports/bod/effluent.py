@@ -1,0 +1,171 @@
+"""A plant's effluent results against its limits, with removal rates and trends."""
+
+from datetime import date
+
+import numpy as np
+
+from wcdesk.analysis.bod.effluent import NEAR, REVIEW_DAYS, EffluentResults, Status, Trend, effluent_results
+from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.model.language import N_, _, long_date, short_date
+from wcdesk.model.series import after
+from wcdesk.reports.document.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Column,
+    Details,
+    Layer,
+    Level,
+    Line,
+    Row,
+    Table,
+    Text,
+)
+from wcdesk.reports.document.figures import decimals_for
+
+MONTHS_LISTED, DAYS_DRAWN = 12, 365
+STATUS_NAMES: dict[Status, str] = {
+    "over": N_("Over the limit"),
+    "near": N_("Near the limit"),
+    "within": N_("Within the limit"),
+    "no_limit": N_("No limit entered"),
+}
+TREND_NAMES: dict[Trend, str] = {
+    "rising": N_("Rising trend"),
+    "falling": N_("Falling trend"),
+    "none": N_("No clear trend"),
+    "too_few": N_("Too few results"),
+}
+
+
+def _exact(value: float | None) -> str | None:
+    """Unrounded, so that 2.004 does not seem to meet a limit of 2."""
+    return None if value is None else f"{round(value, 6):,.10g}"
+
+
+def findings(log: PlantLog, results: list[EffluentResults], start: date, status: Status) -> str:
+    """The results whose highest value since `start` has this status."""
+    parts = []
+    for each in results:
+        values = each.since(start)
+        if len(values) and each.status(highest := np.nanmax(values)) == status:
+            count = sum(each.status(value) == status for value in values[~np.isnan(values)])
+            message = N_("{name} {value} {unit} on {day} (limit {limit})")
+            if count > 1:
+                message = N_("{name} on {count} days, up to {value} {unit} on {day} (limit {limit})")
+            figures = {"value": _exact(highest), "limit": _exact(each.limit), "count": count}
+            day = short_date(after(start, np.nanargmax(values)))
+            parts.append(_(message, name=name_of(each.key), unit=log.unit(each.key), day=day, **figures))
+    return "; ".join(parts)
+
+
+def review_start(results: list[EffluentResults]) -> date:
+    return after(max(each.effluent.end for each in results), 1 - REVIEW_DAYS)
+
+
+def worst_status(results: list[EffluentResults]) -> Status:
+    recent = [(each, each.since(review_start(results))) for each in results]
+    statuses = {each.status(np.nanmax(values)) for each, values in recent if len(values)}
+    return next(status for status in STATUS_NAMES if status in statuses)
+
+
+def effluent_conclusion(log: PlantLog, results: list[EffluentResults]) -> str:
+    start, status = review_start(results), worst_status(results)
+    message = {
+        "over": N_("{period}: over the limit: {results}."),
+        "near": N_("{period}: within the limits, but near one: {results}."),
+        "within": N_("{period}: every result that has a limit is within it."),
+        "no_limit": N_("{period}: no effluent limit has been entered, so nothing is judged."),
+    }[status]
+    period = f"{long_date(start)} ~ {long_date(after(start, REVIEW_DAYS - 1))}"
+    return _(
+        message, period=period, results=findings(log, results, start, status) if status != "no_limit" else ""
+    )
+
+
+def effluent_blocks(log: PlantLog) -> list[Block]:
+    if not (results := effluent_results(log)):
+        return []
+    charts = [_chart(log, each) for each in results]
+    note = _(
+        "Near is {near:.0%} of the limit or more. Removal compares concentrations on days with both samples. "
+        "The trend is that of the last 13 weeks with a result.",
+        near=NEAR,
+    )
+    return [
+        Text(effluent_conclusion(log, results), "conclusion"),
+        _review_table(log, results),
+        Text(note, "note"),
+        *(Row(charts[start : start + 2]) for start in range(0, len(charts), 2)),
+        Details(_("Monthly means and removal rates"), _monthly_tables(log, results)),
+    ]
+
+
+def _review_table(log: PlantLog, results: list[EffluentResults]) -> Table:
+    start = review_start(results)
+    rows: list[list[Cell]] = []
+    for each in results:
+        values = each.since(start)
+        values = values[~np.isnan(values)]
+        highest = values.max() if len(values) else None
+        rows.append(
+            [
+                f"{name_of(each.key)} [{log.unit(each.key)}]",
+                *(_exact(each.limit), _exact(each.effluent.on(each.effluent.end)), _exact(highest)),
+                f"{(values > each.limit).sum()} / {len(values)}" if each.limit else None,
+                None if highest is None else _(STATUS_NAMES[each.status(highest)]),
+                each.removal(start, REVIEW_DAYS),
+                _(TREND_NAMES[each.trend]),
+            ]
+        )
+    headings = (
+        _("Measurement"),
+        _("Effluent\nlimit"),
+        _("Latest\nresult"),
+        _("Maximum"),
+        _("Days over /\nsampled"),
+    )
+    columns = [
+        *map(Column, headings),
+        Column(_("Status")),
+        Column(_("Removal\n(%)"), 1),
+        Column(_("Recent trend")),
+    ]
+    over = frozenset(at for at, row in enumerate(rows) if _(STATUS_NAMES["over"]) in row)
+    return Table(_("Effluent over the last {days} days", days=REVIEW_DAYS), columns, rows, strong_rows=over)
+
+
+def _chart(log: PlantLog, results: EffluentResults) -> Chart:
+    days, values = results.effluent.days[-DAYS_DRAWN:], results.effluent.values[-DAYS_DRAWN:]
+    layers: list[Layer] = [Line(days[~np.isnan(values)], values[~np.isnan(values)])]
+    if results.limit:
+        layers.append(Level(results.limit, _("Effluent limit")))
+    return Chart(name_of(results.key), layers, y_label=log.unit(results.key), height=0.6)
+
+
+def _monthly_tables(log: PlantLog, results: list[EffluentResults]) -> list[Block]:
+    first = np.datetime64(min(each.effluent.start for each in results), "M")
+    last = np.datetime64(max(each.effluent.end for each in results), "M")
+    means: list[list[Cell]] = []
+    removals: list[list[Cell]] = []
+    paired = [each for each in results if len(each.influent)]
+    for month in np.arange(first, last + 1)[-MONTHS_LISTED:]:
+        start, days = month.item(), ((month + 1).item() - month.item()).days
+        values = [each.effluent.window(start, days) for each in results]
+        means.append(
+            [str(month), *(None if np.isnan(own).all() else float(np.nanmean(own)) for own in values)]
+        )
+        removals.append([str(month), *(each.removal(start, days) for each in paired)])
+    month_column = Column(_("Month"))
+    columns = [
+        Column(
+            f"{name_of(each.key)}\n[{log.unit(each.key)}]",
+            decimals_for(float(np.nanmean(each.effluent.values))),
+        )
+        for each in results
+    ]
+    tables: list[Block] = [Table(_("Monthly means"), [month_column, *columns], means)]
+    if paired:
+        columns = [Column(name_of(each.key), 1) for each in paired]
+        tables.append(Table(_("Removal rates"), [month_column, *columns], removals, "%"))
+    return tables
