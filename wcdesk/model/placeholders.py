@@ -17,7 +17,7 @@ REPORTING_DELAY_DAYS = 7
 
 
 def _last_flow(series: DailySeries) -> date | None:
-    days = np.flatnonzero(np.nan_to_num(series.values))
+    days = np.flatnonzero(np.abs(series.values) > 0)
     return after(series.start, days[-1]) if days.size else None
 
 
@@ -56,15 +56,13 @@ def reported_series(plants: Sequence[Node]) -> dict[str, DailySeries]:
     records = {plant.id: plant.series for plant in plants}
     flows = {key: day for key, series in records.items() if (day := _last_flow(series))}
     idle_ends = [records[key].end for key, day in flows.items() if day < records[key].end]
-    reported = {}
+    county = max(flows.values(), default=date.min)
     for plant in plants:
         series, last_flow = records[plant.id], flows.get(plant.id)
         if last_flow is None:
-            series = series.until(max(flows.values(), default=date.min))
+            records[plant.id] = series.until(county).trimmed()
         elif last_flow < series.end:
-            shared = idle_ends.count(series.end) > 1
-            last = _last_filled(plant, series, last_flow, max(flows.values()), shared)
+            last = _last_filled(plant, series, last_flow, county, shared=idle_ends.count(series.end) > 1)
             # Today's flow is not known before tomorrow.
-            series = series.until(min(last, max(last_flow, after(date.today(), -1))))
-        reported[plant.id] = series.trimmed()
-    return reported
+            records[plant.id] = series.until(min(last, max(last_flow, after(date.today(), -1)))).trimmed()
+    return records

@@ -1,5 +1,6 @@
 """One value a day."""
 
+import math
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
@@ -45,8 +46,9 @@ class DailySeries(Value):
         return np.datetime64(self.start) + np.arange(len(self))
 
     def on(self, day: date) -> float | None:
-        value = self.window(day, 1)[0]
-        return None if np.isnan(value) else float(value)
+        at = (day - self.start).days
+        value = float(self.values[at]) if 0 <= at < len(self.values) else math.nan
+        return None if math.isnan(value) else value
 
     def window(self, start: date, days: int) -> Floats:
         """A fresh array of the days from `start`, blank outside the record."""
