@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from wcdesk.model.changes import SAME_CHANGE_DAYS
+from wcdesk.model.imports import Import
 from wcdesk.model.node import Node
 from wcdesk.model.runs import runs
 from wcdesk.model.series import DailySeries, after
@@ -27,32 +28,28 @@ def _habitual(series: DailySeries, idle_days: int) -> bool:
     return len(starts) >= MIN_HABIT_RUNS and bool((ends - starts).max() >= idle_days)
 
 
-def _vouched(plant: Node, last_flow: date) -> date:
-    """The last of the trailing zeros that a person stands behind."""
-    stops = (c for c in plant.changes if c.kind == "stop" and c.confirmed)
-    if any(after(last_flow, -SAME_CHANGE_DAYS) <= stop.day <= plant.series.end for stop in stops):
-        return date.max
-    return max([last_flow, *(c.day for c in plant.corrections if c.kind in ("keep", "typed"))])
-
-
-def _last_filled(plant: Node, series: DailySeries, last_flow: date, county: date, shared: bool) -> date:
-    """`county` is the last day on which any plant flowed; `shared` says another ends in zeros alike."""
-    end = series.end
-    if end == county or _habitual(series, (end - last_flow).days):
-        return end
-    month_end, vouched = after(end, 1).day == 1, _vouched(plant, last_flow)
-    if end < county:
-        own_sheet = month_end and last_flow >= after(end.replace(day=1), -1)
-        return min(vouched, end) if own_sheet else end
-    if not month_end and not shared:
-        return end
-    if county > last_flow and (vouched == date.max or (county - last_flow).days > REPORTING_DELAY_DAYS):
+def _last_filled(plant: Node, last_flow: date, county: date, shared: bool, known: date) -> date:
+    """`county` is the last day on which any plant flowed; `shared` says that another ends in zeros alike."""
+    series = plant.series
+    end, month_end = series.end, after(series.end, 1).day == 1
+    if end <= county:
+        # Its own sheet, sent in mid-month and not since.
+        padded = end < county and month_end and last_flow >= after(end.replace(day=1), -1)
+    else:
+        padded = month_end or shared or end > known
+    if not padded or _habitual(series, (end - last_flow).days):
+        return min(end, known)
+    stops = (change.day for change in plant.changes if change.kind == "stop" and change.confirmed)
+    shut = any(after(last_flow, -SAME_CHANGE_DAYS) <= day <= end for day in stops)
+    if last_flow < county < end and (shut or (county - last_flow).days > REPORTING_DELAY_DAYS):
         return county
-    return min(vouched, end)
+    return min(end, known) if shut else last_flow
 
 
-def reported_series(plants: Sequence[Node]) -> dict[str, DailySeries]:
-    """By id, each plant's corrected record without the zeros that only fill its sheet."""
+def reported_series(plants: Sequence[Node], imports: Sequence[Import]) -> dict[str, DailySeries]:
+    """By id, each corrected record without the zeros that only fill its sheet."""
+    # No file holds the flow of the day on which it came.
+    known = after(max((made.made.date() for made in imports if not made.withdrawn), default=date.today()), -1)
     records = {plant.id: plant.series for plant in plants}
     flows = {key: day for key, series in records.items() if (day := _last_flow(series))}
     idle_ends = [records[key].end for key, day in flows.items() if day < records[key].end]
@@ -62,7 +59,8 @@ def reported_series(plants: Sequence[Node]) -> dict[str, DailySeries]:
         if last_flow is None:
             records[plant.id] = series.until(county).trimmed()
         elif last_flow < series.end:
-            last = _last_filled(plant, series, last_flow, county, shared=idle_ends.count(series.end) > 1)
-            # Today's flow is not known before tomorrow.
-            records[plant.id] = series.until(min(last, max(last_flow, after(date.today(), -1)))).trimmed()
+            shared = idle_ends.count(series.end) > 1
+            filled = _last_filled(plant, last_flow, county, shared, known)
+            vouched = (made.day for made in plant.corrections if made.kind in ("keep", "typed"))
+            records[plant.id] = series.until(max(last_flow, filled, *vouched)).trimmed()
     return records

@@ -113,7 +113,7 @@ class Project(Value):
 
     @property
     def latest_discharge(self) -> date | None:
-        records = reported_series(self.included("discharge")).values()
+        records = reported_series(self.included("discharge"), self.imports).values()
         return max((series.end for series in records if len(series)), default=None)
 
 

@@ -101,7 +101,8 @@ def cases(project: Project) -> dict[str, Case]:
     as_of = project.as_of or date.max
     plants, others = project.included("discharge"), project.included("supply", "rain", "temperature")
     series = {node.id: node.series for node in project.included("rain", "temperature")}
-    series |= reported_series(plants) | reported_series(project.included("supply"))
+    for flows in (plants, project.included("supply")):
+        series |= reported_series(flows, project.imports)
     records = {node.id: _record(node, series[node.id], as_of) for node in plants + others}
     # Of a witness only the values count, so keeping one leaves the others' results current.
     witnesses = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}

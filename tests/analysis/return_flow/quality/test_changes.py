@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.analysis.return_flow.quality.doubts import answered, open_doubts
 from wcdesk.model.changes import ChangeDecision
+from wcdesk.model.imports import Import
 from wcdesk.model.series import after
 from wcdesk.reports.return_flow.doubts import coming_week_notes
 
@@ -121,9 +122,9 @@ def test_zeros_are_data_unless_they_only_fill_a_sheet(flow, own, other, last_day
     assert measured(project.node("plant"), results(project)).trimmed().end == end
 
 
-def test_an_entered_shutdown_makes_a_sheets_zeros_data_but_never_those_still_to_come(flow):
+def test_zeros_from_the_day_of_import_on_mark_a_sheet_and_an_entered_shutdown_overrules_it(flow):
     stop = ChangeDecision(kind="stop", day=date(2021, 9, 17))
     assert county(padded(flow, 16, 30), changes=[stop]).as_of == date(2021, 9, 30)
-    project = county(np.r_[flow, np.zeros(9)])
-    plant, start = project.node("plant"), after(date.today(), -DAYS)
-    assert project.with_node(plant.but(raw=plant.raw.but(start=start))).as_of == after(date.today(), -1)
+    imports = [Import(file="week.xlsx", digest="", made=datetime(2021, 9, 20))]
+    assert county(padded(flow, 16, 26)).but(imports=imports).as_of == date(2021, 9, 16)
+    assert county(padded(flow, 16, 26), changes=[stop]).but(imports=imports).as_of == date(2021, 9, 19)
