@@ -18,9 +18,11 @@ from scipy.spatial.distance import cdist
 from benchmarks.timing import command, show, timed
 from wcdesk.analysis.maps.kriging import Kriging
 from wcdesk.analysis.maps.rain import rain_at
+from wcdesk.analysis.maps.readings import readings_of
 from wcdesk.analysis.maps.variogram import fit_variogram, sample_variogram
+from wcdesk.model.project import Project
 from wcdesk.model.studies.maps import SumMetric, Variogram
-from wcdesk.storage.importing.records.maps import read_stations
+from wcdesk.storage.importing.records.arrival import import_files
 
 
 def network(stations: int, days: int, seed: int = 0) -> pd.DataFrame:
@@ -154,7 +156,7 @@ def main() -> None:
             words = "map", file, "--value", "level", "--out", name
             command(f"wcdesk map --method ostk, a year at {stations} stations", *words, "--method", "ostk")
             command(f"wcdesk map, all methods validated, a year at {stations} stations", *words)
-            (readings,) = read_stations(file, "rain")[0]
+            readings = readings_of(import_files(Project(), [file]).project, "rain")[0]
             with timed(f"a year of rain for 20 plants from {stations} gauges"):
                 rain_at(readings, readings.stations.xy[:20] + 500)
 

@@ -177,9 +177,9 @@ def _maps_page() -> PageType:
 
 
 def _maps_appendix(file: ProjectFile) -> list[Block]:
-    from wcdesk.reports.maps import appendix
+    from wcdesk.reports.maps.document import appendix
 
-    return appendix(file.project)
+    return appendix(file)
 
 
 ANALYSES = {

@@ -32,7 +32,7 @@ class Project(Value):
     meters: MeterStudy | None = None
     monthly: MonthlyStudy = MonthlyStudy()
     bod: BodStudy = BodStudy()
-    maps: MapStudy | None = None
+    maps: MapStudy = MapStudy()
 
     def node(self, node_id: str) -> Node:
         return {node.id: node for node in self.nodes}[node_id]

@@ -2,6 +2,7 @@
 
 from wcdesk.model.studies.bod import BodComparison, BodEstimates
 from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.maps import CrossValidation, KrigedMap
 from wcdesk.model.studies.monthly import Completion, Subject
 from wcdesk.model.value import Value
 
@@ -14,6 +15,8 @@ class Results(Value):
     monthly: dict[Subject, Completion] = {}
     bod_estimates: dict[str, BodEstimates] = {}
     bod_comparisons: dict[str, BodComparison] = {}
+    map: KrigedMap | None = None
+    map_methods: CrossValidation | None = None
 
     def with_nodes(self, nodes: NodeResults) -> "Results":
         return self.but(nodes=self.nodes | nodes)

@@ -1,17 +1,16 @@
 """Coordinate systems, the grid that a map is drawn on, its boundary and its terrain."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Refusal, problem
-from wcdesk.model.studies.maps import KOREAN_SYSTEMS, Outline, Places, Readings
+from wcdesk.model.problem import Refusal, problem, refusal
+from wcdesk.model.studies.maps import DEGREES, Outline, Places, Site
 from wcdesk.model.value import Bools, Floats
 
-DEGREES = "EPSG:4326"
-CELLS = 100
 NO_SYSTEM = problem(
     "map-no-system",
     N_("Longitude and latitude cannot be placed among the stations until their coordinate system is chosen."),
@@ -25,16 +24,14 @@ def _transformer(source: str, target: str) -> Any:
     return Transformer.from_crs(source, target, always_xy=True)
 
 
-def projected(longitude: Floats, latitude: Floats, system: str) -> tuple[Floats, Floats]:
-    if not system:
+def transformed(xy: Floats, source: str, target: str) -> Floats:
+    """`xy` is a row of x and a row of y. Blanks stay blank."""
+    if source == target:
+        return xy
+    if not (source and target):
         raise Refusal(NO_SYSTEM)
-    x, y = _transformer(DEGREES, system).transform(longitude.tolist(), latitude.tolist())
-    return np.array(x), np.array(y)
-
-
-def in_degrees(x: Floats, y: Floats, system: str) -> tuple[Floats, Floats]:
-    longitude, latitude = _transformer(system, DEGREES).transform(x.tolist(), y.tolist())
-    return np.array(longitude), np.array(latitude)
+    moved = np.array(_transformer(source, target).transform(*xy.tolist()))
+    return np.where(np.isfinite(moved), moved, np.nan)
 
 
 def in_korea(longitude: Floats, latitude: Floats) -> Bools:
@@ -49,21 +46,30 @@ def system_for(longitude: Floats, latitude: Floats) -> str:
     return f"+proj=aeqd +lon_0={east:.0f} +lat_0={np.median(latitude):.0f} +datum=WGS84"
 
 
-def system_matching(x: Floats, y: Floats, longitude: Floats, latitude: Floats) -> str:
-    """The Korean system in which these are the same places; empty if there is none."""
+def places_of(sites: Sequence[Site], system: str | None = None) -> Places:
+    """By default in the metres that they all share, or else in a projection that suits them."""
+    xy, systems = np.array([(site.x, site.y) for site in sites]).T, np.array([site.system for site in sites])
 
-    def miss(system: str) -> float:
-        east, north = projected(longitude, latitude, system)
-        return float(np.median(np.hypot(east - x, north - y)))
+    def all_in(target: str) -> Floats:
+        moved = xy.copy()
+        for source in np.unique(systems).tolist():
+            moved[:, systems == source] = transformed(xy[:, systems == source], source, target)
+        return moved
 
-    return next((system for system in KOREAN_SYSTEMS if miss(system) < 30), "")
+    if system is None:
+        shared = len(set(systems)) == 1 and systems[0] != DEGREES
+        system = str(systems[0]) if shared else system_for(*all_in(DEGREES))
+    x, y = all_in(system)
+    return Places(x=x, y=y, elevation=[site.elevation for site in sites], system=system)
 
 
-def outline_in(outline: Outline, system: str) -> tuple[Floats, Floats]:
-    if not outline.in_degrees:
-        return outline.x, outline.y
-    x, y = projected(outline.x, outline.y, system)
-    return np.where(np.isfinite(x), x, np.nan), np.where(np.isfinite(y), y, np.nan)
+def outline_among(outline: Outline, stations: Places) -> Floats:
+    xy = np.array([outline.x, outline.y])
+    xy = transformed(xy, DEGREES, stations.system) if outline.in_degrees else xy
+    if not (near_stations(xy[0], xy[1], stations).any() or inside(stations.xy, xy).any()):
+        message = N_("The boundary is far from the stations. Check the file and the coordinate system.")
+        raise refusal("map-far-boundary", message)
+    return xy
 
 
 def near_stations(x: Floats, y: Floats, stations: Places) -> Bools:
@@ -72,28 +78,36 @@ def near_stations(x: Floats, y: Floats, stations: Places) -> Bools:
     return np.hypot(x - np.median(stations.x), y - np.median(stations.y)) <= 2 * width
 
 
-def grid_for(readings: Readings, boundary: Outline | None) -> tuple[Floats, Floats, Bools]:
-    """Square cells over the boundary, or else the stations, and which of them are inside."""
-    x, y = outline_in(boundary, readings.system) if boundary else readings.stations.xy.T
-    if boundary and not near_stations(x, y, readings.stations).any():
-        message = N_("The boundary is far from the stations. Check the file and the coordinate system.")
-        raise Refusal(problem("map-far-boundary", message))
-    low, high = np.nanmin([x, y], axis=1), np.nanmax([x, y], axis=1)
-    margin = (high - low).max() * (0.005 if boundary else 0.05)
-    step = ((high - low).max() + 2 * margin) / (CELLS - 1)
-    counts = np.minimum(np.ceil((high - low + 2 * margin) / step) + 1, CELLS)
+def grid_for(stations: Places, outline: Floats | None, cells: int) -> tuple[Floats, Floats]:
+    """The centres of square cells over the outline, or else the stations, so many on the longer side."""
+    xy = stations.xy.T if outline is None else outline
+    low, high = np.nanmin(xy, axis=1), np.nanmax(xy, axis=1)
+    margin = (high - low).max() * (0.05 if outline is None else 0.005)
+    step = ((high - low).max() + 2 * margin) / (cells - 1)
+    counts = np.minimum(np.ceil((high - low + 2 * margin) / step) + 1, cells)
     east, north = (
         (a + b) / 2 + (np.arange(n) - (n - 1) / 2) * step for a, b, n in zip(low, high, counts, strict=True)
     )
-    inside = [_inside(east, row, x, y) if boundary else np.ones(len(east), bool) for row in north]
-    return east, north, np.array(inside)
+    return east, north
 
 
-def _inside(east: Floats, north: float, x: Floats, y: Floats) -> Bools:
-    """By the even-odd rule, so that holes stay holes."""
-    edges = np.flatnonzero(((y[:-1] <= north) & (y[1:] > north)) | ((y[:-1] > north) & (y[1:] <= north)))
-    crossings = x[edges] + (north - y[edges]) / (y[edges + 1] - y[edges]) * (x[edges + 1] - x[edges])
-    return np.searchsorted(np.sort(crossings), east) % 2 == 1
+def cells_of(x: Floats, y: Floats) -> Floats:
+    """Each cell's x and y, along the last axis."""
+    return np.stack(np.meshgrid(x, y), axis=-1)
+
+
+def inside(points: Floats, outline: Floats | None) -> Bools:
+    """By the even-odd rule, so that holes stay holes. The points' last axis is x and y."""
+    found = np.ones(points.shape[:-1], bool)
+    if outline is None:
+        return found
+    x, y = outline
+    for north in np.unique(points[..., 1]):
+        edges = np.flatnonzero(((y[:-1] <= north) & (y[1:] > north)) | ((y[:-1] > north) & (y[1:] <= north)))
+        crossings = x[edges] + (north - y[edges]) / (y[edges + 1] - y[edges]) * (x[edges + 1] - x[edges])
+        row = points[..., 1] == north
+        found[row] = np.searchsorted(np.sort(crossings), points[row][:, 0]) % 2 == 1
+    return found
 
 
 def elevations(terrain: Places | None, xy: Floats) -> Floats:

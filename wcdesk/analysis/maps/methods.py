@@ -22,7 +22,7 @@ USUAL_READINGS, MAX_READINGS = 500, 2000
 STATIONS_PER_TERM = 3
 MIN_FOR_TREES = 15
 FOLDS = 5
-VARIOGRAM_DRAWS = 100
+VARIOGRAM_DRAWS = 60
 SURE, LIKELY = 2.5, 1.5  # Standard errors.
 LARGE_GAIN, MANY_STATIONS = 0.1, 30  # An RMSE this much lower, at so many stations, need only be likely.
 
@@ -32,6 +32,8 @@ Terms = Callable[[Floats], Floats]
 @dataclass(frozen=True)
 class Fit:
     validation: Validation
+    sd: Floats
+    """Of the validation's errors."""
     sample: SampleVariogram
     plausible: Sequence[Variogram]
     """Draws from the variogram's posterior, where it has one."""
@@ -132,7 +134,7 @@ def _fit(
         return trend.at(_features(scene, at)) if trend else np.full(len(at), values[-1])
 
     def floored(estimates: Floats) -> Floats:
-        return np.maximum(estimates, 0) if settings.rain else estimates
+        return np.maximum(estimates, 0) if scene.never_negative else estimates
 
     rest, terms = values - level(points), drift(points)
     unseen = np.array([values - trend.without(at) for at in scene.cells[1][today]]) if trend else rest[None]
@@ -168,7 +170,8 @@ def _fit(
     validation = Validation(
         method=method, day=scene.day, errors=errors, variogram=kriged.model, tuning=tuning or {}
     )
-    return Fit(validation, sample_variogram(scene.stations.xy, table, MAX_LAG), kriged.plausible, predict)
+    sample = sample_variogram(scene.stations.xy, table, MAX_LAG)
+    return Fit(validation, np.sqrt(pattern.variances * widening), sample, kriged.plausible, predict)
 
 
 def _by_likelihood(

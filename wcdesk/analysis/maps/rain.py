@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from wcdesk.analysis.maps.checks import usable_readings
 from wcdesk.analysis.maps.covariance import distances
-from wcdesk.analysis.maps.geography import projected, system_for
+from wcdesk.analysis.maps.geography import places_of
+from wcdesk.analysis.maps.readings import Readings, readings_of, sites_of
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.maps import MapStudy, Places, Readings, Variogram
+from wcdesk.model.studies.maps import KRIGED_ID, Variogram
 from wcdesk.model.value import Floats
 
 MIN_GAUGES = 3
@@ -18,8 +18,6 @@ FARTHEST_GAUGE = 50_000
 MIN_TO_FIT, MIN_WET_DAYS, DAYS_LEARNT = 6, 20, 1100
 USUAL = Variogram(shape="exponential", nugget=0.02, sill=1, range=30_000)
 """Assumed until the gauges have shown their own."""
-KRIGED = "kriged-"
-"""A plant's kriged rain has the plant's id after this."""
 
 
 def _variogram(xy: Floats, past: Floats) -> Variogram:
@@ -54,57 +52,21 @@ def rain_at(readings: Readings, places: Floats) -> list[DailySeries]:
     return [DailySeries().with_values(dict(zip(readings.days, row, strict=True))).trimmed() for row in rain]
 
 
-def gauge_readings(project: Project) -> Readings:
-    """The project's own rain gauges that have a position. Gauges at one place are averaged."""
-    gauges = [
-        node
-        for node in project.nodes
-        if node.role == "rain" and node.location and len(node.series) and not node.id.startswith(KRIGED)
-    ]
-    sites: dict[tuple[float, ...], list[Node]] = {}
-    for gauge in gauges:
-        sites.setdefault(tuple(round(degrees, 5) for degrees in gauge.location or ()), []).append(gauge)
-    if len(sites) < MIN_GAUGES:
-        message = N_(
-            "{count} rain gauges have a position, and {fewest} are needed. "
-            "Type their longitude and latitude under Positions on the Maps page."
-        )
-        raise refusal("map-few-gauges", message, count=len(sites), fewest=MIN_GAUGES)
-    start = min(gauge.series.start for gauge in gauges)
-    length = (max(gauge.series.end for gauge in gauges) - start).days + 1
-    records = [np.array([gauge.series.window(start, length) for gauge in site]) for site in sites.values()]
-    values = np.array([np.ma.masked_where(~(r >= 0), r).mean(axis=0).filled(np.nan) for r in records])
-    longitude, latitude = np.array(list(sites)).T
-    system = system_for(longitude, latitude)
-    x, y = projected(longitude, latitude, system)
-    return Readings(
-        quantity="mm",
-        names=tuple(" / ".join(gauge.name for gauge in site) for site in sites.values()),
-        stations=Places(x=x, y=y, elevation=np.full(len(x), np.nan)),
-        days=tuple((np.datetime64(start) + np.arange(length)).tolist()),
-        values=values.T,
-        system=system,
-        in_degrees=True,
-    )
-
-
 def with_kriged_rain(project: Project, plants: list[Node]) -> tuple[Project, list[Problem]]:
     """Each of these plants gets a rain gauge of its own, or has it brought up to date."""
-    study = project.maps or MapStudy()
-    readings, problems = (gauge_readings(project), []) if study.from_gauges else usable_readings(study)
-    if not (study.settings.rain and readings.days and len(readings.names) >= MIN_GAUGES):
+    readings, problems = readings_of(project, "rain")
+    if not (readings.days and len(readings.names) >= MIN_GAUGES):
         message = N_("A plant's rain needs daily rain from {fewest} gauges or more.")
         raise refusal("map-not-rain", message, fewest=MIN_GAUGES)
-    places = {}
+    places, sites = {}, sites_of(project, plants)
     for plant in plants:
-        if plant.location is None:
+        if plant.id not in sites:
             message = N_(
                 "It has no position. Type its longitude and latitude under Positions on the Maps page."
             )
             problems.append(problem("map-no-position", message, node=plant.name))
             continue
-        longitude, latitude = np.array([plant.location]).T
-        place = np.column_stack(projected(longitude, latitude, readings.system))
+        place = places_of([sites[plant.id]], readings.stations.system).xy
         if distances(place, readings.stations.xy).min() <= FARTHEST_GAUGE:
             places[plant.id] = place[0]
         else:
@@ -114,16 +76,16 @@ def with_kriged_rain(project: Project, plants: list[Node]) -> tuple[Project, lis
     nodes = {node.id: node for node in project.nodes}
     for plant_id, rain in zip(places, series, strict=True):
         name = _("{plant} (kriged rain)", plant=nodes[plant_id].name)
-        gauge = nodes.get(KRIGED + plant_id) or Node(id=KRIGED + plant_id, name=name, role="rain")
+        gauge = nodes.get(KRIGED_ID + plant_id) or Node(id=KRIGED_ID + plant_id, name=name, role="rain")
         nodes[gauge.id] = gauge.but(raw=rain, included=True)
         nodes[plant_id] = nodes[plant_id].but(rain_gauge=gauge.id)
     return project.but(nodes=tuple(nodes.values())), problems
 
 
 def with_rain_renewed(project: Project) -> tuple[Project, list[Problem]]:
-    """After an import: rain that was kriged from the project's own gauges follows their new days."""
-    plants = [node for node in project.nodes if node.rain_gauge == KRIGED + node.id]
-    if not (plants and project.maps and project.maps.from_gauges):
+    """After an import: kriged rain follows the gauges' new days."""
+    plants = [node for node in project.nodes if node.rain_gauge == KRIGED_ID + node.id]
+    if not plants:
         return project, []
     try:
         return with_kriged_rain(project, plants)

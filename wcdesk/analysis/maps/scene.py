@@ -1,14 +1,15 @@
 """The readings that one date's map may use: that date's and, in space-time, earlier ones. Never later."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
 import numpy as np
 
+from wcdesk.analysis.maps.readings import Readings
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
-from wcdesk.model.studies.maps import MIN_STATIONS, Places, Readings
+from wcdesk.model.studies.maps import MIN_STATIONS, Places
 from wcdesk.model.value import Floats, Ints
 
 HISTORY_DAYS = 30
@@ -23,6 +24,7 @@ class Scene:
     table: Floats
     """A row for each consecutive day, the mapped one last. Every station has a reading in it."""
     with_elevation: bool
+    never_negative: bool
 
     @cached_property
     def cells(self) -> tuple[Ints, Ints]:
@@ -43,7 +45,7 @@ class Scene:
     @property
     def last_day(self) -> "Scene":
         seen = ~np.isnan(self.table[-1])
-        return Scene(self.day, self.stations.only(seen), self.table[-1:, seen], self.with_elevation)
+        return replace(self, stations=self.stations.only(seen), table=self.table[-1:, seen])
 
     def spread(self, values: Floats) -> Floats:
         """One value for each reading, laid out like the table."""
@@ -80,5 +82,4 @@ def scene_of(readings: Readings, day: date | None, in_time: bool, with_elevation
         table = np.full((back[rows[0]] + 1, len(readings.names)), np.nan)
         table[-1 - back[rows]] = readings.values[rows]
     seen = np.flatnonzero(~np.isnan(table).all(axis=0))
-    stations = readings.stations.only(seen)
-    return Scene(day, stations, table[:, seen], with_elevation and not np.isnan(stations.elevation).any())
+    return Scene(day, readings.stations.only(seen), table[:, seen], with_elevation, readings.never_negative)

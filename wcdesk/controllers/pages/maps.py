@@ -1,90 +1,111 @@
-"""The map page: stations in, a map out, and kriged rain for the plants."""
+"""The map page: a map of what the stations measure, and kriged rain for the plants."""
 
-from collections.abc import Sequence
-from datetime import date
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QMenu
 
 from wcdesk.analysis.maps import rain
-from wcdesk.analysis.maps.checks import usable_readings
-from wcdesk.analysis.maps.geography import grid_for
+from wcdesk.analysis.maps.geography import outline_among
+from wcdesk.analysis.maps.readings import map_digest, mappable, mapped_quantity, readings_of
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.loader import AnalysisController, exportable, translated
+from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
 from wcdesk.controllers.pages.positions import edit_positions
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
 from wcdesk.model.problem import Problem
-from wcdesk.model.project import Project
-from wcdesk.model.studies.maps import KOREAN_SYSTEMS, METHOD_NAMES, SHAPE_NAMES, MapStudy, Readings
-from wcdesk.reports import maps as report
-from wcdesk.reports.document.blocks import Block
-from wcdesk.reports.document.csv_file import write_csv
-from wcdesk.storage.importing.records.boundary import read_boundary
-from wcdesk.storage.importing.records.maps import read_stations, read_terrain
-from wcdesk.views.form import Check, Choice, Field, Several
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.series import after
+from wcdesk.model.staleness import current
+from wcdesk.model.studies.maps import METHOD_NAMES, SHAPE_NAMES, KrigedMap, MapStudy, Places
+from wcdesk.reports.document.blocks import Block, Chart
+from wcdesk.reports.maps import charts, document
+from wcdesk.views.form import Check, Choice, Day, Field, Number, Several
 from wcdesk.views.pages.analysis import AnalysisPage
-from wcdesk.views.pages.maps import DateSlider
+from wcdesk.views.pages.maps import DatePicker
 from wcdesk.views.widgets import button, choose_to_open
 
-BOUNDARY_SUFFIXES = ".geojson", ".json"
+BOUNDARY_SUFFIXES = ".geojson", ".json", ".shp", ".zip"
+SHAPEFILE_PARTS = ".dbf", ".shx", ".prj", ".cpg", ".sbn", ".sbx", ".qmd"
+REDRAWING = "quantity", "period", "since", "method"
+"""A change to these is mapped at once."""
+Layers = tuple[dict[str, Any], list[Problem]]
+"""Fields of the study, and what was skipped."""
 
 
 class MapsController(AnalysisController[MapStudy]):
     part = "maps"
+    expects = "stations"
 
     def __init__(self, session: Session) -> None:
         invitation = _(
             "Map anything measured at stations, and give each plant rain from the gauges around it. "
-            "Drop a table with station, date, longitude, latitude (or x and y in metres) and the value."
+            "Drop a table with station, date, longitude, latitude and the value, "
+            "or the weather service's files together with its station list."
         )
         super().__init__(session, AnalysisPage(_("Maps")), invitation)
-        self.dates = DateSlider()
+        self.dates = DatePicker()
         self.dates.chosen.connect(self._show_day)
         self.view.main.insertWidget(0, self.dates)
+        self.view.form.edited.connect(self._redraw_after)
         self.rain_button, self.rain_menu = button(_("Use as a plant's rain")), QMenu(self.view)
         self.rain_button.setMenu(self.rain_menu)
         self.rain_menu.aboutToShow.connect(self._list_plants)
         self.positions_button = button(_("Positions…"), partial(edit_positions, session, self.view))
         self.view.tools.insertWidget(0, self.positions_button)
         self.view.tools.insertWidget(1, self.rain_button)
-        self._gauges = self.view.load_menu.addAction(_("The project's rain gauges"), self._use_gauges)
-        self.view.load_menu.addAction(_("Boundary (GeoJSON)…"), self._choose_boundary)
-        self.add_input(_("Elevation grid…"), _with_terrain)
-        self.view.load_menu.addAction(_("Remove the boundary and elevations"), self._remove_extras)
-        self.add_export(_("Grid as CSV…"), "estimates.csv", _write_grid)
-        self.add_export(_("Picture of the estimate…"), "map.png", partial(self._write_picture, 0))
-        self.add_export(_("Picture of the uncertainty…"), "uncertainty.png", partial(self._write_picture, 1))
+        self._layer_actions = [
+            self.view.load_menu.addAction(_("Boundary (GeoJSON or shapefile)…"), self._choose_boundary),
+            self.view.load_menu.addAction(_("Elevation grid…"), self._choose_terrain),
+            self.view.load_menu.addAction(_("Remove the boundary and elevations"), self._remove_layers),
+        ]
+        self.add_export(_("Grid as CSV…"), "estimates.csv", _write_table)
+        self.add_export(_("Grid for a GIS (ASCII grid)…"), "estimate.asc", _write_raster)
+        self.add_export(
+            _("Picture of the estimate…"), "map.png", partial(_write_picture, charts.estimate_map)
+        )
+        self.add_export(
+            _("Picture of the uncertainty…"),
+            "uncertainty.png",
+            partial(_write_picture, charts.uncertainty_map),
+        )
 
-    def read(self, study: MapStudy | None, path: Path) -> tuple[MapStudy, Sequence[Problem]]:
-        if study and path.suffix.lower() in BOUNDARY_SUFFIXES:
-            bounded = study.but(boundary=read_boundary(path))
-            grid_for(usable_readings(study)[0], bounded.boundary)  # Refuses one that cannot be placed.
-            return bounded, []
-        quantities, problems = read_stations(path)
-        return _renewed(study, quantities, from_gauges=False), problems
+    @property
+    def shown(self) -> KrigedMap | None:
+        """The last map of this quantity, even if it is out of date."""
+        found = self.session.results.map
+        return found if found and found.quantity == mapped_quantity(self.session.project) else None
+
+    def has_data(self) -> bool:
+        return bool(mappable(self.session.project))
 
     def fields(self, study: MapStudy) -> Sequence[Field]:
-        settings, readings = study.settings, study.readings
+        settings, key, shown = study.settings, mapped_quantity(self.session.project), self.shown
+        names = {each: charts.quantity_name(each) for each in mappable(self.session.project)}
+        fields: list[Field] = [Choice("quantity", _("Quantity"), key, names)]
+        if shown and shown.day:
+            since = settings.since or (None if len(shown.daily_mean) else shown.since)
+            fields.append(Check("period", _("Total or mean of a period"), since is not None))
+            fields += [Day("since", _("First day"), since)] if since else []
         methods = {"auto": _("Chosen by validation")} | translated(METHOD_NAMES)
-        fields: list[Field] = [
-            Choice(
-                "quantity",
-                _("Quantity"),
-                settings.quantity,
-                {q.quantity: q.quantity for q in study.quantities},
+        fields += [
+            Number(
+                "limit",
+                _("Limit, to map the chance of passing it"),
+                study.limits.get(key),
+                -1e9,
+                1e9,
+                6,
+                _("None"),
             ),
-            Check("rain", _("It is daily rain (mm)"), settings.rain),
             Choice("method", _("Method"), settings.method, methods),
             Choice("shape", _("Variogram shape"), settings.shape, translated(SHAPE_NAMES)),
         ]
-        if readings and not readings.in_degrees:
-            systems = {"": _("Not known")} | translated(KOREAN_SYSTEMS)
-            fields.append(Choice("system", _("Coordinate system of x and y"), readings.system, systems))
-        if shown := study.day:
-            offered = {day: long_date(day) for day in sorted({*settings.dates, shown})}
+        if shown and shown.day and not shown.since:
+            offered = {day: long_date(day) for day in sorted({*settings.dates, shown.day})}
             tip = _(
                 "Move the slider to a date, then tick it. With none ticked, Run takes the date on the map."
             )
@@ -94,59 +115,88 @@ class MapsController(AnalysisController[MapStudy]):
         return fields
 
     def with_setting(self, study: MapStudy, key: str, value: Any) -> MapStudy:
-        if key == "system":
-            return study.but(quantities=tuple(q.but(system=value) for q in study.quantities))
-        return study.showing(value) if key == "quantity" else super().with_setting(study, key, value)
+        settings, day = study.settings, self.shown.day if self.shown else None
+        if key == "limit":
+            limits = study.limits | {mapped_quantity(self.session.project): value}
+            return study.but(limits={name: limit for name, limit in limits.items() if limit is not None})
+        if key == "quantity":
+            return study.but(settings=settings.but(quantity=value, day=None, since=None, dates=()))
+        if key == "period" and day:
+            since = min(day.replace(day=1), after(day, -6))
+            return study.but(settings=settings.but(day=day, since=since if value else None))
+        return super().with_setting(study, key, value)
 
-    def compute(self, study: MapStudy, work: Work, afresh: bool = True) -> dict[str, Any]:
-        from wcdesk.analysis.maps.mapping import compare, draw
+    def compute(self, file: ProjectFile, work: Work, afresh: bool = True) -> dict[str, Any]:
+        from wcdesk.analysis.maps.mapping import run_map
 
-        taken = {"quantities": (rain.gauge_readings(self.session.project),)} if study.from_gauges else {}
-        study = study.but(**taken)
-        contest = (None if afresh else study.current_contest) or compare(study, work)
-        picture = work.call(_("Kriging"), draw, study.but(contest=contest))
-        return {**taken, "contest": contest, "picture": picture}
+        found, compared = run_map(file.project, work, None if afresh else file.results.map_methods)
+        return {"map": found, "map_methods": compared}
 
-    def blocks(self, study: MapStudy) -> Sequence[Block]:
-        # While the slider's next map is being made the last one stays, under the out-of-date banner.
-        if study.picture:
-            study = super().with_setting(study, "day", study.picture.validation.day)
-        return report.blocks(study, self.session.project.included("discharge"))
+    def blocks(self, file: ProjectFile) -> Sequence[Block]:
+        # While the next date's map is being made the last one stays, under the out-of-date banner.
+        if (found := file.results.map) is None:
+            return []
+        return document.blocks(found, file.results.map_methods, file.project.maps.limits.get(found.quantity))
 
-    def outdated(self, study: MapStudy) -> bool:
-        return study.picture is not None and study.current_picture is None
+    def outdated(self, file: ProjectFile) -> bool:
+        return file.results.map is not None and current(file.results.map, map_digest(file.project)) is None
 
     def refresh(self) -> None:
         super().refresh()
-        study = self.study or MapStudy()
-        self._gauges.setEnabled(True)
-        self.positions_button.setVisible(bool(self.session.project.included("discharge", "rain")))
-        self.rain_button.setVisible(study.settings.rain)
-        if readings := study.readings:
-            self.dates.show_days(readings.mappable_days, study.day)
+        project, shown = self.session.project, self.shown
+        for action in self._layer_actions:
+            action.setEnabled(self.has_data())
+        self.positions_button.setVisible(bool(project.nodes))
+        self.rain_button.setVisible(
+            mapped_quantity(project) == "rain" and bool(project.included("discharge"))
+        )
+        days = shown.daily_mean.days[np.isfinite(shown.daily_mean.values)].tolist() if shown else []
+        self.dates.show_days(days, project.maps.settings.day or (shown.day if shown else None))
 
-    def _show_day(self, day: date) -> None:
+    def drop(self, paths: list[Path]) -> None:
+        boundaries = [path for path in paths if path.suffix.lower() in BOUNDARY_SUFFIXES]
+        if boundaries:
+            self._load(boundaries[0], _boundary)
+        tables = [p for p in paths if p not in boundaries and p.suffix.lower() not in SHAPEFILE_PARTS]
+        if tables or not paths:
+            super().drop(tables)
+
+    def _redraw(self) -> None:
         """The method stays as it was chosen, so that a step costs one fit and not eight."""
-        if study := self.study:
-            self.edit(_("Change the map's date"), super().with_setting(study, "day", day))
+        if self.has_data():
             self.run(partial(self.compute, afresh=False))
 
-    def _use_gauges(self) -> None:
-        def take(readings: Readings) -> None:
-            self.edit(_("The project's rain gauges"), _renewed(self.study, (readings,), from_gauges=True))
-            self.run()
+    def _redraw_after(self, key: str, value: object) -> None:
+        if key in REDRAWING:
+            self._redraw()
 
-        project = self.session.project
-        self.session.run(lambda work: rain.gauge_readings(project), take, self.show_problem)
+    def _show_day(self, day: object) -> None:
+        self.edit(_("Change the map's date"), super().with_setting(self.study, "day", day))
+        self._redraw()
 
     def _choose_boundary(self) -> None:
-        if path := choose_to_open(self.view, _("Load a file"), "GeoJSON (*.geojson *.json)"):
-            self.load(path)
+        patterns = " ".join(f"*{suffix}" for suffix in BOUNDARY_SUFFIXES)
+        if path := choose_to_open(self.view, _("Load a file"), _("Boundaries") + f" ({patterns})"):
+            self._load(path, _boundary)
 
-    def _remove_extras(self) -> None:
-        if study := self.study:
-            self.edit(_("Remove the boundary and elevations"), study.but(boundary=None, terrain=None))
-            self.run()
+    def _choose_terrain(self) -> None:
+        from wcdesk.storage.importing.files.loading import FILE_PATTERNS
+
+        if path := choose_to_open(self.view, _("Load a file"), _("Data files") + f" ({FILE_PATTERNS})"):
+            self._load(path, _terrain)
+
+    def _load(self, path: Path, read: Callable[[Path, Project], Layers]) -> None:
+        def loaded(found: Layers) -> None:
+            self.edit(_("Load {file}", file=path.name), self.study.but(**found[0]))
+            self._redraw()
+            self.problems = found[1]
+
+        project = self.session.project
+        self.session.run(lambda work: read(path, project), loaded, self.show_problem)
+
+    def _remove_layers(self) -> None:
+        self.edit(_("Remove the boundary and elevations"), self.study.but(boundary=None, terrain=None))
+        self._redraw()
 
     def _list_plants(self) -> None:
         plants = self.session.project.included("discharge")
@@ -173,35 +223,43 @@ class MapsController(AnalysisController[MapStudy]):
 
         self.session.run(krige, done, self.show_problem)
 
-    def _write_picture(self, which: int, study: MapStudy, path: Path) -> None:
-        from wcdesk.views.printing.devices import chart_png
 
-        charts = report.maps(
-            study, exportable(study.current_picture), self.session.project.included("discharge"), height=2.4
-        )
-        path.write_bytes(chart_png(charts[which], 1))
+def _stations(project: Project) -> Places:
+    return readings_of(project, mapped_quantity(project))[0].stations
 
 
-def _renewed(study: MapStudy | None, quantities: tuple[Readings, ...], from_gauges: bool) -> MapStudy:
-    """A newer file of the same stations keeps the choices made for them, and other stations start afresh."""
-    old = study.readings if study else None
-    new = next((q for q in quantities if old and q.quantity == old.quantity), None)
-    if (
-        study
-        and old
-        and new
-        and {*map(tuple, old.stations.xy.round())} & {*map(tuple, new.stations.xy.round())}
-    ):
-        placed = tuple(q.but(system=q.system or old.system) for q in quantities)
-        settings = study.settings.but(day=None, dates=tuple(d for d in study.settings.dates if d in new.days))
-        return study.but(quantities=placed, from_gauges=from_gauges, settings=settings)
-    return MapStudy(quantities=quantities, from_gauges=from_gauges).showing(quantities[0].quantity)
+def _boundary(path: Path, project: Project) -> Layers:
+    from wcdesk.storage.importing.records.map_layers import read_boundary
+
+    boundary = read_boundary(path)
+    if mappable(project):
+        outline_among(boundary, _stations(project))  # Refuses one that cannot be placed.
+    return {"boundary": boundary}, []
 
 
-def _with_terrain(study: MapStudy, path: Path) -> tuple[MapStudy, Sequence[Problem]]:
-    terrain, problems = read_terrain(path, usable_readings(study)[0])
-    return study.but(terrain=terrain), problems
+def _terrain(path: Path, project: Project) -> Layers:
+    from wcdesk.storage.importing.records.map_layers import read_terrain
+
+    terrain, problems = read_terrain(path, _stations(project))
+    return {"terrain": terrain}, problems
 
 
-def _write_grid(study: MapStudy, path: Path) -> None:
-    write_csv(report.grid_table(usable_readings(study)[0], exportable(study.current_picture)), path)
+def _write_table(file: ProjectFile, path: Path) -> None:
+    from wcdesk.reports.document.csv_file import write_csv
+    from wcdesk.reports.maps.files import grid_table
+
+    found = exportable(file.results.map)
+    write_csv(grid_table(found, file.project.maps.limits.get(found.quantity)), path)
+
+
+def _write_raster(file: ProjectFile, path: Path) -> None:
+    from wcdesk.reports.maps.files import write_ascii_grid
+
+    found = exportable(file.results.map)
+    write_ascii_grid(found, found.grid.estimate, path)
+
+
+def _write_picture(chart: Callable[[KrigedMap, float], Chart], file: ProjectFile, path: Path) -> None:
+    from wcdesk.views.printing.devices import chart_png
+
+    path.write_bytes(chart_png(chart(exportable(file.results.map), charts.FULL_PAGE), 1))

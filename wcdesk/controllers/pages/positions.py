@@ -1,42 +1,63 @@
-"""Typing where the plants and rain gauges are."""
+"""The location map, on which the positions of the plants, supplies and gauges are typed."""
+
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from wcdesk.analysis.maps.rain import KRIGED
+from wcdesk.analysis.maps.readings import sites_of
 from wcdesk.controllers.session import Session
+from wcdesk.model.angles import location_of
 from wcdesk.model.language import _
-from wcdesk.views.entry_dialog import EntryDialog
-from wcdesk.views.form import typed_number
+from wcdesk.model.project import Project
+from wcdesk.model.studies.maps import KRIGED_ID, STATION_ID
+from wcdesk.reports.maps.locations import location_map
+
+MAX_UNPLACED = 50
+"""More stations than this are better placed by a list."""
 
 
 def edit_positions(session: Session, parent: QWidget) -> None:
-    nodes = [node for node in session.project.nodes if node.role in ("discharge", "rain")]
-    nodes = [node for node in nodes if not node.id.startswith(KRIGED)]
-    hint = _("Type longitude and latitude in decimal degrees, such as 127.02, 37.55.")
-    dialog = EntryDialog(parent, _("Positions of plants and gauges"), hint, _("Save the positions"))
-    shown = {node.id: ", ".join(map(str, node.location or ())) for node in nodes}
-    dialog.show_values({node.id: node.name for node in nodes}, shown)
+    from wcdesk.views.location_dialog import LocationDialog
 
-    def save() -> None:
+    nodes = [node for node in session.project.nodes if not node.id.startswith(KRIGED_ID)]
+    listed = sites_of(session.project, nodes)
+    stations = [n for n in nodes if n.id.startswith(STATION_ID) and (n.location or n.id not in listed)]
+    nodes = [node for node in nodes if not node.id.startswith(STATION_ID)] + stations[:MAX_UNPLACED]
+    hint = _("Type longitude and latitude, such as 127.02, 37.55 or 127°01′12″, 37°33′00″.")
+    title = _("Location map")
+    dialog = LocationDialog(parent, title, hint, _("Save the positions"))
+    shown = {node.id: ", ".join(f"{degrees:.9g}" for degrees in node.location or ()) for node in nodes}
+    dialog.show_values({node.id: node.name for node in nodes}, shown)
+    for key in listed.keys() & shown.keys():
+        dialog.form.widgets[key].setPlaceholderText("" if shown[key] else _("From the station list"))
+
+    def typed() -> Project | None:
         project = session.project
         for node in nodes:
-            text = dialog.form.values[node.id]
-            if (location := _location(text)) is None and text:
+            if (text := dialog.form.values[node.id]) == shown[node.id]:
+                continue
+            if (location := location_of(text)) is None and text:
                 dialog.show_error(f"{node.name}: {hint}")
-                return
+                return None
             project = project.with_node(project.node(node.id).but(location=location))
-        dialog.accept()
-        session.edit(_("Positions of plants and gauges"), project)
+        dialog.error.hide()
+        return project
 
+    def redraw() -> None:
+        if project := typed():
+            session.run_io(
+                partial(location_map, project), lambda chart: is_open and dialog.map.show_chart(chart)
+            )
+
+    def save() -> None:
+        if project := typed():
+            dialog.accept()
+            session.edit(title, project)
+
+    is_open = True
+    dialog.form.edited.connect(redraw)
     dialog.saved.connect(save)
+    redraw()
     dialog.exec()
+    is_open = False
     dialog.deleteLater()
-
-
-def _location(text: str) -> tuple[float, float] | None:
-    """Map websites give the latitude first, and in Korea there is no mistaking the two."""
-    numbers = [typed_number(word) for word in text.replace(",", " ").split()]
-    if len(numbers) != 2:
-        return None
-    longitude, latitude = numbers[::-1] if abs(numbers[1]) > 90 else numbers
-    return (longitude, latitude) if abs(longitude) <= 180 and abs(latitude) <= 90 else None

@@ -1,6 +1,5 @@
-"""Station measurements, the settings for mapping them, and the map."""
+"""Where the stations are, the settings for mapping what they measure, and the map."""
 
-import re
 from datetime import date
 from typing import Literal, Self
 
@@ -9,7 +8,9 @@ from pydantic import Field, model_validator
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem
-from wcdesk.model.value import Floats, Numbers, Value, fingerprint
+from wcdesk.model.series import DailySeries
+from wcdesk.model.staleness import Result
+from wcdesk.model.value import Bools, Floats, Numbers, Value
 
 METHOD_NAMES = {
     "mean": N_("Plain mean of the stations"),
@@ -39,7 +40,12 @@ KOREAN_SYSTEMS = {
     "EPSG:32652": N_("UTM zone 52N (EPSG:32652)"),
 }
 MIN_STATIONS = 5
-RAIN = re.compile(r"(?<![a-z])(rain|precip|prcp)|강수량|강우량|^(일?강수|일?강우|우량)\b", re.IGNORECASE)
+Z95 = 1.96
+DEGREES = "EPSG:4326"
+STATION_ID = "station-"
+"""A station's node has this id, followed by the name that its files give it."""
+KRIGED_ID = "kriged-"
+"""A plant's kriged rain has this id, followed by the plant's."""
 
 
 class Places(Value):
@@ -48,6 +54,8 @@ class Places(Value):
     x: Numbers
     y: Numbers
     elevation: Numbers
+    system: str = ""
+    """Empty if nobody has said."""
 
     @model_validator(mode="after")
     def _matched(self) -> Self:
@@ -63,38 +71,19 @@ class Places(Value):
         return np.column_stack([self.x, self.y])
 
     def only(self, rows: np.ndarray | slice) -> "Places":
-        return Places(x=self.x[rows], y=self.y[rows], elevation=self.elevation[rows])
+        return self.but(x=self.x[rows], y=self.y[rows], elevation=self.elevation[rows])
 
 
-class Readings(Value):
-    quantity: str
-    names: tuple[str, ...]
-    stations: Places
-    days: tuple[date, ...] = ()
-    """In order; empty for a survey without dates."""
-    values: Numbers
-    """A row for each day, or one row; a column for each station."""
-    system: str = ""
-    """The coordinate system of the metres; empty if the file did not say."""
-    in_degrees: bool = False
-    """The file gave longitude and latitude, so the system is ours and not the user's to set."""
+class Site(Value):
+    """A position that a file gave."""
 
-    @model_validator(mode="after")
-    def _matched(self) -> Self:
-        shape = max(len(self.days), 1), len(self.names)
-        if self.values.shape != shape or len(self.stations) != len(self.names):
-            raise ValueError("the values have a row for each day and a column for each station")
-        return self
-
-    @property
-    def mappable_days(self) -> list[date]:
-        counts = (~np.isnan(self.values)).sum(axis=1)
-        return [day for day, count in zip(self.days, counts, strict=False) if count >= MIN_STATIONS]
-
-    def on(self, day: date | None) -> Floats:
-        if not self.days:
-            return self.values[0]
-        return self.values[self.days.index(day)] if day in self.days else np.full(len(self.names), np.nan)
+    x: float
+    y: float
+    system: str
+    """`DEGREES` for longitude and latitude. Empty for metres in a system that nobody has named."""
+    elevation: float | None = None
+    alias: str = ""
+    """The number that the station has beside its name."""
 
 
 class Outline(Value):
@@ -135,16 +124,33 @@ class SampleVariogram(Value):
 
 class MapSettings(Value):
     quantity: str = ""
+    """Empty is the first that there is."""
     day: date | None = None
-    """The date on the map; None is the latest with enough stations."""
+    """The date on the map; None is the most telling recent one."""
+    since: date | None = None
+    """Map the total or the mean from this date to `day`."""
     dates: tuple[date, ...] = ()
     """The methods are compared on these; with none, on the date that is on the map at the time."""
     method: str = "auto"
     shape: Shape = "spherical"
-    rain: bool = False
-    """Daily rain: never negative, and usable as a plant's input."""
+    never_negative: bool | None = None
+    """None leaves it to the quantity and its readings."""
     variogram: Variogram | None = None
     """Used in space instead of a fitted one."""
+
+
+class MapStudy(Value):
+    """Dated readings are the records of the project's nodes."""
+
+    sites: dict[str, Site] = {}
+    """By name."""
+    surveys: dict[str, dict[str, float]] = {}
+    """Readings without a date, by quantity and site."""
+    boundary: Outline | None = None
+    terrain: Places | None = None
+    limits: dict[str, float] = {}
+    """By quantity: the chance of passing it is mapped too."""
+    settings: MapSettings = MapSettings()
 
 
 class Validation(Value):
@@ -153,78 +159,70 @@ class Validation(Value):
     method: str
     day: date | None
     errors: Numbers
+    """Of the stations that reported. Blank for those outside the boundary."""
     variogram: Variogram | SumMetric
     tuning: dict[str, float] = {}
+    coverage: float | None = None
+    """The share of these stations within their 95% range."""
 
     @property
     def rmse(self) -> float:
-        return float(np.sqrt(np.mean(self.errors**2)))
+        return float(np.sqrt(np.nanmean(self.errors**2)))
+
+    @property
+    def stations(self) -> int:
+        return int(np.isfinite(self.errors).sum())
 
 
-class Contest(Value):
-    fingerprint: str
-    validations: tuple[Validation, ...]
-    winner: str
-    problems: tuple[Problem, ...] = ()
+class MapGrid(Value):
+    """Square cells, rows along `y`. They reach a little beyond the outline, and are blank farther out."""
 
-
-class Picture(Value):
-    """One date on an even grid, rows along `y`."""
-
-    fingerprint: str
     x: Numbers
     y: Numbers
     estimate: Numbers
-    sd: Numbers
-    validation: Validation
-    sample: SampleVariogram
+    sd: Numbers = np.empty(0)
+
+    def covers(self, places: Places) -> Bools:
+        across = (self.x[0] <= places.x) & (places.x <= self.x[-1])
+        return across & (self.y[0] <= places.y) & (places.y <= self.y[-1])
+
+
+class CrossValidation(Result):
+    validations: tuple[Validation, ...]
+    winner: str
+    previews: tuple[MapGrid, ...] = ()
+    """A coarse map for each validation."""
     problems: tuple[Problem, ...] = ()
 
 
-class MapStudy(Value):
-    quantities: tuple[Readings, ...] = ()
-    from_gauges: bool = False
-    """The readings were taken from the project's rain gauges, and are taken afresh for each run."""
-    boundary: Outline | None = None
-    terrain: Places | None = None
-    settings: MapSettings = MapSettings()
-    contest: Contest | None = None
-    picture: Picture | None = None
+class KrigedMap(Result):
+    """One date or period, with all that is needed to show it."""
 
-    @property
-    def readings(self) -> Readings | None:
-        return next((found for found in self.quantities if found.quantity == self.settings.quantity), None)
+    quantity: str
+    day: date | None
+    since: date | None = None
+    grid: MapGrid
+    outline: Numbers | None = None
+    """The boundary's x and y, in the stations' metres."""
+    stations: Places
+    names: tuple[str, ...]
+    values: Numbers
+    """Of the stations that reported."""
+    plants: Places | None = None
+    plant_names: tuple[str, ...] = ()
+    daily_mean: DailySeries = DailySeries()
+    """Over the stations, on the days that can be mapped."""
+    local_correlation: Numbers | None = None
+    """With the day before, by station (Lee 2001)."""
+    validation: Validation
+    sample: SampleVariogram
+    plausible: tuple[Variogram, ...] = ()
+    """Draws that show how uncertain the variogram is."""
+    problems: tuple[Problem, ...] = ()
 
-    @property
-    def day(self) -> date | None:
-        """The date on the map."""
-        if not (self.readings and self.readings.days):
-            return None
-        return self.settings.day or (self.readings.mappable_days or self.readings.days)[-1]
 
-    def showing(self, quantity: str) -> "MapStudy":
-        """Its name says whether it is rain, until the user says otherwise."""
-        rain = self.from_gauges or bool(RAIN.search(quantity))
-        return self.but(settings=self.settings.but(quantity=quantity, rain=rain, day=None, dates=()))
-
-    @property
-    def contest_fingerprint(self) -> str:
-        settings = self.settings.but(day=None, method="auto")
-        return fingerprint(self.readings, self.terrain, settings)
-
-    @property
-    def picture_fingerprint(self) -> str:
-        contest = self.current_contest if self.settings.method == "auto" else None
-        settings = self.settings.but(day=None, dates=())
-        return fingerprint(self.readings, self.terrain, self.boundary, settings, contest and contest.winner)
-
-    @property
-    def current_contest(self) -> Contest | None:
-        found = self.contest
-        return found if found and found.fingerprint == self.contest_fingerprint else None
-
-    @property
-    def current_picture(self) -> Picture | None:
-        found = self.picture
-        current = found and found.fingerprint == self.picture_fingerprint
-        return found if found and current and found.validation.day == self.day else None
+def plain_rmse(values: Floats, validation: Validation) -> float:
+    """Of the mean of the other stations, which a map has to beat, at the stations that were validated."""
+    values = values[~np.isnan(values)]
+    errors = (values - values.mean()) * len(values) / (len(values) - 1)
+    return float(np.sqrt(np.mean(errors[np.isfinite(validation.errors)] ** 2)))

@@ -142,7 +142,10 @@ class Surface:
     classes: Sequence[str] = ()
     """Names for the values 0, 1, 2..., shown as a legend instead of the colour bar."""
     levels: Sequence[float] = ()
-    """Draw bands of colour between labelled contours at these values, instead of cells."""
+    """Draw bands of colour between labelled contours at these values, instead of cells.
+
+    With no label, there is no colour bar.
+    """
     outline: np.ndarray | None = None
     """The x and y of closed rings, each ended by a blank. The bands are cut to them."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from wcdesk.model.language import language
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Band, Bars, Chart, Layer, Level, Surface
+from wcdesk.reports.document.figures import round_step
 
 Span = tuple[float, float]
 Ticks = list[tuple[float, str]]
@@ -112,11 +113,6 @@ def y_span(chart: Chart, shown: Span) -> Span:
     low, high = _padded(tight, 0.06)
     low = max(low, 0.0) if tight[0] >= 0 and not chart.map else low
     return low, high + (high - low) * 0.33 * any(map(hangs, chart.layers))
-
-
-def round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
 
 
 def number_ticks(span: Span, most: float, whole: bool = False) -> Ticks:

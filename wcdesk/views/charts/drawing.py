@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Band, Bars, Chart, Layer, Level, Points, Surface
+from wcdesk.reports.document.figures import round_step
 from wcdesk.views.charts import axes, maps, marks
 from wcdesk.views.charts.axes import Span, Ticks, hangs, numbers
 from wcdesk.views.lettering import CENTRE, RIGHT, Type
@@ -27,7 +28,7 @@ class Drawing:
         self.x_span = shown[0] if shown else axes.x_span(chart)
         self.y_span = shown[1] if shown and chart.map else axes.y_span(chart, self.x_span)
         self.surfaces = [s for s in chart.layers if isinstance(s, Surface) and np.size(s.values)]
-        self.ramped = next((surface for surface in self.surfaces if not surface.classes), None)
+        self.ramped = next((s for s in self.surfaces if not s.classes and (s.label or not s.levels)), None)
         self.standing = [layer for layer in chart.layers if isinstance(layer, Bars) and not layer.hanging]
         self.hanging = [layer for layer in chart.layers if isinstance(layer, Bars) and layer.hanging]
         self.title = self.strong.wrap(chart.title, width - 32)[:3] if chart.title else []
@@ -210,7 +211,7 @@ class Drawing:
         area, depth = self.area, self.area.height() * HANGING_SHARE
         placed = [(self.across(bars.x), numbers(bars.y), bars.ink) for bars in self.hanging if len(bars.x)]
         highest = axes.extent([np.array([0, 5]), *(y[self._near(x)] for x, y, _ink in placed)])[1]
-        step = axes.round_step(highest / 10)
+        step = round_step(highest / 10)
         most = np.ceil(highest / step) * step
         for text, y in (("0", area.top() + 3), (f"{most:,.0f}", area.top() + depth)):
             self.small.draw(painter, text, area.right() + 6, y)

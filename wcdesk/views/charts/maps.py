@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Surface
-from wcdesk.views.charts import axes, marks
+from wcdesk.reports.document.figures import round_step
+from wcdesk.views.charts import marks
 from wcdesk.views.lettering import CENTRE, Type
 from wcdesk.views.theme import INKS, PAPER
 
@@ -40,7 +41,7 @@ def draw_contours(
     ):
         painter.setBrush(QColor(*colour.tolist()))
         for points, offsets in zip(*ground.filled(level, np.inf), strict=True):
-            painter.drawPath(marks.rings_path(*np.insert(points, offsets[1:], np.nan, axis=0).T))
+            painter.drawPath(marks.rings_path(*np.insert(points, offsets[1:].astype(int), np.nan, axis=0).T))
     painter.restore()
     if area.height() >= LABELLED_HEIGHT:
         contours = [(level, line) for level in surface.levels[1:-1] for line in ground.lines(level)]
@@ -82,7 +83,7 @@ def draw_stations(painter: QPainter, x: Floats, y: Floats, values: Floats, level
 
 
 def draw_scale_bar(painter: QPainter, area: QRectF, metres_across: float, letters: Type) -> None:
-    metres = axes.round_step(metres_across / 14)
+    metres = round_step(metres_across / 14)
     text = f"{metres / 1000:,g} km" if metres >= 1000 else f"{metres:g} m"
     left, y, length = area.left() + 12, area.bottom() - 13, metres / metres_across * area.width()
     painter.fillRect(QRectF(left - 5, y - 9, length + letters.width(text) + 16, 18), VEIL)

@@ -7,8 +7,9 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.records.kind import Kind, Sheet
 from wcdesk.storage.importing.records.monthly import MONTHLY
+from wcdesk.storage.importing.records.stations import STATIONS
 
-_LISTED: list[Kind] = [MONTHLY]
+_LISTED: list[Kind] = [MONTHLY, STATIONS]
 """The first that recognises a sheet takes it."""
 KINDS = {kind.id: kind for kind in _LISTED}
 

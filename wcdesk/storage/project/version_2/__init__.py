@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import bod, monthly, readings, results
+from wcdesk.storage.project.version_2 import bod, maps, monthly, readings, results
 
 STEPS = [
     readings.carry_last_readings,
     results.into_one_store,
     monthly.into_matrices,
     bod.into_plants,
+    maps.stations_become_places,
 ]
 """Each changes the whole document in place."""
 
