@@ -99,7 +99,8 @@ def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[N
         place = table.columns.get(layout.series_key(index))
         if place is None:
             message = N_("Its column was deleted or copied, so the saved values were kept.")
-            notes.append(problem("column-lost", message, sheet=grid.sheet, node=node.name))
+            if len(series):
+                notes.append(problem("column-lost", message, sheet=grid.sheet, node=node.name))
             edited.append(node)
             continue
         saved = series.window(earliest, offsets.max(initial=0) + 1)[offsets]
