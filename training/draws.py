@@ -5,9 +5,8 @@ import math
 import numpy as np
 from scipy.signal import lfilter
 
+from wcdesk.analysis.stats.smoothing import YEAR
 from wcdesk.model.value import Floats
-
-YEAR = 365.25
 
 
 class Draws:

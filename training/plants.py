@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from training import operation, sewer, town
-from training.draws import YEAR, Draws
+from training.draws import Draws
 from training.weather import simulate_weather
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN, Observations
+from wcdesk.analysis.stats.smoothing import YEAR
 from wcdesk.model.value import Floats
 
 SPIN_UP_DAYS = 200

@@ -4,7 +4,7 @@ import numpy as np
 
 from training.draws import Draws
 from training.weather import Weather
-from wcdesk.analysis.return_flow.forecasters.network.running import linear_reservoir
+from wcdesk.analysis.stats.smoothing import linear_reservoir
 from wcdesk.model.value import Floats
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from training.draws import YEAR, Draws
+from training.draws import Draws
 from training.weather import Weather
-from wcdesk.analysis.return_flow.forecasters.network.running import linear_reservoir
+from wcdesk.analysis.stats.smoothing import YEAR, linear_reservoir
 from wcdesk.model.value import Floats, Ints
 
 SEOLLAL, CHUSEOK = 36, 266

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from training.draws import YEAR, Draws
+from training.draws import Draws
+from wcdesk.analysis.stats.smoothing import YEAR
 from wcdesk.model.value import Floats
 
 CLIMATES = {"monsoon": 0.3, "mediterranean": 0.27, "temperate": 0.33, "subtropical": 0.1}

@@ -70,7 +70,7 @@ def test_scores_are_those_of_the_backtest_file_and_a_bad_plant_stops_nothing(wcd
     [
         (lambda table: table.assign(north=7.0), "north", "constant"),
         (lambda table: table.assign(north=np.nan), "north", "blank"),
-        (lambda table: table[:30], "north", "30 days"),
+        (lambda table: table[:20], "north", "20 days"),
         (lambda table: pd.concat([table, table * 2]), "north", "uplicate"),
         (lambda table: table, "nroth", "north"),
         (lambda table: pd.DataFrame(index=["Dear officer,", "the meter is mended."]), "north", "date"),

@@ -239,7 +239,7 @@ def test_an_outlook_after_a_weekly_run_starts_no_new_comparison(desk, studied):
 
 def test_plants_without_rain_supply_or_enough_data_say_so(desk, small_project):
     north, south = small_project.included("discharge")
-    short = south.but(raw=south.raw.until(date(2023, 4, 1)))
+    short = south.but(raw=south.raw.but(values=south.raw.values[:20]))
     desk.load(small_project.but(nodes=(north, short), settings=Settings(models=("auto",))))
     desk.go("forecast")
     desk.click(desk.page.empty_button)

@@ -28,7 +28,7 @@ AS_OF = date(2021, 5, 14)
 def county():
     """Plant 1 is on time, 2 is three days late, 3 is too old, and 4 is too short. Supply 1 is halved."""
     project = simulate(days=500).project()
-    cuts = {"discharge2": 3, "discharge3": 30, "discharge4": 300}
+    cuts = {"discharge2": 3, "discharge3": 30, "discharge4": 480}
     capacities = {"discharge1": 7000, "discharge2": 2700}
     nodes = [
         node.but(raw=node.raw.until(after(AS_OF, -cuts.get(node.id, 0))), capacity=capacities.get(node.id))

@@ -59,7 +59,11 @@ class Sampler:
         if kind is Problem:
             given = {"message": "A note about {node}.", "details": {"node": self.of(str)}}
         if kind is Backtest:
-            given = {"forecast": self.array(3, 3), "bounds": self.array(4, 3, 3)}
+            given = {
+                "forecast": self.array(3, 3),
+                "expected": self.array(3, 3),
+                "bounds": self.array(4, 3, 3),
+            }
         kind.model_rebuild()
         for attempt in range(500):
             # Some arrays must be tables, with a row for each of three things or twelve months in a row.

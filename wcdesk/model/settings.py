@@ -10,7 +10,7 @@ from wcdesk.model.value import Value
 
 PAPER_MODELS = ("tfm", "drm", "gbr", "rf", "ridge")
 FORECASTER_NAMES = {
-    "auto": N_("Combined (auto)"),
+    "auto": N_("Automatic (auto)"),
     "tfm": N_("Transfer function (TFM)"),
     "drm": N_("Dynamic regression (DRM)"),
     "gbr": N_("Gradient boosting (GBR)"),

@@ -19,7 +19,9 @@ def backtests(project, change):
     ]
     study = study_node(cases(project.but(nodes=nodes))["discharge1"]).study
     assert list(study.models) == list(FORECASTER_NAMES)
-    return np.array([[m.backtest.forecast, *m.backtest.bounds] for m in study.models.values()])[..., :7]
+    return np.array(
+        [[m.backtest.forecast, m.backtest.expected, *m.backtest.bounds] for m in study.models.values()]
+    )[..., :7]
 
 
 @pytest.mark.parametrize("observed_rain", [False, True])

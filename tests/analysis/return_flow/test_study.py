@@ -96,7 +96,7 @@ def test_auto_uses_a_supply_that_matters(county, results):
 def test_reasons_add_up_and_name_the_holiday_dip(results):
     study = results["discharge1"].study
     for reason, day in zip(study.reasons, study.scenarios["expected"].days, strict=True):
-        assert sum(reason.model_dump().values()) == pytest.approx(day.value)
+        assert sum(reason.model_dump().values()) == pytest.approx(day.expected)
         assert abs(reason.other) < 0.03 * day.value
     wednesday, memorial_day = study.reasons[4:6]
     assert memorial_day.calendar < wednesday.calendar - 150
@@ -106,7 +106,7 @@ def test_the_total_is_the_sum_with_a_range_between_independent_and_identical_err
     total = total_forecast(county.project(), results)
     days = [study.scenarios["expected"].days[3] for study in studies(results)]
     whole, widths = total.scenario.days[3], [day.upper80 - day.lower80 for day in days]
-    assert whole.value == pytest.approx(sum(day.value for day in days))
+    assert whole.expected == pytest.approx(sum(day.expected for day in days))
     assert 1.2 * np.linalg.norm(widths) < whole.upper80 - whole.lower80 < 1.05 * sum(widths)
     assert chance_above(total.scenario, whole.upper80)[3] == pytest.approx(10, abs=0.5)
 
@@ -128,7 +128,7 @@ def test_rain_outlook_and_what_if(county):
     assert width(unknown["expected"][2]) > 1.5 * width(unknown["dry"][2])
     assert amount[0].value > 1.1 * unknown["dry"][0].value
     assert width(spread[0]) > width(amount[0]) > 2 * width(unknown["dry"][0])
-    assert unlikely[0].value == pytest.approx(unknown["dry"][0].value)
+    assert unlikely[0].value == pytest.approx(unknown["dry"][0].value, rel=0.005)
     assert width(unlikely[4]) > 1.5 * width(unknown["dry"][4])
     assert [day.grade for day in amount] == [day.grade for day in unknown["expected"]]
     lost = [

@@ -1,5 +1,6 @@
 """From a plant's case to the as-of history that its forecasters see."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -9,16 +10,14 @@ from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
 from wcdesk.analysis.return_flow.forecasters.contract import Calendar, Driver, History
+from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward
-from wcdesk.analysis.return_flow.quality.records import (
-    can_be_fitted,
-    screen_record,
-)
-from wcdesk.analysis.return_flow.quality.rules import IMPOSSIBLE, NEARLY_ZERO, usual_level
+from wcdesk.analysis.return_flow.quality.records import can_be_fitted, screen_record
+from wcdesk.analysis.return_flow.quality.rules import usual_level
 from wcdesk.analysis.return_flow.quality.screening import Screened
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.stats.arima.fitting import Input, fit
-from wcdesk.analysis.stats.smoothing import smoothed
+from wcdesk.analysis.stats.smoothing import mean_so_far
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, problem
 from wcdesk.model.runs import spans
@@ -35,7 +34,8 @@ SHORT_SUPPLY = N_(
     "A linked supply point has too few varying values in this plant's training period and is not used."
 )
 LATE_SUPPLY = N_("A supply point has had no usable value for some days, so its last one is assumed to hold.")
-SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so rain is not used.")
+SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so only auto uses rain.")
+NO_RAIN = N_("The rain gauge has no values on this plant's days, so rain is not used.")
 
 
 def calendar(settings: Settings, start: date, days: int) -> Calendar:
@@ -55,7 +55,7 @@ class HistoryBuilder:
         self.case, self.screened, self.training, self.late = case, screened, training, late
         self.leads = case.settings.horizon + late
         self.start, self.length = case.record.series.start, len(case.record.series)
-        self.calendar = calendar(case.settings, self.start, self.length + self.leads + 3)
+        self.calendar = calendar(case.settings, self.start, self.length + CALENDAR_MARGIN)
         self.notes: list[Problem] = []
         self.lags: list[Lag] = []
 
@@ -66,8 +66,7 @@ class HistoryBuilder:
         carried = carried_forward(values)
         return np.where(np.isnan(carried), np.nanmedian(values[: self.training]), carried)
 
-    def _rain(self, record: CaseRecord) -> Driver | None:
-        rain = usable_weather(record).window(self.start, self.length)
+    def _rain(self, gauge_id: str, rain: Floats) -> Driver | None:
         if not self._enough(rain):
             self.notes.append(problem("short-rain", SHORT_RAIN))
             return None
@@ -77,20 +76,14 @@ class HistoryBuilder:
         normal = waves[known].T @ waves[known] + np.diag([0, 30, 30])
         mean = np.maximum(waves @ np.linalg.solve(normal, rain[known] @ waves[known]), 0)
         targets = np.arange(self.length)[:, None] + np.arange(1, self.leads + 1)
-        return Driver(record.id, np.where(np.isnan(rain), mean[: self.length], rain), mean[targets])
+        return Driver(gauge_id, np.where(np.isnan(rain), mean[: self.length], rain), mean[targets])
 
     def _temperature(self, record: CaseRecord) -> Driver | None:
         values = usable_weather(record).window(self.start, self.length)
         if not self._enough(values):
             return None
         values = self._complete(values)
-        return Driver(record.id, values, np.repeat(smoothed(values, 3)[:, None], self.leads, axis=1))
-
-    def _neighbour(self, record: CaseRecord) -> Floats | None:
-        values = record.series.window(self.start, self.length)
-        usual = usual_level(values)
-        values[~((values > NEARLY_ZERO * usual) & (values < IMPOSSIBLE * usual))] = np.nan
-        return self._complete(values) if self._enough(values) else None
+        return Driver(record.id, values, np.repeat(mean_so_far(values, 3)[:, None], self.leads, axis=1))
 
     def _supply(self, record: CaseRecord, user_lag: int | None, rain: Driver | None) -> Driver | None:
         training = self.training
@@ -127,25 +120,36 @@ class HistoryBuilder:
             record.id, values, np.maximum(process.forecast(values, origins, self.leads), 0), lag.chosen
         )
 
-    def build(self, order: Order) -> History:
-        case = self.case
-        rain = self._rain(case.rain) if case.rain else None
-        linked = [self._supply(*pair, rain) for pair in zip(case.supplies, case.user_lags, strict=True)]
-        set_by_user = {r.id for r, lag in zip(case.supplies, case.user_lags, strict=True) if lag is not None}
+    def _supplies(self, rain: Driver | None) -> tuple[Driver, ...]:
+        """The strongest, and any whose lag the user has set."""
+        pairs = list(zip(self.case.supplies, self.case.user_lags, strict=True))
+        linked = [self._supply(record, lag, rain) for record, lag in pairs]
         significant = sorted((lag for lag in self.lags if lag.found is not None), key=lambda lag: lag.p_value)
-        used = set_by_user | {lag.supply for lag in significant[:MAX_SUPPLIES]}
+        used = {record.id for record, lag in pairs if lag is not None}
+        used |= {lag.supply for lag in significant[:MAX_SUPPLIES]}
         self.lags = [lag if lag.supply in used else lag.but(chosen=None) for lag in self.lags]
-        estimated = marked(case.record.estimated, self.start, self.length)
-        return History(
-            flow=self.screened.filled,
-            measured=np.where(estimated, np.nan, self.screened.measured),
+        return tuple(supply for supply in linked if supply and supply.id in used)
+
+    def build(self, order: Order | None) -> History:
+        """Without an order nothing is fitted, so there are no drivers either."""
+        case, screened, gauge = self.case, self.screened, np.full(self.length, np.nan)
+        if case.rain:
+            gauge = usable_weather(case.rain).window(self.start, self.length)
+        history = History(
+            flow=screened.filled,
+            measured=screened.measured,
+            scored=screened.scored,
+            gauge=gauge,
             training=self.training,
             horizon=case.settings.horizon,
             late=self.late,
             order=order,
             calendar=self.calendar,
-            supplies=tuple(supply for supply in linked if supply and supply.id in used),
-            rain=rain,
-            temperature=self._temperature(case.temperature) if case.temperature else None,
-            neighbours=tuple(flow for flow in map(self._neighbour, case.neighbours) if flow is not None),
         )
+        if case.rain and not history.gauged:
+            self.notes.append(problem("short-rain", NO_RAIN))
+        if order is None:
+            return history
+        rain = self._rain(case.rain.id, gauge) if case.rain and history.gauged else None
+        temperature = self._temperature(case.temperature) if case.temperature else None
+        return replace(history, supplies=self._supplies(rain), rain=rain, temperature=temperature)

@@ -6,103 +6,129 @@ from functools import cached_property
 import numpy as np
 
 from wcdesk.analysis.return_flow.case import Case
-from wcdesk.analysis.return_flow.evaluation.ranges import SAMPLES
-from wcdesk.analysis.return_flow.evaluation.trial import Trial
-from wcdesk.analysis.return_flow.forecasters.auto.combination import Auto
-from wcdesk.analysis.return_flow.forecasters.contract import Forecaster, History, Outlook
+from wcdesk.analysis.return_flow.evaluation import quantiles
+from wcdesk.analysis.return_flow.evaluation.trial import Candidate
+from wcdesk.analysis.return_flow.forecasters.auto import Auto
+from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
+from wcdesk.analysis.return_flow.forecasters.contract import History, Outlook
+from wcdesk.analysis.return_flow.joint import error_scores, joint_samples, lead_correlation
+from wcdesk.analysis.return_flow.quality.gaps import carried_forward
+from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.return_flow.rain_outlook import rain_samples
-from wcdesk.analysis.return_flow.total import bounds_of
 from wcdesk.model.series import after
-from wcdesk.model.settings import Thresholds
-from wcdesk.model.studies.forecast import ForecastDay, Reason, Scenario, ScenarioKind
-from wcdesk.model.value import rounded
+from wcdesk.model.studies.forecast import BOUNDS, ForecastDay, Reason, Scenario, ScenarioKind
+from wcdesk.model.value import Floats, rounded
 
 
-class Contender:
-    """A forecaster with its backtests, each run when first needed."""
-
-    def __init__(self, history: History, forecaster: Forecaster, limits: Thresholds) -> None:
-        self.history, self.forecaster, self.limits = history, forecaster, limits
-        self._trials: dict[bool, Trial] = {}
-
-    def trial(self, rain_known: bool) -> Trial:
-        rain_known = rain_known and self.history.rain is not None
-        if rain_known not in self._trials:
-            self._trials[rain_known] = Trial(self.history, self.forecaster, self.limits, rain_known)
-        return self._trials[rain_known]
-
-    @cached_property
-    def refitted(self) -> Forecaster:
-        return self.forecaster.refitted()
+def _without_changes(history: History, factor: Floats) -> History:
+    """The record as it would be without the steps and stops that a person has settled."""
+    divisor = np.where(factor > 0, factor, np.nan)[: len(history.flow)]
+    flow = carried_forward(history.flow / divisor)
+    return replace(history, flow=np.nan_to_num(flow), measured=history.measured / divisor)
 
 
 class Live:
     """From a plant's cut-off. A late plant's first leads fall on days already past, and are not shown."""
 
-    def __init__(self, case: Case, history: History, origin: int) -> None:
-        self.case, self.history, self.origin = case, history, origin
+    def __init__(self, case: Case, history: History, origin: int, level_factor: Floats) -> None:
+        self.case, self.origin, self.late = case, origin, history.late
         self.cutoff = after(case.record.series.start, origin)
-        self.late = history.late
+        changed = (level_factor[: len(history.flow)] != 1).any()
+        self.history = _without_changes(history, level_factor) if changed else history
+        self.factor = level_factor[origin + 1 :][self.late : history.leads]
 
-    def _scenario(self, contender: Contender, outlook: Outlook) -> Scenario:
-        forecasts = contender.refitted.forecast(outlook)
-        ranges = contender.trial(outlook.rain_known).ranges
-        samples = rounded(ranges.samples(outlook, forecasts, self.cutoff.toordinal()))
-        # Nobody knows the rain as well as a backtest that is told it, so the grade is the one earned without.
-        scores = contender.trial(rain_known=False).scores
-        days = (
-            ForecastDay(
-                day=after(self.cutoff, lead),
-                lead=lead,
-                value=value,
-                grade=score.grade,
-                **bounds_of(drawn, value),
-            )
-            for lead, (value, score, drawn) in enumerate(
-                zip(np.median(forecasts, axis=0), scores, samples.T, strict=True), 1
-            )
+    def forecast(self, name: str, tested: Candidate) -> "LiveForecast":
+        if self.history is tested.history:
+            return LiveForecast(self, tested, tested)
+        return LiveForecast(
+            self, tested, Candidate(self.history, FORECASTERS[name](self.history), tested.limits)
         )
-        return Scenario(days=tuple(days)[self.late :], samples=samples[:, self.late :])
 
-    def rain_unknown(self, contender: Contender) -> Scenario:
-        return self._scenario(contender, self.history.outlook(np.array([self.origin])))
+    def outlook(self, rain: Floats | None = None) -> Outlook:
+        """One row for each row of rain, or a single one if they are all the same."""
+        if rain is None:
+            return self.history.outlook(np.array([self.origin]))
+        if np.array_equal(rain, np.broadcast_to(rain[0], rain.shape), equal_nan=True):
+            rain = rain[:1]
+        return self.history.outlook_with_rain(np.full(len(rain), self.origin), rain)
 
-    def _outlooks(self) -> tuple[Outlook, Outlook]:
-        """The expected one and the dry one."""
-        history, gauge, typed = self.history, self.case.rain, self.case.assumptions.rain
-        unknown = history.outlook(np.array([self.origin]))
-        if history.rain is None or gauge is None:
-            return unknown, unknown
-        first, last = after(self.cutoff, 1), after(self.cutoff, history.leads)
-        typed = tuple(entry for entry in typed if self.case.as_of < entry.day <= last)
-        rain, origins = rain_samples(gauge.series, typed, first, last, SAMPLES), np.full(SAMPLES, self.origin)
-        dry = history.outlook_with_rain(origins, rain * (np.arange(history.leads) < self.late))
-        told = typed or gauge.series.end >= first
-        return history.outlook_with_rain(origins, rain) if told else unknown, dry
+    @cached_property
+    def rain(self) -> tuple[Floats, Floats]:
+        """The coming rain, samples by leads; then the same, blank where neither measured nor typed."""
+        leads, record = self.history.leads, self.case.rain
+        if record is None or not self.history.gauged:
+            return np.full((1, leads), np.nan), np.full((1, leads), np.nan)
+        gauge, days = usable_weather(record), [after(self.cutoff, lead + 1) for lead in range(leads)]
+        typed = {entry.day: entry for entry in self.case.assumptions.rain if entry.day > self.case.as_of}
+        samples = rain_samples(gauge, list(typed.values()), days[0], days[-1], quantiles.SAMPLES)
+        told = (gauge.window(days[0], leads) >= 0) | [day in typed for day in days]
+        return samples, np.where(told, samples, np.nan)
 
-    def scenarios(self, contender: Contender) -> dict[ScenarioKind, Scenario]:
-        expected, dry = self._outlooks()
-        outlooks: dict[ScenarioKind, Outlook] = {"expected": expected, "dry": dry}
-        if change := self.case.assumptions.what_if:
-            factors = np.where(np.arange(self.history.leads) < self.late, 1, change.factor)
-            inputs = {
-                key: flow * factors if key == change.supply else flow for key, flow in expected.inputs.items()
-            }
-            outlooks["what_if"] = replace(expected, inputs=inputs)
-        return {kind: self._scenario(contender, outlook) for kind, outlook in outlooks.items()}
 
-    def reasons(
-        self, contender: Contender | None, scenarios: dict[ScenarioKind, Scenario]
-    ) -> tuple[Reason, ...]:
+class LiveForecast:
+    """One forecaster's. It is graded as `tested`, and `answering` also knows what people have settled."""
+
+    def __init__(self, live: Live, tested: Candidate, answering: Candidate) -> None:
+        self.live, self.tested, self.answering = live, tested, answering
+
+    def _quantiles(self, outlook: Outlook) -> Floats:
+        return self.answering.quantiles(outlook)[:, self.live.late :] * self.live.factor[:, None]
+
+    def _days(self, by_day: Floats) -> tuple[ForecastDay, ...]:
+        # Nobody knows the rain as well as a backtest that is told it, so the grade is the one earned without.
+        scores = self.tested.trial(rain_known=False).scores[self.live.late :]
+        return tuple(
+            ForecastDay(
+                day=after(self.live.cutoff, score.lead),
+                lead=score.lead,
+                value=float(quantiles.median(day)),
+                expected=float(quantiles.expected(day)),
+                grade=score.grade,
+                **dict(zip(BOUNDS, quantiles.bounds(day), strict=True)),
+            )
+            for score, day in zip(scores, by_day, strict=True)
+        )
+
+    def rain_unknown(self) -> tuple[ForecastDay, ...]:
+        return self._days(self._quantiles(self.live.outlook())[0])
+
+    @cached_property
+    def _error_scores(self) -> Floats:
+        live = self.live
+        correlation = lead_correlation(self.tested.trial(rain_known=False).normal_scores()[:, live.late :])
+        return error_scores(correlation, live.case.as_of, live.history.flow, live.history.gauged)
+
+    def _scenario(self, told: Outlook, sampled: Outlook) -> Scenario:
+        """The ranges come from what is told; the sampled rain only ties days and plants together."""
+        by_day = quantiles.mixture(self._quantiles(told))
+        samples = joint_samples(by_day, self._quantiles(sampled), self._error_scores)
+        return Scenario(days=self._days(by_day), samples=rounded(samples))
+
+    def scenarios(self) -> dict[ScenarioKind, Scenario]:
+        live = self.live
+        (sampled, told), coming = live.rain, np.arange(live.history.leads) >= live.late
+        expected = live.outlook(told), live.outlook(sampled)
+        scenarios: dict[ScenarioKind, Scenario] = {"expected": self._scenario(*expected)}
+        scenarios["dry"] = scenarios["expected"]
+        if live.history.gauged:
+            dry = live.outlook(np.where(coming, 0, told))
+            scenarios["dry"] = self._scenario(dry, dry)
+        if change := live.case.assumptions.what_if:
+            factors = np.where(coming, change.factor, 1)
+            scenarios["what_if"] = self._scenario(*(each.scaled(change.supply, factors) for each in expected))
+        return scenarios
+
+    def reasons(self, scenarios: dict[ScenarioKind, Scenario]) -> tuple[Reason, ...]:
         """Only `auto` takes a flow apart, so its parts explain a pinned forecaster's numbers too."""
-        if contender is None or not isinstance(contender.forecaster, Auto):
+        forecaster, live = self.answering.forecaster, self.live
+        if not isinstance(forecaster, Auto):
             return ()
-        parts = contender.forecaster.explain(self.origin)[self.late :]
+        parts = forecaster.explain(live.origin)[:, live.late :] * live.factor
         reasons = []
-        for (usual, calendar, fallen, supply), expected, dry in zip(
-            parts, scenarios["expected"].days, scenarios["dry"].days, strict=True
+        for (usual, calendar, fallen, supply), day, dry in zip(
+            parts.T, scenarios["expected"].days, scenarios["dry"].days, strict=True
         ):
-            rain = fallen + max(expected.value - dry.value, 0)
-            other = expected.value - usual - calendar - rain - supply
+            rain = fallen + day.expected - dry.expected
+            other = day.expected - usual - calendar - rain - supply
             reasons.append(Reason(usual=usual, calendar=calendar, rain=rain, supply=supply, other=other))
         return tuple(reasons)

@@ -16,7 +16,7 @@ from wcdesk.model.quantities import quantity
 from wcdesk.model.studies.forecast import NodeResult
 
 TRAINING_SHARE = 0.7
-MIN_DAYS = 365
+MIN_DAYS = 28
 
 
 def _study(case: Case, found: dict[str, Any]) -> None:

@@ -4,17 +4,23 @@ import logging
 from datetime import date
 
 from wcdesk.analysis.return_flow.case import Case
+from wcdesk.analysis.return_flow.evaluation import quantiles
 from wcdesk.analysis.return_flow.evaluation.scores import choose
+from wcdesk.analysis.return_flow.evaluation.trial import Candidate
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.history import HistoryBuilder
-from wcdesk.analysis.return_flow.live import Contender, Live
+from wcdesk.analysis.return_flow.live import Live, LiveForecast
 from wcdesk.analysis.return_flow.quality.screening import Screened
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.series import after
-from wcdesk.model.settings import MAX_DAYS_LATE
+from wcdesk.model.settings import MAX_DAYS_LATE, PAPER_MODELS
 from wcdesk.model.studies.diagnostics import Order
 from wcdesk.model.studies.forecast import Backtest, ModelResult, PlantStudy
+
+NEEDS_A_YEAR = N_(
+    "The five comparison models and supply data need a year of record, so only auto and the baselines ran."
+)
 
 
 def _notes(case: Case, cutoff: date, has_rain: bool) -> list[Problem]:
@@ -43,14 +49,21 @@ def _notes(case: Case, cutoff: date, has_rain: bool) -> list[Problem]:
     return notes
 
 
-def _model_result(contender: Contender, case: Case, live: Live | None, first_origin: date) -> ModelResult:
-    trial = contender.trial(case.settings.observed_rain)
+def _model_result(
+    candidate: Candidate, case: Case, live: LiveForecast | None, first_origin: date
+) -> ModelResult:
+    trial = candidate.trial(case.settings.observed_rain)
     return ModelResult(
         scores=trial.scores,
         **trial.residual_tests(),
-        backtest=Backtest(first_origin=first_origin, forecast=trial.forecast, bounds=trial.bounds),
-        forecast=live.rain_unknown(contender).days if live else (),
-        insight=contender.refitted.insight(),
+        backtest=Backtest(
+            first_origin=first_origin,
+            forecast=quantiles.median(trial.quantiles),
+            expected=quantiles.expected(trial.quantiles),
+            bounds=quantiles.bounds(trial.quantiles),
+        ),
+        forecast=live.rain_unknown() if live else (),
+        insight=candidate.refitted.insight(),
     )
 
 
@@ -62,11 +75,14 @@ def _also_rans(case: Case) -> dict[str, ModelResult]:
     others = {name: model for name, model in study.models.items() if name not in needed}
     if case.same_inputs:
         return others
-    return {name: m.but(forecast=(), backtest=m.backtest.but(bounds=None)) for name, m in others.items()}
+    return {
+        name: m.but(forecast=(), backtest=m.backtest.but(expected=None, bounds=None))
+        for name, m in others.items()
+    }
 
 
 def study_plant(
-    case: Case, screened: Screened, training: int, order: Order
+    case: Case, screened: Screened, training: int, order: Order | None
 ) -> tuple[PlantStudy, list[Problem]]:
     settings, start = case.settings, case.record.series.start
     origin = screened.origin
@@ -75,28 +91,32 @@ def study_plant(
     timely = late <= MAX_DAYS_LATE
     builder = HistoryBuilder(case, screened, training, late if timely else 0)
     history = builder.build(order)
-    live = Live(case, history, origin) if timely else None
-    notes = _notes(case, cutoff, history.rain is not None)
+    live = Live(case, history, origin, screened.level_factor) if timely else None
+    notes = _notes(case, cutoff, history.gauged)
     notes += {note.code: note for note in builder.notes}.values()
 
     earlier = case.earlier_study
     wanted = [name for name in FORECASTERS if name in settings.models or name == case.pinned]
+    if order is None and set(wanted) & set(PAPER_MODELS):
+        wanted = [name for name in FORECASTERS if name in ("auto", *wanted) and name not in PAPER_MODELS]
+        notes.append(problem("needs-a-year", NEEDS_A_YEAR))
     models = {name: kept for name, kept in _also_rans(case).items() if name in wanted}
-    contenders = {}
+    candidates: dict[str, LiveForecast | None] = {}
     for name in (name for name in wanted if name not in models):
         try:
-            contender = Contender(history, FORECASTERS[name](history), settings.thresholds)
-            models[name], contenders[name] = (
-                _model_result(contender, case, live, last_training_day),
-                contender,
-            )
+            candidate = Candidate(history, FORECASTERS[name](history), settings.thresholds)
+            forecast = live.forecast(name, candidate) if live else None
+            models[name] = _model_result(candidate, case, forecast, last_training_day)
+            candidates[name] = forecast
+        except MemoryError:
+            raise
         except Exception as error:
-            logging.getLogger(__name__).debug("A forecaster failed", exc_info=True)
+            logging.getLogger(__name__).exception("A forecaster failed")
             message = N_("The model {model} failed ({cause}); the others went on.")
             notes.append(
                 problem("model-failed", message, model=name, cause=f"{type(error).__name__}: {error}")
             )
-    if not contenders:
+    if not candidates:
         raise refusal(
             "no-model", N_("No model could be fitted to this record. Check it on the quality page.")
         )
@@ -105,9 +125,10 @@ def study_plant(
     if earlier and earlier.primary in models and earlier.secondary in models:
         primary, secondary = earlier.primary, earlier.secondary
     leading = next(
-        name for name in (case.pinned, "auto", primary, *contenders) if name and name in contenders
+        name for name in (case.pinned, "auto", primary, *candidates) if name and name in candidates
     )
-    scenarios = live.scenarios(contenders[leading]) if live else {}
+    signed, explained = candidates[leading], candidates.get("auto")
+    scenarios = signed.scenarios() if signed else {}
     study = PlantStudy(
         last_training_day=last_training_day,
         cutoff=cutoff,
@@ -122,6 +143,6 @@ def study_plant(
         secondary=secondary,
         leading=leading,
         scenarios=scenarios,
-        reasons=live.reasons(contenders.get("auto"), scenarios) if live else (),
+        reasons=explained.reasons(scenarios) if explained else (),
     )
     return study, notes

@@ -12,7 +12,7 @@ from wcdesk.model.settings import RainDay
 from wcdesk.model.value import Floats
 
 SEASON_DAYS = 30
-SPELL = 0.3
+DAY_TO_DAY = 0.3
 """The correlation between one day's rain and the next, on the normal scale."""
 AMOUNT_ERROR = 0.5
 """A forecast amount is taken to be off by this SD in its logarithm. An assumption, not a measurement."""
@@ -27,9 +27,9 @@ def in_season(gauge: DailySeries, day: date) -> Floats:
     return gauge.values[near if near.sum() >= SEASON_DAYS else known]
 
 
-def _amounts(typed: RainDay | None, season: Floats, luck: Floats) -> Floats:
-    """`luck` is standard normal; more of it means more rain."""
-    rank = ndtr(luck)
+def _amounts(typed: RainDay | None, season: Floats, normal_draws: Floats) -> Floats:
+    """A higher draw means more rain."""
+    rank = ndtr(normal_draws)
     if typed is None:
         return np.quantile(season, rank)
     if typed.kind == "probability":
@@ -37,7 +37,7 @@ def _amounts(typed: RainDay | None, season: Floats, luck: Floats) -> Floats:
         within = (rank - 1 + chance) / chance
         return np.where(within > 0, np.quantile(wet if wet.size else [SOME_RAIN_MM], within.clip(0, 1)), 0)
     high = typed.high if typed.kind == "range" and typed.high is not None else typed.value
-    return (typed.value + (high - typed.value) * rank) * np.exp(AMOUNT_ERROR * luck)
+    return (typed.value + (high - typed.value) * rank) * np.exp(AMOUNT_ERROR * normal_draws)
 
 
 def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last: date, count: int) -> Floats:
@@ -47,10 +47,10 @@ def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last
     """
     days = [after(first, offset) for offset in range((last - first).days + 1)]
     draws = np.random.default_rng(last.toordinal()).standard_normal((len(days) + 5, count))
-    luck = lfilter([np.sqrt(1 - SPELL**2)], [1, -SPELL], draws, axis=0)[:4:-1]
+    normal_draws = lfilter([np.sqrt(1 - DAY_TO_DAY**2)], [1, -DAY_TO_DAY], draws, axis=0)[:4:-1]
     entries, season = {entry.day: entry for entry in typed}, in_season(gauge, last)
     samples = np.transpose(
-        [_amounts(entries.get(day), season, row) for day, row in zip(days, luck, strict=True)]
+        [_amounts(entries.get(day), season, row) for day, row in zip(days, normal_draws, strict=True)]
     )
     measured = gauge.window(first, len(days))
     return np.where(measured >= 0, measured, samples)

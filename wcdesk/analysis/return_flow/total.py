@@ -1,6 +1,7 @@
 """The system's total forecast, and chances read from a forecast's samples."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +19,24 @@ class Total:
     """Ids of the discharge points with no forecast for these days."""
 
 
-def bounds_of(samples: Floats, value: float) -> dict[str, float]:
-    """The 80% and 95% limits of one day's samples. A range always holds its own forecast."""
-    limits = np.quantile(samples, list(BOUNDS.values()), method="weibull")
-    return {
-        name: float(min(limit, value) if share < 0.5 else max(limit, value))
-        for (name, share), limit in zip(BOUNDS.items(), limits, strict=True)
-    }
+class Volume(NamedTuple):
+    """The sum over a forecast's days, in m3."""
+
+    expected: float
+    lower80: float
+    upper80: float
+    lower95: float
+    upper95: float
+
+
+def _bounds(samples: Floats) -> dict[str, float]:
+    return dict(
+        zip(BOUNDS, np.quantile(samples, list(BOUNDS.values()), method="hazen").tolist(), strict=True)
+    )
+
+
+def volume_of(scenario: Scenario) -> Volume:
+    return Volume(sum(day.expected for day in scenario.days), **_bounds(scenario.samples.sum(axis=1)))
 
 
 def chance_above(scenario: Scenario, limit: float) -> Floats:
@@ -35,16 +47,16 @@ def chance_above(scenario: Scenario, limit: float) -> Floats:
 def _grade(days: tuple[ForecastDay, ...]) -> Verdict:
     """The best grade that plants carrying at least four fifths of the flow reach."""
     ranks = list(VERDICT_NAMES)
-    whole = sum(day.value for day in days)
+    whole = sum(day.expected for day in days)
     return next(
         grade
         for rank, grade in enumerate(ranks)
-        if sum(day.value for day in days if ranks.index(day.grade) <= rank) >= 0.8 * whole
+        if sum(day.expected for day in days if ranks.index(day.grade) <= rank) >= 0.8 * whole
     )
 
 
 def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = "expected") -> Total | None:
-    """The sum of the plants' forecasts, with the range of their summed samples, so errors count jointly."""
+    """Expected values add up. The median and the ranges are those of the summed samples."""
     plants, as_of, horizon = project.included("discharge"), project.as_of, project.settings.horizon
     studies = {plant.id: results[plant.id].study for plant in plants if plant.id in results}
     parts = {
@@ -60,8 +72,15 @@ def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = 
     samples = np.sum([part.samples for part in parts.values()], axis=0)
     totals = []
     for index, days in enumerate(zip(*(part.days for part in parts.values()), strict=True)):
-        value = sum(day.value for day in days)
-        bounds = bounds_of(samples[:, index], value)
-        totals.append(ForecastDay(day=days[0].day, lead=index + 1, value=value, grade=_grade(days), **bounds))
+        totals.append(
+            ForecastDay(
+                day=days[0].day,
+                lead=index + 1,
+                value=np.median(samples[:, index]),
+                expected=sum(day.expected for day in days),
+                grade=_grade(days),
+                **_bounds(samples[:, index]),
+            )
+        )
     left_out = tuple(plant.id for plant in plants if plant.id not in parts)
     return Total(Scenario(days=tuple(totals), samples=samples), tuple(parts), left_out)

@@ -116,7 +116,9 @@ class ForecastController(TabbedController):
                     *rain,
                 ]
             case "reasons":
-                return [Text(_("Reasons come from the combined model (auto). Switch it on in the settings."))]
+                return [
+                    Text(_("Reasons come from the automatic model (auto). Switch it on in the settings."))
+                ]
             case "plants":
                 system = (
                     report.system_forecast(project, self.session.results.nodes) if self.plant else forecast

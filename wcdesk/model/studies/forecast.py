@@ -51,6 +51,7 @@ class Backtest(Value):
     first_origin: date
     forecast: Numbers
     """Origins by leads. Row i, column h is for the day `first_origin` + i + h + 1."""
+    expected: Numbers | None = None
     bounds: Numbers | None = None
     """`BOUNDS` by origins by leads."""
     saved_day_ahead: DailySeries | None = None
@@ -78,6 +79,9 @@ class ForecastDay(Value):
     lead: int
     """Days since the plant's own cut-off."""
     value: float
+    """The median: as likely to be passed as not."""
+    expected: float
+    """The mean of the day's outcomes, which storms lift above the median. Sums and averages use this."""
     lower80: float
     upper80: float
     lower95: float
@@ -86,7 +90,7 @@ class ForecastDay(Value):
 
 
 class Reason(Value):
-    """Why one day's forecast is what it is. The parts are in m3/d and add up to the forecast."""
+    """Why one day's forecast is what it is. The parts are in m3/d and add up to `expected`."""
 
     usual: float
     """The recent dry-weather level."""
@@ -100,7 +104,7 @@ class Reason(Value):
 class Scenario(Value):
     days: tuple[ForecastDay, ...]
     samples: Numbers
-    """Possible outcomes by days. Row i of every plant shares its rain and its past date, so rows add up."""
+    """Possible outcomes by days. A row is one story of all days and all plants, so rows add up."""
 
 
 class Term(Value):

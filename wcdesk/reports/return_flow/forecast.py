@@ -263,7 +263,7 @@ def plant_tables(forecast: Forecast) -> list[Table]:
         named = [(plant.name, study.scenarios["expected"].days) for plant, study in forecast.plants]
         for name, days in [*named, (_("Total"), forecast.days)]:
             lowest = max((day.grade for day in days[week]), key=list(VERDICT_NAMES).index)
-            rows.append([name, *(day.value for day in days[week]), _(VERDICT_NAMES[lowest])])
+            rows.append([name, *(day.expected for day in days[week]), _(VERDICT_NAMES[lowest])])
         columns = list(map(Column, [*headings, _("Lowest grade")]))
         tables.append(Table(_("Forecast by plant"), columns, rows, _("㎥/d"), frozenset({len(named)})))
     return tables

@@ -12,8 +12,8 @@ from wcdesk.model.value import rounded
 from wcdesk.reports.return_flow.words import studies
 
 FORECAST_COLUMNS = ["node", "model", "date", "lead", "forecast", *BOUNDS, "verdict"]
-FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity"]
-BACKTEST_COLUMNS = ["node", "model", "origin", "lead", "forecast", *BOUNDS]
+FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity", "expected"]
+BACKTEST_COLUMNS = ["node", "model", "origin", "lead", "forecast", *BOUNDS, "expected"]
 
 
 def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
@@ -61,11 +61,13 @@ def backtest_table(project: Project, plant: Node, study: PlantStudy) -> pd.DataF
     """One plant's rows, for the forecasters whose whole backtest is at hand."""
     tables = [pd.DataFrame(columns=BACKTEST_COLUMNS)]
     for name, model in study.models.items():
-        if (backtest := model.backtest).bounds is None:
+        if (backtest := model.backtest).bounds is None or backtest.expected is None:
             continue
         origins, leads = backtest.forecast.shape
         dates = np.datetime_as_string(np.datetime64(backtest.first_origin) + np.arange(origins))
-        numbers = np.vstack([backtest.forecast[None], backtest.bounds]).reshape(1 + len(BOUNDS), -1)
+        numbers = np.array([backtest.forecast, *backtest.bounds, backtest.expected]).reshape(
+            -1, origins * leads
+        )
         cells = [
             plant.name,
             name,

@@ -46,7 +46,7 @@ def test_answers_for_many_origins_as_for_each_alone_and_repeatably(name, forecas
 
 
 def test_needs_no_input_but_the_flow(name, history):
-    bare = replace(history, supplies=(), rain=None, temperature=None, neighbours=())
+    bare = replace(history, supplies=(), rain=None, temperature=None, gauge=np.full(500, np.nan))
     forecast = FORECASTERS[name](bare).refitted().forecast(bare.outlook_with_rain(ORIGINS[-1:]))
     np.testing.assert_allclose(forecast, np.median(history.flow[-28:]), rtol=0.4)
 

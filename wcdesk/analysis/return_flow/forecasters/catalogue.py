@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from wcdesk.analysis.return_flow.forecasters.auto.combination import Auto
+from wcdesk.analysis.return_flow.forecasters.auto import Auto
 from wcdesk.analysis.return_flow.forecasters.baselines import LastWeek, Persistence
 from wcdesk.analysis.return_flow.forecasters.contract import Forecaster, History
 from wcdesk.analysis.return_flow.forecasters.learners import GradientBoosting, RandomForest, Ridge

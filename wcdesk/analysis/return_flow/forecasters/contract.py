@@ -5,13 +5,13 @@ calendar at any day, and anything else about later days only through the `Outloo
 """
 
 from dataclasses import dataclass, replace
-from typing import Protocol, Self
+from typing import Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from wcdesk.model.studies.diagnostics import Order
 from wcdesk.model.studies.forecast import Insight
-from wcdesk.model.value import Floats, Ints
+from wcdesk.model.value import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -42,19 +42,27 @@ class History:
     """Screened and filled as of each day."""
     measured: Floats
     """Blank where `flow` is a fill."""
+    scored: Floats
+    """What errors are stated against: also the reported values that screening withholds."""
+    gauge: Floats
+    """The rain as measured, and blank where it was not."""
     training: int
     horizon: int
-    order: Order
+    order: Order | None
+    """None when the record is too short for anything to be fitted."""
     calendar: Calendar
     supplies: tuple[Driver, ...] = ()
     rain: Driver | None = None
     temperature: Driver | None = None
-    neighbours: tuple[Floats, ...] = ()
     late: int = 0
 
     @property
     def leads(self) -> int:
         return self.horizon + self.late
+
+    @property
+    def gauged(self) -> bool:
+        return not np.isnan(self.gauge).all()
 
     @property
     def drivers(self) -> list[Driver]:
@@ -69,16 +77,15 @@ class History:
 
     def outlook(self, origins: Ints) -> "Outlook":
         """Nothing known of the coming days."""
-        return Outlook(origins, {driver.id: driver.expected[origins] for driver in self.drivers})
+        return self.outlook_with_rain(origins, np.full((len(origins), self.leads), np.nan))
 
     def outlook_with_rain(self, origins: Ints, rain: Floats | None = None) -> "Outlook":
-        """The coming rain known: these amounts, or else those that fell."""
-        outlook = self.outlook(origins)
-        if self.rain is None:
-            return outlook
-        rain = self.ahead(self.rain.values, origins) if rain is None else rain
-        known = np.where(np.isnan(rain), outlook.inputs[self.rain.id], rain)
-        return replace(outlook, inputs=outlook.inputs | {self.rain.id: known}, rain_known=True)
+        """The coming rain known where it is not blank: these amounts, or else those that fell."""
+        rain = self.ahead(self.gauge, origins) if rain is None else rain
+        inputs = {driver.id: driver.expected[origins] for driver in self.drivers}
+        if self.rain:
+            inputs[self.rain.id] = np.where(np.isnan(rain), inputs[self.rain.id], rain)
+        return Outlook(origins, inputs, rain)
 
     def backtest_outlook(self, origins: Ints, rain_known: bool) -> "Outlook":
         return self.outlook_with_rain(origins) if rain_known else self.outlook(origins)
@@ -91,15 +98,26 @@ class Outlook:
     origins: Ints
     inputs: dict[str, Floats]
     """By driver id: origins by leads."""
-    rain_known: bool = False
+    rain: Floats
+    """Origins by leads; blank where it is unknown."""
+
+    @property
+    def rain_known(self) -> Bools:
+        return ~np.isnan(self.rain)
 
     def path(self, driver: Driver, back: int) -> Floats:
         """The last `back` days up to each origin, followed by the coming ones."""
         return np.hstack([recent(driver.values, self.origins, back), self.inputs[driver.id]])
 
-    def rows(self, chosen: np.ndarray) -> "Outlook":
+    def scaled(self, driver: str, factors: Floats) -> "Outlook":
+        inputs = {
+            name: values * factors if name == driver else values for name, values in self.inputs.items()
+        }
+        return replace(self, inputs=inputs)
+
+    def rows(self, chosen: Bools) -> "Outlook":
         inputs = {name: values[chosen] for name, values in self.inputs.items()}
-        return replace(self, origins=self.origins[chosen], inputs=inputs)
+        return Outlook(self.origins[chosen], inputs, self.rain[chosen])
 
 
 def recent(values: Floats, origins: Ints, days: int) -> Floats:
@@ -120,3 +138,11 @@ class Forecaster(Protocol):
         """Having learned all the days, for the live forecast."""
 
     def insight(self) -> Insight: ...
+
+
+@runtime_checkable
+class Probabilistic(Forecaster, Protocol):
+    """One that states its own uncertainty. The others' ranges come from their past errors."""
+
+    def quantiles(self, outlook: Outlook) -> Floats:
+        """Origins by leads by `LEVELS`."""

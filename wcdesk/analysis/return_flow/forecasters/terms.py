@@ -17,4 +17,3 @@ WEEKDAYS = (
     N_("Sunday"),
 )
 NOISE = (N_("AR({lag})"), N_("MA({lag})"), N_("Weekly AR({lag})"), N_("Weekly MA({lag})"))
-MEMBERS = (N_("Recent level with runoff"), N_("Median regression"), N_("Boosted trees"))

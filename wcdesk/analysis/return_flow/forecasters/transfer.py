@@ -30,6 +30,7 @@ class TransferFunction:
         self.days_off = np.array([history.calendar.holiday, history.calendar.festival])
         learned = [replace(source, values=source.values[:days]) for source in self.inputs]
         learned += [Input(kind[:days]) for kind in self.days_off]
+        assert history.order, "the record is too short for this forecaster"
         self.fit = fit(history.flow[:days], history.order, learned, start)
 
     def _input(self, driver: Driver) -> Input:

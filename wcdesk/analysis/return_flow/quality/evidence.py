@@ -8,7 +8,7 @@ import pandas as pd
 
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.rules import usual_level
-from wcdesk.analysis.stats.smoothing import earlier, store
+from wcdesk.analysis.stats.smoothing import earlier, linear_reservoir
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
 from wcdesk.model.value import Bools, Floats
 
@@ -38,7 +38,7 @@ def gather_evidence(rain: Floats, neighbours: Sequence[Floats]) -> Evidence:
     fallen = np.nan_to_num(rain)
     recent = np.convolve(fallen, np.ones(RAIN_AFFECTED_DAYS + 1))[: len(rain)]
     # Sewers drain for a week or more after a long wet spell.
-    rained = (recent >= WET_DAY_MM) | (store(fallen, SOAKED_HALF_LIFE) >= SOAKED_MM_A_DAY)
+    rained = (recent >= WET_DAY_MM) | (linear_reservoir(fallen, SOAKED_HALF_LIFE) >= SOAKED_MM_A_DAY)
     levels, jumps = np.full((2, len(rain), len(neighbours)), np.nan)
     for column, flow in enumerate(neighbours):
         usual = usual_level(flow)

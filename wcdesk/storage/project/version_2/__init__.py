@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import bod, maps, monthly, readings, results
+from wcdesk.storage.project.version_2 import bod, expected, maps, monthly, readings, results
 
 STEPS = [
     readings.carry_last_readings,
@@ -10,6 +10,7 @@ STEPS = [
     monthly.into_matrices,
     bod.into_plants,
     maps.stations_become_places,
+    expected.medians_as_expected,
 ]
 """Each changes the whole document in place."""
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from wcdesk.analysis.return_flow.forecasters.network import running
 from wcdesk.analysis.return_flow.forecasters.network.habits import habits
 from wcdesk.analysis.return_flow.forecasters.network.response import (
     RAIN_FORMS,
@@ -20,7 +19,8 @@ from wcdesk.analysis.return_flow.forecasters.network.response import (
     calendar_terms,
     effective_rain,
 )
-from wcdesk.analysis.return_flow.forecasters.network.running import lagged
+from wcdesk.analysis.stats import smoothing
+from wcdesk.analysis.stats.smoothing import lagged
 from wcdesk.model.value import Floats, Ints
 
 MAX_LEAD = 35
@@ -61,7 +61,7 @@ class Inputs:
 def _size(flow: Floats) -> Floats:
     """The running geometric mean of the days with discharge."""
     flowing = flow > 0
-    return np.exp(running.spread_out(running.mean_so_far(np.log(flow[flowing]), 250), flowing, 0))
+    return np.exp(smoothing.spread_out(smoothing.mean_so_far(np.log(flow[flowing]), 250), flowing, 0))
 
 
 def _slips(flow: Floats, rain: Floats) -> Floats:
@@ -102,34 +102,34 @@ class Features:
         trusted = np.where(self.slips == 0, reading, np.nan)
         self.size = _size(trusted)
         self.read = ~np.isnan(trusted)
-        self.reading = np.nan_to_num(reading[running.latest(~np.isnan(reading))])
-        self.flow = np.nan_to_num(trusted[running.latest(self.read)])
+        self.reading = np.nan_to_num(reading[smoothing.latest(~np.isnan(reading))])
+        self.flow = np.nan_to_num(trusted[smoothing.latest(self.read)])
         self.highest = maximum_filter1d(self.flow, 731, origin=365, mode="nearest")
         self.wettest = np.maximum.accumulate(np.nan_to_num(self.rain) * self.read)
 
         working = np.where(trusted > IDLE_SHARE * self.size, trusted, np.nan)
         self.idle = np.where(self.read, np.isnan(working), np.nan)
-        self.last_working = running.latest(~np.isnan(working))
+        self.last_working = smoothing.latest(~np.isnan(working))
         self.first_read, self.first_working = int(self.read.argmax()), int((~np.isnan(working)).argmax())
         self.working = np.where(np.isnan(working), self.size, working)
         self.calendar = calendar_terms(self.weekday, seen.holiday)
         self.response = response = Response(working, self.size, self.rain, self.calendar)
-        self.noise = running.typical_size(response.proportional_error, 90) + 0.002
+        self.noise = smoothing.typical_size(response.proportional_error, 90) + 0.002
 
         tame = np.clip(response.proportional_error / self.noise, -4, 4)
         self.by_weekday = np.array(
             [
-                running.weekday_mean(tame, 3, 1),
-                running.weekday_mean(tame, 12, 2),
-                running.weekday_mean(self.idle, 8, 0.5),
+                smoothing.weekday_mean(tame, 3, 1),
+                smoothing.weekday_mean(tame, 12, 2),
+                smoothing.weekday_mean(self.idle, 8, 0.5),
             ]
         )
         # The flow's season is read as a departure from the half year around it, which ends before any origin.
         ahead, log_flow = days + MAX_LEAD, np.log(working)
-        around = running.earlier_years(log_flow, ahead, 90)[0]
-        seasons = [running.earlier_years(log_flow, ahead, reach) for reach in (2, 14)]
+        around = smoothing.earlier_years(log_flow, ahead, 90)[0]
+        seasons = [smoothing.earlier_years(log_flow, ahead, reach) for reach in (2, 14)]
         self.flow_season = np.array([(mean - around) * np.minimum(years, 1) for mean, years in seasons])
-        wet, years = running.earlier_years(_root(self.rain), ahead, 25)
+        wet, years = smoothing.earlier_years(_root(self.rain), ahead, 25)
         self.rain_season = np.array([3 * wet, np.minimum(years, 1), np.minimum(years, 4) / 2])
         seasonal = self.flow_season[:, :days], wet[:days]
         self.habits = habits(response, self.noise, self.rain, self.idle, self.by_weekday, *seasonal)
@@ -140,6 +140,18 @@ class Features:
         present = _Present(self, distinct)
         of_lead, anchors = present.of_leads(rows, coming_rain)
         return Inputs(present.of_origin()[rows], of_lead, anchors, present.centre[rows], present.unit[rows])
+
+    def parts(self, origin: int, leads: int) -> Floats:
+        """By lead, from the additive fit: the dry-weather flow, the calendar's part and past rain's."""
+        present = _Present(self, np.array([origin]))
+        if present.centre[0] < IDLE_SHARE * self.size[origin]:
+            return np.zeros((3, leads))
+        usual = np.full(leads, max(present.base_levels[2, 0], 0))
+        calendar = present.proportional[0, RAIN_TERMS:] @ self.calendar[:, origin + 1 : origin + 1 + leads]
+        receding = self.response.catchment.on(np.array([origin])).after(np.zeros((1, leads)))
+        return np.array(
+            [usual, usual * np.expm1(calendar), present.additive[0] @ receding.additive_terms()[:, 0]]
+        )
 
 
 class _Present:
@@ -211,7 +223,7 @@ class _Present:
                 np.log(plant.highest[origins] / self.size + 0.03),
                 np.log(self.noise) + 3.3,
                 np.log(np.minimum(origins, 1500) + 5) / 1.5 - 3.5,
-                np.log1p(np.minimum(origins - running.latest(plant.read)[origins], 100)),
+                np.log1p(np.minimum(origins - smoothing.latest(plant.read)[origins], 100)),
                 np.log1p(np.minimum(origins - plant.last_working[origins], 100)),
                 *plant.read[recent[:3]],
                 plant.read[recent].mean(axis=0),
@@ -294,6 +306,6 @@ class _Present:
             *np.isnan(around),
             np.log1p(told / 30),
             _root(told / (self.plant.wettest[origins] + 5)) * 3,
-            *(np.sqrt(running.linear_reservoir(told, half_life) / 3) for half_life in (1.5, 6)),
-            *(2 * running.linear_reservoir(unknown.astype(float), half_life) for half_life in (1.5, 6)),
+            *(np.sqrt(smoothing.linear_reservoir(told, half_life) / 3) for half_life in (1.5, 6)),
+            *(2 * smoothing.linear_reservoir(unknown.astype(float), half_life) for half_life in (1.5, 6)),
         ]

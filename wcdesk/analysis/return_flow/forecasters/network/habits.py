@@ -3,7 +3,7 @@
 import numpy as np
 
 from wcdesk.analysis.return_flow.forecasters.network.response import Response
-from wcdesk.analysis.return_flow.forecasters.network.running import (
+from wcdesk.analysis.stats.smoothing import (
     lagged,
     mean_so_far,
     running_mean,

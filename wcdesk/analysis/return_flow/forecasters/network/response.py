@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy.signal import lfilter
 
-from wcdesk.analysis.return_flow.forecasters.network.running import (
+from wcdesk.analysis.stats.smoothing import (
     YEAR,
     lagged,
     linear_reservoir,

@@ -1,1 +1,0 @@
-"""`auto`: a runoff model, a median regression and boosted trees, weighted by their recent errors."""
