@@ -28,8 +28,9 @@ def log_table(**changes):
 def test_results_over_and_near_a_limit_are_named_without_a_run():
     table = log_table(effluent_tp={-40: 9, -5: 2.004, -3: 2.5, -1: 2}, effluent_ss={-2: 8})
     assert alerts(ProjectFile(project=project_of(table, limits=LIMITS))) == [
-        "Plant: Over the effluent limit: Effluent T-P on 2 days, up to 2.5 mg/L on 06-28 (Fri) (limit 2).",
-        "Plant: Near the effluent limit: Effluent SS 8 mg/L on 06-29 (Sat) (limit 10).",
+        "Plant: Over the effluent limit since 06-19 (Wed): "
+        "Effluent T-P on 2 days, up to 2.5 mg/L on 06-28 (Fri) (limit 2).",
+        "Plant: Near the effluent limit since 06-19 (Wed): Effluent SS 8 mg/L on 06-29 (Sat) (limit 10).",
     ]
     assert not alerts(ProjectFile(project=project_of(table)))
 
@@ -61,7 +62,7 @@ def test_a_high_chance_is_reported_while_the_result_is_awaited():
     (text,) = alerts(file.but(results=Results(**renewed(file, Work()))))
     assert "04-09" in text and "99% chance of passing the design load of 9,000" in text
     (text,) = alerts(ProjectFile(project=project_of(table.fillna(160), design_load=9000)))
-    assert "9,000 kg/d: 1, up to 9,600 kg/d on 04-09" in text
+    assert ": 1, up to 9,600 kg/d on 04-09" in text
 
 
 def test_removal_compares_only_the_days_with_both_samples():

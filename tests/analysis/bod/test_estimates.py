@@ -101,3 +101,8 @@ def test_each_plant_has_its_own_flow_and_gauge_and_only_stale_ones_run_again():
     )
     again = renewed(ProjectFile(project=changed, results=results), Work())["bod_estimates"]
     assert [again[name] is results.bod_estimates[name] for name in tables] == [True, False, True]
+
+
+def test_zeros_for_the_days_still_to_come_are_no_results():
+    sheet = TABLE.reindex(pd.date_range(TABLE.index[0], periods=215), fill_value=0)
+    assert log_from(sheet).series == log_from(TABLE).series

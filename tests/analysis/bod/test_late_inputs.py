@@ -10,7 +10,7 @@ TABLE = plant(120)[["BOD", "COD", "SS", "flow"]].assign(
     effluent_bod=np.random.default_rng(1).lognormal(1.2, 0.3, 120).round(1),
     mlss=np.random.default_rng(2).lognormal(8, 0.2, 120).round(),
 )
-QUICK = ("influent_cod", "influent_ss", "influent")
+QUICK = ("influent", "influent_cod", "influent_ss")
 FORMULAS = {
     "load": lambda t: (t.BOD * t.flow / 1000).round(),
     "a village's load": lambda t: (t.BOD * t.flow / 300_000).round(),

@@ -116,8 +116,17 @@ def sampled_plants(project: Project) -> list[Node]:
     ]
 
 
+def _reported(key: str, series: DailySeries) -> DailySeries:
+    """A monthly sheet may hold zeros for the days still to come, and no sewage is free of anything."""
+    if not (quantity(key).is_flow or key.startswith(INFLUENT)):
+        return series
+    return series.but(values=np.trim_zeros(series.values, "b")).trimmed()
+
+
 def log_of(project: Project, plant: Node) -> PlantLog:
-    series = {key: record.series for key, record in plant.records.items()}
+    records = plant.records
+    keys = dict.fromkeys([*(key for key in QUANTITIES if key in records), *records])
+    series = {key: _reported(key, records[key].series) for key in keys}
     if "rain" not in series and (gauge := project.rain_of(plant)):
         series["rain"] = gauge.series.until(max(own.end for own in series.values()))
     return PlantLog(plant, project.bod.settings_of(plant.id), series)

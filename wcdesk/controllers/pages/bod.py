@@ -85,6 +85,9 @@ class BodController(AnalysisController[BodStudy]):
                     "protocol", _("How methods are compared"), settings.protocol, translated(PROTOCOL_NAMES)
                 ),
             ]
+        flows = {
+            key: name for key, name in inputs.items() if key not in QUANTITIES or QUANTITIES[key].is_flow
+        }
         implied = replace(log, settings=settings.but(design_load=None)).design_load
         blank = _("{load:,.0f}, at capacity", load=implied) if implied else _("No warning")
         return [
@@ -92,7 +95,7 @@ class BodController(AnalysisController[BodStudy]):
             Number("design_load", _("Design BOD load (kg/d)"), settings.design_load, 0.1, 1e9, 1, blank),
             Choice("method", _("Method"), settings.method, translated(ESTIMATOR_NAMES)),
             Several("inputs", _("Estimate from"), tuple(log.inputs), inputs),
-            Choice("flow", _("Flow, for the load (㎥/d)"), log.flow, inputs),
+            Choice("flow", _("Flow, for the load (㎥/d)"), log.flow, flows),
             Choice("target", _("Laboratory BOD"), settings.target, names),
             Number("lab_days", _("Days until a result is known"), settings.lab_days, 1, 60),
         ]

@@ -49,19 +49,28 @@ def _alerts(file: ProjectFile, log: PlantLog) -> Iterator[tuple[int, str]]:
     if results := effluent_results(log, today):
         start = start_of(max(each.effluent.end for each in results))
         if over := findings(log, results, start, "over"):
-            yield 0, _("Over the effluent limit: {results}.", results=over)
+            yield 0, _("Over the effluent limit since {day}: {results}.", day=short_date(start), results=over)
         if near := findings(log, results, start, "near"):
-            yield 3, _("Near the effluent limit: {results}.", results=near)
+            yield 3, _("Near the effluent limit since {day}: {results}.", day=short_date(start), results=near)
     if design := log.design_load:
         start = start_of(log.target.until(today).trimmed().end)
         days = (today - start).days + 1
         loads = log.target.window(start, days) * log.load_factors(start, days)
         if count := int((loads > design).sum()):
             message = N_(
-                "Days over the design BOD load of {design} kg/d: {count}, up to {load} kg/d on {day}."
+                "Days over the design BOD load of {design} kg/d since {start}: {count}, "
+                "up to {load} kg/d on {day}."
             )
             figures = {"design": figure(design), "load": figure(np.nanmax(loads)), "count": count}
-            yield 1, _(message, day=short_date(after(start, np.nanargmax(loads))), **figures)
+            yield (
+                1,
+                _(
+                    message,
+                    start=short_date(start),
+                    day=short_date(after(start, np.nanargmax(loads))),
+                    **figures,
+                ),
+            )
     if text := _high_chance(file, log, today):
         yield 2, text
 

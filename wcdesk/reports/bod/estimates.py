@@ -94,9 +94,10 @@ def estimate_blocks(log: PlantLog, estimates: BodEstimates) -> list[Block]:
     dates = drawn.date.to_numpy()
     layers: list[Layer] = [
         Band(dates, drawn.lower95.to_numpy(), drawn.upper95.to_numpy(), _("95% range")),
-        Line(dates, drawn.estimate.to_numpy(), _("Estimated BOD"), "estimate"),
         Points(dates, drawn.measured.to_numpy(), _("Laboratory BOD")),
     ]
+    if skill.useful:
+        layers.insert(1, Line(dates, drawn.estimate.to_numpy(), _("Estimated BOD"), "estimate"))
     if design := log.settings.design_bod:
         layers.append(Level(design, _("Design value")))
     return [
@@ -112,9 +113,10 @@ def estimate_blocks(log: PlantLog, estimates: BodEstimates) -> list[Block]:
 def _latest_days(log: PlantLog, estimates: BodEstimates, days: pd.DataFrame) -> Table:
     dates = list(days.date.dt.date)
     flags = [dict.fromkeys(_(CAUTION_NAMES[c.code]) for c in cautions(log, estimates, day)) for day in dates]
-    figures: dict[Column, list[Cell]] = {
-        Column(_("Date")): dates,
-        Column(_("Estimated\nBOD"), 1): list(days.estimate),
+    figures: dict[Column, list[Cell]] = {Column(_("Date")): dates}
+    if estimates.skill and estimates.skill.useful:
+        figures[Column(_("Estimated\nBOD"), 1)] = list(days.estimate)
+    figures |= {
         Column(_("95% range")): list(map(span, days.lower95, days.upper95)),
         Column(_("Laboratory\nBOD"), 1): list(days.measured),
     }
