@@ -1,5 +1,9 @@
-"""Filling simulated meters. With a data folder: the methods compared on its usage.csv instead."""
+"""Filling simulated meters. `--county N`: a month of N households, and a week more.
 
+With a data folder: the methods compared on its usage.csv instead.
+"""
+
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -7,15 +11,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import command
+from benchmarks.timing import command, show, timed
 from wcdesk.analysis.meters.comparison import compare
-from wcdesk.analysis.meters.filling import fill
+from wcdesk.analysis.meters.study import study_meters
 from wcdesk.analysis.stats import neural
+from wcdesk.commands.inputs import opened
 from wcdesk.commands.shared import working
-from wcdesk.model.studies.meters import MeterStudy
+from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Table
-from wcdesk.reports.meters.comparison import comparison_blocks, likeness_table
-from wcdesk.storage.importing.records.meters import read_groups, read_meters, read_weather
+from wcdesk.reports.meters.comparison import comparison_blocks, likeness_blocks
+from wcdesk.storage.project.project_file import load, save
 
 
 def write_meters(folder: Path, meters: int, days: int = 61, groups: int = 10) -> list[object]:
@@ -44,11 +49,58 @@ def write_meters(folder: Path, meters: int, days: int = 61, groups: int = 10) ->
     ]
 
 
+def write_households(path: Path, meters: int, days: range) -> Path:
+    """A list of registers, each read at its own second. 3% of the rows are dropped, and 1% of houses leak."""
+    hours = np.arange(24 * days.stop)
+    demand = 0.05 + np.maximum(np.sin((hours % 24 - 5) * np.pi / 18), 0) * (hours % 24 > 5)
+    with path.open("w", encoding="cp949") as file:
+        file.write("수용가번호,구역,업종,구경,검침일시,지침(㎥),배터리,비고\n")
+        for meter in range(meters):
+            random = np.random.default_rng(meter)
+            size, late, leak = random.lognormal(0, 0.5), random.integers(3600), 0.05 * (meter % 100 == 0)
+            registers = 1000 + (0.03 * random.poisson(size * demand) + leak * (hours > 400)).cumsum()
+            read = hours[(hours >= 24 * days.start) & (random.random(len(hours)) > 0.03)]
+            seconds = 3600 * read + late + random.integers(20, size=len(read))
+            times = np.strings.replace((np.datetime64("2026-04-01", "s") + seconds).astype(str), "T", " ")
+            whose = f"{meter:08},블록{meter // 500},{'가정용' if meter % 5 else '일반용'},15"
+            rows = zip(times.tolist(), registers[read].tolist(), strict=True)
+            file.write("".join(f"{whose},{time},{register:.2f},3.6,\n" for time, register in rows))
+    return path
+
+
+def county(meters: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder, project = Path(name), Path(name) / "county.json"
+        save(ProjectFile(), project)
+        for label, days in (("a month", range(30)), ("a week more", range(30, 37))):
+            export = write_households(folder / f"export {days.start}.csv", meters, days)
+            since, before = np.datetime64("2026-04-01") + days.start, sum(os.times()[2:4])
+            command(
+                f"fill: {meters:,} meters, {label}",
+                "fill",
+                project,
+                export,
+                "--since",
+                since,
+                "--out",
+                folder,
+            )
+            show("  processor time", f"{sum(os.times()[2:4]) - before:8.2f} s")
+            show(
+                "  export; project",
+                f"{export.stat().st_size / 2**20:8.0f}; {project.stat().st_size / 2**20:.0f} MB",
+            )
+        with timed("  open the project"):
+            file = load(project)
+        with timed("  save it"):
+            save(file, project)
+
+
 def print_comparison(folder: Path) -> None:
-    study = read_meters(MeterStudy(), folder / "usage.csv")[0]
-    study = read_groups(read_weather(study, folder / "temperature.csv")[0], folder / "groups.csv")[0]
+    also = [(folder / "temperature.csv", "meter-weather"), (folder / "groups.csv", "meter-groups")]
+    study = opened([folder / "usage.csv"], "meters", also=also).project.meters
     with working() as work:
-        blocks = [likeness_table(study, fill(study, work)), *comparison_blocks(compare(study, work))]
+        blocks = likeness_blocks(study, study_meters(study, work)) + comparison_blocks(compare(study, work))
     for table in (block for block in blocks if isinstance(block, Table)):
         lines = [[column.heading for column in table.columns], ["---"] * len(table.columns)]
         lines += [
@@ -66,9 +118,14 @@ def main() -> None:
             command(
                 "fill: the same, with an LSTM pair for each of 10 groups", *words, "--method", "lstm_average"
             )
-        write_meters(folder, 2000)
-        command("fill: 2,000 meters, two months", *words)
+    county(2000)
 
 
 if __name__ == "__main__":
-    print_comparison(Path(sys.argv[1])) if sys.argv[1:] else main()
+    match sys.argv[1:]:
+        case ["--county", count]:
+            county(int(count))
+        case [data]:
+            print_comparison(Path(data))
+        case _:
+            main()

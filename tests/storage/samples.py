@@ -19,6 +19,7 @@ from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.forecast import Backtest, NodeResult
+from wcdesk.model.studies.meters import Meter, MeterStudy, Tile
 from wcdesk.storage.project import project_json
 from wcdesk.storage.project.project_file import save
 
@@ -64,6 +65,15 @@ class Sampler:
                 "expected": self.array(3, 3),
                 "bounds": self.array(4, 3, 3),
             }
+        if kind is Packed:
+            return Packed.of(self.array(3, 3))
+        if kind is Tile:
+            given = {"cells": Packed.of(self.array(3, 168))}
+        if kind is MeterStudy:
+            given = {"first_hour": 1, "last_hour": 9}
+            count = self.count()
+            for name, about in list(kind.model_fields.items())[: len(Meter._fields)]:
+                given[name] = [self.of(about.annotation.__args__[0]) for _ in range(count)]
         kind.model_rebuild()
         for attempt in range(500):
             # Some arrays must be tables, with a row for each of three things or twelve months in a row.

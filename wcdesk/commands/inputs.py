@@ -1,6 +1,6 @@
 """What every command starts from: the project, if one is named, and the files added to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -24,8 +24,12 @@ def opened(
     expected: str = "",
     answers: Mapping[str, str] | None = None,
     also: Sequence[tuple[Path, str]] = (),
+    then: Callable[[ProjectFile], ProjectFile] = lambda file: file,
 ) -> ProjectFile:
-    """A project that gets files is saved with them. `also` are further files, each with its kind."""
+    """A project that gets files is saved with them. `also` are further files, each with its kind.
+
+    `then` works on it before that, so that results are saved too.
+    """
     source, files = (paths[0], paths[1:]) if is_project(paths[0]) else (None, paths)
     with ExitStack() as locks:
         claim = locks.enter_context(held(source)) if source and (files or also) else None
@@ -41,10 +45,11 @@ def opened(
             imported = import_files(project, some, expected=kind, answers=chosen, creating=source is None)
             project = imported.project
             warn_of(imported)
-        if claim and project != file.project:
-            claim.save(file.but(project=project, origin=""))
+        changed, file = project != file.project, then(file.but(project=project))
+        if claim and changed:
+            claim.save(file.but(origin=""))
     warn_of_held(project)
-    return file.but(project=project)
+    return file
 
 
 def warn_of(imported: Imported) -> None:

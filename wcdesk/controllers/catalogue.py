@@ -7,6 +7,7 @@ Each part is imported when it is first used, as most of them bring Qt or a numer
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -135,9 +136,18 @@ def _meters_page() -> PageType:
 
 
 def _meters_appendix(file: ProjectFile) -> list[Block]:
-    from wcdesk.reports.meters.filling import appendix
+    from wcdesk.reports.meters.appendix import appendix
 
-    return appendix(file.project)
+    return appendix(file)
+
+
+def _meters_renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
+    from wcdesk.analysis.meters.study import renewed
+    from wcdesk.model.problem import Refusal
+
+    with suppress(Refusal):  # Their own page says why, and the forecast does not wait for them.
+        return renewed(file, work)
+    return {}
 
 
 def _monthly_page() -> PageType:
@@ -254,12 +264,13 @@ ANALYSES = {
         Appendix("method", N_("Method and settings"), _method_appendix),
     ),
     "meters": Analysis(
-        N_("Meter gaps"),
+        N_("Meters and leaks"),
         FURTHER,
         "gauge",
         _meters_page,
-        Appendix("meters", N_("Meter gaps"), _meters_appendix),
-        commands={"fill": N_("Fill gaps in hourly meter readings.")},
+        Appendix("meters", N_("Meters and leaks"), _meters_appendix),
+        commands={"fill": N_("Fill gaps in meter readings, add them up and find leaks.")},
+        renew=_meters_renewed,
     ),
     "monthly": Analysis(
         N_("Monthly usage"),

@@ -29,10 +29,10 @@ class Project(Value):
     mappings: tuple[Mapping, ...] = ()
     habits: tuple[Habit, ...] = ()
     imports: tuple[Import, ...] = ()
-    meters: MeterStudy | None = None
     monthly: MonthlyStudy = MonthlyStudy()
     bod: BodStudy = BodStudy()
     maps: MapStudy = MapStudy()
+    meters: MeterStudy = MeterStudy()
 
     def node(self, node_id: str) -> Node:
         return {node.id: node for node in self.nodes}[node_id]

@@ -3,6 +3,7 @@
 from wcdesk.model.studies.bod import BodComparison, BodEstimates
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.studies.maps import CrossValidation, KrigedMap
+from wcdesk.model.studies.meter_results import Comparison, MeterResult
 from wcdesk.model.studies.monthly import Completion, Subject
 from wcdesk.model.value import Value
 
@@ -17,6 +18,8 @@ class Results(Value):
     bod_comparisons: dict[str, BodComparison] = {}
     map: KrigedMap | None = None
     map_methods: CrossValidation | None = None
+    meters: MeterResult | None = None
+    meter_comparison: Comparison | None = None
 
     def with_nodes(self, nodes: NodeResults) -> "Results":
         return self.but(nodes=self.nodes | nodes)

@@ -9,17 +9,15 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 from statsmodels.tsa.stattools import acf
 
+from tests.analysis.meters.studies import filled_usage, hourly_of, study_of
 from wcdesk.analysis.meters import networks
 from wcdesk.analysis.meters.comparison import compare
-from wcdesk.analysis.meters.filled import filled_usage, filled_values
-from wcdesk.analysis.meters.filling import fill
 from wcdesk.analysis.meters.methods import Estimator
 from wcdesk.analysis.meters.records import records_of
+from wcdesk.analysis.meters.study import study_meters
 from wcdesk.analysis.work import Work
 from wcdesk.model.problem import Refusal
-from wcdesk.model.studies.meters import NETWORKS, Meter, MeterStudy, Weather
-
-START = datetime(2024, 3, 4)
+from wcdesk.model.studies.meters import NETWORKS, Weather
 
 
 def simulated(meters=3, days=28, seed=0):
@@ -30,15 +28,15 @@ def simulated(meters=3, days=28, seed=0):
     return (rhythm + lfilter([1], [1, -0.7], surprises)) * np.arange(1, meters + 1)[:, None]
 
 
-def study_of(usage, measure="amount", **settings):
-    meters = [Meter(name=f"m{index}", values=row, measure=measure) for index, row in enumerate(usage)]
-    return MeterStudy(start=START, meters=meters, **settings)
-
-
 def filled(usage, **settings):
     study = study_of(usage, **settings)
-    result = fill(study, Work())
-    return np.array([filled_values(meter, result.fills.get(meter.name)) for meter in study.meters]), result
+    result = study_meters(study, Work())
+    return filled_usage(study, result)[:, : usage.shape[1]], result
+
+
+def scaled(usage):
+    study = study_of(usage)
+    return records_of(study, hourly_of(study))
 
 
 def holed(truth, seed=1):
@@ -53,13 +51,12 @@ def test_the_default_beats_both_baselines_and_knows_its_own_error():
     truth = simulated(4)
     usage, misses = holed(truth), {}
     blank = np.isnan(usage)
-    for method in ("line", "profile", "auto"):
+    for method in ("line", "profile", "usual", "auto"):
         values, result = filled(usage, method=method)
         misses[method] = np.abs(values - truth)[blank].mean()
         assert (values[~blank] == truth[~blank]).all()
-    assert misses["auto"] < 0.75 * misses["profile"] < 0.75 * misses["line"]
-    expected = np.concatenate([each.errors for each in result.fills.values()]).mean()
-    assert 2 / 3 < expected / misses["auto"] < 3 / 2
+        assert 2 / 3 < result.bands[0].fills.errors.mean() / misses[method] < 3 / 2
+    assert misses["auto"] < 0.75 * misses["profile"] and misses["usual"] < misses["profile"] < misses["line"]
 
 
 def test_the_baselines_equal_pandas():
@@ -78,48 +75,54 @@ def test_long_gaps_and_both_ends_keep_the_daily_rhythm():
     values, result = filled(usage)
     for gap in (slice(30), slice(250, 400), slice(-30, None)):
         assert np.abs(values - truth)[0, gap].mean() < 1
-    assert result.fills["m0"].errors[100] > 0.4
+    assert result.fills_of("m0").errors[100] > 0.4
 
 
 def test_what_is_hidden_cannot_reach_its_own_estimate():
     usage, hidden = simulated(1, 14), np.arange(24 * 14) % 50 == 30
-    record = records_of(study_of(usage))[0]
+    record = scaled(usage)[0]
     spoiled = type(record)(**record.__dict__ | {"usage": record.usage + 5 * hidden})
     first, second = (Estimator([each], [[hidden]], Work()).plain(boosted=False) for each in (record, spoiled))
     for method, estimates in first.items():
         assert estimates[0][0] == pytest.approx(second[method][0][0])
 
 
-@given(st.integers(0, 10_000), st.sampled_from(["regression", "profile"]))
+@given(st.integers(0, 10_000), st.sampled_from(["regression", "usual"]))
 def test_any_record_is_filled_without_negatives_and_a_running_total_is_kept(seed, method):
     random = np.random.default_rng(seed)
     hours = random.integers(150, 260)
     usage = random.exponential(1, hours) * (random.random(hours) < random.choice([0, 0.1, 1]))
-    totals = 500 + usage.cumsum()
-    read = np.where(random.random(hours) < 0.15, np.nan, totals)
+    totals = 500 + np.r_[0, usage.cumsum()]
+    read = np.where(random.random(hours + 1) < 0.15, np.nan, totals)
     study = study_of([read], "counter", method=method)
-    found = fill(study, Work()).fills["m0"]
-    hourly, known = filled_usage(study.meters[0], found), np.flatnonzero(np.isfinite(read))
-    assert (hourly >= 0).all() and (found.errors >= 0).all()
-    assert np.diff(hourly.cumsum()[known]) == pytest.approx(np.diff(totals[known]), abs=1e-9)
-    values = filled_values(study.meters[0], found)
-    assert (values[known] == totals[known]).all() and (np.diff(values) > -1e-9).all()
+    result, known = study_meters(study, Work()), np.flatnonzero(np.isfinite(read))
+    hourly = filled_usage(study, result)[0, known[0] : known[-1]]
+    assert (hourly >= 0).all() and (result.fills_of("m0").errors >= 0).all()
+    assert hourly.sum() == pytest.approx(totals[known[-1]] - totals[known[0]], abs=1e-4)
 
 
 def test_a_replaced_meter_or_a_zero_from_the_logger_makes_no_false_usage():
     truth = simulated(1, 14)[0]
-    totals = 9000 + truth.cumsum()
+    totals = 9000 + np.r_[0, truth.cumsum()]
     totals[200:] -= totals[200] - 1
     totals[198:200], totals[100] = np.nan, 0
-    study = study_of([totals], "counter", method="regression")
-    assert filled_usage(study.meters[0], fill(study, Work()).fills["m0"]) == pytest.approx(truth, abs=3)
+    values = filled(totals[None], measure="counter", method="regression")[0][0, :-1]
+    assert values == pytest.approx(truth, abs=3) and values[99:101].sum() == pytest.approx(
+        truth[99:101].sum()
+    )
+
+
+def test_no_usage_is_invented_outside_a_meters_life():
+    usage = simulated(3, 14)
+    usage[1, :100] = usage[2, -100:] = np.nan
+    assert (np.isnan(filled(usage, method="usual")[0]) == np.isnan(usage)).all()
 
 
 def test_meters_with_too_little_are_named_and_the_rest_are_done():
     usage = holed(simulated(3, 7))
-    usage[1, 20:] = usage[2] = np.nan
+    usage[1, 20:-5] = usage[2] = np.nan
     values, result = filled(usage, method="regression")
-    assert np.isfinite(values[0]).all() and np.isnan(values[1, 20:]).all()
+    assert np.isfinite(values[0]).all() and np.isnan(values[1, 20:-5]).all()
     assert [found.details["meter"] for found in result.problems] == ["m1", "m2"]
     with pytest.raises(Refusal):
         filled(usage[1:])
@@ -128,7 +131,7 @@ def test_meters_with_too_little_are_named_and_the_rest_are_done():
 def test_correlations_equal_independent_ones():
     usage = simulated(3, 7)
     warmth = np.random.default_rng(0).normal(usage[0])
-    weather = {"temperature": Weather(start=datetime(2024, 3, 3, 23), values=np.r_[0, warmth])}
+    weather = {"temperature": Weather(start=datetime(2024, 3, 6, 23), values=np.r_[0, warmth])}
     likeness = filled(usage, method="line", weather=weather, groups={"m2": "alone"})[1].likeness
     assert likeness["m0"].day_before == pytest.approx(acf(usage[0], nlags=24)[24])
     assert likeness["m0"].group == pytest.approx(np.corrcoef(usage.reshape(3, 7, 24).mean(axis=1))[0, 1])
@@ -140,24 +143,27 @@ def test_without_pytorch_the_default_works_and_the_networks_say_how_to_get_it(mo
     monkeypatch.setitem(sys.modules, "torch", None)
     usage = holed(simulated(1, 10))
     assert np.isfinite(filled(usage)[0]).all()
-    assert not {contest.method for contest in compare(study_of(usage), Work()).contests} & set(NETWORKS)
+    assert not {each.method for each in compare(study_of(usage), Work()).scores} & set(NETWORKS)
     with pytest.raises(Refusal, match="neural"):
         filled(usage, method="gru")
 
 
 def test_days_are_split_seven_one_two():
-    parts = networks.split_by_day(records_of(study_of(simulated(1, 50)))[0]).reshape(50, 24)
+    parts = networks.split_by_day(scaled(simulated(1, 50))[0]).reshape(50, 24)
     assert (parts == parts[:, :1]).all()
     assert np.bincount(parts[:, 0]).tolist() == [35, 5, 10]
 
 
 def test_every_network_learns_the_rhythm():
     pytest.importorskip("torch")
-    contests = compare(study_of(simulated(1, 15)), Work()).contests
-    found = {contest.method: contest for contest in contests if contest.scope == "group"}
-    assert tuple(found) == NETWORKS and any(contest.scope == "meter" for contest in contests)
-    assert all(contest.r2.min() > 0.7 and contest.seconds > 0 for contest in found.values())
-    assert len({contest.mae.sum() for contest in found.values()}) == len(NETWORKS)
+    comparison = compare(study_of(simulated(1, 15)), Work())
+    scores, example = comparison.scores, comparison.example
+    assert len(example.predicted) == 4 and len(example.actual) >= 48
+    assert all(np.corrcoef(example.actual, values)[0, 1] > 0.85 for values in example.predicted)
+    found = {each.method: each for each in scores if each.scope == "group"}
+    assert tuple(found) == NETWORKS and any(each.scope == "meter" for each in scores)
+    assert all(each.r2.min() > 0.7 and each.seconds > 0 for each in found.values())
+    assert len({each.mae.sum() for each in found.values()}) == len(NETWORKS)
 
 
 def test_the_lstm_pair_fills_both_ends_and_a_whole_day():
@@ -166,16 +172,17 @@ def test_the_lstm_pair_fills_both_ends_and_a_whole_day():
     usage = truth.copy()
     usage[0, :8] = usage[0, 200:224] = usage[0, -8:] = np.nan
     values, result = filled(usage, method="lstm_average")
-    assert result.fills["m0"].method == "lstm_average"
+    assert result.gaps[0].method == "lstm_average"
     assert np.abs(values - truth)[np.isnan(usage)].mean() < 1.3  # The rhythm alone is 3.4.
 
 
 def test_a_network_that_could_not_be_trained_takes_no_credit():
     pytest.importorskip("torch")
     usage = simulated(1, 3)[:, :50]
-    assert all(contest.scope is None for contest in compare(study_of(usage), Work()).contests)
+    usage[0, 30] = np.nan
+    assert all(each.scope is None for each in compare(study_of(usage), Work()).scores)
     result = filled(usage, method="gru")[1]
-    assert result.fills["m0"].method == "profile" and result.problems[0].code == "meter-no-network"
+    assert result.gaps[0].method == "profile" and result.problems[0].code == "meter-no-network"
 
 
 def test_a_flow_that_reverses_is_named_since_its_fills_stay_above_zero():

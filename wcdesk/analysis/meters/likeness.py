@@ -1,9 +1,12 @@
 """Why gaps can be filled at all: how alike a meter is to its day before, its group and the weather."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from wcdesk.analysis.meters.baselines import DAY
-from wcdesk.model.studies.meters import Likeness, MeterStudy
+from wcdesk.analysis.meters.hourly import Hourly
+from wcdesk.model.studies.meter_results import Likeness
+from wcdesk.model.studies.meters import DAY_HOURS, MeterStudy
 from wcdesk.model.value import Floats
 
 
@@ -23,24 +26,22 @@ def autocorrelation(values: Floats, lag: int) -> float | None:
 def _mean_day(usage: Floats) -> Floats:
     """Centred and of length one, so that the product of two is their correlation."""
     known = np.flatnonzero(~np.isnan(usage))
-    sums = np.bincount(known % DAY, usage[known] - usage[known].mean(), DAY)
-    day = sums / np.maximum(np.bincount(known % DAY, minlength=DAY), 1)
+    sums = np.bincount(known % DAY_HOURS, usage[known] - usage[known].mean(), DAY_HOURS)
+    day = sums / np.maximum(np.bincount(known % DAY_HOURS, minlength=DAY_HOURS), 1)
     return (day - day.mean()) / (np.linalg.norm(day - day.mean()) + 1e-12)
 
 
-def likeness_of(study: MeterStudy) -> dict[str, Likeness]:
+def likeness_of(study: MeterStudy, meters: Sequence[Hourly]) -> dict[str, Likeness]:
     """Within a group it is the mean correlation of the meter's average day with each other member's."""
-    usages = [meter.usage for meter in study.meters]
-    groups = np.array([study.groups.get(meter.name, "") for meter in study.meters])
-    days, weather = (
-        np.array(list(map(_mean_day, usages))),
-        {each: study.hourly(each) for each in study.weather},
-    )
+    usages = [each.usage for each in meters]
+    groups = np.array([study.peers_of(each.meter.name) for each in meters])
+    days = np.array(list(map(_mean_day, usages)))
+    weather = {element: each.during(meters[0].hours) for element, each in study.weather.items()}
     found = {}
-    for meter, usage, day, group in zip(study.meters, usages, days, groups, strict=True):
+    for hourly, usage, day, group in zip(meters, usages, days, groups, strict=True):
         members = days[groups == group]
-        found[meter.name] = Likeness(
-            day_before=autocorrelation(usage, DAY),
+        found[hourly.meter.name] = Likeness(
+            day_before=autocorrelation(usage, DAY_HOURS),
             group=((members @ day).sum() - day @ day) / (len(members) - 1) if len(members) > 1 else None,
             weather={element: correlation(usage, values) for element, values in weather.items()},
         )

@@ -10,8 +10,8 @@ import numpy as np
 from wcdesk.analysis.meters import blend
 from wcdesk.analysis.meters.baselines import profile
 from wcdesk.analysis.meters.gaps import trial
-from wcdesk.analysis.meters.networks import Lesson, network_estimates
-from wcdesk.analysis.meters.records import Record
+from wcdesk.analysis.meters.networks import TrainingJob, network_estimates
+from wcdesk.analysis.meters.records import ScaledMeter
 from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Job, Result, Work
 from wcdesk.model.language import _
@@ -21,7 +21,7 @@ from wcdesk.model.value import Bools, Floats
 Estimates = list[list[Floats]]
 """For each record and each of its sets of hours, on the record's scale."""
 HOURS_TO_LEARN_FROM = 600_000
-MAX_LESSONS = 20
+MAX_TRAINING_ROUNDS = 20
 
 
 def _timed(library: str, function: Callable[[Job], Result], job: Job) -> tuple[Result, float]:
@@ -33,7 +33,7 @@ def _timed(library: str, function: Callable[[Job], Result], job: Job) -> tuple[R
 class Estimator:
     """Remembers what it has worked out, since methods share their parts."""
 
-    def __init__(self, records: list[Record], asked: list[list[Bools]], work: Work) -> None:
+    def __init__(self, records: list[ScaledMeter], asked: list[list[Bools]], work: Work) -> None:
         self.records, self.asked, self.work = records, asked, work
         self.seconds: dict[tuple[Method, Scope | None], float] = {}
         self.unlearned: set[str] = set()
@@ -43,25 +43,27 @@ class Estimator:
     def plain(self, boosted: bool) -> dict[Method, Estimates]:
         """The methods that need no PyTorch. The blend never learns from an hour that it is asked for."""
         random, hours = np.random.default_rng(1), len(self.records) * len(self.records[0].usage)
-        rounds = boosted * int(np.clip(HOURS_TO_LEARN_FROM // hours, 1, MAX_LESSONS))
+        rounds = boosted * int(np.clip(HOURS_TO_LEARN_FROM // hours, 1, MAX_TRAINING_ROUNDS))
         jobs = []
         for record, asked in zip(self.records, self.asked, strict=True):
             free = ~np.any(asked, axis=0)
             jobs.append((record, [*asked, *(trial(record.usage, random, free) for turn in range(rounds))]))
-        clues, seconds = zip(
-            *self.work.map(_("Studying each meter"), partial(_timed, "scipy.sparse", blend.clues), jobs),
+        features, seconds = zip(
+            *self.work.map(
+                _("Studying each meter"), partial(_timed, "scipy.sparse", blend.gap_features), jobs
+            ),
             strict=True,
         )
         count = len(self.asked[0])
         found = {
-            method: [[each.candidates[:, index] for each in own[:count]] for own in clues]
+            method: [[each.candidates[:, index] for each in own[:count]] for own in features]
             for index, method in enumerate(blend.CANDIDATES)
         }
         self.seconds["regression", None] = sum(seconds) / (count + rounds)
         if boosted:
             job = (
-                [each for own in clues for each in own[count:]],
-                [each for own in clues for each in own[:count]],
+                [each for own in features for each in own[count:]],
+                [each for own in features for each in own[:count]],
             )
             step = _("Learning from hidden readings")
             flat, boosting = self.work.call(step, partial(_timed, "lightgbm", blend.blended), job)
@@ -94,15 +96,15 @@ class Estimator:
         for index, record in enumerate(self.records):
             classes.setdefault(record.group if scope == "group" else record.name, []).append(index)
         plan = [(part, members) for part in parts for members in classes.values()]
-        lessons = [
-            Lesson(part, [self.records[i] for i in members], [self.asked[i] for i in members])
+        jobs = [
+            TrainingJob(part, [self.records[i] for i in members], [self.asked[i] for i in members])
             for part, members in plan
         ]
         for part in parts:
             self._networks[part, scope] = [[np.full(h.sum(), np.nan) for h in own] for own in self.asked]
             self.seconds[part, scope] = 0
         step = _("Training networks: {method}", method=_(METHOD_NAMES[method]))
-        for job, found in self.work.as_completed(step, network_estimates, lessons):
+        for job, found in self.work.as_completed(step, network_estimates, jobs):
             part, members = plan[job]
             if found is None:
                 self.unlearned |= {self.records[index].name for index in members}

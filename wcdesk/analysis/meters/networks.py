@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wcdesk.analysis.meters.baselines import DAY, profile
-from wcdesk.analysis.meters.records import Record
+from wcdesk.analysis.meters.baselines import profile
+from wcdesk.analysis.meters.records import ScaledMeter
 from wcdesk.analysis.stats import neural
 from wcdesk.model.runs import runs
-from wcdesk.model.studies.meters import Method
+from wcdesk.model.studies.meters import DAY_HOURS, Method
 from wcdesk.model.value import Bools, Floats, Ints
 
 if TYPE_CHECKING:
@@ -25,16 +25,16 @@ TRAINING, VALIDATION, TEST = range(3)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingJob:
     method: Method
-    records: list[Record]
+    records: list[ScaledMeter]
     asked: list[list[Bools]]
     """For each record, the sets of hours to estimate, each with those hours hidden."""
 
 
-def split_by_day(record: Record) -> Ints:
+def split_by_day(record: ScaledMeter) -> Ints:
     """Each hour's part, with whole days shuffled 7:1:2."""
-    days = (np.arange(len(record.usage)) + record.first_hour % DAY) // DAY
+    days = (np.arange(len(record.usage)) + record.first_hour % DAY_HOURS) // DAY_HOURS
     count = days[-1] + 1
     parts = np.full(count, TRAINING)
     tested, validated = max(round(0.2 * count), 1), max(round(0.1 * count), 1)
@@ -61,7 +61,7 @@ def _network(method: Method) -> "torch.nn.Module":
     return Recurrent()
 
 
-def _examples(records: list[Record], part: int, order: slice, most: int) -> neural.Examples:
+def _examples(records: list[ScaledMeter], part: int, order: slice, most: int) -> neural.Examples:
     """Windows whose last three hours all lie in one part of the days."""
     windows, random = [], np.random.default_rng(0)
     for record in records:
@@ -75,22 +75,22 @@ def _examples(records: list[Record], part: int, order: slice, most: int) -> neur
     return joined[:, :WINDOW], joined[:, WINDOW:, 0]
 
 
-def network_estimates(lesson: Lesson) -> tuple[list[list[Floats]], float] | None:
+def network_estimates(job: TrainingJob) -> tuple[list[list[Floats]], float] | None:
     """With the training time; None if there is too little to learn from. Blank where it cannot reach."""
-    order = slice(None, None, -1 if lesson.method == "lstm_backward" else 1)
-    training = _examples(lesson.records, TRAINING, order, MAX_WINDOWS)
-    validation = _examples(lesson.records, VALIDATION, order, MAX_WINDOWS // 7)
+    order = slice(None, None, -1 if job.method == "lstm_backward" else 1)
+    training = _examples(job.records, TRAINING, order, MAX_WINDOWS)
+    validation = _examples(job.records, VALIDATION, order, MAX_WINDOWS // 7)
     if len(training[0]) < MIN_WINDOWS or not len(validation[0]):
         return None
-    build = partial(_network, lesson.method)
+    build = partial(_network, job.method)
     trained = neural.train(build, training, validation, batch=128, rate=0.01, least_gain=0.005)
     return [
         [_rolled(trained, record, hidden, order)[hidden] for hidden in asked]
-        for record, asked in zip(lesson.records, lesson.asked, strict=True)
+        for record, asked in zip(job.records, job.asked, strict=True)
     ], trained.seconds
 
 
-def _rolled(trained: neural.Trained, record: Record, hidden: Bools, order: slice) -> Floats:
+def _rolled(trained: neural.Trained, record: ScaledMeter, hidden: Bools, order: slice) -> Floats:
     """Through every gap three hours at a time, each estimate feeding the next."""
     usage = np.where(hidden, np.nan, record.usage)
     series = np.column_stack([profile(usage), record.temperature])[order]

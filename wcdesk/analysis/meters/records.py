@@ -1,20 +1,23 @@
 """Each meter's record on a common scale, beside the weather and the meters that move with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from wcdesk.analysis.meters.baselines import line, usual_week
-from wcdesk.model.studies.meters import MeterStudy
+from wcdesk.analysis.meters.hourly import Hourly
+from wcdesk.model.studies.meters import WEEK_HOURS, MeterStudy
 from wcdesk.model.value import Floats
 
+FIRST_MONDAY = 96  # Hours after the start of 1970.
 RELATED = 4
 SAME_GROUP_BONUS = 0.02
 WILD = 30  # Standard deviations. Beyond this a reading would only spoil the estimates around it.
 
 
 @dataclass(frozen=True)
-class Record:
+class ScaledMeter:
     name: str
     group: str
     usage: Floats
@@ -42,22 +45,23 @@ def _scale(values: Floats) -> tuple[float, float]:
     return mean, next((float(sd) for sd in (tamed.std(), known.std()) if sd > 1e-9 * abs(mean)), 1.0)
 
 
-def records_of(study: MeterStudy) -> list[Record]:
-    usage = np.array([meter.usage for meter in study.meters])
+def records_of(study: MeterStudy, meters: Sequence[Hourly]) -> list[ScaledMeter]:
+    usage, hours = np.array([each.usage for each in meters]), meters[0].hours
     scales = np.array([_scale(row) for row in usage])
     usage = (usage - scales[:, :1]) / scales[:, 1:]
     tamed = usage.clip(-WILD, WILD)
     departures = tamed - np.array([usual_week(row) for row in tamed])
-    groups = np.array([study.groups.get(meter.name, "") for meter in study.meters])
+    groups = np.array([study.peers_of(each.meter.name) for each in meters])
 
-    # Hour-to-hour changes show which meters share their surprises, and not only a season.
+    # Hour-to-hour changes show which meters share their residuals, and not only a season.
     changes = np.nan_to_num(np.diff(departures, axis=1)).clip(-1, 1).astype(np.float32)
     changes /= np.linalg.norm(changes, axis=1, keepdims=True) + 1e-9
-    mean, scale = _scale(temperature := study.hourly("temperature"))
+    weather = study.weather.get("temperature")
+    mean, scale = _scale(temperature := weather.during(hours) if weather else np.full(len(hours), np.nan))
     temperature = line((temperature - mean) / scale)
-    first_hour = 24 * study.start.weekday() + study.start.hour
+    first_hour = (hours.start - FIRST_MONDAY) % WEEK_HOURS
     records = []
-    for index, meter in enumerate(study.meters):
+    for index, meter in enumerate(each.meter for each in meters):
         if index % 256 == 0:
             block = np.abs(changes[index : index + 256] @ changes.T)
         closeness = block[index % 256] + SAME_GROUP_BONUS * (groups == groups[index])
@@ -65,6 +69,8 @@ def records_of(study: MeterStudy) -> list[Record]:
         related = departures[np.argsort(-closeness)[: min(RELATED, len(usage) - 1)]]
         mean, scale = scales[index]
         records.append(
-            Record(meter.name, groups[index], tamed[index], mean, scale, related, temperature, first_hour)
+            ScaledMeter(
+                meter.name, groups[index], tamed[index], mean, scale, related, temperature, first_hour
+            )
         )
     return records

@@ -1,21 +1,33 @@
-"""Hourly meter readings, the settings for filling them, and what was filled."""
+"""Remote meters' readings as their files gave them, and the settings for studying them.
 
-from datetime import datetime
-from typing import Literal, Self
+An hour is a count of hours since 1970, and a day of days. Readings are packed in tiles of a band of meters
+by a week, so that a new week, or one meter's chart, touches little of a county's record.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import PrivateAttr, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Measure
-from wcdesk.model.problem import Problem
+from wcdesk.model.packed import Packed
+from wcdesk.model.series import HOUR
 from wcdesk.model.value import Floats, Numbers, Value, fingerprint
 
+DAY_HOURS, WEEK_HOURS = 24, 168
+BAND_METERS = 256
+MAX_HOURS = 10 * 8784
+WATER_UNIT = "㎥"
 Method = Literal[
     "auto",
     "blend",
     "regression",
     "profile",
+    "usual",
     "line",
     "lstm_forward",
     "lstm_backward",
@@ -28,6 +40,7 @@ METHOD_NAMES: dict[Method, str] = {
     "blend": N_("Boosted blend"),
     "regression": N_("Two-sided regression"),
     "profile": N_("Weekly profile and line"),
+    "usual": N_("Usual week"),
     "line": N_("Straight line"),
     "lstm_forward": N_("Forward LSTM"),
     "lstm_backward": N_("Backward LSTM"),
@@ -44,146 +57,173 @@ ELEMENT_NAMES: dict[Element, str] = {
     "rain": N_("Rainfall"),
     "humidity": N_("Humidity"),
 }
+Layer = Literal["readings", "seconds", "totals", "remarks"]
+"""A register's reading, or the amount or mean rate of the hour that begins; how long after the hour the
+register was read; a second column's running total once the hour is counted in; one of the remarks below."""
+LAYERS: tuple[Layer, ...] = ("readings", "seconds", "totals", "remarks")
+REPLACED, CLOSED = 1, 2
+AlertKind = Literal["leak", "stuck", "slowing", "reversed", "silent"]
+State = Literal["new", "checked", "repaired"]
 
 
-class Meter(Value):
+class Meter(NamedTuple):
     name: str
     unit: str = ""
     measure: Measure = "amount"
-    values: Numbers
-    """One for each hour of the study, in the file's own terms: a running total stays one."""
-    totals: Numbers = np.empty(0)
-    """From a second column: the running total once each hour's value is counted in."""
-    parts: int = 1
-    """How many of the file's readings make an hour."""
+    cubic_metres: float = 1
+    """In an hour's usage of one unit. Zero for what is not water."""
+    interval: int = HOUR
+    """Seconds between its file's readings."""
     ending: bool = False
-    """Each time is the end of its hour."""
-    _fingerprint: str = PrivateAttr("")
+    """Its file stamps each hour at the end."""
 
     @property
-    def fingerprint(self) -> str:
-        """Remembered, since the page asks for every meter's several times whenever it is drawn."""
-        if not (known := self._fingerprint):
-            known = fingerprint(self.name, self.measure == "counter", self.values, self.totals)
-            self._fingerprint = known
-        return known
+    def volume_unit(self) -> str:
+        if self.cubic_metres:
+            return WATER_UNIT
+        return f"{self.unit}h" if self.measure == "rate" else self.unit
 
-    def read_as(self, measure: Measure) -> Self:
-        """An hour is the sum of its amounts, but the mean of its rates."""
-        factor = self.parts ** ((measure == "amount") - (self.measure == "amount"))
-        return self.but(measure=measure, values=self.values * factor)
 
-    @property
-    def running(self) -> Floats:
-        if self.measure != "counter":
-            return self.totals
-        # Loggers write zero when they lose a counter, and the way back up is no usage.
-        return np.where((self.values == 0) & (np.fmax.accumulate(self.values) > 0), np.nan, self.values)
+class Tile(Value):
+    layer: Layer
+    band: int = Field(ge=0)
+    week: int
+    cells: Packed
+    """Meters that were added later have no rows."""
 
-    @property
-    def usage(self) -> Floats:
-        """A running total's usage is its rise since the hour before, unknown where it went back."""
-        if self.measure != "counter":
-            return self.values
-        rises = np.diff(self.running, prepend=np.nan)
-        return np.where(rises >= 0, rises, np.nan)
+    @model_validator(mode="after")
+    def _a_week_wide(self) -> Self:
+        if self.cells.shape[1:] != (WEEK_HOURS,) or self.cells.shape[0] > BAND_METERS:
+            raise ValueError("a tile holds a week of one band of meters")
+        return self
+
+
+@dataclass(frozen=True)
+class Band:
+    meters: Sequence[Meter]
+    tiles: Sequence[Tile]
+
+    def layer(self, layer: Layer, hours: range) -> Floats:
+        cells = np.full((len(self.meters), len(hours)), np.nan)
+        for tile in self.tiles:
+            start = tile.week * WEEK_HOURS
+            first, stop = max(start, hours.start), min(start + WEEK_HOURS, hours.stop)
+            if tile.layer == layer and first < stop:
+                part = tile.cells.array[: len(cells), first - start : stop - start]
+                cells[: len(part), first - hours.start : stop - hours.start] = part
+        return cells
+
+
+def tiles_of(layer: Layer, cells: Floats, first_week: int) -> list[Tile]:
+    """`cells` has a row for every meter, and whole weeks. Blank tiles are left out."""
+    parts = (
+        (top, left, cells[top : top + BAND_METERS, left : left + WEEK_HOURS])
+        for top in range(0, len(cells), BAND_METERS)
+        for left in range(0, cells.shape[1], WEEK_HOURS)
+    )
+    return [
+        Tile(
+            layer=layer, band=top // BAND_METERS, week=first_week + left // WEEK_HOURS, cells=Packed.of(part)
+        )
+        for top, left, part in parts
+        if not np.isnan(part).all()
+    ]
 
 
 class Weather(Value):
     start: datetime
     values: Numbers
 
+    @property
+    def hours(self) -> range:
+        first = int(np.datetime64(self.start, "h").astype(int))
+        return range(first, first + len(self.values))
 
-class MeterFill(Value):
-    method: Method
-    usage: Numbers
-    """For each of the meter's blank hours, in order."""
-    errors: Numbers
-    """The mean absolute error to expect of each."""
-    matched: Numbers
-    """The blank hours that were made to add up to a running total."""
-    tested: dict[Method, float] = {}
-    """Mean absolute errors on readings that were hidden for the test."""
+    def during(self, hours: range) -> Floats:
+        places = np.array(hours, int) - self.hours.start
+        return np.r_[self.values, np.nan][np.where((places >= 0) & (places < len(self.values)), places, -1)]
 
 
-class Likeness(Value):
-    """Correlations; None where there is too little to correlate."""
+class Review(Value):
+    """What a person has said of an alert."""
 
-    day_before: float | None
-    group: float | None
-    weather: dict[Element, float | None] = {}
-
-
-class Filling(Value):
-    fingerprint: str
-    fills: dict[str, MeterFill]
-    likeness: dict[str, Likeness]
-    problems: tuple[Problem, ...] = ()
-
-
-class Contest(Value):
-    """One method on the test days. Arrays have a row for each meter and a column for gaps of 1, 2 and 3 h."""
-
-    method: Method
-    scope: Scope | None
-    r2: Numbers
-    mae: Numbers
-    mse: Numbers
-    """In units of each meter's variance."""
-    pooled_r2: Numbers
-    seconds: float
-    """Of processor time spent learning."""
-
-
-class Comparison(Value):
-    fingerprint: str
-    meters: tuple[str, ...]
-    contests: tuple[Contest, ...]
+    series: str
+    kind: AlertKind
+    start: date
+    state: State
 
 
 class MeterStudy(Value):
-    source: str = ""
-    start: datetime = datetime(2000, 1, 1)
-    meters: tuple[Meter, ...] = ()
+    """The first six fields are the columns of a table of `Meter`."""
+
+    names: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    measures: tuple[Measure, ...] = ()
+    cubic_metres: tuple[float, ...] = ()
+    intervals: tuple[int, ...] = ()
+    endings: tuple[bool, ...] = ()
+    tiles: tuple[Tile, ...] = ()
+    first_hour: int = 0
+    last_hour: int = 0
+    """Of the first reading and the last."""
     weather: dict[Element, Weather] = {}
     groups: dict[str, str] = {}
-    """By meter name. Meters without one form a group together."""
+    """The district, or any other grouping, by meter name."""
+    categories: dict[str, str] = {}
+    """The tariff class (업종), by meter name."""
     method: Method = "auto"
     scope: Scope = "group"
-    result: Filling | None = None
-    comparison: Comparison | None = None
+    reviews: tuple[Review, ...] = ()
+    _digest: str = PrivateAttr("")
 
     @model_validator(mode="after")
-    def _same_hours(self) -> Self:
-        if any(m.values.shape != (self.hours,) or len(m.totals) not in (0, self.hours) for m in self.meters):
-            raise ValueError("all meters cover the same hours")
+    def _whole(self) -> Self:
+        if any(len(column) != len(self.names) for column in self._columns):
+            raise ValueError("every meter has a unit and a measure")
+        if not 0 <= self.last_hour - self.first_hour < MAX_HOURS:
+            raise ValueError("the readings span at most ten years")
         return self
 
     @property
-    def hours(self) -> int:
-        return len(self.meters[0].values) if self.meters else 0
+    def _columns(self) -> tuple[tuple, ...]:
+        return self.names, self.units, self.measures, self.cubic_metres, self.intervals, self.endings
+
+    def meters(self, part: slice = slice(None)) -> list[Meter]:
+        return list(map(Meter, *(column[part] for column in self._columns)))
+
+    def meter(self, index: int) -> Meter:
+        return Meter(*(column[index] for column in self._columns))
+
+    def with_meters(self, meters: Sequence[Meter]) -> Self:
+        fields = list(type(self).model_fields)[: len(Meter._fields)]
+        return self.but(**{field: [meter[at] for meter in meters] for at, field in enumerate(fields)})
 
     @property
-    def times(self) -> np.ndarray:
-        return np.datetime64(self.start, "s") + np.arange(self.hours) * np.timedelta64(1, "h")
+    def band_count(self) -> int:
+        return -(-len(self.names) // BAND_METERS)
 
-    def hourly(self, element: Element) -> Floats:
-        """The weather in each hour of the study, blank where it is unknown."""
-        if (weather := self.weather.get(element)) is None:
-            return np.full(self.hours, np.nan)
-        places = np.arange(self.hours) + round((self.start - weather.start).total_seconds() / 3600)
-        inside = (places >= 0) & (places < len(weather.values))
-        return np.where(inside, weather.values.take(places, mode="clip"), np.nan)
+    def band(self, index: int) -> Band:
+        meters = self.meters(slice(index * BAND_METERS, (index + 1) * BAND_METERS))
+        return Band(meters, [tile for tile in self.tiles if tile.band == index])
 
     @property
-    def data_fingerprint(self) -> str:
-        readings = "".join(meter.fingerprint for meter in self.meters)
-        return fingerprint(self.start, readings, self.weather, repr(sorted(self.groups.items())))
+    def hours(self) -> range:
+        """The whole days that hold the readings."""
+        return range(self.first_hour // DAY_HOURS * DAY_HOURS, (self.last_hour // DAY_HOURS + 1) * DAY_HOURS)
+
+    def peers_of(self, name: str) -> str:
+        """The name of the meters that should behave alike."""
+        return self.categories.get(name) or self.groups.get(name, "")
 
     @property
-    def fingerprint(self) -> str:
-        return fingerprint(self.data_fingerprint, self.method, self.method in NETWORKS and self.scope)
+    def data_digest(self) -> str:
+        """Remembered, since the page asks for it several times whenever it is drawn."""
+        if not (known := self._digest):
+            tiles = " ".join(f"{t.layer}{t.band}:{t.week}:{t.cells.digest}" for t in self.tiles)
+            known = fingerprint(repr((self._columns, self.groups, self.categories)), tiles, self.weather)
+            self._digest = known
+        return known
 
     @property
-    def current(self) -> Filling | None:
-        return self.result if self.result and self.result.fingerprint == self.fingerprint else None
+    def method_key(self) -> str:
+        return f"{self.method} {self.scope}" if self.method in NETWORKS else self.method

@@ -1,23 +1,22 @@
 """The tables that compare gap-filling methods, and the correlations behind them."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from wcdesk.analysis.stats import neural
 from wcdesk.model.language import _
+from wcdesk.model.studies.meter_results import Comparison, Example, MeterResult
 from wcdesk.model.studies.meters import (
     ELEMENT_NAMES,
     METHOD_NAMES,
     SCOPE_NAMES,
-    Comparison,
-    Filling,
     MeterStudy,
 )
-from wcdesk.reports.document.blocks import Block, Column, Heading, Table, Text
-from wcdesk.reports.document.csv_file import write_csv
+from wcdesk.reports.document.blocks import Bars, Block, Chart, Column, Heading, Ink, Line, Row, Table, Text
+
+MAX_CHARTED_GROUPS = 12
+INKS: tuple[Ink, ...] = ("measured", "estimate", "second")
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
@@ -25,17 +24,18 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return float(np.mean(known)) if known else None
 
 
-def likeness_table(study: MeterStudy, result: Filling) -> Table:
+def likeness_blocks(study: MeterStudy, result: MeterResult) -> list[Block]:
+    """The correlations of each group, with those of the weather as a chart."""
     groups: dict[str, list[list[float | None]]] = {}
     for name, each in result.likeness.items():
         row = [each.day_before, each.group, *map(each.weather.get, study.weather)]
-        groups.setdefault(study.groups.get(name, ""), []).append(row)
+        groups.setdefault(study.peers_of(name), []).append(row)
     headings = [
         _("24 hours before"),
         _("Within the group"),
         *(_(ELEMENT_NAMES[each]) for each in study.weather),
     ]
-    return Table(
+    table = Table(
         _("Mean correlation of hourly usage"),
         [Column(_("Group")), Column(_("Meters")), *(Column(heading, 3) for heading in headings)],
         [
@@ -43,21 +43,41 @@ def likeness_table(study: MeterStudy, result: Filling) -> Table:
             for group, rows in groups.items()
         ],
     )
+    rows = table.rows[:MAX_CHARTED_GROUPS]
+    bars = [
+        Bars(np.arange(len(rows)), np.array([row[4 + at] for row in rows], float), headings[2 + at], ink)
+        for at, ink in enumerate(INKS[: len(study.weather)])
+    ]
+    chart = Chart(_("Correlation of usage with the weather"), bars, x_names=[str(row[0]) for row in rows])
+    return [table, chart] if bars and rows else [table]
+
+
+def _example_blocks(example: Example) -> list[Block]:
+    hours = np.arange(len(example.actual))
+    actual = Line(hours, example.actual, _("Measured"))
+    charts = [
+        Chart(_(METHOD_NAMES[method]), [actual, Line(hours, values, _("Predicted"), "estimate")], _("Hours"))
+        for method, values in zip(example.methods, example.predicted, strict=True)
+    ]
+    note = _(
+        "{meter} on test days laid end to end. Each hour was hidden and then predicted.", meter=example.meter
+    )
+    return [Heading(_("Measured and predicted"), 2), Row(charts[:2]), Row(charts[2:]), Text(note, "note")]
 
 
 def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Block]:
-    contests = [contest for contest in comparison.contests if contest.scope != "meter"]
+    scores = [each for each in comparison.scores if each.scope != "meter"]
     columns = [Column(_("Method"))]
     columns += [
         Column(_("{score}, {hours} h", score=s, hours=h), 3) for s in ("R²", "MAE") for h in (1, 2, 3)
     ]
-    errors = [_mean(contest.mae.ravel()) or 0 for contest in contests]
+    errors = [_mean(each.mae.ravel()) or 0 for each in scores]
     methods = Table(
         _("Methods by gap length, as the mean over meters"),
         [*columns, Column(_("Pooled R²"), 3), Column(_("Training (s)"), 1)],
         [
             [_(METHOD_NAMES[c.method]), *map(_mean, [*c.r2.T, *c.mae.T, c.pooled_r2]), c.seconds]
-            for c in contests
+            for c in scores
         ],
         strong_rows=frozenset({int(np.argmin(errors))}),
     )
@@ -66,8 +86,8 @@ def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Bloc
     )
     blocks: list[Block] = [Heading(_("Comparison of methods"), 2), methods, Text(note, "note")]
     scopes = [
-        [_(SCOPE_NAMES[c.scope]), _mean(c.mse[:, 0]), float(pd.Series(c.mse[:, 0]).std(ddof=0)), c.seconds]
-        for c in comparison.contests
+        [_(SCOPE_NAMES[c.scope]), _mean(c.mse[:, 0]), float(np.nanstd(c.mse[:, 0])), c.seconds]
+        for c in comparison.scores
         if c.method == "lstm_forward" and c.scope
     ]
     if not scopes:
@@ -80,15 +100,5 @@ def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Bloc
         Column(_("SD of MSE"), 4),
         Column(_("Training (s)"), 1),
     ]
-    return [*blocks, Table(_("Forward LSTM by meter or by group, on gaps of one hour"), columns, scopes)]
-
-
-def write_comparison(comparison: Comparison, path: Path) -> None:
-    rows = [
-        (c.method, c.scope, meter, gap + 1, c.r2[index, gap], c.mae[index, gap], c.mse[index, gap], c.seconds)
-        for c in comparison.contests
-        for index, meter in enumerate(comparison.meters)
-        for gap in range(c.r2.shape[1])
-    ]
-    names = ["method", "networks", "series", "gap_hours", "r2", "mae", "scaled_mse", "training_seconds"]
-    write_csv(pd.DataFrame(rows, columns=names).round(6), path)
+    blocks.append(Table(_("Forward LSTM by meter or by group, on gaps of one hour"), columns, scopes))
+    return blocks + _example_blocks(comparison.example) if comparison.example else blocks

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, refusal
@@ -19,18 +19,26 @@ _SAMPLE = 100_000
 _ENCODINGS = ["utf_8", "cp949", "utf_16"]
 
 
-def decoded(data: bytes) -> str | None:
-    """None for bytes that are not text."""
+def _match(data: bytes) -> CharsetMatch | None:
     # Tables of figures look like noise to the library's test of prose, so that test is switched off.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, language_threshold=1)
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+    return min(matches, key=lambda each: each.encoding != "utf_8", default=None)
+
+
+def encoding_of(data: bytes) -> str | None:
+    return None if (match := _match(data)) is None else match.encoding
+
+
+def decoded(data: bytes) -> str | None:
+    """None for bytes that are not text."""
+    match = _match(data)
     return None if match is None or "\0" in (text := str(match).rstrip("\0\x1a")) else text
 
 
 def delimited_grid(text: str, file: str) -> Grid:
     text = text.lstrip("\ufeff")
     declared = re.match(r"sep=(.)\r?\n", text)
-    separator = declared[1] if declared and declared[1] != '"' else _separator(text[:_SAMPLE])
+    separator = declared[1] if declared and declared[1] != '"' else separator_of(text[:_SAMPLE])
     check_size(text.count(separator) + max(text.count("\n"), text.count("\r")))
     if separator == " ":
         # The weather service starts its heading lines with a #, which heads no column.
@@ -56,7 +64,7 @@ def _reader(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _separator(sample: str) -> str:
+def separator_of(sample: str) -> str:
     """The one that cuts most lines into the same number of filled fields."""
 
     def evenness(separator: str) -> tuple[int, int]:

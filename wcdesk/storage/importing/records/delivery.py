@@ -90,13 +90,14 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
     if not (given or delivery.series):
         nothing = problem("nothing-read", N_("Nothing in this file could be read as this kind of content."))
         raise Refusal(next(iter(delivery.problems), nothing))
-    tables = dict(kind.tables(done.project))
+    tables_of, with_tables = kind.within({name: table.columns for name, table in given.items()})
+    tables = dict(tables_of(done.project))
     for name, table in given.items():
         over = tables.get(name, pd.DataFrame())
         table = yielding(table, over, file, done.project, kind.id, name)
         entry, tables[name] = with_layer(entry, Layer.of(table, over), kind.id, name), laid(table, over)
     if given:
-        done.project = kind.with_tables(done.project, tables)
+        done.project = with_tables(done.project, tables)
         places = first_few(next(iter(given.values())).index[:13].tolist())
         entry = entry.but(places=places, kinds=(*entry.kinds, KIND_NAMES[kind.id]))
     done.problems += delivery.problems

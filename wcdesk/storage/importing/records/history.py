@@ -192,7 +192,8 @@ def withdrawn(project: Project, number: int) -> Project:
         if kind == DAILY:
             tables = {table: reported_table(nodes_of(project), layer.rows, layer.columns)}
         else:
-            tables = KINDS[kind].tables(project)
+            tables_of, with_tables = KINDS[kind].within({table: layer.columns})
+            tables = tables_of(project)
         whole = tables.get(table, pd.DataFrame())
         left, gone, layers = lifted(
             layer, cells_of(whole, layer.rows, layer.columns), layers_of(later, kind, table)
@@ -207,7 +208,7 @@ def withdrawn(project: Project, number: int) -> Project:
         if kind == DAILY:
             project = without_values(project, layer, gone, entry.file)
         else:
-            project = KINDS[kind].with_tables(project, tables | {table: _restored(whole, layer, left)})
+            project = with_tables(project, tables | {table: _restored(whole, layer, left)})
     ended = {"withdrawn": datetime.now().replace(microsecond=0), "withdrawn_by": account()}
     stub = entry.but(footprints=(), held=(), taught=(), notices=(), last_readings={}, **ended)
     project = _forgetting(project.but(imports=(*project.imports[:at], stub, *later)), entry, at)

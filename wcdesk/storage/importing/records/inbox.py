@@ -3,8 +3,9 @@
 import hashlib
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path, PurePath
 
 from wcdesk.model.mapping import NO_HINT
@@ -12,6 +13,7 @@ from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.grid import Grid
 from wcdesk.storage.importing.files.loading import MAX_BYTES, files_in, load_grids
+from wcdesk.storage.importing.files.stream import stream_of
 from wcdesk.storage.importing.files.text import delimited_grid
 from wcdesk.storage.importing.records.kind import Answers, Sheet
 from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES, KINDS, recognised
@@ -62,9 +64,8 @@ def inbox_of(
                 taken_before += 1
                 continue
             try:
-                sheets = [
-                    _sheet(project, grid, expected, answers or {}, in_folder) for grid in load_grids(file)
-                ]
+                sheet_of = partial(_sheet, project, expected, answers or {}, in_folder)
+                sheets = _streamed(file, sheet_of) or list(map(sheet_of, load_grids(file)))
                 files.append(File(file.name, digest, _rank(file), sheets, in_folder))
             except Refusal as refused:
                 if not in_folder:
@@ -74,7 +75,7 @@ def inbox_of(
 
 
 def pasted(project: Project, text: str) -> Inbox:
-    sheet = _sheet(project, delimited_grid(text, ""), "", {}, in_folder=False)
+    sheet = _sheet(project, "", {}, False, delimited_grid(text, ""))
     return Inbox([File("", _digest("", text.encode()), time.time(), [sheet])])
 
 
@@ -89,7 +90,16 @@ def _rank(file: Path) -> float:
     return file.stat().st_mtime + (CORRECTION_LEAD if is_correction(file.name) else 0)
 
 
-def _sheet(project: Project, grid: Grid, expected: str, answers: Answers, in_folder: bool) -> Sheet:
+def _streamed(file: Path, sheet_of: Callable[[Grid], Sheet]) -> list[Sheet]:
+    """Only the first lines of a long file, if its kind reads the rest by itself."""
+    if stream := stream_of(file):
+        sheet = sheet_of(stream.head)
+        if (kind := KINDS.get(sheet.kind)) and kind.streams and kind.streams(sheet):
+            return [sheet.but(stream=stream)]
+    return []
+
+
+def _sheet(project: Project, expected: str, answers: Answers, in_folder: bool, grid: Grid) -> Sheet:
     mappings = [m for m in project.mappings if (m.source.file, m.source.sheet) == grid.family]
     sheet = Sheet(grid, mappings[-1].hint if mappings else NO_HINT)
     seen = recognised(project, sheet)

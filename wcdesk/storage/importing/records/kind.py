@@ -1,6 +1,6 @@
 """What a kind of content provides, so that it comes in, adds up and is withdrawn like every other."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,8 @@ from wcdesk.model.mapping import NO_HINT, Hint
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.files.loading import load_grids
+from wcdesk.storage.importing.files.stream import Stream
 from wcdesk.storage.importing.layout.plain_table import PlainTable, table_of
 from wcdesk.storage.importing.layout.reading import SheetReading, read_sheet
 from wcdesk.storage.importing.layout.series import Series
@@ -19,6 +21,9 @@ Tables = dict[str, pd.DataFrame]
 """By name. A row is a place, by a unique text. A column is a time, as an integer, or an attribute, as a text.
 A cell is a number or a text, and NaN where nothing is known."""
 Answers = Mapping[str, str]
+Scope = Mapping[str, Iterable[Any]]
+"""The columns of each table that an import or a withdrawal touches."""
+TablesOf, WithTables = Callable[[Project], Tables], Callable[[Project, Tables], Project]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Sheet:
     hint: Hint = NO_HINT
     kind: str = ""
     answers: Answers = field(default_factory=dict)
+    stream: Stream | None = None
+    """Its file, if the grid holds only the first lines."""
 
     @cached_property
     def reading(self) -> SheetReading:
@@ -41,6 +48,8 @@ class Sheet:
     def but(self, **changes: Any) -> "Sheet":
         """What has been read of it is kept, unless the hint changes."""
         sheet = replace(self, **changes)
+        if self.stream and sheet.kind != self.kind:  # Another kind needs the whole file.
+            return replace(sheet, grid=load_grids(self.stream.path)[0], stream=None)
         if sheet.hint == self.hint:
             vars(sheet).update(vars(self) | vars(sheet))
         return sheet
@@ -77,7 +86,14 @@ class Kind:
     """Quick, and true only when the sheet can hardly be anything else."""
     read: Callable[[Project, Sequence[Sheet], Answers], Delivery]
     """Some sheets of one file."""
-    tables: Callable[[Project], Tables]
+    tables: TablesOf
     """All that files of this kind have put into the project."""
-    with_tables: Callable[[Project, Tables], Project]
+    with_tables: WithTables
     """The inverse of `tables`. Blank rows and columns have been dropped, so a table may be empty."""
+    part: Callable[[Scope], tuple[TablesOf, WithTables]] | None = None
+    """The two above for some columns only, where all of them would not fit in memory."""
+    streams: Callable[[Sheet], bool] | None = None
+    """Whether it can read the file that begins so without having it whole."""
+
+    def within(self, scope: Scope) -> tuple[TablesOf, WithTables]:
+        return self.part(scope) if self.part else (self.tables, self.with_tables)

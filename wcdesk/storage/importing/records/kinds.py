@@ -6,10 +6,11 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.records.kind import Kind, Sheet
+from wcdesk.storage.importing.records.meters.export import METER_GROUPS, METER_WEATHER, METERS
 from wcdesk.storage.importing.records.monthly import MONTHLY
 from wcdesk.storage.importing.records.stations import STATIONS
 
-_LISTED: list[Kind] = [MONTHLY, STATIONS]
+_LISTED: list[Kind] = [METERS, MONTHLY, STATIONS, METER_GROUPS, METER_WEATHER]
 """The first that recognises a sheet takes it."""
 KINDS = {kind.id: kind for kind in _LISTED}
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import bod, expected, maps, monthly, readings, results
+from wcdesk.storage.project.version_2 import bod, expected, maps, meters, monthly, readings, results
 
 STEPS = [
+    meters.into_tiles,
     readings.carry_last_readings,
     results.into_one_store,
     monthly.into_matrices,

@@ -1,34 +1,31 @@
-"""Filled hours, imported into a node's daily record and taken out again."""
+"""A meter's filled days, laid into a point's daily record and taken out again."""
 
 from datetime import date
 
 import numpy as np
 
-from wcdesk.analysis.meters.filled import filled_usage
 from wcdesk.model.language import N_
-from wcdesk.model.mapping import Source
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.problem import refusal
-from wcdesk.model.series import after
-from wcdesk.model.studies.meters import Meter, MeterFill, MeterStudy
-from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.conversion import to_daily
+from wcdesk.model.series import DailySeries
+from wcdesk.model.studies.meter_results import MeterResult
+from wcdesk.model.studies.meters import DAY_HOURS, Meter, MeterStudy
 
 MAX_APART = 1.15
 
 
-def feed_node(study: MeterStudy, meter: Meter, fill: MeterFill, node: Node) -> tuple[Node, list[date]]:
+def feed_node(result: MeterResult, meter: Meter, node: Node) -> tuple[Node, list[date]]:
     """The node with the meter's days laid over those it has no value for, and the days that changed.
 
     A value that the node measured, or that a person decided on, is never replaced.
     """
-    # A running total's rise belongs to the hour that ends at its reading.
-    ending = meter.ending or meter.measure == "counter"
-    usage = filled_usage(meter, fill)
-    series = Series(
-        meter.name, meter.unit, "hour", study.times, usage, Source(heading=meter.name), ending=ending
+    if not meter.cubic_metres:
+        message = N_("{meter} is in {unit}, which is not a unit of water. Correct its unit.")
+        raise refusal("meter-not-water", message, meter=meter.name, unit=meter.unit)
+    found = result.days_of(meter.name)
+    days = DailySeries(
+        start=result.first_day, values=np.where(found.hours == DAY_HOURS, found.volume, np.nan)
     )
-    days = to_daily(series, node.role, measure="rate" if meter.measure == "rate" else "amount")[0]
     own = node.series.window(days.start, len(days))
     both = (own > 0) & (days.values > 0) & ~np.isin(days.days, [np.datetime64(day) for day in node.decisions])
     if both.any() and not 1 / MAX_APART < (ratio := np.median(days.values[both] / own[both])) < MAX_APART:
@@ -47,9 +44,6 @@ def feed_node(study: MeterStudy, meter: Meter, fill: MeterFill, node: Node) -> t
 
 
 def without_fed_days(study: MeterStudy, node: Node) -> Node:
-    names = {meter.name for meter in study.meters}
-    first, last = after(study.start.date(), -1), study.times[-1].item().date()
-    fed = [
-        c for c in node.corrections if c.kind == "estimate" and c.reason in names and first <= c.day <= last
-    ]
+    names = set(study.names)
+    fed = [c for c in node.corrections if c.kind == "estimate" and c.reason in names]
     return node.but(corrections=[c for c in node.corrections if c not in fed])

@@ -1,0 +1,111 @@
+"""Lasting rises in flow: a step that adds the same to every hour, night and day, as a leak does.
+
+Each day is tried as a start, against the four weeks before it and with no later day than those it waits for.
+The night flow and the day's mean flow, less their weekday pattern, are mixed with the weights that make the
+mix steadiest and still sum to one. That cancels weather and holidays, which move the day more than the night.
+The step is the generalised least-squares estimate in a local level model (a random walk plus noise), so that
+a season's gradual climb counts for little.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from wcdesk.model.value import Bools, Floats
+
+REFERENCE_DAYS, MIN_REFERENCE_DAYS, LEVEL_DAYS = 28, 14, 14
+WAITS = (4, 7)
+"""Days after its start at which a rise is judged. Three would take in a long weekend."""
+DRIFT = 0.3
+"""The variance of the level's daily move, over that of the noise."""
+WEEKDAY_SHRINKAGE, RIDGE = 0.8, 0.1
+MIN_SCORE = 0.6
+"""The geometric mean of the step's z-value and its share of the mean flow. See docs/meters.md."""
+MIN_Z, MIN_HOUSEHOLD_Z = 2.5, 6.0
+MIN_HOUSEHOLD_SHARE = 0.5
+"""One more person in a house is a lasting rise too."""
+
+
+class Rises(NamedTuple):
+    """Meters by days of starting; zero where there is none."""
+
+    size: Floats
+    score: Floats
+    wait: Floats
+
+
+def nanmedian(values: Floats) -> Floats:
+    """Along the last axis; several times quicker than NumPy's on short rows, and silent on blank ones."""
+    ordered, count = np.sort(values), np.count_nonzero(~np.isnan(values), axis=-1, keepdims=True)
+    middle = [np.take_along_axis(ordered, place, -1)[..., 0] for place in ((count - 1) // 2, count // 2)]
+    return (middle[0] + middle[1]) / 2
+
+
+def carried_over(values: Floats) -> Floats:
+    """Along the last axis, a blank takes the value before it, and blanks at the start the first value."""
+    known = ~np.isnan(values)
+    places = np.where(known, np.arange(values.shape[-1]), known.argmax(axis=-1)[..., None])
+    return np.take_along_axis(values, np.maximum.accumulate(places, axis=-1), -1)
+
+
+@cache
+def _step_weights(wait: int) -> tuple[Floats, float]:
+    """With the step's standard error, in units of the standard deviation of day-to-day changes."""
+    days = np.arange(LEVEL_DAYS + wait)
+    precision = np.linalg.inv(np.eye(len(days)) + DRIFT * np.minimum.outer(days, days))
+    design = np.column_stack([np.ones(len(days)), days >= LEVEL_DAYS])
+    covariance = np.linalg.inv(design.T @ precision @ design)
+    return (covariance @ design.T @ precision)[1], float(np.sqrt(covariance[1, 1] / (2 + DRIFT)))
+
+
+def _steadiest_mix(windows: Floats) -> tuple[Floats, Floats]:
+    """Of windows by night and mean flow by days: the mix, and the deviation of its day-to-day changes."""
+    weeks = windows[..., :REFERENCE_DAYS].reshape(len(windows), 2, -1, 7)
+    weekdays = np.nan_to_num(nanmedian((weeks - nanmedian(weeks)[..., None]).swapaxes(-1, -2)))
+    windows = windows - WEEKDAY_SHRINKAGE * np.tile(weekdays, windows.shape[-1] // 7)
+    changes = np.diff(windows[..., :REFERENCE_DAYS])
+    count = np.count_nonzero(~np.isnan(changes[:, 0]), axis=-1).clip(MIN_REFERENCE_DAYS - 1) + 1
+    limit = 3 * 1.48 * nanmedian(np.abs(changes))[..., None]
+    changes = np.nan_to_num(changes.clip(-limit, limit))
+    # A weekday pattern from fewer weeks fits them too well, and the next one worse.
+    overfit = (count + 7) / (count - 7) * (REFERENCE_DAYS - 7) / (REFERENCE_DAYS + 7)
+    covariance = changes @ changes.swapaxes(-1, -2) * (overfit / count)[:, None, None]
+    covariance = covariance * (1 + RIDGE * np.eye(2)) + 1e-12 * np.eye(2)
+    weights = np.linalg.solve(covariance, np.ones((2, 1)))
+    total = weights.sum(axis=1)
+    return carried_over((weights * windows).sum(axis=1) / total), total[:, 0] ** -0.5
+
+
+def find_rises(night: Floats, mean: Floats, household: Bools, first: int = 0) -> Rises:
+    """Both flows are meters by days, blank on the same days. Only starts from day `first` on are tried."""
+    found = Rises(*np.zeros((3, *night.shape)))
+    padded = np.pad(
+        np.stack([night, mean], axis=1), [(0, 0), (0, 0), (REFERENCE_DAYS, 6)], constant_values=np.nan
+    )
+    every = sliding_window_view(padded, REFERENCE_DAYS + 7, axis=-1).swapaxes(1, 2)[:, first:]
+    known = ~np.isnan(every[:, :, 0])
+    usable = known[..., REFERENCE_DAYS] & (known[..., :REFERENCE_DAYS].sum(axis=-1) >= MIN_REFERENCE_DAYS)
+    if not usable.any():
+        return found
+    (rows, starts), windows = np.nonzero(usable), every[usable]
+    starts += first
+    mix, deviation = _steadiest_mix(windows)
+    flow = np.abs(np.nanmean(windows[:, 1, :REFERENCE_DAYS], axis=-1)) + 1e-9
+    for wait in reversed(WAITS):
+        weights, error = _step_weights(wait)
+        days = mix[:, REFERENCE_DAYS - LEVEL_DAYS : REFERENCE_DAYS + wait]
+        level = -days[:, :LEVEL_DAYS] @ weights[:LEVEL_DAYS]
+        # A leak is there on every one of the days.
+        step = np.minimum(days @ weights, 1.5 * (days[:, LEVEL_DAYS:].min(axis=-1) - level))
+        z, score = step / (error * deviation), step / (error * np.sqrt(deviation * flow))
+        clear = np.where(
+            household[rows], (z > MIN_HOUSEHOLD_Z) & (step > MIN_HOUSEHOLD_SHARE * flow), z > MIN_Z
+        )
+        seen = known[usable][:, REFERENCE_DAYS : REFERENCE_DAYS + wait]
+        risen = clear & (score > MIN_SCORE) & seen[:, -1] & (seen.mean(axis=-1) > 0.7)
+        at = rows[risen], starts[risen]
+        found.size[at] = np.where(found.size[at] > 0, found.size[at], step[risen])
+        found.score[at], found.wait[at] = np.maximum(found.score[at], score[risen]), wait
+    return found

@@ -1,0 +1,62 @@
+"""A text file too long for a grid: its first lines show the layout, and the rest is read in chunks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import refusal
+from wcdesk.storage.importing.cells.grid import Grid
+from wcdesk.storage.importing.files.text import delimited_grid, encoding_of, separator_of
+
+MIN_BYTES, MAX_BYTES = 5 * 2**20, 3 * 2**30
+HEAD_BYTES = 2**16
+CHUNK_LINES = 200_000
+
+
+@dataclass(frozen=True)
+class Stream:
+    path: Path
+    encoding: str
+    separator: str
+    head: Grid
+
+    def chunks(self, first_line: int, texts: Sequence[int], numbers: Sequence[int]) -> Iterator[pd.DataFrame]:
+        """Those columns, by their number. One of `numbers` is text too in a chunk where it holds a word."""
+        if self.path.stat().st_size > MAX_BYTES:
+            message = N_("The file is larger than {limit} MB. Split it by month.")
+            raise refusal("too-large", message, limit=f"{MAX_BYTES // 2**20:,}", file=self.path.name)
+        try:
+            with pd.read_csv(
+                self.path,
+                encoding=self.encoding,
+                sep=self.separator,
+                skiprows=first_line,
+                names=range(self.head.kinds.shape[1]),
+                index_col=False,
+                dtype=dict.fromkeys(texts, object),
+                keep_default_na=False,
+                na_values={column: [""] for column in numbers},
+                skipinitialspace=True,
+                chunksize=CHUNK_LINES,
+                low_memory=False,
+            ) as reader:
+                yield from (chunk[[*texts, *numbers]] for chunk in reader)
+        except ValueError as error:
+            message = N_("A line further down is unlike the first ones ({cause}). Export the file again.")
+            raise refusal("uneven-lines", message, cause=str(error)[:120], file=self.path.name) from error
+
+
+def stream_of(path: Path) -> Stream | None:
+    """None for a file that is short, or is no text with one byte to a line end."""
+    if path.stat().st_size < MIN_BYTES:
+        return None
+    with path.open("rb") as file:
+        head = file.read(HEAD_BYTES).rpartition(b"\n")[0]
+    if not head or b"\0" in head or (encoding := encoding_of(head)) is None:
+        return None
+    text = head.decode(encoding)
+    grid = replace(delimited_grid(text, path.name), folder=path.resolve().parent.name)
+    return Stream(path, encoding, separator_of(text), grid)

@@ -1,0 +1,184 @@
+"""A long list's series, remarks and groups, from a sheet or from a file too long for one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from wcdesk.model.language import N_
+from wcdesk.model.problem import Problem, problem, refusal
+from wcdesk.model.series import HOUR
+from wcdesk.model.value import Floats, Ints
+from wcdesk.storage.importing.cells.dates import part_named, read_dates, times_of
+from wcdesk.storage.importing.cells.grid import grid_of
+from wcdesk.storage.importing.cells.stamps import DAY, SECOND, UNKNOWN
+from wcdesk.storage.importing.cells.words import text_of
+from wcdesk.storage.importing.files.stream import Stream
+from wcdesk.storage.importing.layout.extract import Extraction
+from wcdesk.storage.importing.layout.keys import key_texts
+from wcdesk.storage.importing.layout.pieces import pieces_of
+from wcdesk.storage.importing.layout.series import Series, latest
+from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Sheet
+from wcdesk.storage.importing.records.meters.columns import FAULTY, Columns, list_columns, remark_code
+
+LONG_FILE = N_(
+    "A file of this size must be one list, with its times written in full, such as 2024-01-31 13:00. "
+    "Export it so, or split it into files under 5 MB."
+)
+_ABOUT_ROWS = "no-date", "not-a-date", "stray-date", "overlong", "ambiguous-dates", "no-period"
+
+
+@dataclass
+class Listed:
+    series: list[Series] = field(default_factory=list)
+    remarks: list[tuple[str, int, int]] = field(default_factory=list)
+    """The meter, the second and the code."""
+    groups: dict[str, dict[str, str]] = field(default_factory=lambda: {"group": {}, "category": {}})
+    choices: list[ColumnChoice] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def add(self, sheet: Sheet, answers: Answers) -> bool:
+        """False for a sheet that is no list."""
+        tables = sheet.reading.tables
+        found = [(table, *columns) for table in tables if (columns := list_columns(table, answers))]
+        if not found or len(found) < len(tables):
+            if sheet.stream:
+                raise refusal("stream-layout", LONG_FILE)
+            return False
+        # What the general reading says of its own choice of series does not concern these.
+        self.problems += [each for each in sheet.reading.skipped if each.code in _ABOUT_ROWS]
+        for table, columns, self.choices in found:
+            if sheet.stream:
+                self._add_stream(sheet.stream, table, columns)
+            else:
+                self._add_table(table, columns)
+        return True
+
+    def _add_table(self, table: Extraction, columns: Columns) -> None:
+        self.series += self._pieces(table, columns)
+        cells = {c: table.grid.cells[table.rows, c] for c in _note_columns(columns)}
+        names = np.array(key_texts(table.grid, table.rows, columns.meter), object)
+        self._add_notes(pd.DataFrame(cells), columns, names, table.times[:, 0])
+
+    def _add_stream(self, stream: Stream, head: Extraction, columns: Columns) -> None:
+        """`head` is the table in the file's first lines."""
+        codes: dict[str, int] = {}
+        parts, undated = [], 0
+        texts = list({columns.meter, *head.layout.axis.columns, *_note_columns(columns)})
+        for chunk in stream.chunks(int(head.rows[0]), texts, columns.values):
+            times, names = _times(chunk, head), _texts(chunk[columns.meter])
+            if not parts:
+                _check_times(times, head)
+            values = np.array([_numbers(chunk[column]) for column in columns.values])
+            dated = ~np.isnat(times) & (names != "")
+            undated += np.count_nonzero(~dated & np.isfinite(values).any(axis=0))
+            self._add_notes(chunk[dated], columns, names[dated], times[dated])
+            places, distinct = pd.factorize(names[dated])
+            meters = np.array([codes.setdefault(name, len(codes)) for name in distinct], np.int32)[places]
+            parts.append((meters, times[dated], values[:, dated]))
+        meters, times, values = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        parts.clear()
+        rows = np.split(np.argsort(meters, kind="stable"), np.bincount(meters).cumsum()[:-1])
+        samples = {each.source.heading: each for each in self._pieces(head, columns)}
+        for column, figures in zip(columns.values, values, strict=True):
+            if sample := samples.get(head.headings[column]):
+                for meter, own in zip(codes, rows, strict=True):
+                    when, what = latest(times[own], figures[own])
+                    name = _name(meter, sample, columns)
+                    self.series.append(replace(sample, name=name, times=when, values=what, step="hour"))
+        if undated:
+            message = N_("Rows without a meter or a time were left out: {count}.")
+            self.problems.append(problem("no-date", message, count=f"{undated:,}", file=stream.path.name))
+
+    def sound_series(self) -> Iterator[Series]:
+        """Without the readings that a remark calls faulty."""
+        faulty = defaultdict(list)
+        for meter, second, code in self.remarks:
+            if code == FAULTY:
+                faulty[meter].append(second)
+        for series in self.series:
+            if seconds := faulty.get(series.name):
+                times = series.times.astype(int)  # The reader may have evened them out a little.
+                nearest = np.searchsorted((times[1:] + times[:-1]) / 2, seconds)
+                marked = np.isin(np.arange(len(times)), nearest)
+                series = replace(series, values=np.where(marked, np.nan, series.values))
+            yield series
+
+    def remark_table(self) -> pd.DataFrame:
+        rows = [(meter, second // HOUR, code) for meter, second, code in self.remarks if code != FAULTY]
+        table = pd.DataFrame(rows, columns=["meter", "hour", "code"])
+        return table.groupby(["meter", "hour"]).code.max().unstack().astype(float)
+
+    def _pieces(self, table: Extraction, columns: Columns) -> Iterator[Series]:
+        own = copy(table)
+        own.keys, own.columns, own.problems = [columns.meter], columns.values, []
+        for piece in pieces_of(own):
+            yield replace(piece, name=_name(piece.source.facility, piece, columns))
+        self.problems += own.problems
+
+    def _add_notes(self, cells: pd.DataFrame, columns: Columns, names: np.ndarray, times: np.ndarray) -> None:
+        for column in columns.remarks:
+            places, texts = pd.factorize(cells[column], use_na_sentinel=False)
+            codes = np.array([remark_code(text_of(text)) for text in texts], int)[places]
+            seconds = times[codes != 0].astype(int).tolist()
+            self.remarks += zip(names[codes != 0], seconds, codes[codes != 0].tolist(), strict=True)
+        for key, at in (("group", columns.group), ("category", columns.category)):
+            if at is not None:
+                texts = _texts(cells[at])
+                self.groups[key].update(zip(names[texts != ""], texts[texts != ""], strict=True))
+
+
+def _name(meter: str, series: Series, columns: Columns) -> str:
+    return meter if len(columns.values) == 1 else f"{meter} / {series.source.heading}"
+
+
+def _note_columns(columns: Columns) -> list[int]:
+    return [column for column in (*columns.remarks, columns.group, columns.category) if column is not None]
+
+
+def _texts(cells: pd.Series) -> np.ndarray:
+    places, distinct = pd.factorize(cells, use_na_sentinel=False)
+    return np.array([text_of(cell) for cell in distinct], object)[places]
+
+
+def _numbers(cells: pd.Series) -> Floats:
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.to_numpy(float)
+    places, distinct = pd.factorize(cells.fillna(""))
+    return grid_of([(cell,) for cell in distinct], "").numbers[places, 0]
+
+
+def _times(chunk: pd.DataFrame, head: Extraction) -> np.ndarray:
+    parts = np.full((len(chunk), 4), UNKNOWN)
+    for column in head.layout.axis.columns:
+        heading = head.grid.text(head.layout.lines[-1], column)
+        parts = np.maximum(parts, _parts(chunk[column], part_named(heading)))
+    return np.where(parts[:, DAY] == UNKNOWN, np.datetime64("NaT"), times_of(parts))
+
+
+def _parts(cells: pd.Series, named: int | None) -> Ints:
+    """Meters read at their own second have millions of stamps, but few hours. Only those are parsed."""
+    places, distinct = pd.factorize(cells)
+    stamps, late = np.strings.strip(np.array(distinct, str)), np.zeros(len(distinct), int)
+    if found := re.search(r"(?<=\d:)\d\d:\d\d$|(?<=^\d{10})\d{4}$", stamps[0]):
+        width = len(found[0])
+        hours, ends = np.strings.slice(stamps, -width), np.strings.slice(stamps, -width, None)
+        clocks = {
+            f"{m:02}{':' if width == 5 else ''}{s:02}": 60 * m + s for m in range(60) for s in range(60)
+        }
+        late = pd.Series(ends).map(clocks).fillna(UNKNOWN).to_numpy(int)
+        stamps = np.where(late == UNKNOWN, stamps, hours + next(iter(clocks)))
+    index, stamps = pd.factorize(stamps)
+    parts = read_dates(grid_of([(str(s),) for s in stamps], ""), np.arange(len(stamps)), 0, named)[index]
+    parts[:, SECOND] += late.clip(0)
+    return parts[places]
+
+
+def _check_times(times: np.ndarray, head: Extraction) -> None:
+    """The general reading of the first lines must agree with this quick one."""
+    if not np.isin(head.times[:, 0], times).all():
+        raise refusal("stream-layout", LONG_FILE)
