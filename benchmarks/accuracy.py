@@ -55,13 +55,14 @@ def main(data: Path) -> None:
         for level in (80, 95):
             inside = rows.actual.between(rows[f"lower{level}"], rows[f"upper{level}"])
             table[f"in {level}%"] = 100 * inside.groupby(rows.model).mean()
-        print(f"{setting}: WMAPE by lead, geometric mean over plants\n{table.sort_values('all').round(1)}")
-        for (peer, stride), theirs in peers.groupby(["peer", "stride"]):
-            ours = wmape(rows[(rows.model == "auto") & (rows.number % stride == 0)])
-            ratios = ours / theirs.set_index("node").wmape
-            print(
-                f"auto / {peer}: {geometric_mean(ratios):.3f}, better on {sum(ratios < 1)} of {len(ratios)}"
-            )
+        volumes = rows.groupby(["model", "node"])[["expected", "actual"]].sum()
+        table["volume %"] = 100 * (volumes.expected / volumes.actual - 1).groupby("model").mean()
+        print(
+            f"{setting}: WMAPE by lead, geometric mean over
+            plants\n{table.sort_values('all').round(1).to_string()}" ) for (peer, stride), theirs in
+            peers.groupby(["peer", "stride"]): ours = wmape(rows[(rows.model == "auto") & (rows.number %
+            stride == 0)]) ratios = ours / theirs.set_index("node").wmape print( f"auto / {peer}:
+            {geometric_mean(ratios):.3f}, better on {sum(ratios < 1)} of {len(ratios)}" )
 
 
 if __name__ == "__main__":

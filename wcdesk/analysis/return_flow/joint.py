@@ -14,10 +14,10 @@ from wcdesk.model.value import Floats, fingerprint
 
 PRIOR_ORIGINS = 30
 """How many backtest origins the usual correlation between leads is worth."""
-USUAL_CORRELATION, DAILY_FADE = 0.55, 0.88
-SHARED = 0.3
+USUAL_CORRELATION, DAILY_FADE = 0.5, 0.83
+SHARED = 0.2
 """The correlation of two plants' errors once the rain is known, as measured on neighbouring real plants."""
-SHARED_WITHOUT_GAUGE = 0.55
+SHARED_WITHOUT_GAUGE = 0.35
 
 
 def lead_correlation(normal_scores: Floats) -> Floats:
