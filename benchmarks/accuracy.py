@@ -1,7 +1,8 @@
 """Accuracy and coverage on real plants, by lead and beside the peers.
 
-Usage: python -m benchmarks.accuracy DATA. DATA has flow-peers.csv (file, node, setting, peer, stride, wmape)
-and flows/*.csv, whose columns start with flow_, supply_, rain_ or temp_.
+Usage: python -m benchmarks.accuracy DATA. It has flow-peers.csv (file, node, setting, peer, stride, wmape),
+released.csv (node, setting, quantile_loss) and flows/*.csv, whose columns start with flow_, supply_, rain_
+or temp_.
 """
 
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from wcdesk.model.studies.forecast import BOUNDS
 
 OPTIONS = {"flow": "--discharge", "supply": "--supply", "rain": "--rain", "temp": "--temperature"}
 COUNTRIES = {"gumi": "KR", "dunedin": "NZ"}
@@ -43,6 +46,13 @@ def wmape(rows: pd.DataFrame, *keys: str) -> pd.Series:
     return 100 * sums.error / sums.actual
 
 
+def quantile_loss(rows: pd.DataFrame) -> pd.Series:
+    """By plant: the pinball loss of the median and the four bounds, in percent of the flow."""
+    misses = {share: rows.actual - rows[name] for name, share in (BOUNDS | {"forecast": 0.5}).items()}
+    loss = sum(np.maximum(share * miss, (share - 1) * miss) for share, miss in misses.items())
+    return 100 * loss.groupby(rows.node).sum() / rows.groupby("node").actual.sum()
+
+
 def geometric_mean(values: pd.Series) -> float:
     return float(np.exp(np.log(values).mean()))
 
@@ -57,12 +67,17 @@ def main(data: Path) -> None:
             table[f"in {level}%"] = 100 * inside.groupby(rows.model).mean()
         volumes = rows.groupby(["model", "node"])[["expected", "actual"]].sum()
         table["volume %"] = 100 * (volumes.expected / volumes.actual - 1).groupby("model").mean()
-        print(
-            f"{setting}: WMAPE by lead, geometric mean over
-            plants\n{table.sort_values('all').round(1).to_string()}" ) for (peer, stride), theirs in
-            peers.groupby(["peer", "stride"]): ours = wmape(rows[(rows.model == "auto") & (rows.number %
-            stride == 0)]) ratios = ours / theirs.set_index("node").wmape print( f"auto / {peer}:
-            {geometric_mean(ratios):.3f}, better on {sum(ratios < 1)} of {len(ratios)}" )
+        print(f"{setting}: WMAPE by lead, geometric mean over plants")
+        print(table.sort_values("all").round(1).to_string())
+        released = pd.read_csv(data / "released.csv", index_col=["setting", "node"]).quantile_loss[setting]
+        ratios = quantile_loss(rows[rows.model == "auto"]) / released
+        print(f"auto's quantile loss / release 1.0.0's: {geometric_mean(ratios):.3f}")
+        for (peer, stride), theirs in peers.groupby(["peer", "stride"]):
+            ours = wmape(rows[(rows.model == "auto") & (rows.number % stride == 0)])
+            ratios = ours / theirs.set_index("node").wmape
+            print(
+                f"auto / {peer}: {geometric_mean(ratios):.3f}, better on {sum(ratios < 1)} of {len(ratios)}"
+            )
 
 
 if __name__ == "__main__":

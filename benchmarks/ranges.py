@@ -87,16 +87,9 @@ def weekly_forecasts(case: Case) -> Iterator[dict[str, object]]:
 def coverage(name: str, samples: Floats, actual: Floats) -> None:
     """Samples are the second axis."""
     known = ~np.isnan(actual)
-    median, low80, high80, low95, high95 = np.quantile(samples, [0.5, 0.1, 0.9, 0.025, 0.975], axis=1)
-    inside80, inside95 = (
-        ((low <= actual) & (actual <= high))[known].mean() for low, high in ((low80, high80), (low95, high95))
-    )
-    error = (np.abs(median - actual) / samples.mean(axis=1).mean(axis=-1, keepdims=actual.ndim > 1))[
-        known
-    ].mean()
-    print(
-        f"  {name:<28}{known.sum():6} cases, in 80% {inside80:.1%}, in 95% {inside95:.1%}, error {error:.1%}"
-    )
+    low, high = (np.quantile(samples, shares, axis=1)[:, known] for shares in ([0.1, 0.025], [0.9, 0.975]))
+    in_80, in_95 = ((low <= actual[known]) & (actual[known] <= high)).mean(axis=1)
+    print(f"  {name:<28}{known.sum():6} cases, in the 80% range {in_80:.1%}, in the 95% range {in_95:.1%}")
 
 
 def main(data: Path) -> None:
@@ -125,9 +118,8 @@ def main(data: Path) -> None:
         passed = actual[..., None] > high[:, None]
         for chance, (least, most) in CHANCES.items():
             near = (least <= stated) & (stated <= most) & ~np.isnan(actual)[..., None]
-            print(
-                f"  about {chance}%: {near.sum()} cases, stated {stated[near].mean():.0f}%, came
-                {passed[near].mean():.0%}" )
+            said, came = stated[near].mean(), 100 * passed[near].mean()
+            print(f"  about {chance}%: {near.sum()} cases, stated {said:.0f}%, came true {came:.0f}%")
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ from installer.wine import Wine, office_pc
 from wcdesk import __version__
 
 OUT = BUILD / "smoke"
-TOLERANCES = {"forecast": 0.02, "lower95": 0.05, "upper95": 0.05}
-"""As shares of the forecast. The combined model differs between platforms, most in its ranges' ends."""
+TOLERANCES = {"forecast": 0.005, "lower95": 0.005, "upper95": 0.005}
+"""As shares of the forecast."""
 KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\wcdesk"
 RETIRED = Path("runtime/Lib/site-packages/wcdesk/analysis/kriging")
 """The package that the pretended next version no longer has."""
