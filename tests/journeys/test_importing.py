@@ -3,12 +3,15 @@
 from datetime import date
 
 import openpyxl
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTextBrowser
 
+from tests.storage.importing.county import begun, county, shown, values_of, write
 from wcdesk.model.mapping import Mark
-from wcdesk.views.import_dialog import ImportDialog
+from wcdesk.model.settings import Settings
+from wcdesk.views.import_dialog import HistoryDialog, ImportDialog
 
 
 def report(folder, month, title="가람처리장 {month}월 월보 (2024년)", changed=0, days=28):
@@ -55,11 +58,11 @@ def test_answers_are_given_once_and_changes_are_shown(desk, tmp_path):
     desk.select(dialog.series_form.widgets["unit"], "1000㎥/d")
     desk.click("Import", dialog)
     assert points(desk)["가람"].raw.on(date(2024, 1, 3)) == 1003
-    assert points(desk)["가람 <b>펌프</b>"].raw.on(date(2024, 1, 1)) == 2100
+    assert points(desk)["<b>펌프</b>"].raw.on(date(2024, 1, 1)) == 2100
 
     desk.drop(report(tmp_path, 2))
     assert dialog_of(desk) is None
-    assert points(desk)["가람 <b>펌프</b>"].raw.on(date(2024, 2, 1)) == 2100
+    assert points(desk)["<b>펌프</b>"].raw.on(date(2024, 2, 1)) == 2100
 
     desk.drop(report(tmp_path, 2, changed=50, days=29))
     dialog = dialog_of(desk)
@@ -141,3 +144,32 @@ def test_the_preview_turns_to_the_sheet_of_the_series_that_is_clicked(desk, tmp_
     click_cell(desk, dialog.series, 0, 0)
     assert dialog.layout_form.values["sheet"] == 0
     desk.click("Cancel", dialog)
+
+
+def test_a_held_week_is_remedied_from_the_open_questions_and_then_withdrawn(desk, tmp_path):
+    table = county(60)[["남부"]]
+    desk.load(begun(tmp_path, table[:-7]).but(settings=Settings(models=("auto",))))
+    desk.drop(write(tmp_path / "주간.csv", table[-7:] / 1000))
+    dialog = dialog_of(desk)
+    assert dialog.held.isVisible() and "×1,000 fits" in dialog.held.table.rows[0][-1]
+    desk.click("Import", dialog)
+    assert shown(desk.session.project) == values_of(table[:-7])
+
+    page = desk.go("weekly")
+    page.tabs.setCurrentWidget(page.questions.parentWidget())
+    desk.click("Correct as suggested")
+    assert shown(desk.session.project)["남부"] == pytest.approx(values_of(table)["남부"])
+    assert not desk.session.project.held and not desk.session.stale
+
+    desk.menu("Import history…")
+    history = desk.view.findChild(HistoryDialog)
+    assert [(row[0], row[3], row[6]) for row in history.table.table.rows] == [
+        (2, "주간.csv", 7),
+        (1, "자료.csv", 53),
+    ]
+    history.table.select_row(0)
+    desk.click(history.withdraw_button)
+    assert shown(desk.session.project) == values_of(table[:-7]) and history.table.table.rows[0][-1]
+    desk.click("Close", history)
+    desk.session.undo_stack.undo()
+    assert desk.session.project.latest_discharge == date(2024, 10, 6)

@@ -4,6 +4,7 @@ from itertools import combinations
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from wcdesk.model.node import Node
 from wcdesk.model.series import DailySeries
@@ -143,3 +144,30 @@ def test_a_hundred_small_plants_fold_into_groups_that_open(desk, small_project):
     assert not any(a.intersects(b) for a, b in combinations(places, 2)) and places[0].width() > 160
     click_card(desk, "s4")
     assert page.form.widgets["name"].text() == "Village 4"
+
+
+def test_names_and_capacities_are_typed_and_pasted_in_the_list(desk, small_project):
+    def paste(text, row, column):
+        QApplication.clipboard().setText(text)
+        table.setFocus()
+        table.setCurrentIndex(table.model().index(row, column))
+        desk.keys("Ctrl+V")
+
+    def listed():
+        return [(node.name, node.capacity) for node in desk.session.project.nodes[1:3]]
+
+    desk.load(small_project)
+    table = desk.go("system").list
+    desk.page.tabs.setCurrentIndex(2)
+    desk.settle()
+    assert table.table.rows[1][6] == "Discharge"
+    paste("처리장\t시설용량\r\nsouth\t2,500\r\nNorth\t7 천㎥/일\r\n", 0, 0)
+    assert listed() == [("North", 7000), ("South", 2500)]
+    paste("북부\t6000\r\n남부\t\r\n", 1, 0)
+    assert listed() == [("북부", 6000), ("남부", None)]
+    table.edit(table.model().index(2, 1))
+    desk.type(table.findChild(QLineEdit), "1,200")
+    assert listed() == [("북부", 6000), ("남부", 1200)]
+    desk.answer(lambda box: box.accept())
+    paste("100\r\nmany\r\n", 1, 1)
+    assert "“many” is not a capacity" in desk.messages[0] and listed()[0] == ("북부", 6000)

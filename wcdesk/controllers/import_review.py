@@ -66,7 +66,7 @@ class Review(QObject):
         self._show()
         self._turn_to_series()
         outcome = draft.outcome
-        if isinstance(outcome, Imported) and all(assignment.certain for assignment in draft.assignments):
+        if isinstance(outcome, Imported) and all(found.remembered for found in draft.assignments):
             to_see = {
                 dialog.held: bool(outcome.held),
                 dialog.changes: bool(outcome.changes),

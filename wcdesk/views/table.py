@@ -113,9 +113,10 @@ class TableView(QTableView):
     """The first selected row, or -1."""
     row_activated = Signal(int)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None, model: TableModel | None = None) -> None:
         super().__init__(parent)
-        self._model = TableModel(self)
+        self._model = model or TableModel()
+        self._model.setParent(self)
         self._widths: list[list[float]] = []
         self._texts: list[set[str]] = []
         self._letters = LETTERS

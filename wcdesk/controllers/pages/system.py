@@ -5,9 +5,12 @@ from itertools import count
 from typing import Any
 
 from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.pages.positions import edit_positions
+from wcdesk.controllers.pages.system_list import with_entries
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node, Role
+from wcdesk.model.problem import Refusal
 from wcdesk.reports.return_flow import system
 from wcdesk.views.form import Check, Choice, Field, Notes, Number, Several, Words
 from wcdesk.views.pages.system import SystemPage
@@ -24,9 +27,11 @@ class SystemController(PageController):
         view.import_button.clicked.connect(lambda: session.import_wanted.emit([], ""))
         view.add_wanted.connect(self._add)
         view.arrange_button.clicked.connect(self._arrange)
+        view.map_button.clicked.connect(lambda: edit_positions(session, view))
         view.delete_button.clicked.connect(self._delete)
         view.form.edited.connect(self._set)
         view.list.row_selected.connect(self._pick_row)
+        view.list.entered.connect(self._enter)
         view.diagram.selected.connect(session.pick)
         view.diagram.moved.connect(self._move)
         view.diagram.linked.connect(self._link)
@@ -69,7 +74,7 @@ class SystemController(PageController):
             yield _("No discharge point is included, so there is nothing to forecast. Import or include one.")
         for node in project.nodes:
             result = results.get(node.id)
-            if node.included and not len(node.series):
+            if node.included and not node.records:
                 yield _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
             elif node.included and result and result.failure and node.id not in self.session.stale:
                 yield str(result.failure.at(node=node.name))
@@ -78,7 +83,12 @@ class SystemController(PageController):
         project = self.session.project
         yield Words("name", _("Name"), node.name)
         yield Check("included", _("Include in the study"), node.included)
-        yield Choice("role", _("Kind"), node.role, {role: _(name) for role, name in ROLE_NAMES.items()})
+        # Its own record cannot become a station's, nor a second one of a quantity that it holds.
+        barred = {*node.others, "station"} if len(node.raw) else set(node.others)
+        roles = {
+            role: _(name) for role, name in ROLE_NAMES.items() if role == node.role or role not in barred
+        }
+        yield Choice("role", _("Kind"), node.role, roles)
         if node.role in ("supply", "discharge"):
             yield Number("capacity", _("Capacity (㎥/d)"), node.capacity, 0.1, 1e8, 1, _("Not known"))
         if node.role == "supply":
@@ -111,6 +121,14 @@ class SystemController(PageController):
     def _pick_row(self, row: int) -> None:
         if 0 <= row < len(self.session.project.nodes):
             self.session.pick(self.session.project.nodes[row].id)
+
+    def _enter(self, places: list[int], column: int, rows: list[list[str]]) -> None:
+        try:
+            self.session.edit(
+                _("Edit names and capacities"), with_entries(self.session.project, places, column, rows)
+            )
+        except Refusal as refused:
+            self.session.refused.emit(refused.problem)
 
     def _set(self, key: str, value: Any) -> None:
         if (node := self._find(self._in_form)) is None:
@@ -151,7 +169,7 @@ class SystemController(PageController):
             name=node.name,
         )
         exclude, delete = _("Exclude"), _("Delete")
-        answer = ask(self.view, question, exclude, delete, _("Cancel")) if len(node.series) else delete
+        answer = ask(self.view, question, exclude, delete, _("Cancel")) if node.records else delete
         if answer == delete:
             self.session.edit(_("Delete {name}", name=node.name), self.session.project.without_node(node.id))
         elif answer == exclude:

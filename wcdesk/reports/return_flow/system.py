@@ -9,7 +9,7 @@ import numpy as np
 from wcdesk.model.language import _, language
 from wcdesk.model.node import ROLE_NAMES, Node, Role
 from wcdesk.model.project import Project
-from wcdesk.model.quantities import FLOW_UNIT
+from wcdesk.model.quantities import FLOW_UNIT, quantity
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
 from wcdesk.reports.document.blocks import Chart, Column, Line, Points, Surface, Table
@@ -20,6 +20,8 @@ AREA_LEFT, AREA_WIDTH = 292, 260
 CROWD, LARGEST_SHOWN = 8, 4
 """Above `CROWD` points of one role they fold into groups; of those in no group, the largest stay in view."""
 GROUP_COLUMNS = 3
+EDITABLE_COLUMNS = ("name", "capacity")
+"""The fields that lead the list of points."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ def period(first: date, last: date) -> str:
     return f"{_day(first)} ~ {_day(last)}"
 
 
+def _drawn(project: Project) -> list[Node]:
+    """Monitoring stations are no part of the cycle, and may be thousands. The list has them."""
+    return [node for node in project.nodes if node.role != "station"]
+
+
 def _mean(node: Node, results: NodeResults) -> float | None:
     """Without the faults that the last run found: one totaliser jump can outweigh a year of flow."""
     quality = results[node.id].quality if node.id in results else None
@@ -71,7 +78,7 @@ def _mean(node: Node, results: NodeResults) -> float | None:
 
 
 def _node_card(project: Project, node: Node, mean: float | None) -> Card:
-    series, lines = node.series, (_("No data yet"), "")
+    series, lines = node.series, (_("Other quantities only") if node.others else _("No data yet"), "")
     if mean is not None:
         amount = Column("", 0 if node.role in COLUMN_X else 1).text(mean)
         lines = (
@@ -119,7 +126,7 @@ def _cards(project: Project, results: NodeResults, selected: str) -> tuple[list[
     for role, column in columns.items():
         top = (height - CARD_HEIGHT - (len(column) - 1) * PITCH_Y) / 2
         cards += [replace(card, x=COLUMN_X[role], y=top + at * PITCH_Y) for at, card in enumerate(column)]
-    weather = [node for node in project.nodes if node.role not in COLUMN_X]
+    weather = [node for node in _drawn(project) if node.role not in COLUMN_X]
     for at, node in enumerate(weather):
         in_row = min(len(weather) - at // 4 * 4, 4)
         x = AREA_LEFT + (AREA_WIDTH - CARD_WIDTH) / 2 + (at % 4 - (in_row - 1) / 2) * PITCH_X
@@ -175,8 +182,8 @@ def whole_span(records: list[DailySeries]) -> DailySeries:
 
 
 def timeline(project: Project) -> Chart:
-    records = {row: series for row, node in enumerate(project.nodes) if len(series := node.series)}
-    names, days = [node.name for node in project.nodes], whole_span(list(records.values())).days
+    records = {row: series for row, node in enumerate(_drawn(project)) if len(series := node.series)}
+    names, days = [node.name for node in _drawn(project)], whole_span(list(records.values())).days
     shared = np.ones(len(days))
     if common := common_period(project):
         shared[(np.datetime64(common[0]) <= days) & (days <= np.datetime64(common[1]))] = 0
@@ -190,18 +197,31 @@ def timeline(project: Project) -> Chart:
 
 
 def points_table(project: Project, results: NodeResults) -> Table:
-    headings = [_("Point"), _("Kind"), _("Group"), _("Mean"), _("Capacity"), _("Record"), _("Status")]
+    headings = [
+        _("Point"),
+        _("Capacity"),
+        _("Kind"),
+        _("Group"),
+        _("Mean"),
+        _("Record"),
+        _("Quantities"),
+        _("Status"),
+    ]
 
     def status(node: Node) -> str:
         if not node.included:
             return _("Excluded")
         return _("Fully gauged") if node.role in COLUMN_X and project.fully_gauged(node) else ""
 
-    def record(series: DailySeries) -> str:
-        return period(series.start, series.end) if len(series) else _("No data yet")
+    def record(node: Node) -> str:
+        span = whole_span([record.series for record in ([node] if len(node.raw) else node.others.values())])
+        return period(span.start, span.end) if len(span) else _("No data yet")
 
     rows = [
-        (n.name, _(ROLE_NAMES[n.role]), n.group, _mean(n, results), n.capacity, record(n.series), status(n))
+        (
+            *(n.name, n.capacity, _(ROLE_NAMES[n.role]), n.group, _mean(n, results), record(n)),
+            *(", ".join(_(quantity(key).name) for key in n.records), status(n)),
+        )
         for n in project.nodes
     ]
     return Table("", [Column(heading) for heading in headings], rows)

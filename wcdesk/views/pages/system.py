@@ -13,7 +13,7 @@ from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.system_diagram import DiagramView
-from wcdesk.views.table import TableView
+from wcdesk.views.pages.system_list import PointList
 from wcdesk.views.widgets import button, column, panel, row, scrolling, side_panel
 
 
@@ -25,22 +25,24 @@ class SystemPage(Page):
         self.import_button = button(_("Import files…"))
         self.add_button = button(_("Add a point"))
         self.arrange_button = button(_("Arrange"))
+        self.map_button = button(_("Location map…"))
         roles = QMenu(self)
         for role, name in ROLE_NAMES.items():
             roles.addAction(_(name), partial(self.add_wanted.emit, role))
         self.add_button.setMenu(roles)
-        self.tools.addLayout(row(self.import_button, self.add_button, self.arrange_button))
+        self.tools.addLayout(row(self.import_button, self.add_button, self.arrange_button, self.map_button))
 
         self.diagram = DiagramView()
         self._canvas = scrolling(self.diagram)
         self._in_view = ""
         legend = _("Solid line: the lag found. Dashed: none found yet. Drag from ○ to a plant to link them.")
         self.timeline = ChartView()
-        self.list = TableView()
+        self.list = PointList()
         self.tabs = QTabWidget()
         self.tabs.addTab(panel(column(self._canvas, label(legend, "note"), spacing=2)), _("Diagram"))
         self.tabs.addTab(panel(column(self.timeline), margin=6), _("Record periods"))
-        self.tabs.addTab(panel(column(self.list), margin=6), _("List"))
+        editing = _("Double-click a name or capacity to change it, or paste them from Excel with Ctrl+V.")
+        self.tabs.addTab(panel(column(self.list, label(editing, "note")), margin=6), _("List"))
 
         self.form = Form(stacked=True)
         self.hint = label(_("Click a point to see and change its details."), "note")

@@ -1,7 +1,7 @@
 """Whether the dates of arriving values continue their record."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 import numpy as np
@@ -49,6 +49,20 @@ def misdated(arriving: Arriving, latest: date | None, today: date) -> Iterator[H
         yield arriving.held(future, problem("future", FUTURE, day=future.start))
 
 
+def on_the_same_rows(file: Sequence[Arriving], held: Sequence[Held]) -> list[Held]:
+    """Only flows show that a date is wrong, but it is wrong for the rain beside them too."""
+    slips = {(each.values.start, each.values.end): each for each in held if each.remedy}
+    found = []
+    for arriving in (arriving for arriving in file if not arriving.is_flow):
+        left = arriving.values
+        for (first, last), slip in slips.items():
+            among = (left.days >= np.datetime64(first)) & (left.days <= np.datetime64(last))
+            if slip.remedy and len(values := only(left, among)):
+                found.append(_moved(arriving, slip.cause.code, values, after(values.start, slip.remedy.days)))
+                left = only(left, ~among)
+    return found
+
+
 def _runs(rows: np.ndarray) -> list[np.ndarray]:
     return np.split(rows, np.flatnonzero(np.diff(rows).astype(int) > MAX_ROW_GAP) + 1)
 
@@ -57,6 +71,10 @@ def _slips(day: date) -> list[date]:
     """What may have been meant: another month, another year, a ten in the day, or month and day exchanged."""
     months = [sign * count for count in (*range(1, 13), 24, 120) for sign in (-1, 1)]
     moved = [(pd.Timestamp(day) + pd.DateOffset(months=count)).date() for count in months]
+    if after(day, 1).day == 1:  # A shorter month has no room for the last days of a longer one.
+        moved += [
+            later for other in moved[:2] for n in (1, 2, 3) if (later := after(other, n)).month == other.month
+        ]
     tens = [other for step in (-10, 10, -20, 20) if (other := after(day, step)).month == day.month]
     return moved + tens + ([date(day.year, day.day, day.month)] if day.day <= 12 else [])
 

@@ -20,7 +20,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only, without
-from wcdesk.storage.importing.records.date_checks import misdated
+from wcdesk.storage.importing.records.date_checks import misdated, on_the_same_rows
 from wcdesk.storage.importing.records.footprints import (
     ADDED,
     REPLACED,
@@ -67,6 +67,8 @@ def checked(project: Project, file: Sequence[Arriving]) -> tuple[dict[Key, Daily
     file = [arriving for arriving in file if len(arriving.values)]
     ends = [n.raw.end for n in project.nodes if n.quantity.is_flow and len(n.raw)]
     held = [found for each in file for found in misdated(each, max(ends, default=None), date.today())]
+    file = _unheld(file, held)
+    held += on_the_same_rows(file, held)
     file = _unheld(file, held)
     held += misfits(project, file)
     return {arriving.key: arriving.values for arriving in _unheld(file, held)}, held
@@ -147,13 +149,21 @@ def _superseded(project: Project, at: int, held: Held, later: Sequence[Layer]) -
     given = _given(later, key, values)
     for other in (other for entry in project.imports[at + 1 :] for other in entry.held if _key(other) == key):
         given |= np.isfinite(beside(values, other.values))
-    if held.remedy and held.remedy.days:
-        meant = values.but(start=after(values.start, held.remedy.days))
-        there = beside(meant, reported(key.record_in(nodes_of(project))))
-        # Other values on those days show that a leap was real, and its missing file has come.
-        if held.cause.code != "leap" or 2 * (there == values.values).sum() > np.isfinite(values.values).sum():
-            given |= _given(later, key, meant)
+    if held.remedy and held.remedy.days and (held.cause.code != "leap" or _sent_again(project, at)):
+        given |= _given(later, key, values.but(start=after(values.start, held.remedy.days)))
     return held.but(superseded=tuple(values.days[given & np.isfinite(values.values)].tolist()))
+
+
+def _sent_again(project: Project, at: int) -> bool:
+    """Whether an import's leaping values now stand where they were meant. Others there show a real gap."""
+    nodes, same = nodes_of(project), []
+    for held in project.imports[at].held:
+        if held.cause.code == "leap" and held.remedy:
+            meant = held.values.but(start=after(held.values.start, held.remedy.days))
+            same += list(
+                (beside(meant, reported(_key(held).record_in(nodes))) == meant.values)[meant.values > 0]
+            )
+    return 2 * sum(same) > len(same)
 
 
 def _rechecked(project: Project, held: Held, file: str) -> bool:
@@ -187,32 +197,38 @@ def withdrawn(project: Project, number: int) -> Project:
     """As if that file had never come. Values that people typed stay."""
     entry, at = _entry(project, number), number - 1
     later = list(project.imports[number:])
-    for footprint in reversed(entry.footprints):
-        kind, table, layer = footprint.kind, footprint.table, Layer.unpacked(footprint)
+    for kind in dict.fromkeys(footprint.kind for footprint in reversed(entry.footprints)):
+        layers = [(f.table, Layer.unpacked(f)) for f in reversed(entry.footprints) if f.kind == kind]
         if kind == DAILY:
-            tables = {table: reported_table(nodes_of(project), layer.rows, layer.columns)}
+            for table, layer in layers:
+                now = reported_table(nodes_of(project), layer.rows, layer.columns).to_numpy()
+                _left, gone, later = _lifted_from_under(later, kind, table, layer, now)
+                project = without_values(project, layer, gone, entry.file)
         else:
-            tables_of, with_tables = KINDS[kind].within({table: layer.columns})
-            tables = tables_of(project)
-        whole = tables.get(table, pd.DataFrame())
-        left, gone, layers = lifted(
-            layer, cells_of(whole, layer.rows, layer.columns), layers_of(later, kind, table)
-        )
-        upper = iter(layers)
-        for index, other in enumerate(later):
-            own = (
-                next(upper).packed(f.kind, table) if same_table(f, kind, table) else f
-                for f in other.footprints
-            )
-            later[index] = other.but(footprints=tuple(own))
-        if kind == DAILY:
-            project = without_values(project, layer, gone, entry.file)
-        else:
-            project = with_tables(project, tables | {table: _restored(whole, layer, left)})
+            tables_of, with_tables = KINDS[kind].within({table: layer.columns for table, layer in layers})
+            tables = dict(tables_of(project))
+            for table, layer in layers:
+                whole = tables.get(table, pd.DataFrame())
+                now = cells_of(whole, layer.rows, layer.columns)
+                left, _gone, later = _lifted_from_under(later, kind, table, layer, now)
+                tables[table] = _restored(whole, layer, left)
+            project = with_tables(project, tables)
     ended = {"withdrawn": datetime.now().replace(microsecond=0), "withdrawn_by": account()}
     stub = entry.but(footprints=(), held=(), taught=(), notices=(), last_readings={}, **ended)
     project = _forgetting(project.but(imports=(*project.imports[:at], stub, *later)), entry, at)
     return with_rain_renewed(settled(project, afresh=True))[0]
+
+
+def _lifted_from_under(
+    later: list[Import], kind: str, table: str, layer: Layer, now: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, list[Import]]:
+    left, gone, layers = lifted(layer, now, layers_of(later, kind, table))
+    upper = iter(layers)
+
+    def renewed(footprint: Footprint) -> Footprint:
+        return next(upper).packed(footprint.kind, table) if same_table(footprint, kind, table) else footprint
+
+    return left, gone, [entry.but(footprints=tuple(map(renewed, entry.footprints))) for entry in later]
 
 
 def _restored(whole: pd.DataFrame, layer: Layer, cells: np.ndarray) -> pd.DataFrame:

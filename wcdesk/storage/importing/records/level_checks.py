@@ -6,6 +6,7 @@ All sizes are logarithms, so a difference is a ratio. Single odd days and zeros 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from math import exp, inf, log
 
 import numpy as np
@@ -29,9 +30,8 @@ GROSS = log(100)
 """No weather does this, so even a few such days among good ones are held."""
 MAX_STORM = log(5)
 """The most that rain or neighbours explain, unless the plant has been higher before."""
-WET_MM, WET_DAYS = 10, 7
+WET_MM, STORM_MM, WET_DAYS = 10, 50, 7
 """Rain on the days themselves and these before them that can keep a flow up."""
-MAX_NEIGHBOURS = 20
 UNIT_FACTORS = (10, 24, 60, 86.4, 100, 1000, 1440, 10_000, 86_400)
 
 LEVEL = N_(
@@ -49,6 +49,7 @@ RECHECKED = ("level", "other-plant")
 
 @dataclass(frozen=True)
 class Level:
+    last: float
     recent: float
     low: float
     high: float
@@ -56,7 +57,7 @@ class Level:
     spread: float
     """The usual change from one week to the next."""
     wettest: float
-    """The highest weekly median of a record that has seen a year."""
+    """The highest weekly median."""
 
     @property
     def noticeable(self) -> float:
@@ -89,7 +90,7 @@ def level_of(record: DailySeries, given: DailySeries) -> Level | None:
     medians = [float(np.median(sizes[-days:])) for days in (7, 28, 365)]
     weeks = np.median(sizes[len(sizes) % 7 :].reshape(-1, 7), axis=1)
     spread = 1.4826 * float(np.median(np.abs(np.diff(weeks))))
-    return Level(medians[1], min(medians), max(medians), spread, weeks.max() if len(sizes) >= 365 else inf)
+    return Level(sizes[-1], medians[1], min(medians), max(medians), spread, weeks.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,10 +138,13 @@ class Sample:
 def misfits(project: Project, file: Sequence[Arriving]) -> Iterator[Held]:
     samples = [sample for arriving in file for sample in _samples(arriving)]
     odd = [sample for sample in samples if abs(sample.excess) > sample.level.noticeable]
+    partners = _swapped_pairs(odd, samples)
     for sample in samples:
         found = None
-        if sample in odd:
-            found = _swapped(sample, odd, file) or (sample.count > 1 and _misfit(sample, project, file))
+        if sample in partners:
+            found = sample.moved("swapped", SWAPPED, partners[sample].arriving.key)
+        elif sample in odd and sample.count > 1:
+            found = _swapped_with_rain(sample, file) or _misfit(sample, project, file)
         if found := found or _gross_days(sample):
             yield found.but(step=sample.step) if found.cause.code in RECHECKED else found
     judged = {sample.arriving for sample in samples}
@@ -159,64 +163,82 @@ def _samples(arriving: Arriving) -> Iterator[Sample]:
     adjusted = (new > old / exp(NOTICEABLE)) & (new < old * exp(NOTICEABLE))
     for values in (only(fresh, later), only(fresh, ~later & ~adjusted)):
         if (values.values > 0).any() and (level := level_of(record, values)):
-            yield Sample(arriving, values, level)
+            sample, replaced = Sample(arriving, values, level), _sizes(beside(values, arriving.known))
+            # What replaces worse values is a repair, however odd it is itself.
+            if not replaced.size or level.distance(sample.size) > level.distance(float(np.median(replaced))):
+                yield sample
 
 
-def _swapped(sample: Sample, odd: Sequence[Sample], file: Sequence[Arriving]) -> Held | None:
-    def misfit(other: Sample) -> float:
-        pairs = (sample, other), (other, sample)
-        return max(b.level.distance(a.size) / a.level.distance(a.size) for a, b in pairs)
+def _swapped_pairs(odd: Sequence[Sample], samples: Sequence[Sample]) -> dict[Sample, Sample]:
+    """Two that have moved in opposite ways, and each of which is much nearer the other's level."""
+    pairs = []
+    for one, other in product(odd, samples):
+        if one.excess * other.excess < 0 and abs(other.excess) > NOTICEABLE:
+            own = [sample.level.distance(sample.size) for sample in (one, other)]
+            crossed = [other.level.distance(one.size), one.level.distance(other.size)]
+            if sum(crossed) < 0.4 * sum(own) and np.less(crossed, own).all():
+                pairs.append((sum(crossed), one, other))
+    partners: dict[Sample, Sample] = {}
+    for _distance, one, other in sorted(pairs, key=lambda pair: pair[0]):
+        if one not in partners and other not in partners:
+            partners |= {one: other, other: one}
+    return partners
 
-    partners = [other for other in odd if other.excess * sample.excess < 0 and misfit(other) < 0.4]
-    if partners:
-        return sample.moved("swapped", SWAPPED, min(partners, key=misfit).arriving.key)
-    for rain in (arriving for arriving in file if _flow_as_rain(arriving)):
+
+def _swapped_with_rain(sample: Sample, file: Sequence[Arriving]) -> Held | None:
+    for rain in filter(_flow_as_rain, file):
         if sample.level.distance(float(np.median(_sizes(rain.fresh.values)))) < sample.level.far:
-            return sample.arriving.held(
-                sample.values, sample.cause("swapped", SWAPPED, other=rain.nodes[rain.key.node].name)
-            )
+            cause = sample.cause("swapped", SWAPPED, other=rain.nodes[rain.key.node].name)
+            return sample.arriving.held(sample.values, cause)
     return None
 
 
 def _misfit(sample: Sample, project: Project, file: Sequence[Arriving]) -> Held | None:
-    arriving, level = sample.arriving, sample.level
+    arriving, level, excess = sample.arriving, sample.level, abs(sample.excess)
     measured = arriving.key.quantity_in(arriving.nodes)
     others = {
         Key.of(node, measured): node.record(measured).series
         for node in project.nodes
         if node.id != arriving.key.node and len(node.record(measured).raw)
     }
-    for key, record in others.items():
-        if np.count_nonzero(beside(sample.values, record) == sample.values.values) > max(sample.count / 2, 2):
-            return sample.moved("copied", OTHER_PLANT, key)
-    far = abs(sample.excess) > level.far
-    if not (far or arriving.unfamiliar):
-        return None
-    explained = _rain_explains(sample, project, file) or _neighbours_explain(sample, others, file)
-    if explained and not arriving.unfamiliar:
-        return None
-    levels = {key: found for key, record in others.items() if (found := level_of(record, sample.values))}
-    distances = {key: found.distance(sample.size) for key, found in levels.items()}
     factor = _unit_factor(sample.size, level)
     rescaled = level.distance(sample.size + log(factor)) if factor else inf
-    if alike := [key for key in levels if distances[key] < min(levels[key].noticeable, rescaled)]:
+    levels = {key: found for key, record in others.items() if (found := level_of(record, sample.values))}
+    distances = {key: found.distance(sample.size) for key, found in levels.items()}
+    for key in (key for key in levels if distances[key] < level.distance(sample.size)):
+        theirs = _with_arrivals(key, others[key], sample.values, file)
+        if np.count_nonzero(theirs == sample.values.values) > max(sample.count / 2, 2):
+            return sample.moved("copied", OTHER_PLANT, key)
+    if excess <= FAR and not arriving.unfamiliar:
+        return None
+    alike = [key for key in levels if distances[key] < min(levels[key].noticeable, excess / 2, rescaled)]
+    moves = _neighbours_moves(sample, others, levels, file)
+    if excess < max(MAX_STORM, level.wettest - level.high):
+        if moves and np.quantile(moves, 0.5, method="lower") > max(NOTICEABLE, excess / 4):
+            return None
+        # Values that look foreign need more than a wet week: a storm builds up from the level before it.
+        foreign = arriving.unfamiliar or (alike and moves and max(moves) < max(NOTICEABLE, excess / 4))
+        builds_up = _sizes(sample.values.values).min() < max(level.high, level.last) + FAR
+        if _rain_explains(sample, project, file) and (builds_up or not foreign):
+            return None
+    if alike:
         return sample.moved("other-plant", OTHER_PLANT, min(alike, key=distances.__getitem__))
     if factor:
         return _rescaled(sample, factor)
-    return arriving.held(sample.values, sample.cause("level", LEVEL if far else UNFAMILIAR))
+    if excess > level.far or arriving.unfamiliar:
+        return arriving.held(
+            sample.values, sample.cause("level", UNFAMILIAR if arriving.unfamiliar else LEVEL)
+        )
+    return None
 
 
 def _unit_factor(size: float, level: Level) -> float | None:
-    factors = [factor**sign for factor in UNIT_FACTORS for sign in (1, -1)]
-    # Slips of a power of ten are much the commonest, so the others must fit better.
-    best = min(
-        factors, key=lambda f: level.distance(size + log(f)) + (NOTICEABLE if np.log10(f).round(6) % 1 else 0)
-    )
-    return (
-        best
-        if level.distance(size + log(best)) < 2 * level.far and abs(size - level.recent) > MAX_STORM
-        else None
-    )
+    def misfit(factor: float) -> float:
+        """Slips of a power of ten are much the commonest, so the others must fit better."""
+        return level.distance(size + log(factor)) + (NOTICEABLE if np.log10(factor).round(6) % 1 else 0)
+
+    best = min((factor**sign for factor in UNIT_FACTORS for sign in (1, -1)), key=misfit)
+    return best if abs(size - level.recent) > MAX_STORM and misfit(best) < 2 * level.far else None
 
 
 def _rescaled(sample: Sample, factor: float) -> Held:
@@ -226,12 +248,13 @@ def _rescaled(sample: Sample, factor: float) -> Held:
 
 
 def _gross_days(sample: Sample) -> Held | None:
-    """Part of a file in another unit."""
+    """Part of a file in another unit, or the one day of a daily report."""
     values = sample.values.values
     sizes = np.log(np.where(values > 0, values, np.nan))
     gross = only(sample.values, np.abs(sizes - sample.level.recent) > GROSS)
     part = Sample(sample.arriving, gross, sample.level)
-    if part.count > 1 and (factor := _unit_factor(part.size, sample.level)):
+    enough = part.count > 1 or part.count == sample.count
+    if enough and (factor := _unit_factor(part.size, sample.level)):
         return _rescaled(part, factor)
     return None
 
@@ -245,27 +268,28 @@ def _with_arrivals(key: Key, record: DailySeries, days: DailySeries, file: Seque
 
 
 def _rain_explains(sample: Sample, project: Project, file: Sequence[Arriving]) -> bool:
-    level, gauge = sample.level, project.rain_of(sample.arriving.nodes[sample.arriving.key.node])
+    gauge = project.rain_of(sample.arriving.nodes[sample.arriving.key.node])
     if gauge is None or sample.excess < 0:
         return False
-    ceiling = level.wettest + level.far if level.wettest < inf else level.high + MAX_STORM
     days = DailySeries(
         start=after(sample.values.start, -WET_DAYS), values=np.zeros(len(sample.values) + WET_DAYS)
     )
-    rain = gauge.quantity.valid(_with_arrivals(Key(gauge.id), gauge.series, days, file))
-    return bool(np.nansum(rain) >= WET_MM and level.high + sample.excess <= ceiling)
+    rain = np.nansum(gauge.quantity.valid(_with_arrivals(Key(gauge.id), gauge.series, days, file)))
+    # A plant that has never answered rain like this needs a real storm to do so now.
+    unheard_of = sample.level.high + sample.excess > sample.level.wettest + sample.level.far
+    return bool(rain >= (STORM_MM if unheard_of else WET_MM))
 
 
-def _neighbours_explain(sample: Sample, others: Mapping[Key, DailySeries], file: Sequence[Arriving]) -> bool:
-    """Whether most of the other plants moved the same way, by a fair part of as much."""
-    if abs(sample.excess) > max(MAX_STORM, min(sample.level.wettest - sample.level.high, GROSS / 2)):
-        return False
+def _neighbours_moves(
+    sample: Sample, others: Mapping[Key, DailySeries], levels: Mapping[Key, Level], file: Sequence[Arriving]
+) -> list[float]:
+    """How far each of those that have reported these days moved the same way."""
     moves = []
-    for key, record in list(others.items())[:MAX_NEIGHBOURS]:
-        sizes = _sizes(_with_arrivals(key, record, sample.values, file))
-        if 2 * len(sizes) >= sample.count and (level := level_of(record, sample.values)):
-            moves.append(np.sign(sample.excess) * (np.median(sizes) - level.recent))
-    return bool(moves and np.quantile(moves, 0.5, method="lower") > max(NOTICEABLE, abs(sample.excess) / 4))
+    for key, level in levels.items():
+        sizes = _sizes(_with_arrivals(key, others[key], sample.values, file))
+        if 2 * len(sizes) >= sample.count:
+            moves.append(float(np.sign(sample.excess) * (np.median(sizes) - level.recent)))
+    return moves
 
 
 def _rewrites_all(arriving: Arriving) -> Held | None:

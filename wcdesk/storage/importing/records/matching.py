@@ -13,7 +13,7 @@ from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.cells.words import bare, first_few, folded, near_names
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.records.merge import Key, nodes_of
-from wcdesk.storage.importing.records.naming import place_of, quantity_of, without_unit
+from wcdesk.storage.importing.records.naming import place_in, place_of, quantity_of, without_unit
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Assignment:
             return False
         known, source = self.remembered.source, self.series.source
         named = source.facility or (source.title and known.title) or (source.sheet and known.sheet)
-        return not (named or folded(known.file) in folded(source.file) or heading_names_place(self.series))
+        return not (named or folded(known.file) in folded(source.file) or place_in(source.heading))
 
     def mapping(self) -> Mapping:
         return Mapping(
@@ -59,10 +59,6 @@ class Assignment:
             measure=self.measure,
             hint=self.series.hint.but(period=""),
         )
-
-
-def heading_names_place(series: Series) -> bool:
-    return bool(place_of(replace(series, source=Source(heading=series.source.heading))))
 
 
 def _sources(series: Series) -> Iterator[Source]:

@@ -73,7 +73,7 @@ def quantity_of(series: Series, others: Iterable[Series] = ()) -> str:
     """A key of the table of quantities, or else the series' own name. `others` came in the same file."""
     source = series.source
     own, context = f"{source.heading}|{source.facility}", [f"{source.title}|{source.sheet}"]
-    if series.unit or not _place_in(source.heading):
+    if series.unit or not place_in(source.heading):
         context.append(source.file)
     key = quantity_named(own, *context)
     if key is None and (beside_discharge := quantity_named(own, "방류")) == "influent":
@@ -91,12 +91,12 @@ def _what_and_where(series: Series) -> tuple[str, str]:
     heading, parts = series.source.heading, series.source.facility.split(" / ")
     items = [part for part in parts if re.search(NOT_A_FLOW, _words(part))]
     if items and not re.search(NOT_A_FLOW, _words(heading)):
-        sides = [part for part in parts if part not in items and not _place_in(part)]
+        sides = [part for part in parts if part not in items and not place_in(part)]
         places = [part for part in parts if part not in items and part not in sides]
         return " ".join(sides + items), " / ".join(places) or heading
     if folded(heading) in JUST_VALUES and len(parts) > 1:
         return " ".join(parts[1:]), parts[0]
-    sides = [part for part in parts[1:] if not _place_in(part)]
+    sides = [part for part in parts[1:] if not place_in(part)]
     return " ".join([*sides, heading]), series.source.facility
 
 
@@ -151,12 +151,12 @@ def place_of(series: Series) -> str:
     documents = sorted((source.title, source.file), key=lambda text: not _PLANTS_OWN.search(text))
     key = quantity_of(series)
     facility = source.facility if key in QUANTITIES else _what_and_where(series)[1]
-    facility = _place_in(facility) or _place_in(series.place) or (facility if facility.isdecimal() else "")
+    facility = place_in(facility) or place_in(series.place) or (facility if facility.isdecimal() else "")
     # A title that names the series is shared by no other sheet, and is fuller than a sheet's name.
     own_title = source.title if series.name == source.title else ""
-    outer = facility or next(filter(None, map(_place_in, (own_title, source.sheet, *documents))), "")
+    outer = facility or next(filter(None, map(place_in, (own_title, source.sheet, *documents))), "")
     in_heading = key in QUANTITIES or (measured_as(series, key).is_flow and _is_plain_flow(source.heading))
-    inner = _place_in(source.heading) if in_heading else ""
+    inner = place_in(source.heading) if in_heading else ""
     if part := _PART.search(inner):
         return f"{outer} {inner}".strip() if part.start() == 0 else inner
     return facility or inner or outer
@@ -168,7 +168,7 @@ def _is_plain_flow(heading: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _place_in(text: str) -> str:
+def place_in(text: str) -> str:
     words = re.findall(r"(?:[^\W_]|(?<=\w)[-.·#](?=\w)|#)+", without_unit(text[:100]))
     kept = [
         word[:-_MAX_WORD] + _GENERIC_ENDING.sub("", word[-_MAX_WORD:])

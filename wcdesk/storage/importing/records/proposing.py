@@ -11,9 +11,9 @@ from wcdesk.storage.importing.cells.words import is_summary
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.records.kinds import DAILY, LABORATORY
-from wcdesk.storage.importing.records.matching import Assignment, heading_names_place
+from wcdesk.storage.importing.records.matching import Assignment
 from wcdesk.storage.importing.records.merge import Key
-from wcdesk.storage.importing.records.naming import measured_as, place_of, quantity_of, without_unit
+from wcdesk.storage.importing.records.naming import measured_as, place_in, place_of, quantity_of, without_unit
 
 ROLES: dict[str, Role] = {role: role for role in ROLE_NAMES if role in QUANTITIES}
 
@@ -21,7 +21,7 @@ ROLES: dict[str, Role] = {role: role for role in ROLE_NAMES if role in QUANTITIE
 def _names(series: Series, role: Role) -> list[str]:
     """A plant or a gauge goes by its place. Weather beside a plant's figures says what it is, too."""
     place, heading = place_of(series), without_unit(series.source.heading)
-    named_in_heading = heading_names_place(series) and not series.source.facility
+    named_in_heading = place_in(heading) and not series.source.facility
     full = heading if named_in_heading or place in heading else f"{place} {heading}".strip()
     if named_in_heading and quantity_of(series) not in QUANTITIES:
         return [full]

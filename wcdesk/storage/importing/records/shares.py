@@ -73,7 +73,9 @@ def _days_read(series: Series) -> np.ndarray:
 def _refuse_rivals(earlier: Series, later: Assignment, established: bool) -> None:
     """With a record to check them by, or a name that says so, one file may be the correction of another."""
     series = later.series
-    corrects = earlier.file != series.file and (established or is_correction(series.file))
+    corrects = (earlier.folder, earlier.file) != (series.folder, series.file) and (
+        established or is_correction(series.file)
+    )
     if earlier.contradicts(series) and not corrects:
         message = N_(
             "{first} and {second} have different values for the same days, "
