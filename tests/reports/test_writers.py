@@ -1,17 +1,36 @@
+import ctypes
+import re
+import sys
 import zipfile
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import docx
+import lxml.html
 import numpy as np
 import openpyxl
 import pytest
+from hwpx import HwpxDocument
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wcdesk.model.language import speaking
 from wcdesk.model.problem import Refusal
-from wcdesk.reports.document.blocks import Chart, Column, Details, Line, Row, Surface, Table, Text, Title
+from wcdesk.reports.document.blocks import (
+    Chart,
+    Column,
+    Details,
+    Line,
+    PageBreak,
+    Row,
+    Surface,
+    Table,
+    Text,
+    Title,
+)
 from wcdesk.reports.document.excel import write_workbook
 from wcdesk.reports.document.frozen import pack, unpack
+from wcdesk.reports.document.hangul import write_hangul
+from wcdesk.reports.document.html_table import html_table
 from wcdesk.reports.document.word import write_word
 from wcdesk.views.printing.devices import chart_png
 
@@ -67,3 +86,31 @@ def test_frozen_charts_come_back_with_their_dates_and_blanks():
 def test_a_damaged_frozen_report_is_refused():
     with pytest.raises(Refusal):
         unpack(pack(BLOCKS)[:-40])
+
+
+def test_a_word_document_is_dated_today_and_marked_korean(tmp_path):
+    with speaking("ko"):
+        write_word(BLOCKS, tmp_path / "out.docx")
+    about = docx.Document(tmp_path / "out.docx").core_properties
+    assert (about.created.date(), about.language) == (datetime.now(UTC).date(), "ko-KR")
+
+
+def test_a_hangul_document_is_valid_and_another_program_renders_its_tables_and_charts(tmp_path):
+    if sys.platform == "linux":
+        ctypes.CDLL("libfreetype.so.6", ctypes.RTLD_GLOBAL)  # rhwp's wheel leaves it unlinked.
+    import rhwp
+
+    write_hangul([*BLOCKS, PageBreak(), Text("둘째 쪽")], path := tmp_path / "out.hwpx", chart_png)
+    assert not HwpxDocument.open(path).validate().issues
+    first, second = rhwp.parse(str(path)).render_all_svg()
+    shown = ["".join(re.findall(r">([^<]+)</text>", page)).replace(" ", "") for page in (first, second)]
+    for words in ("팀장", "보고", "=cmd", "NameDayFlow", "=1+1", "12,340.3", "Simulated"):
+        assert words in shown[0]
+    assert "둘째쪽" in shown[1] and first.count("<image") == 1
+
+
+def test_a_copied_table_is_html_whose_text_stays_text():
+    table = Table("", COLUMNS, [["=<b>", date(2027, 1, 4), 12340.26]])
+    cells = lxml.html.fromstring(html_table(table, [0])).findall(".//td")
+    assert [cell.text for cell in cells] == ["=<b>", "2027-01-04", "12,340.3"]
+    assert ["mso-number-format" in cell.get("style") for cell in cells] == [True, False, False]

@@ -19,7 +19,7 @@ format_option = click.option(
     "--format",
     "formats",
     multiple=True,
-    type=click.Choice(["pdf", "docx"], case_sensitive=False),
+    type=click.Choice(["pdf", "hwpx", "docx"], case_sensitive=False),
     help=_("Of the report. Repeatable. The default is pdf."),
 )
 

@@ -15,10 +15,10 @@ from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import N_, _, speaking
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import ProjectFile
-from wcdesk.reports.document.blocks import Block
+from wcdesk.reports.document.blocks import Block, title_of
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.storage.atomic import write_replacing
@@ -107,7 +107,8 @@ class Printout(QObject):
 
         def work(file: ProjectFile) -> ProjectFile:
             after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
-            send(blocks)
+            with speaking(title_of(blocks).language):
+                send(blocks)
             return after
 
         self._session.run_io(lambda: None, start)  # A report under way must take its number first.

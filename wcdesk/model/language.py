@@ -2,6 +2,9 @@
 
 import locale
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
 from functools import cache
 from typing import Literal
@@ -12,10 +15,21 @@ Language = Literal["ko", "en"]
 LANGUAGES: tuple[Language, ...] = ("ko", "en")
 
 _language: Language = "en"
+_spoken_here: ContextVar[Language | None] = ContextVar("language", default=None)
 
 
 def language() -> Language:
-    return _language
+    return _spoken_here.get() or _language
+
+
+@contextmanager
+def speaking(chosen: Language) -> Iterator[None]:
+    """For this thread alone, while the window goes on in the user's language."""
+    token = _spoken_here.set(chosen)
+    try:
+        yield
+    finally:
+        _spoken_here.reset(token)
 
 
 def set_language(chosen: Language) -> None:
@@ -39,7 +53,7 @@ def korean() -> dict[str, str]:
 
 def _(message: str, /, **values: object) -> str:
     """The message in the user's language, with its `{fields}` filled in."""
-    text = korean().get(message, message) if _language == "ko" else message
+    text = korean().get(message, message) if language() == "ko" else message
     return text.format(**values) if values else text
 
 
@@ -49,17 +63,17 @@ def N_(message: str) -> str:
 
 
 def weekday_name(weekday: int) -> str:
-    names = "월 화 수 목 금 토 일" if _language == "ko" else "Mon Tue Wed Thu Fri Sat Sun"
+    names = "월 화 수 목 금 토 일" if language() == "ko" else "Mon Tue Wed Thu Fri Sat Sun"
     return names.split()[weekday]
 
 
 def long_date(day: date) -> str:
     """`2027. 1. 4.(월)` or `2027-01-04 (Mon)`."""
     weekday = weekday_name(day.weekday())
-    return f"{day.year}. {day.month}. {day.day}.({weekday})" if _language == "ko" else f"{day} ({weekday})"
+    return f"{day.year}. {day.month}. {day.day}.({weekday})" if language() == "ko" else f"{day} ({weekday})"
 
 
 def short_date(day: date) -> str:
     """`1. 4.(월)` or `01-04 (Mon)`, for column headings."""
     weekday = weekday_name(day.weekday())
-    return f"{day.month}. {day.day}.({weekday})" if _language == "ko" else f"{day:%m-%d} ({weekday})"
+    return f"{day.month}. {day.day}.({weekday})" if language() == "ko" else f"{day:%m-%d} ({weekday})"

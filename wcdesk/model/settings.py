@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from wcdesk.model.language import N_
+from wcdesk.model.series import after
 from wcdesk.model.value import Value
 
 PAPER_MODELS = ("tfm", "drm", "gbr", "rf", "ridge")
@@ -55,9 +56,11 @@ class Settings(Value):
 
 
 class RainDay(Value):
-    """One day of a typed rain outlook. A day with no entry is unknown, which is not dry."""
+    """One entry of a typed rain outlook. A day with no entry is unknown, which is not dry."""
 
     day: date
+    days: int = Field(default=1, ge=1, le=21)
+    """With more than one, the amount is their total."""
     kind: Literal["amount", "range", "probability"]
     value: float = Field(ge=0, le=2000)
     """Millimetres, the low end of a range, or a percentage."""
@@ -70,6 +73,10 @@ class RainDay(Value):
         if self.kind == "probability" and self.value > 100:
             raise ValueError("a probability is at most 100")
         return self
+
+    @property
+    def dates(self) -> list[date]:
+        return [after(self.day, offset) for offset in range(self.days)]
 
 
 class WhatIf(Value):

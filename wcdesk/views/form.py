@@ -114,6 +114,15 @@ def typed_number(text: str) -> float:
     return number if math.isfinite(number) else math.nan
 
 
+def _show_text(box: QLineEdit, text: str) -> None:
+    """Tab selects a box's text, and that must survive a refresh, or typing would add to the old value."""
+    if not box.isModified() and box.text() != text:
+        box.setText(text)
+        box.setCursorPosition(0)
+        if box.hasFocus():
+            box.selectAll()
+
+
 @dataclass(frozen=True)
 class Number(Field):
     """An int if it has no decimals."""
@@ -147,8 +156,7 @@ class Number(Field):
 
     def show(self, widget: QLineEdit) -> None:
         widget.setProperty("shown", self._text(self.value))
-        if not widget.isModified():
-            widget.setText(self._text(self.value))
+        _show_text(widget, self._text(self.value))
 
     def _text(self, number: float | None) -> str:
         text = "" if number is None else f"{number:,.{self.decimals}f}"
@@ -171,9 +179,7 @@ class Words(Field):
         return box
 
     def show(self, widget: QLineEdit) -> None:
-        if not widget.isModified():
-            widget.setText(self.value)
-            widget.setCursorPosition(0)
+        _show_text(widget, self.value)
 
 
 class _NotesBox(QPlainTextEdit):

@@ -1,4 +1,4 @@
-"""A table on the screen: it sorts, copies into Excel, and formats only the rows in view."""
+"""A table on the screen: it sorts, copies into Excel and 한글, and formats only the rows in view."""
 
 import csv
 import html
@@ -7,13 +7,22 @@ from datetime import date
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QColor, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
 
 from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Cell, Column, Table, is_blank
 from wcdesk.reports.document.csv_file import as_text
+from wcdesk.reports.document.html_table import html_table
 from wcdesk.views.lettering import Type
 from wcdesk.views.theme import font
 
@@ -85,6 +94,10 @@ class TableModel(QAbstractTableModel):
             return QColor(Qt.GlobalColor.transparent)
         if role == Role.FontRole and self.order[index.row()] in self.table.strong_rows:
             return font(LETTERS.size, bold=True)
+        if role in (Role.BackgroundRole, Role.ForegroundRole) and self.table.shades:
+            shade = self.table.shade(self.order[index.row()], index.column())
+            colour = shade.fill if role == Role.BackgroundRole else shade.text
+            return QColor(colour) if colour else None
         if role == Role.ToolTipRole and len(text := self.data(index)) > 12:
             return f"<p>{html.escape(text)}</p>"
         return None
@@ -136,7 +149,7 @@ class TableView(QTableView):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
-        copy = QAction(_("Copy for Excel"), self)
+        copy = QAction(_("Copy for Excel or a word processor"), self)
         copy.setShortcut(QKeySequence.StandardKey.Copy)
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         copy.triggered.connect(self.copy)
@@ -181,7 +194,10 @@ class TableView(QTableView):
         writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
         writer.writerow(as_text(" ".join(column.heading.split())) for column in columns)
         writer.writerows(map(_for_excel, columns, self.table.rows[row]) for row in rows)
-        QApplication.clipboard().setText(text.getvalue())
+        data = QMimeData()
+        data.setText(text.getvalue())
+        data.setHtml(html_table(self.table, rows))  # 한글 and Word paste this one, as a table.
+        QApplication.clipboard().setMimeData(data)
 
     def _selected(self) -> None:
         self.row_selected.emit(next(iter(self.selected_rows()), -1))

@@ -20,7 +20,7 @@ FAMILY = "Pretendard"
 OWN_FONT_ON_WINDOWS = ("QMenuBar", "QMenu", "QMessageBox", "QTipLabel", "QStatusBar", "QAbstractItemView")
 TEXT, MUTED, RULE, GRID = "#1c2733", "#566474", "#cfd7e0", "#e9edf2"
 PAPER, PANEL, ACCENT, TINT = "#ffffff", "#f4f6f9", "#1660ab", "#e6f0fa"
-ALERT, WARNING, WARNING_TINT = "#c0362c", "#6f4600", "#fdf4dd"
+ALERT, ALERT_TINT, WARNING, WARNING_TINT = "#c0362c", "#fdecea", "#6f4600", "#fdf4dd"
 
 
 class Stroke(NamedTuple):
@@ -89,6 +89,8 @@ QLabel[kind="subheading"] {{ font-weight: bold; padding-top: 4px; }}
 QLabel[kind="note"] {{ color: {MUTED}; font-size: 13px; }}
 QLabel[kind="subpoint"] {{ padding-left: 14px; }}
 QLabel[kind="conclusion"] {{ background: {TINT}; border-radius: 6px; padding: 10px 8px; font-size: 15px; }}
+QLabel[kind="alarm"] {{ background: {ALERT_TINT}; border: 2px solid {ALERT}; border-radius: 6px;
+    padding: 8px 6px; font-size: 15px; font-weight: bold; }}
 QLabel[kind="warning"] {{ background: {WARNING_TINT}; color: {WARNING}; border-radius: 6px; padding: 7px; }}
 QFrame[kind="drop"] {{ background: {PANEL}; border: 1px dashed #93a0ae; border-radius: 8px; }}
 """

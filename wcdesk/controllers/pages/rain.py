@@ -1,4 +1,4 @@
-"""The rain outlook, typed a day at a time."""
+"""The rain outlook, typed a day at a time or pasted whole."""
 
 from datetime import date
 
@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, short_date
 from wcdesk.model.problem import Problem, Refusal
-from wcdesk.model.rain_entry import parse_rain, rain_text
+from wcdesk.model.rain_entry import dated_rain_text, overlaid, parse_outlook, rain_text
 from wcdesk.model.series import after
 from wcdesk.views.form import Form, Words
 
@@ -29,12 +29,22 @@ class RainEntry(Form):
     def mistakes(self) -> list[Problem]:
         return [problem for text, problem in self._unread.values()]
 
-    def show_days(self) -> None:
+    @property
+    def days(self) -> list[date]:
         project = self.session.project
         as_of, leads = project.as_of, range(1, project.settings.horizon + 1)
-        days = [after(as_of, lead) for lead in leads] if as_of and project.included("rain") else []
+        return [after(as_of, lead) for lead in leads] if as_of and project.included("rain") else []
+
+    def show_days(self) -> None:
+        """Each box shows how its entry was understood."""
+        days = self.days
         self._unread = {day: entry for day, entry in self._unread.items() if day in days}
-        texts = {entry.day: rain_text(entry) for entry in project.assumptions.rain}
+        texts = {}
+        for entry in self.session.project.assumptions.rain:
+            texts[entry.day] = rain_text(entry)
+            if entry.days > 1:
+                texts |= dict.fromkeys(entry.dates[1:], _("(in the total above)"))
+                texts[entry.day] = _("{rain} over {count} days", rain=rain_text(entry), count=entry.days)
         texts |= {day: text for day, (text, problem) in self._unread.items()}
         self.show_fields([Words(str(day), short_date(day), texts.get(day, ""), _("Unknown")) for day in days])
 
@@ -50,11 +60,12 @@ class RainEntry(Form):
         day, project = date.fromisoformat(key), self.session.project
         self._unread.pop(day, None)
         try:
-            entry = parse_rain(day, text)
+            entries = parse_outlook(text, day, self.days)
         except Refusal as refused:
             self._unread[day] = text, refused.problem
         else:
-            entries = {typed.day: typed for typed in project.assumptions.rain} | {day: entry}
-            rain = [typed for day, typed in sorted(entries.items()) if typed]
+            rain = overlaid(project.assumptions.rain, entries, cleared=[] if entries else [day])
             self.session.edit(_("Rain outlook"), project.but(assumptions=project.assumptions.but(rain=rain)))
+            if entries:
+                self.session.told.emit(_("Read as: {rain}", rain=", ".join(map(dated_rain_text, entries))))
         self.mistaken.emit()

@@ -4,18 +4,28 @@ All text is plain and already in the user's language; no renderer may read it as
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wcdesk.model.language import _, long_date
+from wcdesk.model.language import Language, _, language, long_date
 
 Cell = str | int | float | date | None
 Alignment = Literal["left", "centre", "right"]
 Ink = Literal["measured", "estimate", "faint", "rain", "alert", "second", "third", "fourth", "fifth"]
 """A meaning, not a colour. Each ink has its own dash and symbol too, so a monochrome page keeps it."""
+
+
+class Shade(NamedTuple):
+    fill: str
+    text: str
+    """Colours; an empty one is the usual."""
+
+
+SHADES = (Shade("", ""), Shade("#fdeecb", ""), Shade("#f2b072", ""), Shade("#a82a21", "#ffffff"))
+"""Darker by steps that a black-and-white printer keeps apart."""
 
 
 def is_blank(cell: Cell) -> bool:
@@ -29,6 +39,8 @@ class Title:
     approvers: Sequence[str] = ()
     footer: str = ""
     """Printed at the foot of every page, so that a loose sheet still says what it is."""
+    language: Language = field(default_factory=language)
+    """Of the whole document: its dates and notes are set in it when it is printed again."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +52,8 @@ class Heading:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["body", "conclusion", "note", "warning", "point", "subpoint"] = "body"
-    """A point and a subpoint are the ○ and - levels of an official outline."""
+    style: Literal["body", "conclusion", "alarm", "note", "warning", "point", "subpoint"] = "body"
+    """An alarm is a conclusion with bad news. Point and subpoint are the ○ and - of an official outline."""
 
     @property
     def bullet(self) -> str:
@@ -72,6 +84,16 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     unit: str = ""
     strong_rows: frozenset[int] = frozenset()
+    shades: Sequence[Sequence[int]] = field(default_factory=list)
+    """For each row, if any cell is shaded: each cell's place in `SHADES`."""
+
+    def shade(self, row: int, column: int) -> "Shade":
+        return SHADES[self.shades[row][column] if self.shades else 0]
+
+    def texts(self) -> list[list[str]]:
+        return [
+            [column.text(cell) for column, cell in zip(self.columns, row, strict=True)] for row in self.rows
+        ]
 
     @property
     def unit_note(self) -> str:

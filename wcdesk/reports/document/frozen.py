@@ -5,6 +5,7 @@ Saved projects hold the tags below and the blocks' field names: add to them, but
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from datetime import date, datetime
@@ -64,6 +65,8 @@ def _restored(fields: dict[str, Any]) -> Any:
             return np.cumsum(fields["value"], dtype=np.int64).astype("M8[s]")
         case "numbers":
             return np.array(fields["value"].split(), dtype=float).reshape(fields["shape"])
+        case "title":  # Release 1.0.0 did not record the language.
+            fields.setdefault("language", "ko" if re.search("[가-힣]", fields["text"]) else "en")
         case "table":
             fields["strong_rows"] = frozenset(fields["strong_rows"])
     return KINDS[tag](**fields)

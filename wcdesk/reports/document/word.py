@@ -1,8 +1,8 @@
-"""Blocks as an editable Word document, which the 한글 word processor opens too."""
+"""Blocks as an editable Word document."""
 
 import io
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
 import docx
@@ -16,45 +16,37 @@ from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
+from wcdesk.model.language import language
 from wcdesk.reports.document.blocks import (
     Block,
     Chart,
     Heading,
     PageBreak,
     Row,
+    Shade,
     Table,
     Text,
     Title,
     title_of,
     unfolded,
 )
+from wcdesk.reports.document.typography import (
+    BOX_HEIGHT_MM,
+    BOX_WIDTH_MM,
+    FONT,
+    HEADING_FILL,
+    MARGIN_MM,
+    STYLES,
+    WIDTH_MM,
+    Picture,
+    caption,
+    cell_texts,
+    clean,
+    column_widths,
+    styled,
+)
 
-Picture = Callable[[Chart, int], bytes]
-"""A PNG of a chart that is one of so many side by side."""
-FONT = "맑은 고딕"  # Every Korean Windows has it, and the reader's PC may lack ours.
-WIDTH_MM = 178
 SIDES = {"left": Align.LEFT, "centre": Align.CENTER, "right": Align.RIGHT}
-STYLES = {
-    # Points, bold, indent in millimetres, points before
-    "Normal": (10, False, 0, 0),
-    "Title": (18, True, 0, 0),
-    "Heading 1": (12, True, 0, 9),
-    "Heading 2": (10.5, True, 0, 7),
-    "Caption": (9, True, 0, 5),
-    "Footer": (8, False, 0, 0),
-    "cell": (8, False, 0, 0),
-    "body": (10, False, 0, 2),
-    "conclusion": (10.5, True, 2, 3),
-    "note": (8, False, 0, 2),
-    "warning": (9, True, 2, 2),
-    "point": (10, False, 2, 2),
-    "subpoint": (9, False, 6, 2),
-}
-
-
-def _clean(text: str) -> str:
-    """Without the characters that XML cannot carry."""
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
 def _element(tag: str, **attributes: str) -> BaseOxmlElement:
@@ -64,10 +56,12 @@ def _element(tag: str, **attributes: str) -> BaseOxmlElement:
 def _blank_document(title: Title) -> Document:
     document = docx.Document()
     about = document.core_properties
-    about.title, about.author, about.comments = _clean(title.text)[:255], "wcdesk", ""
+    about.title, about.author, about.comments = clean(title.text)[:255], "wcdesk", ""
+    about.created = about.modified = datetime.now(UTC)
+    about.last_modified_by, about.language = "wcdesk", "ko-KR" if language() == "ko" else "en-GB"
     section = document.sections[0]
     section.page_width, section.page_height = Mm(210), Mm(297)
-    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Mm(16)
+    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Mm(MARGIN_MM)
     section.footer_distance = Mm(8)
     for name, (size, bold, indent, before) in STYLES.items():
         styles = document.styles
@@ -76,39 +70,33 @@ def _blank_document(title: Title) -> Document:
         style.font.name, style.font.size, style.font.bold = FONT, Pt(size), bold
         style.font.color.rgb = RGBColor(0, 0, 0)
         style.element.rPr.rFonts.set(qn("w:eastAsia"), FONT)
+        style.element.rPr.append(_element("lang", val=about.language, eastAsia="ko-KR"))
         shape = style.paragraph_format
         shape.left_indent, shape.space_before, shape.space_after = Mm(indent), Pt(before), Pt(1)
         shape.line_spacing = 1.0
         for gap in ("autoSpaceDE", "autoSpaceDN"):  # Or 7일 is set as 7 일.
             style.element.pPr.spacing.addprevious(_element(gap, val="0"))
     footer = section.footer.paragraphs[0]
-    footer.text, footer.alignment = _clean(title.footer) + "    ", Align.RIGHT
+    footer.text, footer.alignment = clean(title.footer) + "    ", Align.RIGHT
     footer._p.append(_element("fldSimple", instr="PAGE"))
     return document
 
 
 def _add_approval_box(document: Document, approvers: Sequence[str]) -> None:
     box = document.add_table(2, len(approvers), "Table Grid")
-    box.alignment, box.autofit, box.rows[1].height = WD_TABLE_ALIGNMENT.RIGHT, False, Mm(13)
+    box.alignment, box.autofit, box.rows[1].height = WD_TABLE_ALIGNMENT.RIGHT, False, Mm(BOX_HEIGHT_MM)
     for column, name in zip(box.columns, approvers, strict=True):
-        column.width = column.cells[0].width = column.cells[1].width = Mm(18)
+        column.width = column.cells[0].width = column.cells[1].width = Mm(BOX_WIDTH_MM)
         paragraph = column.cells[0].paragraphs[0]
-        paragraph.text, paragraph.style, paragraph.alignment = _clean(name), "cell", Align.CENTER
+        paragraph.text, paragraph.style, paragraph.alignment = clean(name), "cell", Align.CENTER
 
 
 def _add_table(document: Document, table: Table) -> None:
-    if caption := f"{table.title} {table.unit_note}".strip():
-        document.add_paragraph(_clean(caption), "Caption").paragraph_format.keep_with_next = True
-    texts = [[column.heading for column in table.columns]]
-    texts += [
-        [column.text(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
-    ]
+    if words := caption(table):
+        document.add_paragraph(words, "Caption").paragraph_format.keep_with_next = True
+    texts = cell_texts(table)
     grid = document.add_table(len(texts), len(table.columns), "Table Grid")
-    lengths = [
-        min(max(len(line.encode("cp949", "replace")) for text in cells for line in text.split("\n")), 40) + 4
-        for cells in zip(*texts, strict=True)
-    ]
-    widths = [Mm(WIDTH_MM * length / sum(lengths)) for length in lengths]
+    widths = [Mm(width) for width in column_widths(texts)]
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     sides, style = table.alignments(), document.styles["cell"].style_id
@@ -119,12 +107,16 @@ def _add_table(document: Document, table: Table) -> None:
             paragraph._p.style = style  # The public setter searches all the styles each time.
             paragraph.alignment = Align.CENTER if index < 0 else SIDES[sides[at]]
             first, newline, rest = text.partition("\n") if table.columns[at].stacked else (text, "", "")
-            paragraph.add_run(_clean(first)).bold = index < 0 or index in table.strong_rows or None
+            shade = table.shade(index, at) if index >= 0 else Shade(HEADING_FILL, "")
+            run = paragraph.add_run(first)
+            run.bold = index < 0 or index in table.strong_rows or None
             if rest:
-                paragraph.add_run(_clean(newline + rest)).font.size = Pt(7)
-            if index < 0:
-                cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill="E8ECF1"))
-    if not caption:
+                paragraph.add_run(newline + rest).font.size = Pt(7)
+            if shade.fill:
+                cell._tc.get_or_add_tcPr().append(_element("shd", val="clear", fill=shade.fill[1:]))
+            for run in paragraph.runs if shade.text else ():
+                run.font.color.rgb = RGBColor.from_string(shade.text[1:])
+    if not words:
         grid._tbl.addprevious(_element("p"))  # Word joins two tables that touch.
 
 
@@ -142,13 +134,10 @@ def write_word(blocks: Sequence[Block], path: Path, picture: Picture | None = No
             case Title():
                 if block.approvers:
                     _add_approval_box(document, block.approvers)
-                document.add_paragraph(_clean(block.text), "Title")
-                document.add_paragraph(_clean(block.subtitle), "body")
-            case Heading():
-                main = block.level == 1
-                document.add_heading("□ " * main + _clean(block.text), 1 if main else 2)
-            case Text():
-                document.add_paragraph(_clean(f"{block.bullet} {block.text}".lstrip()), block.style)
+                document.add_paragraph(clean(block.text), "Title")
+                document.add_paragraph(clean(block.subtitle), "body")
+            case Heading() | Text():
+                document.add_paragraph(*styled(block))
             case Table() if block.columns:
                 _add_table(document, block)
             case Chart() | Row() if picture:

@@ -15,7 +15,12 @@ class ReportPage(Page):
         self.preview.setAccessibleName(_("Print preview"))
         self.page_count = caption("", "note")
         self.print_button = button(_("Print…"), kind="primary")
-        self.save_buttons = {".pdf": button("PDF…"), ".docx": button("Word…"), ".xlsx": button("Excel…")}
+        self.save_buttons = {
+            ".pdf": button("PDF…"),
+            ".hwpx": button(_("HWPX…")),
+            ".docx": button("Word…"),
+            ".xlsx": button("Excel…"),
+        }
         for part in (self.page_count, *self.save_buttons.values(), self.print_button):
             self.tools.addWidget(part)
         self.body.addLayout(row(side_panel(column(self.form, None), 260), self.preview))

@@ -7,7 +7,7 @@ from wcdesk.model.language import N_
 from wcdesk.reports.document.blocks import Block
 from wcdesk.views.printing.devices import chart_png, write_pdf
 
-KINDS = {".pdf": "PDF", ".docx": "Word", ".xlsx": N_("Excel workbook")}
+KINDS = {".pdf": "PDF", ".hwpx": N_("Hangul document"), ".docx": "Word", ".xlsx": N_("Excel workbook")}
 
 
 def write_document(blocks: Sequence[Block], path: Path) -> None:
@@ -21,5 +21,9 @@ def write_document(blocks: Sequence[Block], path: Path) -> None:
             from wcdesk.reports.document.word import write_word
 
             write_word(blocks, path, chart_png)
+        case ".hwpx":
+            from wcdesk.reports.document.hangul import write_hangul
+
+            write_hangul(blocks, path, chart_png)
         case _:
             write_pdf(blocks, path)

@@ -23,7 +23,7 @@ from wcdesk.views.charts.drawing import Drawing
 from wcdesk.views.charts.marks import pen
 from wcdesk.views.lettering import CENTRE, RIGHT, Type
 from wcdesk.views.printing.table import Strip, table_strips
-from wcdesk.views.theme import ACCENT, MUTED, TEXT
+from wcdesk.views.theme import ACCENT, ALERT, ALERT_TINT, MUTED, TEXT
 
 PAGE_WIDTH, PAGE_HEIGHT = 794, 1123
 SIDE, TOP, BOTTOM = 62, 54, 66
@@ -78,14 +78,17 @@ def _lines(text: str, letters: Type, indent: float, bullet: str, before: float, 
     ]
 
 
-def _conclusion(text: str, width: float) -> Strip:
+def _conclusion(text: str, alarm: bool, width: float) -> Strip:
     letters, inset = STYLES["conclusion"]
     lines = letters.wrap(text, width - 2 * inset)
     height = len(lines) * letters.leading + 14
 
     def paint(painter: QPainter) -> None:
-        painter.fillRect(QRectF(0, 0, width, height), "#eef3f9")
-        painter.fillRect(QRectF(0, 0, 3, height), ACCENT)
+        painter.fillRect(QRectF(0, 0, width, height), ALERT_TINT if alarm else "#eef3f9")
+        painter.fillRect(QRectF(0, 0, 3, height), ALERT if alarm else ACCENT)
+        if alarm:  # A frame, which a black-and-white printer keeps.
+            painter.setPen(pen(ALERT, 2))
+            painter.drawRect(QRectF(1, 0, width - 2, height))
         letters.draw_lines(painter, lines, inset + 2, 7)
 
     return Strip(height, paint, before=5)
@@ -148,12 +151,12 @@ def _strips(block: Block, width: float) -> Iterator[Strip]:
         case Heading():
             main = block.level == 1
             for strip in _lines(
-                block.text, Type(15 if main else 13, True), 0, "□" * main, 13 if main else 11, width
+                block.text, Type(15 if main else 13, True), 0, "□" if main else "", 13 if main else 11, width
             ):
                 strip.keep = True
                 yield strip
-        case Text(style="conclusion"):
-            yield _conclusion(block.text, width)
+        case Text(style="conclusion" | "alarm"):
+            yield _conclusion(block.text, block.style == "alarm", width)
         case Text():
             yield from _lines(block.text, *STYLES[block.style], block.bullet, 4, width)
         case Table():
@@ -209,7 +212,10 @@ def _pages(blocks: list[Block], scales: Sequence[float]) -> list[Page]:
 def lay_out(blocks: Sequence[Block]) -> list[Page]:
     sections: list[list[Block]] = [[]]
     for block in unfolded(blocks):
-        sections.append([]) if isinstance(block, PageBreak) else sections[-1].append(block)
+        if isinstance(block, PageBreak):
+            sections.append([])
+        else:
+            sections[-1].append(block)
     pages = _pages(sections[0], SIGNED_SCALES)
     pages += [page for section in sections[1:] for page in _pages(section, APPENDIX_SCALES)]
     pages, footer = pages or [Page([])], title_of(blocks).footer

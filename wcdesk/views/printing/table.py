@@ -7,9 +7,9 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from wcdesk.reports.document.blocks import Column, Table
+from wcdesk.reports.document.blocks import SHADES, Column, Shade, Table
 from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type, words
-from wcdesk.views.theme import TEXT
+from wcdesk.views.theme import PANEL, TEXT
 
 SIZES = (12, 11, 10)
 SMALL = Type(10)
@@ -26,6 +26,7 @@ class Slot(NamedTuple):
     width: float
     align: float
     stacked: bool = False
+    shade: Shade = SHADES[0]
 
 
 @dataclass
@@ -98,10 +99,13 @@ def _row(texts: list[str], slots: list[Slot], letters: Type, fill: str) -> Strip
         if fill:
             painter.fillRect(QRectF(0, 0.3, sum(slot.width for slot in slots), height - 0.3), fill)
         left = 0.0
-        for lines, taken, (width, align, _stacked) in zip(cells, heights, slots, strict=True):
+        for lines, taken, (width, align, _stacked, shade) in zip(cells, heights, slots, strict=True):
+            if shade.fill:
+                painter.fillRect(QRectF(left, 0.3, width, height - 0.3), shade.fill)
             x, top = left + PADDING + align * (width - 2 * PADDING), (height - taken) / 2
             for line, own in lines:
-                own.draw(painter, line, x, top + own.size * LEADING / 2, align)
+                inked = own._replace(colour=shade.text, bold=True) if shade.text else own
+                inked.draw(painter, line, x, top + own.size * LEADING / 2, align)
                 top += own.size * LEADING
             if left:
                 painter.fillRect(QRectF(left - 0.25, 0, 0.5, height), "#b9c0c8")
@@ -125,9 +129,7 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
     if not table.columns:
         return
     headings = [column.heading for column in table.columns]
-    cells = [
-        [column.text(cell) for column, cell in zip(table.columns, row, strict=True)] for row in table.rows
-    ]
+    cells = table.texts()
     for size in SIZES:
         least, natural = _widths(table.columns, cells, Type(size, bold=True))
         if sum(least) <= width:
@@ -146,7 +148,10 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         yield heading
         for index, row in enumerate(cells):
             strong = index in table.strong_rows
-            strip = _row([row[at] for at in part], slots, Type(size, strong), "#f4f6f9" * strong)
+            shaded = [
+                slot._replace(shade=table.shade(index, at)) for at, slot in zip(part, slots, strict=True)
+            ]
+            strip = _row([row[at] for at in part], shaded, Type(size, strong), PANEL if strong else "")
             # A short table stays whole, and a long one leaves no row alone on a page.
             strip.keep = index < len(cells) - 1 and (len(cells) <= 8 or index in (0, len(cells) - 2))
             strip.heading = heading
