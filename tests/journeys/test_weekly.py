@@ -3,7 +3,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pypdfium2
+from hwpx import HwpxDocument
+from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog
+from PySide6.QtTest import QTest
 
 from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.project import Project, ProjectFile
@@ -43,9 +46,16 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
         days.to_csv(inbox / "daily.csv", encoding="utf-8")
         return inbox / "daily.csv"
 
+    def issue(name):
+        desk.go("report")
+        desk.choose(tmp_path / name)
+        desk.click("PDF…")
+        desk.go("weekly")
+        return pdf_text(tmp_path / name)
+
     def reprint(number, name):
         page.tabs.setCurrentIndex(2)
-        page.history.select_row(len(desk.session.issued) - number)
+        page.history.select_row([row[0] for row in page.history.table.rows].index(number))
         desk.choose(tmp_path / name)
         desk.click("PDF…")
         return pdf_text(tmp_path / name)
@@ -55,42 +65,35 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     page = desk.go("weekly")
     desk.click("Forecast this week")
     desk.click("Forecast this week")
-    assert len(desk.session.issued) == 1
-    signed = reprint(1, "signed.pdf")
-    on_screen = page.forecast.findChildren(TableView)[0].table
-    assert len(on_screen.rows) == 3
-    shown = page.forecast.findChildren(TableView)[0]
-    page.tabs.setCurrentIndex(0)
-    desk.settle()
-    assert shown.visibleRegion().boundingRect() == shown.rect()
-    assert all(" ".join(" ".join(row).split()) in signed for row in on_screen.rows)
+    assert [kept.number for kept in desk.session.issued] == [None]
+    signed = issue("signed.pdf")
+    assert "No. 1" in signed
+    rows = page.grid.table.texts()
+    assert len(rows) == 3 and all(" ".join(row) in signed for row in rows)
+    assert " ".join(page.conclusion.text().split()) in signed
+    assert page.grid.visibleRegion().boundingRect() == page.grid.rect()
 
     # South is three days late, and North's meter gives a negative value.
     true_value, records.iloc[KNOWN + 2, 1] = records.iloc[KNOWN + 2, 1], -1
     deliver(KNOWN, KNOWN + 7, south_until=KNOWN + 4)
     desk.drop(inbox)
     desk.click("Forecast this week")
-    north, south = desk.session.issued[1].plants
+    north, south = desk.session.issued[-1].plants
     assert (north.days[0].lead, south.days[0].lead, north.days[0].day) == (1, 4, south.days[0].day)
-    assert "Reported late, so forecast from further back: South" in reprint(2, "second.pdf")
+    assert "Data not sent, so forecast from earlier days: South" in issue("second.pdf")
     assert any(row[0] == "North" and ": -1 " in row[1] for row in page.questions.table.table.rows)
-    assert history(page)[1][4] == "3"
-    assert [row[-1] for row in page.forecast.blocks[-1].rows] == [
-        3,
-        6,
-        4,
-    ]  # Days scored: total, North, South.
+    assert history(page)[2][4] == "3"
 
     # The folder is remembered. South catches up, and North's contractor corrects the value.
     records.iloc[KNOWN + 2, 1], records.iloc[KNOWN + 9, 2] = true_value, -7
     deliver(KNOWN, KNOWN + 14)
     desk.answer("Import")
     desk.click("Forecast this week")
-    desk.until(lambda: len(desk.session.issued) == 3)
+    desk.until(lambda: len(desk.session.issued) == 5)
     desk.settle()
-    forecast = np.array([day.value for day in desk.session.issued[0].total])
+    forecast = np.array([day.expected for day in desk.session.issued[0].total])
     actual = records.iloc[KNOWN : KNOWN + 7, 1:3].sum(axis=1).to_numpy()
-    assert history(page)[2][4:6] == ["7", f"{100 * abs(forecast - actual).sum() / actual.sum():.1f}"]
+    assert history(page)[3][4:6] == ["7", f"{100 * abs(forecast - actual).sum() / actual.sum():.1f}"]
     texts = [row[1] for row in page.questions.table.table.rows]
     assert ": -1 " not in "".join(texts)
     page.tabs.setCurrentIndex(1)
@@ -128,8 +131,9 @@ def test_the_report_is_edited_printed_and_saved(desk, studied, tmp_path, monkeyp
     desk.type(page.form.widgets["name"], "가람군 <b>사업소")
     desk.click(page.form.widgets["box"])
     page.form.widgets["action_plan"].setFocus()
+    page.form.widgets["action_plan"].selectAll()
     page.form.widgets["action_plan"].insertPlainText("Check the meter")
-    for name, button in [("a.pdf", "PDF…"), ("a.docx", "Word…"), ("a.xlsx", "Excel…")]:
+    for name, button in [("a.pdf", "PDF…"), ("a.docx", "Word…"), ("a.xlsx", "Excel…"), ("a.hwpx", "HWPX…")]:
         desk.choose(tmp_path / name)
         desk.click(button)
     text = pdf_text(tmp_path / "a.pdf")
@@ -138,6 +142,7 @@ def test_the_report_is_edited_printed_and_saved(desk, studied, tmp_path, monkeyp
     assert "○ Check the meter" in [
         paragraph.text for paragraph in docx.Document(tmp_path / "a.docx").paragraphs
     ]
+    assert "Check the meter" in HwpxDocument.open(tmp_path / "a.hwpx").text.plain()
     assert "Forecasts" in openpyxl.load_workbook(tmp_path / "a.xlsx").sheetnames
 
     def print_second_page(dialog):
@@ -149,6 +154,16 @@ def test_the_report_is_edited_printed_and_saved(desk, studied, tmp_path, monkeyp
     desk.click("Print…")
     assert "Appendix 1" in (printed := pdf_text(tmp_path / "printed.pdf")) and printed in text
     assert len(desk.session.issued) == 1
+
+    def print_no_page(dialog):
+        dialog.printer().setOutputFileName(str(tmp_path / "none.pdf"))
+        dialog.printer().setFromTo(90, 99)
+        return 1
+
+    monkeypatch.setattr(QPrintDialog, "exec", print_no_page)
+    desk.answer(lambda dialog: dialog.accept())
+    desk.click("Print…")
+    assert "none is in the range" in desk.messages[-1]
 
     desk.session.edit("Change", desk.session.project.but(settings=Settings(horizon=5)))
     desk.settle()
@@ -177,3 +192,37 @@ def test_the_rain_outlook_is_typed_on_the_page_and_frozen_with_the_forecast(desk
     desk.click("Forecast this week")
     (issue,) = desk.session.issued
     assert issue.assumptions.rain[0].value == 40 and issue.total[1].value > issue.total[0].value + 500
+
+
+def test_a_quiet_week_takes_two_clicks_and_a_plant_opens_from_the_grid(desk, studied, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    (inbox / "week.csv").write_text("Date,North,South\n2024-05-15,4100,1600\n", encoding="utf-8")
+    project = import_files(studied.project, [inbox], {"North": "discharge", "South": "discharge"}).project
+    save(
+        studied.but(project=project.but(office=project.office.but(weekly_folder=str(inbox)))),
+        tmp_path / "a.json",
+    )
+    (inbox / "week.csv").write_text("Date,North,South\n2024-05-16,4000,1610\n", encoding="utf-8")
+    desk.drop(tmp_path / "a.json")
+    desk.click("Forecast this week")
+    desk.until(lambda: desk.session.issued)
+    desk.click("Open the report")
+    assert desk.page.preview.pages and desk.session.project.as_of.day == 16
+    grid = desk.go("weekly").grid
+    cell = grid.visualRect(grid.model().index(1, 3)).center()
+    QTest.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    desk.settle()
+    assert (desk.window.page_name, desk.session.node_id) == ("forecast", "south")
+
+
+def test_typing_after_tab_replaces_the_outlook_and_the_forecast_follows(desk, studied):
+    desk.load(studied)
+    page, boxes = desk.go("weekly"), desk.controller.rain.widgets
+    desk.type(boxes["2024-05-16"], "0")
+    dry = page.grid.table.rows[0][3]
+    boxes["2024-05-15"].setFocus()
+    QTest.keyClicks(boxes["2024-05-15"], "0\t")
+    desk.settle()
+    QTest.keyClicks(boxes["2024-05-16"], "50\r")
+    desk.until(lambda: page.grid.table.rows[0][3] > 1.1 * dry)
+    assert [entry.value for entry in desk.session.project.assumptions.rain] == [0, 50]

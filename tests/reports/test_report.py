@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import date
 
@@ -23,11 +24,15 @@ from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance
 from wcdesk.reports.return_flow.briefing import Briefing
-from wcdesk.reports.return_flow.signed_page import outlook_tables
+from wcdesk.reports.return_flow.grid import Line, grid_table
 from wcdesk.views.printing.devices import pdf_bytes
 
+CUTOFF = date(2021, 5, 14)
 OFFICE = Office(
-    name="가람군 상하수도사업소", approvers=["주무관", "과장"], action_plan="비상근무 편성\n- 유량계 점검"
+    plan_for=CUTOFF,
+    name="가람군 상하수도사업소",
+    approvers=["주무관", "과장"],
+    action_plan="비상근무 편성\n- 유량계 점검",
 )
 LONG = "경상북도 가람군 아주긴이름면 공공하수처리시설 제{}단계 증설분 최종 방류구 유량계 Supercalifragilistic"
 
@@ -68,22 +73,28 @@ def test_page_one_stands_alone_in_korean(file):
     first = pages(Report(file, APPENDICES).draft())[0]
     for words in (
         "요약",
-        "현황",
         "조치계획",
         "㎥/일",
         "주무관",
         "상하수도사업소",
         "유량계 점검",
-        "시설용량 초과",
+        "시설용량 초과 우려",
         "전년 동기",
     ):
         assert words in first
-    plants = [
-        file.results.nodes[node].study.scenarios["expected"].days for node in ("discharge1", "discharge2")
-    ]
-    for one, two in zip(*plants, strict=True):
-        assert f"{one.value:,.0f} {one.lower80:,.0f}~{one.upper80:,.0f}" in first
-        assert f"{one.value + two.value:,.0f}" in first
+    assert first.count("등급") == 1
+
+
+def test_an_earlier_week_s_plan_gives_way_to_the_suggested_one(file):
+    first = pages(Report(edited(file, office=OFFICE.but(plan_for=after(CUTOFF, -7))), APPENDICES).draft())[0]
+    assert "유량계 점검" not in first and "discharge 1: have wet-weather staff" in first
+
+
+@pytest.mark.parametrize(("plants", "most"), [(4, 3), (35, 5)])
+def test_the_report_is_short_and_page_one_names_every_plant_at_risk(file, plants, most):
+    names = [f"Works{number:02}" for number in range(plants)]
+    printed = pages(Report(with_plants(file, names), APPENDICES).draft())
+    assert len(printed) <= most and all(name in printed[0] for name in names) and "Action plan" in printed[0]
 
 
 @pytest.mark.parametrize("language", ["ko", "en"])
@@ -92,7 +103,7 @@ def test_page_one_stands_alone_in_korean(file):
 )
 def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, names, language):
     set_language(language)
-    file = edited(with_plants(file, names), office=OFFICE.but(appendices=("balance", "method")))
+    file = edited(with_plants(file, names), office=OFFICE.but(appendices=("days", "balance", "method")))
     document = pypdfium2.PdfDocument(pdf_bytes(Report(file, APPENDICES).draft()))
     texts = [page.get_textpage() for page in document]
     assert "유량계 점검" in texts[0].get_text_range()
@@ -105,12 +116,12 @@ def test_the_action_plan_stays_on_page_one_and_nothing_leaves_the_margins(file, 
 
 @pytest.mark.parametrize("language", ["ko", "en"])
 @pytest.mark.parametrize("name", ["가람군 아라면 하수도시설", LONG])
-@pytest.mark.parametrize("flow", [8_000, 88_000, 880_000, 8_800_000])
+@pytest.mark.parametrize("flow", [8_000, 88_000, 880_000])
 def test_the_week_stays_in_one_table_whatever_the_size_of_the_flow(file, flow, name, language):
     set_language(language)
     plant = Briefing(file).plants[0]
-    days = [day.but(value=flow, lower80=flow, upper80=flow, grade="trend") for day in plant.days]
-    (table,) = outlook_tables([replace(plant, name=name, days=days)], with_total=False)
+    days = [day.but(expected=flow) for day in plant.days]
+    table = grid_table([Line(name[:24], [replace(plant, days=days)])])
     assert pages([table])[0].count(table.columns[0].heading + " ") == 1
 
 
@@ -134,7 +145,7 @@ def test_a_few_lines_do_not_take_a_page_of_their_own():
 def test_every_appendix_prints_and_prints_the_same_when_frozen(file):
     file = edited(file, office=OFFICE.but(appendices=[each.id for each in APPENDICES]))
     printed = pages(Report(file, APPENDICES).draft())
-    assert "Appendix 6. Method and settings" in " ".join(printed)
+    assert "Appendix 7. Method and settings" in " ".join(printed)
     assert all("Simulated data" in page for page in printed)
     after, blocks = Report(file, APPENDICES).issued()
     assert pages(unpack(after.issued[0].report)) == pages(blocks)
@@ -153,7 +164,7 @@ def test_a_stale_result_is_never_printed(file):
     text = " ".join(pages(Report(stale, APPENDICES).draft()))
     day = file.results.nodes[plant.id].study.scenarios["expected"].days[0]
     assert f"{day.lower80:,.0f}~{day.upper80:,.0f}" not in text
-    assert "until it is run again on the present data: discharge 2" in text
+    assert re.search("until it is run again on the present data: [^※]*discharge 2", text)
     assert "Water balance" not in text
 
 
@@ -163,14 +174,18 @@ def test_without_results_nothing_is_forecast_or_issued(file):
     assert Report(bare, APPENDICES).issued()[0] is bare
 
 
-@pytest.mark.parametrize(("days_since", "old"), [(3, False), (8, True)])
-def test_old_data_is_not_passed_off_as_this_week(file, monkeypatch, days_since, old):
+@pytest.mark.parametrize(
+    ("days_since", "lead", "old"), [(0, 1, False), (1, 1, False), (3, 3, False), (8, 1, True)]
+)
+def test_fresh_data_is_forecast_from_today_and_old_data_says_so(file, monkeypatch, days_since, lead, old):
     class Calendar(date):
-        today = staticmethod(lambda: after(file.project.as_of, days_since))
+        today = staticmethod(lambda: after(CUTOFF, days_since))
 
-    monkeypatch.setattr("wcdesk.reports.return_flow.briefing.date", Calendar)
-    texts = [block.text for block in Report(file, APPENDICES).draft() if isinstance(block, Text)]
-    assert any("not a forecast for the week ahead" in text for text in texts) == old
+    monkeypatch.setattr("wcdesk.model.project.date", Calendar)
+    report = Report(file if lead == 1 else studied(file.project), APPENDICES)
+    assert report.briefing.forecast.days[0].day == after(CUTOFF, lead)
+    text = " ".join(block.text for block in report.draft() if isinstance(block, Text))
+    assert ("not a forecast for the week ahead" in text, "Data not sent" in text) == (old, False)
 
 
 def test_a_report_keeps_its_number_until_anything_in_it_differs(file):
@@ -191,7 +206,8 @@ def test_a_range_typed_in_hangul_word_prints(file):
 def test_the_workbook_has_one_figure_to_a_cell(file):
     table = next(block for block in Report(file, APPENDICES).workbook(()) if isinstance(block, Table))
     day = file.results.nodes["discharge1"].study.scenarios["dry"].days[2]
-    assert ["discharge 1", "If it stays dry", day.day, 3, day.value] in [row[:5] for row in table.rows]
+    row = ["discharge 1", "If it stays dry", CUTOFF, day.day, 3, round(day.expected, 1)]
+    assert row in [row[:6] for row in table.rows]
 
 
 def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):

@@ -1,25 +1,26 @@
 """The forecast, comparison and diagnostics blocks, on a simulated county with every kind of plant."""
 
-from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.return_flow.measured import measured, studies
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.model.language import set_language
 from wcdesk.model.problem import problem
+from wcdesk.model.project import ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import PAPER_MODELS, Assumptions, RainDay, Settings, Thresholds, WhatIf
 from wcdesk.model.studies.diagnostics import Decomposition
 from wcdesk.model.studies.forecast import Reason, Score
 from wcdesk.reports.document.blocks import Band, Chart, Heading, Level, Table, Text
 from wcdesk.reports.return_flow import backtest, comparison, conclusions, diagnostics, forecast, reasons
-from wcdesk.reports.return_flow.words import studies
 
 AS_OF = date(2021, 5, 14)
 
@@ -56,9 +57,12 @@ def words(blocks):
     return "\n".join(block.text for block in blocks if isinstance(block, Text))
 
 
+def as_file(project, results):
+    return ProjectFile(project=project, results=Results(nodes=results))
+
+
 def of_plant(county, number):
-    project, results = county
-    return forecast.plant_forecast(project, results, project.node(f"discharge{number}"))
+    return forecast.plant_forecast(as_file(*county), county[0].node(f"discharge{number}"))
 
 
 def test_the_fan_chart_has_the_record_the_rain_the_ranges_and_the_capacity(county):
@@ -67,7 +71,7 @@ def test_the_fan_chart_has_the_record_the_rain_the_ranges_and_the_capacity(count
     days = results["discharge1"].study.scenarios["expected"].days
     assert layer(chart, "Observed").x[-1] == np.datetime64(AS_OF)
     assert layer(chart, "Observed").y[-9:].tolist() == project.node("discharge1").raw.values[-9:].tolist()
-    assert layer(chart, "Rainfall (mm)").y.tolist() == project.node("rain1").raw.values[-35:].tolist()
+    assert layer(chart, "Rainfall (mm)").y.tolist() == project.node("rain1").raw.values[-21:].tolist()
     assert layer(chart, "Rain outlook (mm)").y[1] == 40
     assert layer(chart, "95% range").upper[1:].tolist() == [day.upper95 for day in days]
     assert layer(chart, "Capacity") == Level(7000, "Capacity")
@@ -82,16 +86,20 @@ def test_a_late_plant_has_the_same_days_and_no_invented_history(county):
 
 
 def test_the_total_adds_the_plants_that_have_a_forecast_and_names_the_rest(county):
-    total, first, second = forecast.system_forecast(*county), of_plant(county, 1), of_plant(county, 2)
+    total, first, second = (
+        forecast.system_forecast(as_file(*county)),
+        of_plant(county, 1),
+        of_plant(county, 2),
+    )
     assert of_plant(county, 3) is None and of_plant(county, 4) is None
     assert total.left_out == ("discharge 3", "discharge 4")
-    rows = forecast.plant_tables(total)[0].rows
-    assert rows[2][1:8] == pytest.approx(np.add(rows[0][1:8], rows[1][1:8]))
+    flows = [[day.expected for day in each.days] for each in (total, first, second)]
+    assert flows[0] == pytest.approx(np.add(*flows[1:]))
     assert total.capacity == 9700 and first.chances[1] > 10
     assert (total.chances >= np.maximum(first.chances, second.chances)).all()
     assert (total.chances <= first.chances + second.chances + 1e-9).all()
     parts = reasons.reason_table(total.reasons)
-    assert column(parts, "Forecast value") == pytest.approx(rows[2][1:8])
+    assert column(parts, "Expected flow") == pytest.approx(flows[0])
 
 
 def test_a_total_never_shows_a_scenario_that_only_some_plants_have(county):
@@ -99,8 +107,8 @@ def test_a_total_never_shows_a_scenario_that_only_some_plants_have(county):
     study = results["discharge2"].study
     without = study.but(scenarios={kind: study.scenarios[kind] for kind in ("expected", "dry")})
     midway = results | {"discharge2": results["discharge2"].but(study=without)}
-    assert "what_if" in forecast.system_forecast(project, results).scenarios
-    assert "what_if" not in forecast.system_forecast(project, midway).scenarios
+    assert "what_if" in forecast.system_forecast(as_file(project, results)).scenarios
+    assert "what_if" not in forecast.system_forecast(as_file(project, midway)).scenarios
 
 
 def test_scenarios_stand_side_by_side_and_say_where_the_supply_does_nothing(county):
@@ -108,7 +116,7 @@ def test_scenarios_stand_side_by_side_and_say_where_the_supply_does_nothing(coun
     assert column(table, "Rain outlook")[:2] == ["Unknown", "30~50 mm"]
     assert column(table, "If it stays dry")[1] < column(table, "Expected")[1]
     assert column(table, "With the supply change")[4] < 0.85 * column(table, "Expected")[4]
-    said = reasons.what_if_sentences(county[0], forecast.system_forecast(*county).plants)
+    said = reasons.what_if_sentences(county[0], forecast.system_forecast(as_file(*county)).plants)
     assert said[0] == "Supply change: supply 1 at 50% of its usual flow."
     assert "no identified effect" in said[1] and said[1].endswith(": discharge 2")
 
@@ -128,10 +136,10 @@ def test_reasons_name_the_holiday_and_leave_out_what_is_too_small():
 
 
 def test_the_forecast_appendix_gives_every_plant_a_chart_or_a_reason(county):
-    blocks = forecast.appendix(*county)
+    blocks = forecast.appendix(as_file(*county))
     after_headings = [type(block) for before, block in pairwise(blocks) if isinstance(before, Heading)]
     assert after_headings == [Chart, Chart, Text, Text]
-    for phrase in ("Simulated data", "too old to forecast", "too short", "unknown, which is not dry"):
+    for phrase in ("Simulated data", "too old to forecast", "too short", "season's usual rain"):
         assert phrase in words(blocks)
     assert "Birthday" in "".join(column(forecast.day_table(of_plant(county, 1)), "Holiday"))
 
@@ -183,11 +191,11 @@ def test_table_3_marks_the_choice_and_an_undefined_score_gives_its_reason(county
         secondary="tfm",
     )
     table = comparison.first_lead_table([(plant, study)])
-    assert column(table, "Chosen as")[:4] == ["In use", "Primary", "Secondary", ""]
-    assert column(table, "KGE")[1:4] == [
-        *(study.models[n].scores[0].kge for n in ("ridge", "tfm")),
-        "undefined",
+    kge = dict(zip(column(table, "Chosen as"), column(table, "KGE"), strict=True))
+    assert [kge[role] for role in ("In use", "Primary", "Secondary")] == [
+        study.models[name].scores[0].kge for name in ("auto", "ridge", "tfm")
     ]
+    assert (column(table, "Chosen as")[0], column(table, "KGE")[-1]) == ("In use", "undefined")
     assert "(Gradient boosting (GBR)): Too few" in words(comparison.undefined_notes([(plant, study)]))
     by_lead = comparison.lead_table([(plant, study)])
     assert column(by_lead, "TFM\nWMAPE (%)") == [score.wmape for score in study.models["tfm"].scores]
@@ -253,32 +261,36 @@ def test_storms_are_not_taken_for_a_weekly_pattern(county):
     assert "hardly differ" in conclusions.diagnostics_conclusion(project.node("discharge1"), found, [])
 
 
-def test_a_verdict_lost_by_kge_alone_is_starred_and_explained(county):
+def test_a_worse_model_never_looks_better_for_its_kge(county):
     plant, study = studies(*county)[0]
-    usable = Score(lead=1, days=99, wmape=4, verdict="usable", grade="usable")
-    scores = [usable, usable.but(verdict="trend"), usable.but(wmape=15, verdict="trend", grade="trend")]
-    every, first = (
-        [(plant, study.but(models={"auto": study.models["auto"].but(scores=own)}))]
-        for own in (scores, scores[:1])
+    scores = {
+        "ridge": Score(lead=1, days=99, wmape=15, verdict="trend", grade="trend"),
+        "tfm": Score(lead=1, days=99, wmape=9, verdict="usable", grade="usable"),
+        "auto": Score(lead=1, days=99, wmape=4, verdict="trend", grade="usable"),
+    }
+    models = {name: study.models[name].but(scores=[score]) for name, score in scores.items()}
+    rows = comparison.verdict_tables([(plant, study.but(models=models))], full=True)[0].rows
+    assert [row[1] for row in rows] == ["● Meets 4.0%", "● Meets 9.0%", "○ Nearly 15.0%"]
+    assert ["in use" in row[0] for row in rows] == [True, False, False]
+
+
+def test_the_week_s_reason_is_its_largest_cause():
+    monday = date(2024, 9, 16)
+    calm = Reason(usual=5000, calendar=-400, rain=100, supply=10, other=0)
+    assert "stay near its usual" in reasons.main_reason({monday: calm}, {}, "fallen")
+    assert reasons.main_reason({monday: calm}, {monday: "Chuseok"}, "fallen") == (
+        "Chuseok should take about 400 ㎥/d off the usual flow on 09-16 (Mon)."
     )
-    (row,) = comparison.verdict_tables(every)[0].rows
-    assert row[1:] == ["Usable", "Trend only*", "Trend only"]
-    assert "only KGE is under 0.5" in words(comparison.kge_note(every, Thresholds()))
-    assert comparison.kge_note(first, Thresholds()) == []
+    assert reasons.main_reason({monday: calm.but(rain=17_640)}, {}, "forecast") == (
+        "The forecast rain should add about 17,600 ㎥/d to the usual flow on 09-16 (Mon)."
+    )
 
 
-def test_unusable_days_are_not_recommended_as_a_trend(county):
-    whole = of_plant(county, 1)
-    expected = whole.scenarios["expected"]
-    days = [day.but(grade="trend" if day.lead < 3 else "unusable") for day in expected.days]
-    said = conclusions.forecast_conclusion(replace(whole, scenarios={"expected": expected.but(days=days)}))
-    assert "not at all on the days graded Unusable" in said
-
-
-@pytest.mark.parametrize("module", [forecast, comparison, diagnostics])
-def test_an_appendix_is_empty_without_results_and_whole_in_korean(county, module):
-    assert module.appendix(county[0], {}) == []
+@pytest.mark.parametrize("name", ["plants", "comparison", "diagnostics"])
+def test_an_appendix_is_empty_without_results_and_whole_in_korean(county, name):
+    appendix = next(each for each in APPENDICES if each.id == name)
+    assert appendix.blocks(as_file(county[0], {})) == []
     set_language("ko")
-    blocks = module.appendix(*county)
+    blocks = appendix.blocks(as_file(*county))
     assert "모의 자료" in words(blocks) and "{" not in words(blocks)
     assert all(len(row) == len(t.columns) for t in blocks if isinstance(t, Table) for row in t.rows)

@@ -13,7 +13,8 @@ from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
 from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.model.rain_entry import parse_rain
+from wcdesk.model.rain_entry import names_its_days, overlaid, parse_outlook
+from wcdesk.model.series import after
 from wcdesk.model.settings import FORECASTER_NAMES, RainDay
 
 DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
@@ -31,17 +32,21 @@ def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
 
 
 def _outlook(entries: tuple[str, ...], project: Project) -> tuple[RainDay, ...]:
-    as_of, days = project.as_of or date.min, []
+    """From the day after the data's end, which with fresh data lies before the forecast's first."""
+    as_of = project.as_of or date.min
+    known = min(project.latest_discharge or as_of, as_of)
+    coming = [after(known, lead + 1) for lead in range((as_of - known).days + project.settings.horizon)]
+    rain: tuple[RainDay, ...] = ()
     for entry in entries:
-        written, sign, text = entry.partition("=")
-        day = DATE.convert(written.strip(), None, None).date()
-        if not sign or not 0 < (day - as_of).days <= project.settings.horizon:
+        written, sign, text = entry.rpartition("=")
+        day = DATE.convert(written.strip(), None, None).date() if sign else None
+        if day not in coming and not (day is None and names_its_days(text)):
             message = N_(
                 "Write the outlook “{entry}” as DATE=RAIN, for one of the forecast days after {as_of}."
             )
             raise refusal("outlook", message, entry=entry, as_of=as_of)
-        days.append(parse_rain(day, text))
-    return tuple(day for day in days if day)
+        rain = overlaid(rain, parse_outlook(text, day or coming[0], coming))
+    return rain
 
 
 @click.command()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from wcdesk.analysis.return_flow.measured import studies
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import warn
@@ -19,7 +20,6 @@ from wcdesk.model.studies.forecast import PlantStudy
 from wcdesk.reports.document.csv_file import csv_text, write_csv
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow.tables import backtest_table, forecast_table, score_table
-from wcdesk.reports.return_flow.words import studies
 from wcdesk.storage.atomic import replacing_together, require_writable
 from wcdesk.views.printing.files import write_document
 
@@ -79,8 +79,8 @@ def write_results(
         backtest = meanwhile.submit(_write_backtest, file, drafts / "backtest.csv", work)
         report = Report(file, APPENDICES)
         file, blocks = report.issued() if issue else (file, report.draft())
-        write_csv(forecast_table(file.project, file.results.nodes), drafts / "forecast.csv")
-        write_csv(score_table(file.project, file.results.nodes), drafts / "scores.csv")
+        write_csv(forecast_table(file), drafts / "forecast.csv")
+        write_csv(score_table(file), drafts / "scores.csv")
         write_document(report.workbook(file.issued), drafts / "results.xlsx")
         for suffix in formats:
             write_document(blocks, drafts / f"report.{suffix}")

@@ -51,10 +51,10 @@ def _weekly_page() -> PageType:
     return WeeklyController
 
 
-def _plants_appendix(file: ProjectFile) -> list[Block]:
-    from wcdesk.reports.return_flow.forecast import appendix
+def _days_appendix(file: ProjectFile) -> list[Block]:
+    from wcdesk.reports.return_flow.signed_page import appendix
 
-    return appendix(file.project, file.results.nodes) if file.results.nodes else []
+    return appendix(file)
 
 
 def _system_page() -> PageType:
@@ -105,6 +105,12 @@ def _forecast_page() -> PageType:
     return ForecastController
 
 
+def _plants_appendix(file: ProjectFile) -> list[Block]:
+    from wcdesk.reports.return_flow.forecast import appendix
+
+    return appendix(file)
+
+
 def _balance_page() -> PageType:
     from wcdesk.controllers.pages.balance import BalanceController
 
@@ -133,6 +139,12 @@ def _meters_page() -> PageType:
     from wcdesk.controllers.pages.meters import MetersController
 
     return MetersController
+
+
+def _meters_alerts(file: ProjectFile) -> list[str]:
+    from wcdesk.reports.meters.alerts import new_alerts
+
+    return new_alerts(file)
 
 
 def _meters_appendix(file: ProjectFile) -> list[Block]:
@@ -174,6 +186,12 @@ def _bod_appendix(file: ProjectFile) -> list[Block]:
     return appendix(file)
 
 
+def _bod_alerts(file: ProjectFile) -> list[str]:
+    from wcdesk.reports.bod.alerts import alerts
+
+    return alerts(file, signed=True)
+
+
 def _bod_renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
     from wcdesk.analysis.bod.estimates import renewed
 
@@ -209,7 +227,7 @@ ANALYSES = {
         "",
         "calendar-check-outline",
         _weekly_page,
-        Appendix("plants", N_("Forecast by plant"), _plants_appendix),
+        Appendix("days", N_("Every plant and day"), _days_appendix),
     ),
     "system": Analysis(
         N_("System diagram"),
@@ -247,6 +265,7 @@ ANALYSES = {
         STUDY,
         "chart-line",
         _forecast_page,
+        Appendix("plants", N_("Forecast by plant"), _plants_appendix),
         commands={"forecast": N_("Run the whole study, or the weekly run of a saved project.")},
     ),
     "balance": Analysis(
@@ -268,7 +287,7 @@ ANALYSES = {
         FURTHER,
         "gauge",
         _meters_page,
-        Appendix("meters", N_("Meters and leaks"), _meters_appendix),
+        Appendix("meters", N_("Meters and leaks"), _meters_appendix, _meters_alerts),
         commands={"fill": N_("Fill gaps in meter readings, add them up and find leaks.")},
         renew=_meters_renewed,
     ),
@@ -285,7 +304,7 @@ ANALYSES = {
         FURTHER,
         "flask-outline",
         _bod_page,
-        Appendix("bod", N_("BOD and effluent"), _bod_appendix),
+        Appendix("bod", N_("BOD and effluent"), _bod_appendix, _bod_alerts),
         commands={"bod": N_("Estimate same-day influent BOD.")},
         renew=_bod_renewed,
     ),

@@ -1,6 +1,5 @@
 """New, open, save and recover. Files are touched off the GUI thread, and no path loses unsaved work."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from wcdesk.controllers.preferences import recent_projects, remember_project
 from wcdesk.controllers.session import Session
+from wcdesk.model.cell_text import file_name
 from wcdesk.model.language import _, long_date
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
@@ -76,6 +76,7 @@ class FileController(QObject):
 
         def made(project: Project) -> None:
             self._replace(ProjectFile(project=project))
+            self._session.page_wanted.emit("weekly")
             self._session.run_study()
 
         self.after_saving(partial(self._load, make, made))
@@ -91,7 +92,7 @@ class FileController(QObject):
         commit_typing()
         session = self._session
         name = session.path.stem if session.path else session.project.name or _("Untitled")
-        suggested = self._folder() / re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", name)
+        suggested = self._folder() / file_name(name)
         kinds = {".json": _("wcdesk project"), ".xlsx": _("wcdesk project as an Excel workbook")}
         if path := choose_to_save(self._window(), _("Save as"), str(suggested), kinds):
             self._write(path, then)
@@ -202,7 +203,7 @@ class FileController(QObject):
         self.waiting.emit(False)
         self.moved.emit()
         session.page_wanted.emit(
-            "forecast" if file.results.nodes else "system" if file.project.nodes else "start"
+            "weekly" if file.results.nodes else "system" if file.project.nodes else "start"
         )
         if claim:
             session.run_io(claim.take, lambda notice: notice and self._ask(str(notice)))

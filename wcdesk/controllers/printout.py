@@ -14,13 +14,14 @@ from wcdesk.analysis.return_flow.issuing import draft, with_forecast_kept
 from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.session import Session
+from wcdesk.model.cell_text import file_name
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _, speaking
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Block, title_of
 from wcdesk.reports.document.frozen import unpack
-from wcdesk.reports.report import Report
+from wcdesk.reports.report import Report, report_title
 from wcdesk.storage.atomic import write_replacing
 from wcdesk.views.printing.devices import A4, print_pages
 from wcdesk.views.printing.files import KINDS, write_document
@@ -32,6 +33,30 @@ def write_file(blocks: Sequence[Block], path: Path) -> None:
     write_replacing(partial(write_document, blocks), path)
 
 
+def chosen_printer(parent: QWidget, document: str) -> QPrinter | None:
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    if sys.platform == "win32" and not printer.isValid():  # Its dialog would close without a word.
+        ask(parent, _("No printer is installed on this PC. Add one, or save a PDF instead."))
+        return None
+    printer.setDocName(document)
+    printer.setPageSize(QPageSize(A4))
+    printer.setPageOrientation(QPageLayout.Orientation.Portrait)
+    dialog = QPrintDialog(printer, parent)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    printer.setFullPage(True)  # The layout has margins of its own.
+    return printer if accepted else None
+
+
+def print_document(blocks: Sequence[Block], printer: QPrinter) -> None:
+    pages, wanted = lay_out(blocks), printer.pageRanges()
+    chosen = [page for number, page in enumerate(pages, 1) if wanted.isEmpty() or wanted.contains(number)]
+    if not chosen:
+        message = N_("The report has {count} pages, and none is in the range that you chose.")
+        raise refusal("no-pages", message, count=len(pages))
+    print_pages(chosen, printer)
+
+
 class Printout(QObject):
     """Each method takes an earlier issue to reproduce; without one it gives the current report."""
 
@@ -41,20 +66,24 @@ class Printout(QObject):
         self._projects_seen = 0
         session.replaced.connect(self._count_project)
 
-    def issue(self) -> None:
+    def keep_forecast(self) -> None:
         """For scoring, whether or not its report is ever issued."""
-        file = self._session.file
+        session, file, project = self._session, self._session.file, self._projects_seen
 
-        def work() -> ProjectFile:
-            new = draft(file.project, current_results(file.project, file.results.nodes))
-            return file.but(issued=with_forecast_kept(file.issued, new))
+        def keep(new: Issue | None) -> None:
+            if (
+                project == self._projects_seen
+                and (kept := with_forecast_kept(session.issued, new)) != session.issued
+            ):
+                session.set_issued(kept)
 
-        self._finish(file, work, "")
+        session.run_io(lambda: draft(file.project, current_results(file.project, file.results.nodes)), keep)
 
     def save(self, suffix: str, issue: Issue | None = None) -> None:
         commit_typing()
         session = self._session
-        name = f"{_('Return-flow forecast')} {issue.as_of if issue else session.project.as_of}{suffix}"
+        title = file_name(report_title(session.project))
+        name = f"{title} {issue.as_of if issue else session.project.as_of}{suffix}"
         suggested = str(session.path.with_name(name)) if session.path else name
         if not (
             path := choose_to_save(self._parent, _("Save the report"), suggested, {suffix: _(KINDS[suffix])})
@@ -73,56 +102,25 @@ class Printout(QObject):
 
     def print(self, issue: Issue | None = None) -> None:
         commit_typing()
-        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-        if sys.platform == "win32" and not printer.isValid():  # Its dialog would close without a word.
-            ask(self._parent, _("No printer is installed on this PC. Add one, or save a PDF instead."))
-            return
-        printer.setDocName(_("Return-flow forecast"))
-        printer.setPageSize(QPageSize(A4))
-        printer.setPageOrientation(QPageLayout.Orientation.Portrait)
-        dialog = QPrintDialog(printer, self._parent)
-        accepted = dialog.exec()
-        dialog.deleteLater()
-        if not accepted:
-            return
-        printer.setFullPage(True)  # The layout has margins of its own.
-        wanted = printer.pageRanges()
-
-        def send(blocks: Sequence[Block]) -> None:
-            pages = lay_out(blocks)
-            chosen = [
-                page for number, page in enumerate(pages, 1) if wanted.isEmpty() or wanted.contains(number)
-            ]
-            if not chosen:
-                message = N_("The report has {count} pages, and none is in the range that you chose.")
-                raise refusal("no-pages", message, count=len(pages))
-            print_pages(chosen, printer)
-
-        self._send(issue, send, _("Sent to the printer."))
+        if printer := chosen_printer(self._parent, report_title(self._session.project)):
+            self._send(issue, partial(print_document, printer=printer), _("Sent to the printer."))
 
     def _send(self, issue: Issue | None, send: Callable[[Sequence[Block]], None], told: str) -> None:
-        def start(nothing: None) -> None:
-            file = self._session.file
-            self._finish(file, partial(work, file), told)
+        session, project = self._session, self._projects_seen
 
-        def work(file: ProjectFile) -> ProjectFile:
+        def work(file: ProjectFile) -> tuple[Issue, ...]:
             after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
             with speaking(title_of(blocks).language):
                 send(blocks)
-            return after
+            return after.issued[len(file.issued) :]
 
-        self._session.run_io(lambda: None, start)  # A report under way must take its number first.
-
-    def _finish(self, before: ProjectFile, work: Callable[[], ProjectFile], told: str) -> None:
-        session, project = self._session, self._projects_seen
-
-        def done(after: ProjectFile) -> None:
-            if (added := after.issued[len(before.issued) :]) and project == self._projects_seen:
+        def done(added: tuple[Issue, ...]) -> None:
+            if added and project == self._projects_seen:
                 session.set_issued((*session.issued, *added))
-            if told:
-                session.told.emit(told)
+            session.told.emit(told)
 
-        session.run_io(work, done)
+        # A report under way must take its number first.
+        session.run_io(lambda: None, lambda nothing: session.run_io(partial(work, session.file), done))
 
     def _count_project(self) -> None:
         self._projects_seen += 1

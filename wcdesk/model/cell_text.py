@@ -33,3 +33,8 @@ def sheet_name(wanted: str, taken: Iterable[str] = ()) -> str:
 def _cut(text: str, most: int) -> str:
     """Excel counts UTF-16 units."""
     return text.encode("utf-16-le")[: 2 * most].decode("utf-16-le", "ignore")
+
+
+def file_name(text: str) -> str:
+    """Without the characters that Windows forbids."""
+    return re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", text)

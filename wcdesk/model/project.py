@@ -9,6 +9,7 @@ from wcdesk.model.node import Node, Role
 from wcdesk.model.office import Office
 from wcdesk.model.placeholders import reported_series
 from wcdesk.model.results import Results
+from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.studies.bod import BodStudy
 from wcdesk.model.studies.maps import MapStudy
@@ -17,6 +18,7 @@ from wcdesk.model.studies.monthly import MonthlyStudy
 from wcdesk.model.value import Value
 
 NEIGHBOURS = 3
+FRESH_DAYS = 7
 
 
 class Project(Value):
@@ -108,8 +110,16 @@ class Project(Value):
 
     @property
     def as_of(self) -> date | None:
-        """The forecast is for the days after this one."""
-        return self.settings.as_of or self.latest_discharge
+        """The forecast is for the days after this one: with fresh data, for those from today."""
+        if self.settings.as_of or (latest := self.latest_discharge) is None:
+            return self.settings.as_of
+        yesterday = after(date.today(), -1)
+        return yesterday if 0 < (yesterday - latest).days < FRESH_DAYS else latest
+
+    @property
+    def is_old(self) -> bool:
+        """Whether the forecast is for days that have already begun to pass."""
+        return (as_of := self.as_of) is not None and as_of < after(date.today(), -1)
 
     @property
     def latest_discharge(self) -> date | None:

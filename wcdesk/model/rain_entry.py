@@ -99,6 +99,10 @@ def _parts(text: str, day: date, coming: Sequence[date]) -> Iterator[tuple[date,
         yield first, words, (last - first).days + 1
 
 
+def names_its_days(text: str) -> bool:
+    return bool(_DAYS.search(_normal(text)))
+
+
 def parse_outlook(text: str, day: date, coming: Sequence[date]) -> list[RainDay]:
     """Typed for `day`, unless it names days of its own among the `coming` ones: `3~5일 50~100mm`."""
     entries = []

@@ -13,3 +13,5 @@ class Appendix(NamedTuple):
     title: str
     blocks: Callable[["ProjectFile"], list["Block"]]
     """Empty when there is nothing current to print. The nodes' stale results have been taken out."""
+    alerts: Callable[["ProjectFile"], list[str]] | None = None
+    """Sentences for page one and the weekly screen, whether or not the appendix is printed."""

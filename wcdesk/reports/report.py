@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from wcdesk.analysis.return_flow.forecast_table import FORECAST_FIELDS, forecast_rows, readable
 from wcdesk.analysis.return_flow.issuing import draft
 from wcdesk.model.issued import Issue
-from wcdesk.model.language import _, long_date
-from wcdesk.model.project import ProjectFile
-from wcdesk.model.studies.forecast import SCENARIO_NAMES, VERDICT_NAMES
+from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.reports.appendix import Appendix
 from wcdesk.reports.document.blocks import (
     Block,
-    Cell,
     Column,
     Heading,
     PageBreak,
@@ -23,51 +22,42 @@ from wcdesk.reports.document.blocks import (
 )
 from wcdesk.reports.document.frozen import pack
 from wcdesk.reports.return_flow.briefing import Briefing
+from wcdesk.reports.return_flow.grid import every_line, grid_table
 from wcdesk.reports.return_flow.issued import history_table
-from wcdesk.reports.return_flow.signed_page import period, signed_page, state_table
+from wcdesk.reports.return_flow.signed_page import signed_page
+
+
+def report_title(project: Project) -> str:
+    return project.office.title or _("Weekly sewage discharge outlook")
+
+
+def alerts_of(file: ProjectFile, appendices: Sequence[Appendix]) -> list[str]:
+    return [alert for appendix in appendices if appendix.alerts for alert in appendix.alerts(file)]
 
 
 def _title(briefing: Briefing, standing: str) -> Title:
-    project, text = briefing.project, _("Return-flow forecast")
-    about = [standing, project.office.name, project.name, _("Prepared on {day}", day=long_date(date.today()))]
-    footer = [
-        _("Simulated data") * project.simulated,
-        _("Backtest with observed rain") * project.settings.observed_rain,
-        f"{text} {period(briefing.forecast.days)}" if briefing.forecast else text,
-        project.office.name,
+    project, text = briefing.project, report_title(briefing.project)
+    about = [
         standing,
+        project.office.name or project.name,
+        _("Prepared on {day}", day=long_date(date.today())),
     ]
+    footer = [_("Simulated data")] if project.simulated else []
+    if project.settings.observed_rain:
+        footer.append(_("Backtest with observed rain"))
+    if briefing.forecast:
+        about.append(_("Data to {day}", day=short_date(briefing.cutoff)))
+        days = briefing.forecast.days
+        footer.append(f"{text} {long_date(days[0].day)} ~ {long_date(days[-1].day)}")
+    footer += [project.office.name, standing]
     return Title(
         text, " · ".join(filter(None, about)), project.office.approvers, " · ".join(filter(None, footer))
     )
 
 
-def _forecast_table(briefing: Briefing) -> Table:
-    """A row for each plant, scenario and day, for sorting and pivoting."""
-    forecast = briefing.forecast
-    assert forecast is not None
-    headings = [_("Plant"), _("Scenario"), _("Date"), _("Lead (days)"), _("Forecast value")]
-    headings += [
-        _("80% range\nlow"),
-        _("80% range\nhigh"),
-        _("95% range\nlow"),
-        _("95% range\nhigh"),
-        _("Grade"),
-    ]
-    named = [
-        (_("Total"), forecast.scenarios),
-        *((plant.name, study.scenarios) for plant, study in forecast.plants),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            *(name, _(SCENARIO_NAMES[kind]), day.day, day.lead, day.value),
-            *(day.lower80, day.upper80, day.lower95, day.upper95, _(VERDICT_NAMES[day.grade])),
-        ]
-        for kind in forecast.scenarios
-        for name, scenarios in named
-        for day in scenarios[kind].days
-    ]
-    return Table(_("Forecasts"), list(map(Column, headings)), rows, _("㎥/d"))
+def _forecast_table(file: ProjectFile) -> Table:
+    columns = [Column(_(field.heading), field.decimals) for field in FORECAST_FIELDS.values()]
+    return Table(_("Forecasts"), columns, list(readable(forecast_rows(file), FORECAST_FIELDS)), _("㎥/d"))
 
 
 class Report:
@@ -75,8 +65,7 @@ class Report:
 
     def __init__(self, file: ProjectFile, appendices: Sequence[Appendix]) -> None:
         self.file, self.briefing = file, Briefing(file)
-        self._page = signed_page(self.briefing)
-        fitting = file.but(results=file.results.but(nodes=self.briefing.results))
+        self._page = signed_page(self.briefing, alerts_of(fitting := self.briefing.file, appendices))
         chosen = (appendix for appendix in appendices if appendix.id in file.project.office.appendices)
         self._sections = [(appendix, blocks) for appendix in chosen if (blocks := appendix.blocks(fitting))]
 
@@ -101,12 +90,11 @@ class Report:
         blocks: list[Block] = [_title(briefing, "")]
         blocks += [block for block in self._page if isinstance(block, Heading | Text)]
         if briefing.forecast:
-            state = state_table([briefing.total, *briefing.plants], with_total=True)
-            blocks += [_forecast_table(briefing), replace(state, title=_("Present state"))]
+            blocks += [_forecast_table(briefing.file), grid_table(every_line(briefing))]
         if issued:
             blocks.append(history_table(issued, briefing.scorer))
         for appendix, section in self._sections:
-            if appendix.id != "plants":  # Its forecasts are all in the first table.
+            if appendix.id not in ("days", "plants"):  # Their forecasts are all in the first table.
                 blocks += [Heading(_(appendix.title)), *unfolded(section)]
         return blocks
 

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 
 from wcdesk.model.language import _, language
 from wcdesk.views.document import label
-from wcdesk.views.widgets import TextBox, caption, column, plain_tip
+from wcdesk.views.widgets import TextBox, caption, column, plain_tip, row
 
 Commit = Callable[[Any], None]
 
@@ -93,16 +93,16 @@ class Several(Field):
         box.setFixedHeight(min(max(len(self.options), 1), 10) * 22 + 6)
 
         def ticked() -> None:
-            states = [box.item(row).checkState() == Qt.CheckState.Checked for row in range(box.count())]
+            states = [box.item(at).checkState() == Qt.CheckState.Checked for at in range(box.count())]
             commit(tuple(option for option, state in zip(self.options, states, strict=True) if state))
 
         box.itemChanged.connect(ticked)
         return box
 
     def show(self, widget: QListWidget) -> None:
-        for row, option in enumerate(self.options):
+        for at, option in enumerate(self.options):
             state = Qt.CheckState.Checked if option in self.value else Qt.CheckState.Unchecked
-            widget.item(row).setCheckState(state)
+            widget.item(at).setCheckState(state)
 
 
 def typed_number(text: str) -> float:
@@ -225,12 +225,12 @@ class Form(QWidget):
     edited = Signal(str, object)
     """A field's key and its new value."""
 
-    def __init__(self, fields: Sequence[Field] = (), stacked: bool = False) -> None:
-        """`stacked` puts each label above its box, for a narrow side panel."""
+    def __init__(self, fields: Sequence[Field] = (), stacked: bool = False, across: bool = False) -> None:
+        """`stacked` puts each label above its box, for a narrow side panel. `across` sets them in a row."""
         super().__init__()
         self.widgets: dict[str, Any] = {}
         self.values: dict[str, Any] = {}
-        self._stacked = stacked
+        self._stacked, self._across = stacked, across
         self._shape: list[Field] = []
         self._rows = QWidget()
         self._frame = QVBoxLayout(self)
@@ -257,11 +257,16 @@ class Form(QWidget):
         rows = QFormLayout(self._rows, verticalSpacing=8, horizontalSpacing=12)
         rows.setContentsMargins(0, 0, 0, 0)
         self.widgets = {field.key: field.build(self._committer(field.key)) for field in self._shape}
+        strip = row(spacing=4)
+        if self._across:
+            rows.addRow(strip)
         for field in self._shape:
             widget = self.widgets[field.key]
             widget.setAccessibleName(field.label)
             widget.setToolTip(plain_tip(field.tip))
-            if isinstance(field, Check):
+            if self._across:
+                strip.addLayout(column(caption(field.label, "note"), widget, spacing=0), 1)
+            elif isinstance(field, Check):
                 rows.addRow(widget)
             elif self._stacked:
                 rows.addRow(column(label(field.label, "note"), widget, spacing=2))

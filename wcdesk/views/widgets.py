@@ -87,6 +87,14 @@ def button(text: str, on_click: Callable[[], object] | None = None, kind: str = 
     return made
 
 
+def restyle(widget: QWidget, kind: str) -> None:
+    """Another of the theme's looks, once the widget has been shown."""
+    if widget.property("kind") != kind:
+        widget.setProperty("kind", kind)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
 def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(0, 0, 0, 0)

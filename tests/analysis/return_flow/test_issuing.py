@@ -17,8 +17,7 @@ def issue(week, value=100):
     as_of, project = after(FIRST, 7 * week - 1), Project()
     bounds = {"lower80": value - 8, "upper80": value + 8, "lower95": 0, "upper95": 999}
     days = [
-        ForecastDay(day=after(as_of, n), lead=n, value=value, expected=value, grade="usable", **bounds)
-        for n in range(1, 8)
+        ForecastDay(day=after(as_of, n), lead=n, value=value, expected=value, **bounds) for n in range(1, 8)
     ]
     plant = IssuedPlant(id="a", name="A", cutoff=as_of, model="auto", days=days, backtest_wmape=4)
     given = {name: getattr(project, name) for name in ("assumptions", "settings", "office")}

@@ -1,5 +1,6 @@
 """Issued forecasts: freezing them, scoring them as measurements arrive, and noticing drift."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +12,7 @@ from wcdesk.analysis.return_flow.measured import scored
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS
@@ -22,6 +23,9 @@ from wcdesk.model.value import Bools, Floats, fingerprint
 RECENT_DAYS = 28
 DRIFT_LEAST_DAYS = 10
 DRIFT_FACTOR = 1.5
+MIN_SCORED_DAYS = 3
+TOTAL = ""
+"""In place of a plant's id."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,9 @@ class Outcome:
     inside: int = 0
     """Days within the 80% range."""
     wmape: float | None = None
+
+
+NOT_SCORED = Outcome()
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,11 @@ def same_forecast(one: Issue, other: Issue) -> bool:
 
 
 def with_forecast_kept(issued: tuple[Issue, ...], new: Issue | None) -> tuple[Issue, ...]:
-    return issued if new is None or (issued and same_forecast(issued[-1], new)) else (*issued, new)
+    """It takes the place of an unissued one for the same days, which would never be scored."""
+    if new is None or (issued and same_forecast(issued[-1], new)):
+        return issued
+    superseded = issued and issued[-1].number is None and issued[-1].as_of == new.as_of
+    return (*(issued[:-1] if superseded else issued), new)
 
 
 def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]:
@@ -101,7 +112,7 @@ def standing(issued: Iterable[Issue], before: date | None = None) -> list[Issue]
 
 def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:
     known = [(day, value) for day, value in zip(days, actual.tolist(), strict=True) if value >= 0]
-    errors = [day.value - value for day, value in known]
+    errors = [day.expected - value for day, value in known]
     whole = sum(value for _day, value in known)
     return Outcome(
         days=len(known),
@@ -159,3 +170,16 @@ class Scorer:
                 if (did.wmape or 0) > DRIFT_FACTOR * usual and did.inside < did.days / 2:
                     found.append(Drift(node.name, did, usual))
         return found
+
+
+def last_outcomes(file: ProjectFile, scorer: Scorer) -> dict[str, Outcome]:
+    """By plant id and `TOTAL`: how the last recent forecast did that has some days measured."""
+    outcomes, as_of = defaultdict[str, Outcome](Outcome), file.project.as_of or date.max
+    for issue in reversed(standing(file.issued, as_of)):
+        if (as_of - issue.as_of).days > RECENT_DAYS:
+            break
+        scores = {plant.id: scorer.plant(plant) for plant in issue.plants}
+        if any(score.days >= MIN_SCORED_DAYS for score in scores.values()):
+            outcomes |= scores | {TOTAL: scorer.total(issue)}
+            break
+    return outcomes

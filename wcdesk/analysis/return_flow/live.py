@@ -16,7 +16,8 @@ from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.return_flow.rain_outlook import rain_samples
 from wcdesk.model.series import after
-from wcdesk.model.studies.forecast import BOUNDS, ForecastDay, Reason, Scenario, ScenarioKind
+from wcdesk.model.settings import RAIN_AFFECTED_DAYS
+from wcdesk.model.studies.forecast import BOUNDS, STORM_RAINS, ForecastDay, Reason, Scenario, ScenarioKind
 from wcdesk.model.value import Floats, rounded
 
 
@@ -59,14 +60,14 @@ class Live:
         if record is None or not self.history.gauged:
             return np.full((1, leads), np.nan), np.full((1, leads), np.nan)
         gauge, days = usable_weather(record), [after(self.cutoff, lead + 1) for lead in range(leads)]
-        typed = {entry.day: entry for entry in self.case.assumptions.rain if entry.day > self.case.as_of}
-        samples = rain_samples(gauge, list(typed.values()), days[0], days[-1], quantiles.SAMPLES)
+        typed = {day for entry in self.case.assumptions.rain for day in entry.dates}
+        samples = rain_samples(gauge, self.case.assumptions.rain, days[0], days[-1], quantiles.SAMPLES)
         told = (gauge.window(days[0], leads) >= 0) | [day in typed for day in days]
         return samples, np.where(told, samples, np.nan)
 
 
 class LiveForecast:
-    """One forecaster's. It is graded as `tested`, and `answering` also knows what people have settled."""
+    """One forecaster's. `tested` has its errors, and `answering` also knows what people have settled."""
 
     def __init__(self, live: Live, tested: Candidate, answering: Candidate) -> None:
         self.live, self.tested, self.answering = live, tested, answering
@@ -75,18 +76,15 @@ class LiveForecast:
         return self.answering.quantiles(outlook)[:, self.live.late :] * self.live.factor[:, None]
 
     def _days(self, by_day: Floats) -> tuple[ForecastDay, ...]:
-        # Nobody knows the rain as well as a backtest that is told it, so the grade is the one earned without.
-        scores = self.tested.trial(rain_known=False).scores[self.live.late :]
         return tuple(
             ForecastDay(
-                day=after(self.live.cutoff, score.lead),
-                lead=score.lead,
+                day=after(self.live.cutoff, lead),
+                lead=lead,
                 value=float(quantiles.median(day)),
                 expected=float(quantiles.expected(day)),
-                grade=score.grade,
                 **dict(zip(BOUNDS, quantiles.bounds(day), strict=True)),
             )
-            for score, day in zip(scores, by_day, strict=True)
+            for lead, day in enumerate(by_day, self.live.late + 1)
         )
 
     def rain_unknown(self) -> tuple[ForecastDay, ...]:
@@ -117,6 +115,16 @@ class LiveForecast:
             factors = np.where(coming, change.factor, 1)
             scenarios["what_if"] = self._scenario(*(each.scaled(change.supply, factors) for each in expected))
         return scenarios
+
+    def storm_peaks(self) -> tuple[float, ...]:
+        live = self.live
+        if not live.history.gauged:
+            return ()
+        rain = np.tile(np.median(live.rain[1], axis=0), (len(STORM_RAINS), 1))
+        rain[:, live.late :] = 0
+        rain[:, live.late] = STORM_RAINS
+        medians = quantiles.median(self._quantiles(live.outlook(rain)))
+        return tuple(medians[:, : RAIN_AFFECTED_DAYS + 1].max(axis=1).tolist())
 
     def reasons(self, scenarios: dict[ScenarioKind, Scenario]) -> tuple[Reason, ...]:
         """Only `auto` takes a flow apart, so its parts explain a pinned forecaster's numbers too."""

@@ -9,7 +9,10 @@ from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
+from wcdesk.model.studies.forecast import PlantStudy
 from wcdesk.model.studies.quality import UNSCORED, Quality
+
+Studied = tuple[Node, PlantStudy]
 
 
 def current_results(project: Project, results: NodeResults) -> NodeResults:
@@ -50,3 +53,8 @@ def scored(node: Node, results: NodeResults) -> DailySeries:
             elif flag.outcome == "replaced" and set(flag.rules) & set(UNSCORED):
                 changes[flag.day] = None
     return _as_reported(node, quality, changes)
+
+
+def studies(project: Project, results: NodeResults) -> list[Studied]:
+    plants = [plant for plant in project.included("discharge") if plant.id in results]
+    return [(plant, study) for plant in plants if (study := results[plant.id].study)]

@@ -24,18 +24,10 @@ NEEDS_A_YEAR = N_(
 
 
 def _notes(case: Case, cutoff: date, has_rain: bool) -> list[Problem]:
-    notes, late, settings = [], (case.as_of - cutoff).days, case.settings
+    notes, late = [], (case.as_of - cutoff).days
     if late > MAX_DAYS_LATE:
         message = N_("Its data end on {cutoff}, {count} days behind: too old to forecast. Import newer data.")
         notes.append(problem("too-old", message, cutoff=cutoff, count=late))
-    elif late:
-        message = N_(
-            "Its data end on {cutoff}, {count} d behind, so it is forecast further ahead than the others."
-        )
-        notes.append(problem("late", message, cutoff=cutoff, count=late))
-    if len(case.record.series) < settings.gauged_years * 365:
-        message = N_("The record is shorter than {years} years, so its scores and ranges are less certain.")
-        notes.append(problem("young", message, years=f"{settings.gauged_years:g}"))
     if has_rain and case.rain and case.rain.series.end < cutoff:
         message = N_("The rain data end on {cutoff}. Import newer rain data for a better forecast.")
         notes.append(problem("late-rain", message, cutoff=case.rain.series.end))
@@ -109,7 +101,7 @@ def study_plant(
             models[name] = _model_result(candidate, case, forecast, last_training_day)
             candidates[name] = forecast
         except MemoryError:
-            raise
+            raise  # No fault of this model's, so the result must not stand without it.
         except Exception as error:
             logging.getLogger(__name__).exception("A forecaster failed")
             message = N_("The model {model} failed ({cause}); the others went on.")
@@ -144,5 +136,6 @@ def study_plant(
         leading=leading,
         scenarios=scenarios,
         reasons=explained.reasons(scenarios) if explained else (),
+        storm_peaks=explained.storm_peaks() if explained else (),
     )
     return study, notes

@@ -17,6 +17,8 @@ DAY_TO_DAY = 0.3
 AMOUNT_ERROR = 0.5
 """A forecast amount is taken to be off by this SD in its logarithm. An assumption, not a measurement."""
 SOME_RAIN_MM = 0.1
+STORM_SHAPE = 0.7
+"""Of the gamma distribution of a wet day's rain. It says how unevenly a total falls over its days."""
 
 
 def in_season(gauge: DailySeries, day: date) -> Floats:
@@ -46,11 +48,16 @@ def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last
     The draws depend on the dates alone, so every plant's row i has the same weather.
     """
     days = [after(first, offset) for offset in range((last - first).days + 1)]
-    draws = np.random.default_rng(last.toordinal()).standard_normal((len(days) + 5, count))
+    random = np.random.default_rng(last.toordinal())
+    draws = random.standard_normal((len(days) + 5, count))
     normal_draws = lfilter([np.sqrt(1 - DAY_TO_DAY**2)], [1, -DAY_TO_DAY], draws, axis=0)[:4:-1]
-    entries, season = {entry.day: entry for entry in typed}, in_season(gauge, last)
-    samples = np.transpose(
-        [_amounts(entries.get(day), season, row) for day, row in zip(days, normal_draws, strict=True)]
-    )
-    measured = gauge.window(first, len(days))
+    measured, season = gauge.window(first, len(days)), in_season(gauge, last)
+    samples = np.transpose([_amounts(None, season, row) for row in normal_draws])
+    for entry in typed:
+        open_days = [at for at, day in enumerate(days) if day in entry.dates and not measured[at] >= 0]
+        if open_days:
+            fallen = np.nansum(gauge.window(entry.day, entry.days))
+            total = np.maximum(_amounts(entry, season, normal_draws[open_days[0]]) - fallen, 0)
+            shares = random.dirichlet([STORM_SHAPE] * len(open_days), count)
+            samples[:, open_days] = total[:, None] * shares
     return np.where(measured >= 0, measured, samples)

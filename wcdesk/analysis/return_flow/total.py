@@ -7,7 +7,7 @@ import numpy as np
 
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
-from wcdesk.model.studies.forecast import BOUNDS, VERDICT_NAMES, ForecastDay, Scenario, ScenarioKind, Verdict
+from wcdesk.model.studies.forecast import BOUNDS, ForecastDay, Scenario, ScenarioKind
 from wcdesk.model.value import Floats
 
 
@@ -44,17 +44,6 @@ def chance_above(scenario: Scenario, limit: float) -> Floats:
     return 100 * (scenario.samples > limit).mean(axis=0)
 
 
-def _grade(days: tuple[ForecastDay, ...]) -> Verdict:
-    """The best grade that plants carrying at least four fifths of the flow reach."""
-    ranks = list(VERDICT_NAMES)
-    whole = sum(day.expected for day in days)
-    return next(
-        grade
-        for rank, grade in enumerate(ranks)
-        if sum(day.expected for day in days if ranks.index(day.grade) <= rank) >= 0.8 * whole
-    )
-
-
 def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = "expected") -> Total | None:
     """Expected values add up. The median and the ranges are those of the summed samples."""
     plants, as_of, horizon = project.included("discharge"), project.as_of, project.settings.horizon
@@ -78,7 +67,6 @@ def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = 
                 lead=index + 1,
                 value=np.median(samples[:, index]),
                 expected=sum(day.expected for day in days),
-                grade=_grade(days),
                 **_bounds(samples[:, index]),
             )
         )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from wcdesk.analysis.return_flow.measured import scored
+from wcdesk.analysis.return_flow.measured import scored, studies
 from wcdesk.controllers.pages.tabbed import TabbedController
 from wcdesk.controllers.session import Session
 from wcdesk.controllers.settings import edit_settings
@@ -12,7 +12,7 @@ from wcdesk.reports.document.blocks import Block, Row, Text
 from wcdesk.reports.return_flow import backtest
 from wcdesk.reports.return_flow import comparison as report
 from wcdesk.reports.return_flow.conclusions import comparison_conclusion
-from wcdesk.reports.return_flow.words import model_name, observed_rain_warning, studies
+from wcdesk.reports.return_flow.words import model_name, observed_rain_warning
 from wcdesk.views.form import Choice
 from wcdesk.views.pages.tabbed import TabbedPage
 from wcdesk.views.widgets import button
@@ -23,7 +23,7 @@ class ComparisonController(TabbedController):
 
     def __init__(self, session: Session) -> None:
         tabs = {
-            "verdicts": _("Verdicts"),
+            "verdicts": _("Accuracy"),
             "scores": _("Score tables"),
             "skill": _("Skill and ranges"),
             "together": _("Models together"),
@@ -63,9 +63,13 @@ class ComparisonController(TabbedController):
         match self.view.tab:
             case "verdicts":
                 grid: list[Block] = [*report.verdict_tables(alone, full=True)]
-                grid += report.kge_note(alone, limits, full=True)
                 grid += [report.choice_note(study)] if study.primary else []
-                return [self._pin(study)], [*grid, *report.threshold_notes(limits), *notes]
+                return [self._pin(study)], [
+                    *grid,
+                    *report.threshold_notes(limits),
+                    *notes,
+                    report.kge_details(alone, limits),
+                ]
             case "scores":
                 return [], [report.first_lead_table(alone), report.lead_table(alone), *notes]
             case "skill":
@@ -104,7 +108,6 @@ class ComparisonController(TabbedController):
         every = studies(session.project, session.results.nodes)
         plants = [(plant, study) for plant, study in every if plant.id not in session.stale]
         blocks: list[Block] = [report.choice_table(plants), *report.verdict_tables(plants)] if plants else []
-        blocks += report.kge_note(plants, session.project.settings.thresholds)
         if len(plants) < len(every):
             blocks.insert(0, Text(_("Points whose results are out of date are left out."), "warning"))
         return blocks

@@ -12,13 +12,12 @@ from wcdesk.model.series import after
 from wcdesk.model.settings import WhatIf
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.return_flow import forecast as report
-from wcdesk.reports.return_flow.briefing import is_old, listed
 from wcdesk.reports.return_flow.conclusions import forecast_conclusion
 from wcdesk.reports.return_flow.forecast import Forecast
 from wcdesk.reports.return_flow.reasons import rain_sentence, reason_table, what_if_sentences
-from wcdesk.reports.return_flow.words import model_name, observed_rain_warning
+from wcdesk.reports.return_flow.words import listed, model_name, observed_rain_warning
 from wcdesk.views.form import Choice, Field, Number
-from wcdesk.views.pages.forecast import ForecastPage
+from wcdesk.views.pages.forecast import ForecastPage, rain_hint
 from wcdesk.views.widgets import commit_typing
 
 TOTAL = ""
@@ -56,23 +55,15 @@ class ForecastController(TabbedController):
             super().run()
 
     def refresh(self) -> None:
-        project, results, view, plant = (
-            self.session.project,
-            self.session.results.nodes,
-            self.view,
-            self.plant,
-        )
+        project, view, plant = self.session.project, self.view, self.plant
         plants = project.included("discharge")
         names = {TOTAL: _("All plants together")} | {node.id: node.name for node in plants}
         view.show_choices(names, plant.id if plant else TOTAL)
         self._show_assumptions()
         if self.is_stale() and not self.session.computing.busy and self.only_assumptions_changed:
             view.show_stale(_("Out of date: your latest outlook or choice is not in this forecast yet."))
-        forecast = (
-            report.plant_forecast(project, results, plant)
-            if plant
-            else report.system_forecast(project, results)
-        )
+        file = self.session.file
+        forecast = report.plant_forecast(file, plant) if plant else report.system_forecast(file)
         view.show_problems([*self.rain.mistakes, *self._problems(forecast, [plant] if plant else plants)])
         if forecast is None:
             view.show_conclusion(
@@ -86,7 +77,8 @@ class ForecastController(TabbedController):
             "This is not the week ahead: the data end on {day}.",
             day=long_date(after(forecast.days[0].day, -1)),
         )
-        view.show_conclusion(forecast_conclusion(forecast) + f" {old}" * is_old(project))
+        conclusion = forecast_conclusion(forecast)
+        view.show_conclusion(f"{conclusion} {old}" if project.is_old else conclusion)
         view.document.show_blocks(
             self._blocks(replace(forecast, assumptions=None) if self.is_stale() else forecast)
         )
@@ -94,8 +86,6 @@ class ForecastController(TabbedController):
     def _problems(self, forecast: Forecast | None, plants: list[Node]) -> list[object]:
         results = self.session.results.nodes
         found = [p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)]
-        # A short record is no news, and must not push a late or failed plant out of view.
-        found.sort(key=lambda problem: problem.code == "young")
         if forecast and forecast.left_out:
             return [_("Not in the total: {plants}", plants=listed(forecast.left_out)), *found]
         return [*found]
@@ -119,16 +109,12 @@ class ForecastController(TabbedController):
                 return [
                     Text(_("Reasons come from the automatic model (auto). Switch it on in the settings."))
                 ]
-            case "plants":
-                system = (
-                    report.system_forecast(project, self.session.results.nodes) if self.plant else forecast
-                )
-                if system is None or (self.plant and self.session.stale):
-                    return [Text(_("There is no current forecast. Press Run."))]
-                return [*report.plant_tables(system), *report.capacity_tables(system)]
         notes = (
             _("The real value should fall inside the 80% range on about eight days in ten."),
-            _("Usable: plan with the number. Trend only: trust the direction. Unusable: rely on neither."),
+            _(
+                "The median is as likely to be passed as not. "
+                "The expected flow also counts the chance of storms."
+            ),
             _(
                 "Model: {model}",
                 model=", ".join(dict.fromkeys(model_name(study.leading) for study in studies)),
@@ -145,9 +131,7 @@ class ForecastController(TabbedController):
     def _show_assumptions(self) -> None:
         project, view = self.session.project, self.view
         self.rain.show_days()
-        view.rain_hint.setText(
-            _("12 or 5~20 (mm), 60%, or 0 for dry.") if project.included("rain") else rain_sentence(project)
-        )
+        view.rain_hint.setText(rain_hint() if project.included("rain") else rain_sentence(project))
         change = project.assumptions.what_if
         supplies = {n.id: n.name for n in project.nodes if n.role == "supply" and n.included}
         if change:

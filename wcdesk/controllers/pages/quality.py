@@ -15,8 +15,8 @@ from wcdesk.model.series import after
 from wcdesk.model.settings import MAX_DAYS_LATE
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow import quality
-from wcdesk.reports.return_flow.briefing import listed
 from wcdesk.reports.return_flow.doubts import amount
+from wcdesk.reports.return_flow.words import listed
 from wcdesk.views.charts.axes import day_at
 from wcdesk.views.form import Choice, Day, typed_number
 from wcdesk.views.pages.quality import CHANGES_TAB, GAPS_TAB, LOG_TAB, STATISTICS_TAB, VALUES_TAB, QualityPage

@@ -18,8 +18,8 @@ class RainEntry(Form):
     mistaken = Signal()
     """`mistakes` has changed."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
+    def __init__(self, session: Session, across: bool = False) -> None:
+        super().__init__(across=across)
         self.session = session
         self._unread: dict[date, tuple[str, Problem]] = {}
         self.edited.connect(self._enter)

@@ -1,33 +1,37 @@
-"""The weekly run: read the week's files, forecast with what was learned before, and issue the report."""
+"""The weekly run: read the week's files, forecast with what was learned before, and show the week."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
+from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.importing import ImportController
 from wcdesk.controllers.pages.prepared import PreparedController
 from wcdesk.controllers.pages.questions import QuestionsController
 from wcdesk.controllers.pages.rain import RainEntry
-from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.session import Session
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.value import fingerprint
 from wcdesk.reports.document.blocks import Table
+from wcdesk.reports.report import alerts_of
+from wcdesk.reports.return_flow.grid import Line, every_line, grid_table, lines_of
 from wcdesk.reports.return_flow.issued import scores_table
-from wcdesk.reports.return_flow.weekly import Week, week
+from wcdesk.reports.return_flow.weekly import Glance, Week, week
+from wcdesk.reports.return_flow.words import listed
 from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
 from wcdesk.views.widgets import commit_typing
+
+GRID_LINES = 8
 
 
 class WeeklyController(PreparedController[Week]):
     needs = "data"
 
     def __init__(self, session: Session) -> None:
-        self.rain = RainEntry(session)
+        self.rain = RainEntry(session, across=True)
         self.view = view = WeeklyPage(self.rain)
         super().__init__(session, view)
         self.printout = printout = Printout(session, view)
@@ -35,8 +39,11 @@ class WeeklyController(PreparedController[Week]):
         self.questions = QuestionsController(session, view.questions)
         self._week: Week | None = None
         self._paths: list[Path] = []
+        self._lines: list[Line] = []
+        self._glance: Glance | None = None
+        self._villages_open = self._outlook_changed = False
         self.importer.imported.connect(self._forecast)
-        session.replaced.connect(self._recall_folder)
+        session.replaced.connect(self._start_afresh)
         session.computing.busy_changed.connect(self._enable)
         view.files_button.clicked.connect(self._choose_files)
         view.folder_button.clicked.connect(self._choose_folder)
@@ -49,23 +56,29 @@ class WeeklyController(PreparedController[Week]):
         view.reprint_button.clicked.connect(lambda: printout.print(self._issue))
         for suffix, button in view.copy_buttons.items():
             button.clicked.connect(lambda checked=False, suffix=suffix: printout.save(suffix, self._issue))
-        view.show_question_count(0)
-        self._recall_folder()
+        self.rain.edited.connect(self._follow_outlook)
+        view.grid.clicked.connect(lambda index: self._open(index.row()))
+        view.grid.row_activated.connect(self._open)
+        self._start_afresh()
 
     def drop(self, paths: list[Path]) -> None:
         """They wait for the button, so that files from several places go in together."""
         if not self.session.project.nodes:
             super().drop(paths)
             return
-        self._set_paths(list(dict.fromkeys([*self._paths, *paths])))
+        folder = next((path for path in paths if path.is_dir()), None)
+        self._paths = [path for path in dict.fromkeys([*self._paths, *paths]) if path != folder]
+        if folder:
+            self._set_folder(str(folder.absolute()))
+        self._enable()
 
     def run(self) -> None:
         commit_typing()
         if self.rain.mistakes:
             self.view.tabs.setCurrentIndex(0)
             self.rain.go_to_mistake()
-        elif self._paths:
-            self.importer.import_paths(self._paths)
+        elif self._sources:
+            self.importer.import_paths(self._sources)
         else:
             self._forecast()
 
@@ -73,50 +86,80 @@ class WeeklyController(PreparedController[Week]):
         return bool(self.session.results.nodes and self.session.stale) and not self.session.computing.busy
 
     def prepare(self, file: ProjectFile) -> Week:
-        return week(file)
+        return week(file, alerts_of(file, APPENDICES))
 
     def show(self, content: Week | None) -> None:
-        view = self.view
+        view, session = self.view, self.session
         self.rain.show_days()
         view.rain_panel.setVisible(bool(self.rain.widgets))
-        if content is not None:
-            view.show_conclusion(content.conclusion)
-            view.show_problems([*self.rain.mistakes, *content.warnings])
-            view.compare_button.setVisible(content.comparison_due)
+        view.show_problems(self.rain.mistakes)
         if content is not None and content is not self._week:
             self._week = content
-            view.forecast.show_blocks(content.outlook)
             self.questions.show(content.questions)
-            view.show_question_count(len(content.questions))
+            view.show_question_count(len(content.questions), content.pressing)
+            view.compare_button.setVisible(content.comparison_due)
             view.history.show_table(content.history)
             view.history.selectRow(0)
             self._show_scores()
+        # While a run replaces the plants one by one, the last whole forecast stays in view.
+        if self._week and self._week.glance is not self._glance and not session.computing.busy:
+            self._glance = self._week.glance
+            view.show_glance(self._glance)
+            self._show_grid()
+        if self._glance:
+            view.show_conclusion(self._glance.conclusion.text, self._glance.conclusion.style)
+        if self._outlook_changed and not session.computing.busy:
+            self._outlook_changed = False
+            self._forecast()
         self._enable()
+
+    def _show_grid(self) -> None:
+        if self._week and self._glance:
+            briefing = self._week.briefing
+            self._lines = every_line(briefing) if self._villages_open else lines_of(briefing, GRID_LINES)
+            self.view.grid.show_table(grid_table(self._lines))
+
+    def _open(self, row: int) -> None:
+        """A plant opens its forecast, and a folded line opens into its plants."""
+        plants = self._lines[row].plants
+        if len(plants) > 1 and row < len(self._lines) - 1:
+            self._villages_open = True
+            self._show_grid()
+        else:
+            self.session.pick(plants[0].node.id if len(plants) == 1 else "")
+            self.session.page_wanted.emit("forecast")
+
+    def _follow_outlook(self) -> None:
+        self._outlook_changed = self._glance is not None and not self.rain.mistakes
 
     def _forecast(self) -> None:
-        self._set_paths([path for path in self._paths if path.is_dir()])
-        self.session.run_study(weekly=True, on_done=self.printout.issue)
+        self._paths.clear()
+        self.session.run_study(weekly=True, on_done=self.printout.keep_forecast)
 
-    def _folder_key(self) -> str:
-        """The folder belongs to this PC, so it is kept with the preferences and not in the project."""
-        return f"weekly/{fingerprint([node.id for node in self.session.project.nodes[:1]])}"
-
-    def _recall_folder(self) -> None:
-        folder = str(preferences().value(self._folder_key(), ""))
-        self._set_paths([Path(folder)] if folder else [])
-
-    def _set_paths(self, paths: list[Path]) -> None:
-        self._paths = paths
-        preferences().setValue(self._folder_key(), next((str(path) for path in paths if path.is_dir()), ""))
-        ready = _(
-            "To read: {names}", names=", ".join(path.name for path in paths[:4]) + " …" * (len(paths) > 4)
+    def _start_afresh(self) -> None:
+        self._paths, self._week, self._glance, self._prepared, self._villages_open = (
+            [],
+            None,
+            None,
+            None,
+            False,
         )
-        self.view.source.setText(ready if paths else _("Drop this week's files or their folder here."))
-        self.view.clear_button.setVisible(bool(paths))
-        self._enable()
+        self.view.show_glance(None)
+        self.view.show_question_count(0, 0)
+
+    @property
+    def _sources(self) -> list[Path]:
+        folder = self.session.project.office.weekly_folder
+        return [Path(folder), *self._paths] if folder else self._paths
+
+    def _set_folder(self, folder: str) -> None:
+        project = self.session.project
+        self.session.edit(_("Weekly folder"), project.but(office=project.office.but(weekly_folder=folder)))
 
     def _clear(self) -> None:
-        self._set_paths([])
+        self._paths.clear()
+        self._set_folder("")
+        self._enable()
 
     def _choose_files(self) -> None:
         kinds = f"{_('Excel and CSV files')} ({FILE_PATTERNS})"
@@ -125,25 +168,32 @@ class WeeklyController(PreparedController[Week]):
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self.view, _("Import")):
-            self._clear()
             self.drop([Path(name)])
 
     def _enable(self) -> None:
-        view, session = self.view, self.session
+        view, session, names = self.view, self.session, [path.name for path in self._sources]
+        view.source.setText(
+            _("To read: {names}", names=listed(names, 1)) if names else _("Drop this week's files here.")
+        )
+        view.clear_button.setVisible(bool(names))
+        if self._glance is None or self._paths or session.stale or session.project.is_old:
+            view.offer(view.go_button)
+        else:
+            view.offer(view.questions_button if self._week and self._week.pressing else view.report_button)
         for button in (view.go_button, view.compare_button):
             button.setEnabled(bool(session.project.included("discharge")) and not session.computing.busy)
         for button in (view.reprint_button, *view.copy_buttons.values()):
-            button.setEnabled(self._issue is not None)
+            button.setEnabled(bool(self._issue and self._issue.report))
 
     @property
     def _issue(self) -> Issue | None:
-        """The selected one. The table's first column is its number."""
-        history, issued = self.view.history, self.session.issued
-        numbers = [history.table.rows[row][0] for row in history.selected_rows()]
-        return next((issue for number, issue in enumerate(issued, 1) if number in numbers[:1]), None)
+        """The selected one. The table lists the newest first."""
+        rows, listed = self.view.history.selected_rows(), self.view.history.table.rows
+        found = self.session.issued[: len(listed)][::-1]
+        return found[rows[0]] if rows and rows[0] < len(found) else None
 
     def _show_scores(self) -> None:
         issue = self._issue
-        table = scores_table(issue, self._week.scorer) if issue and self._week else Table("", [], [])
+        table = scores_table(issue, self._week.briefing.scorer) if issue and self._week else Table("", [], [])
         self.view.scores.show_table(table)
         self._enable()

@@ -17,6 +17,8 @@ VERDICT_NAMES: dict[Verdict, str] = {
     "trend": N_("Trend only"),
     "unusable": N_("Unusable"),
 }
+CRITERIA_NAMES: dict[Verdict, str] = {"usable": N_("Meets"), "trend": N_("Nearly"), "unusable": N_("Misses")}
+"""For the model comparison, so that its verdicts are not taken for a forecast's grade."""
 ScenarioKind = Literal["expected", "dry", "what_if"]
 SCENARIO_NAMES: dict[ScenarioKind, str] = {
     "expected": N_("Expected"),
@@ -25,6 +27,7 @@ SCENARIO_NAMES: dict[ScenarioKind, str] = {
 }
 BOUNDS = {"lower80": 0.1, "upper80": 0.9, "lower95": 0.025, "upper95": 0.975}
 SAVED_ORIGINS = 90
+STORM_RAINS = (0, 5, 10, 20, 30, 50, 80, 120, 200)
 
 
 class Score(Value):
@@ -42,9 +45,9 @@ class Score(Value):
     coverage95: float | None = None
     why: Problem | None = None
     verdict: Verdict = "unusable"
-    """For the model comparison."""
+    """By the paper's criteria."""
     grade: Verdict = "unusable"
-    """For beside a forecast: the KGE condition becomes "no worse than persistence"."""
+    """By the errors alone: the KGE condition becomes "no worse than persistence"."""
 
 
 class Backtest(Value):
@@ -86,7 +89,6 @@ class ForecastDay(Value):
     upper80: float
     lower95: float
     upper95: float
-    grade: Verdict
 
 
 class Reason(Value):
@@ -164,6 +166,8 @@ class PlantStudy(Value):
     """Empty when the plant is more than `MAX_DAYS_LATE` behind."""
     reasons: tuple[Reason, ...] = ()
     """One for each day of the expected scenario."""
+    storm_peaks: tuple[float, ...] = ()
+    """The peak flow if each of `STORM_RAINS` (mm) fell on the first forecast day. Empty with no gauge."""
 
 
 class NodeResult(Result):

@@ -1,21 +1,24 @@
 """How the forecasters did in the backtest: the paper's Tables 3 and 4, verdicts, skill and coverage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
 
-from wcdesk.model.language import _, long_date
+from wcdesk.analysis.return_flow.measured import Studied, studies
+from wcdesk.model.language import N_, _, long_date
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
 from wcdesk.model.settings import Thresholds
-from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy, Score
+from wcdesk.model.studies.forecast import CRITERIA_NAMES, PlantStudy, Score
 from wcdesk.reports.document.blocks import (
     Block,
     Cell,
     Chart,
     Column,
+    Details,
     Ink,
     Layer,
     Level,
@@ -24,10 +27,10 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.return_flow.words import Studied, caveats, model_name, p_cell, studies
+from wcdesk.reports.return_flow.words import caveats, model_name, p_cell
 
 LEADS_ACROSS = 7
-BY_LEAD = {"auto": "auto", "tfm": "TFM", "ridge": "Ridge"}
+BY_LEAD = {"auto": N_("Automatic"), "tfm": "TFM", "ridge": "Ridge"}
 """The paper follows these two from lead to lead, and `auto` stands beside them."""
 MARKS = {"usable": "●", "trend": "○", "unusable": "×"}
 INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
@@ -40,7 +43,16 @@ def chosen(study: PlantStudy) -> list[str]:
 
 
 def ranked(study: PlantStudy) -> list[str]:
-    return list(dict.fromkeys([*chosen(study), *study.models]))
+    """The one in use, and then the rest from the smallest error."""
+
+    def error(name: str) -> float:
+        return float(np.mean([np.inf if s.wmape is None else s.wmape for s in study.models[name].scores]))
+
+    return sorted(study.models, key=lambda name: (name != study.leading, error(name)))
+
+
+def _marked(study: PlantStudy, name: str) -> str:
+    return _("▶ {model}: in use", model=model_name(name)) if name == study.leading else model_name(name)
 
 
 def role(study: PlantStudy, name: str) -> str:
@@ -54,7 +66,7 @@ def _by_plant(
     """Each row comes with its plant, and whether it is in bold."""
     return Table(
         title,
-        [Column(_("Discharge point"))] * named + columns,
+        [Column(_("Discharge point")), *columns] if named else columns,
         [[plant, *cells] if named else cells for plant, strong, cells in rows],
         strong_rows=frozenset(at for at, (plant, strong, cells) in enumerate(rows) if strong),
     )
@@ -96,7 +108,7 @@ def first_lead_table(plants: Sequence[Studied]) -> Table:
             tests = p_cell(model.ljung_box_p), p_cell(model.jarque_bera_p)
             cells = [model_name(name), role(study, name), *_accuracy(model.scores[0]), *tests]
             rows.append((plant.name, name == study.leading, cells))
-    return _by_plant(_("Accuracy one day ahead (the paper's Table 3)"), columns, rows, len(plants) > 1)
+    return _by_plant(_("Accuracy one day ahead"), columns, rows, len(plants) > 1)
 
 
 def lead_table(plants: Sequence[Studied]) -> Table:
@@ -104,7 +116,9 @@ def lead_table(plants: Sequence[Studied]) -> Table:
     names = [name for name in BY_LEAD if any(name in study.models for plant, study in plants)]
     names = names or list(dict.fromkeys(study.leading for plant, study in plants))[: len(BY_LEAD)]
     columns = [Column(_("Days\nahead"))]
-    columns += [column for name in names for column in _accuracy_columns(BY_LEAD.get(name, model_name(name)))]
+    columns += [
+        column for name in names for column in _accuracy_columns(_(BY_LEAD.get(name, model_name(name))))
+    ]
     rows = []
     for plant, study in plants:
         for at in range(len(study.models[study.leading].scores)):
@@ -113,33 +127,16 @@ def lead_table(plants: Sequence[Studied]) -> Table:
                 scores = study.models[name].scores if name in study.models else ()
                 cells += _accuracy(scores[at]) if at < len(scores) else [None] * 3
             rows.append((plant.name, False, cells))
-    return _by_plant(_("Accuracy by lead time (the paper's Table 4)"), columns, rows, len(plants) > 1)
+    return _by_plant(_("Accuracy by lead time"), columns, rows, len(plants) > 1)
 
 
-def _fails_only_kge(score: Score) -> bool:
-    return score.grade == "usable" and score.verdict != "usable"
-
-
-def kge_note(plants: Sequence[Studied], limits: Thresholds, full: bool = False) -> list[Block]:
-    """Explains the stars of `verdict_tables`, if it has any."""
-    shown = (study.models[name] for plant, study in plants for name in (ranked if full else chosen)(study))
-    if not any(_fails_only_kge(score) for model in shown for score in model.scores):
-        return []
-    note = _(
-        "* The error is small enough for Usable; only KGE is under {kge:g}. KGE asks a forecast to swing as "
-        "much as the flow, so the most accurate model can miss it by not guessing at storms.",
-        kge=limits.kge,
-    )
-    return [Text(note, "body" if full else "note")]
-
-
-def verdict_tables(plants: Sequence[Studied], full: bool = False) -> list[Table]:
-    """Models by leads, a week to a table. `full` has every model, and the error beside each verdict."""
+def verdict_tables(plants: Sequence[Studied], full: bool = False, with_kge: bool = False) -> list[Table]:
+    """Models by leads, a week to a table. `full` has every model."""
 
     def cell(score: Score) -> str:
-        verdict = _(VERDICT_NAMES[score.verdict]) + "*" * _fails_only_kge(score)
+        verdict = score.verdict if with_kge else score.grade
         error = "" if score.wmape is None else f" {score.wmape:.1f}%"
-        return f"{MARKS[score.verdict]} {verdict}{error}" if full else verdict
+        return f"{MARKS[verdict]} {_(CRITERIA_NAMES[verdict])}{error}"
 
     grid = [
         (plant.name, study, name, list(map(cell, study.models[name].scores)))
@@ -154,12 +151,12 @@ def verdict_tables(plants: Sequence[Studied], full: bool = False) -> list[Table]
             (
                 plant,
                 name == study.leading,
-                [model_name(name), *(cells[at] if cells[at:] else None for at in week)],
+                [_marked(study, name), *(cells[at] if cells[at:] else None for at in week)],
             )
             for plant, study, name, cells in grid
             if cells[first:]
         ]
-        title = _("Verdict and average error by lead time") if full else _("Verdict by lead time")
+        title = _("Error criteria and average error by lead time")
         tables.append(_by_plant(title, columns, rows, len(plants) > 1))
     return tables
 
@@ -182,12 +179,16 @@ def score_table(study: PlantStudy, name: str) -> Table:
     """All that is known of one forecaster, by lead."""
     columns = [Column(_("Days\nahead")), Column(_("Scored days")), *_accuracy_columns()]
     headings = _("Bias (%)"), _("Skill (%)"), _("Inside the\n80% range (%)"), _("Inside the\n95% range (%)")
-    columns += [*(Column(heading, 1) for heading in headings), Column(_("Verdict")), Column(_("Grade"))]
+    columns += [
+        *(Column(heading, 1) for heading in headings),
+        Column(_("Error criteria")),
+        Column(_("Criteria with KGE")),
+    ]
     rows = [
         [
             *(score.lead, score.days, *_accuracy(score)),
             *(score.bias, score.skill, score.coverage80, score.coverage95),
-            *(_(VERDICT_NAMES[word]) for word in (score.verdict, score.grade)),
+            *(_(CRITERIA_NAMES[word]) for word in (score.grade, score.verdict)),
         ]
         for score in study.models[name].scores
     ]
@@ -204,7 +205,7 @@ def _by_lead(study: PlantStudy, part: str) -> list[Layer]:
 
 
 def error_chart(study: PlantStudy, limits: Thresholds) -> Chart:
-    layers = [*_by_lead(study, "wmape"), Level(limits.wmape, _("Limit for Usable"))]
+    layers = [*_by_lead(study, "wmape"), Level(limits.wmape, _("Error criterion"))]
     return Chart(_("Average error (WMAPE): lower is better"), layers, _("Lead time (days)"), "%")
 
 
@@ -229,19 +230,33 @@ def undefined_notes(plants: Sequence[Studied]) -> list[Block]:
 def threshold_notes(limits: Thresholds) -> list[Block]:
     numbers = {name: f"{value:g}" for name, value in limits}
     notes = (
-        _("Usable: KGE at least {kge}, NRMSE below {nrmse} and average error at most {wmape}%.", **numbers),
         _(
-            "Trend only: not usable, but an average error of at most {trend_wmape}%, "
-            "or at least {trend_skill}% less error than repeating the last day.",
+            "Meets: an average error of at most {wmape}%, NRMSE below {nrmse}, "
+            "and no worse than repeating the last day.",
             **numbers,
         ),
-        _("The grade beside a forecast asks for no more error than repeating the last day, in place of KGE."),
         _(
-            "Of the paper's five models, the primary has the lowest error one day ahead, "
+            "Nearly: an error of at most {trend_wmape}%, or {trend_skill}% less than repeating the last day.",
+            **numbers,
+        ),
+        _(
+            "Of the five statistical and machine-learning models, "
+            "the primary has the lowest error one day ahead, "
             "and the secondary the highest KGE of the rest."
         ),
     )
     return [Text(note, "note") for note in notes]
+
+
+def kge_details(plants: Sequence[Studied], limits: Thresholds) -> Details:
+    """The paper's own criteria, one click away, as they can favour a less accurate model."""
+    note = _(
+        "These also ask for a KGE of {kge:g}. KGE rewards a forecast for swinging as much as the flow, even "
+        "on the wrong days, so it does not say which model is more accurate.",
+        kge=limits.kge,
+    )
+    tables = [replace(table, title="") for table in verdict_tables(plants, full=True, with_kge=True)]
+    return Details(_("Criteria with KGE"), [Text(note), *tables])
 
 
 def choice_note(study: PlantStudy) -> Text:
@@ -267,7 +282,6 @@ def appendix(project: Project, results: NodeResults) -> list[Block]:
         *caveats(project, results),
         choice_table(plants),
         *verdict_tables(plants),
-        *kge_note(plants, project.settings.thresholds),
         *threshold_notes(project.settings.thresholds),
         first_lead_table(plants),
         lead_table(plants),

@@ -1,72 +1,39 @@
 """The few plain sentences that each page of the study leads with."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.total import volume_of
 from wcdesk.model.language import _, short_date, weekday_name
 from wcdesk.model.node import Node
 from wcdesk.model.studies.diagnostics import SEASON, Decomposition, Diagnostics
-from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy, Verdict
-from wcdesk.reports.return_flow.briefing import listed
+from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy
 from wcdesk.reports.return_flow.diagnostics import Link, is_set_by_user
 from wcdesk.reports.return_flow.forecast import Forecast
-from wcdesk.reports.return_flow.words import model_name
+from wcdesk.reports.return_flow.words import days_text, grade_meaning, listed, model_name, risk_text
 
-NOTABLE_CHANCE = 10
 NOTABLE_WEEK = 0.01
 
 
-def _reach(verdicts: Sequence[Verdict]) -> int:
-    return len(list(takewhile("usable".__eq__, verdicts)))
-
-
-def _trust(forecast: Forecast) -> str:
-    grades = [day.grade for day in forecast.days]
-    if (reach := _reach(grades)) == len(grades):
-        return _("Every day's number is usable.")
-    if reach:
-        return _("The numbers are usable through {day}.", day=short_date(forecast.days[reach - 1].day))
-    if "usable" in grades:
-        return _("Only some days are usable: see the grades.")
-    if "trend" not in grades:
-        return _("It is too uncertain to rely on.")
-    if "unusable" in grades:
-        return _("Use it only as a trend, and not at all on the days graded Unusable.")
-    return _("Use it only as a trend.")
-
-
-def _capacity(forecast: Forecast) -> str:
-    peaks, several = forecast.peaks, len(forecast.plants) > 1
-    notable = [
-        f"{plant.name} " * several + f"{short_date(day)} {chance:.0f}%"
-        for plant, chance, day in peaks
-        if chance >= NOTABLE_CHANCE
-    ]
-    if notable:
-        return _("Capacity may be passed: {chances}.", chances=listed(notable))
-    if len(peaks) < len(forecast.plants):
-        return ""
-    return _("The chance of passing a plant's capacity is under {chance}% each day.", chance=NOTABLE_CHANCE)
-
-
 def forecast_conclusion(forecast: Forecast) -> str:
-    days, highest = forecast.days, max(forecast.days, key=lambda day: day.value)
-    message = (
-        _("{name}: about {mean} ㎥/d from {first} to {last}, and most on {day} with {peak} ㎥/d.")
-        if len(days) > 1
-        else _("{name}: about {mean} ㎥/d on {day}.")
-    )
-    level = message.format(
+    days, highest = forecast.days, max(forecast.days, key=lambda day: day.expected)
+    volume = volume_of(forecast.scenarios["expected"])
+    level = _(
+        "{name}: about {mean:,.0f} ㎥/d for {days} (80% range {low:,.0f}~{high:,.0f}), and most on {day}.",
         name=forecast.name,
-        mean=f"{np.mean([day.value for day in days]):,.0f}",
-        first=short_date(days[0].day),
-        last=short_date(days[-1].day),
+        mean=volume.expected / len(days),
+        days=days_text([day.day for day in days]),
+        low=volume.lower80 / len(days),
+        high=volume.upper80 / len(days),
         day=short_date(highest.day),
-        peak=f"{highest.value:,.0f}",
     )
-    return f"{level}\n{_trust(forecast)} {_capacity(forecast)}".strip()
+    names = {"grade": _(VERDICT_NAMES[forecast.grade]), "meaning": grade_meaning(forecast.grade)}
+    sentences = [_("Grade: {grade}, {meaning}.", **names)]
+    uses = ((plant, forecast.uses.get(plant.id)) for plant, _study in forecast.plants)
+    if risks := [risk_text(plant.name, use) for plant, use in uses if use and use.risky_days]:
+        sentences.append(_("May pass capacity: {plants}", plants=listed(risks)))
+    return f"{level}\n{' '.join(sentences)}"
 
 
 def _accuracy(study: PlantStudy) -> str:
@@ -97,24 +64,9 @@ def _rival(study: PlantStudy) -> str:
     return _("{model} did better over all lead times: {best}% against {error}%.", **fields)
 
 
-def _standing(verdicts: Sequence[Verdict]) -> str:
-    reach = _reach(verdicts)
-    return _("usable up to {lead} d ahead", lead=reach) if reach else _(VERDICT_NAMES[verdicts[0]]).lower()
-
-
 def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
-    scores = study.models[study.leading].scores
-    verdict, grade = _standing([s.verdict for s in scores]), _standing([s.grade for s in scores])
-    # A backtest that saw the rain earns grades that the forecast does not carry.
-    if verdict == grade or study.observed_rain:
-        standing = _("Verdict: {verdict}.", verdict=verdict)
-    else:
-        message = _(
-            "By its errors: {grade}. By the paper's verdict, which also weighs the swings: {verdict}."
-        )
-        standing = message.format(grade=grade, verdict=verdict)
     used = _("{name} is forecast with: {model}.", name=plant.name, model=model_name(study.leading))
-    return f"{used} {_accuracy(study)} {_rival(study)}".strip() + f"\n{standing}"
+    return f"{used} {_accuracy(study)} {_rival(study)}".strip()
 
 
 def _week(parts: Decomposition) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.measured import studies
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.project import Project
@@ -26,7 +27,7 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.return_flow.words import caveats, node_name, p_cell, studies
+from wcdesk.reports.return_flow.words import caveats, node_name, p_cell
 
 Diagnosed = tuple[Node, Diagnostics]
 
@@ -118,7 +119,7 @@ def order_table(records: Sequence[Diagnosed]) -> Table:
         if fit.order == found.order
     ]
     columns = [Column(_("Point")), Column(_("Role")), *_fit_columns()]
-    return Table(_("SARIMA model of each point (the paper's Table 1)"), columns, rows)
+    return Table(_("SARIMA model of each point"), columns, rows)
 
 
 def candidate_table(node: Node, found: Diagnostics) -> Table:
@@ -156,7 +157,7 @@ def lag_table(shown: Sequence[Link]) -> Table:
         for link in shown
     ]
     used = frozenset(at for at, link in enumerate(shown) if link.lag.chosen is not None)
-    title = _("Lag from supply to discharge (the paper's Table 2)")
+    title = _("Lag from supply to discharge")
     return Table(title, [*columns, Column("SARIMA")], rows, strong_rows=used)
 
 

@@ -6,12 +6,15 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.calendar import holiday_names
-from wcdesk.analysis.return_flow.total import chance_above, total_forecast
-from wcdesk.model.language import _, short_date
+from wcdesk.analysis.return_flow.capacity import CapacityUse
+from wcdesk.analysis.return_flow.grade import grade
+from wcdesk.analysis.return_flow.issuing import TOTAL, Scorer, last_outcomes
+from wcdesk.analysis.return_flow.measured import Studied, measured, studies
+from wcdesk.analysis.return_flow.total import total_forecast
+from wcdesk.model.language import _
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project
-from wcdesk.model.rain_entry import rain_text
-from wcdesk.model.results import NodeResults
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.rain_entry import dated_rain_text, rain_text
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import Assumptions
 from wcdesk.model.studies.forecast import (
@@ -21,6 +24,7 @@ from wcdesk.model.studies.forecast import (
     Reason,
     Scenario,
     ScenarioKind,
+    Verdict,
 )
 from wcdesk.model.value import Bools, Floats
 from wcdesk.reports.document.blocks import (
@@ -39,11 +43,16 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
-from wcdesk.reports.return_flow.reasons import in_one_line, rain_sentence, reason_sentences, what_if_sentences
-from wcdesk.reports.return_flow.words import Studied, caveats, model_name, studies
+from wcdesk.reports.return_flow.reasons import (
+    RainCause,
+    main_reason,
+    rain_sentence,
+    reason_sentences,
+    what_if_sentences,
+)
+from wcdesk.reports.return_flow.words import caveats, model_name
 
-HISTORY_DAYS = 35
-DAYS_ACROSS = 7
+HISTORY_DAYS = 21
 SCENARIO_INKS: dict[ScenarioKind, Ink] = {"expected": "estimate", "dry": "second", "what_if": "third"}
 
 
@@ -62,6 +71,11 @@ class Forecast:
     holidays: dict[date, str]
     assumptions: Assumptions | None
     """None if they are no longer known, as for a stale result."""
+    uses: dict[str, CapacityUse]
+    """By id, of the plants that have a capacity."""
+    grades: dict[str, Verdict]
+    """By plant id."""
+    grade: Verdict
     left_out: tuple[str, ...] = ()
     """The names of the plants that the sum lacks."""
 
@@ -76,17 +90,15 @@ class Forecast:
 
     @property
     def capacity(self) -> float | None:
-        capacities = [plant.capacity or 0 for plant, study in self.plants]
-        return sum(capacities) if all(capacities) else None
+        """As a discharge. None unless every plant has one."""
+        if len(self.uses) < len(self.plants):
+            return None
+        return sum(use.discharge_at_capacity for use in self.uses.values())
 
     @property
     def chances(self) -> Floats | None:
         """By day, the percent chance that any of its plants passes its own capacity."""
-        over = [
-            study.scenarios["expected"].samples > plant.capacity
-            for plant, study in self.plants
-            if plant.capacity
-        ]
+        over = [use.over for use in self.uses.values()]
         return 100 * np.any(over, axis=0).mean(axis=0) if over else None
 
     @property
@@ -99,29 +111,31 @@ class Forecast:
         }
 
     @property
+    def rain_cause(self) -> RainCause:
+        """Where most of the rain's part comes from."""
+        dry = self.scenarios["dry"].days
+        coming = sum(day.expected - without.expected for day, without in zip(self.days, dry, strict=True))
+        if 2 * coming < sum(reason.rain for reason in self.reasons.values()):
+            return "fallen"
+        typed = self.assumptions.rain if self.assumptions else ()
+        return (
+            "forecast" if any(e.dates[-1] >= dry[0].day and (e.high or e.value) for e in typed) else "season"
+        )
+
+    @property
     def explanation(self) -> list[str]:
         return reason_sentences(self.reasons, self.holidays, self.rain is not None)
 
-    @property
-    def peaks(self) -> list[tuple[Node, float, date]]:
-        """Each plant's highest percent chance of passing its capacity, and the day. The likeliest first."""
-        found = []
-        for plant, study in self.plants:
-            if plant.capacity:
-                chances = chance_above(study.scenarios["expected"], plant.capacity)
-                found.append((plant, float(chances.max()), self.days[int(chances.argmax())].day))
-        return sorted(found, key=lambda peak: -peak[1])
-
 
 def _gathered(
-    project: Project,
-    results: NodeResults,
+    file: ProjectFile,
     name: str,
     plants: list[Studied],
     scenarios: dict[ScenarioKind, Scenario],
     left_out: tuple[str, ...] = (),
 ) -> Forecast:
-    days = scenarios["expected"].days
+    project, results, days = file.project, file.results.nodes, scenarios["expected"].days
+    outcomes, limits = last_outcomes(file, Scorer(project, results)), project.settings.thresholds
     start = after(days[0].day, -HISTORY_DAYS)
     flow, filled = np.zeros(HISTORY_DAYS), np.zeros(HISTORY_DAYS, dtype=bool)
     for plant, study in plants:
@@ -141,19 +155,24 @@ def _gathered(
         None if rain is None else DailySeries(start=start, values=rain),
         holiday_names(project.settings, days[0].day, days[-1].day),
         project.assumptions,
+        {p.id: CapacityUse(p, study, measured(p, results)) for p, study in plants if p.capacity},
+        {p.id: grade(study.scenarios["expected"].days, limits, outcomes[p.id]) for p, study in plants},
+        grade(days, limits, outcomes[TOTAL if len(plants) > 1 else plants[0][0].id]),
         left_out,
     )
 
 
-def plant_forecast(project: Project, results: NodeResults, plant: Node) -> Forecast | None:
+def plant_forecast(file: ProjectFile, plant: Node) -> Forecast | None:
     """None for a plant that has not been studied, failed, or is too far behind."""
+    results = file.results.nodes
     study = results[plant.id].study if plant.id in results else None
     if study is None or not study.scenarios:
         return None
-    return _gathered(project, results, plant.name, [(plant, study)], study.scenarios)
+    return _gathered(file, plant.name, [(plant, study)], study.scenarios)
 
 
-def system_forecast(project: Project, results: NodeResults) -> Forecast | None:
+def system_forecast(file: ProjectFile) -> Forecast | None:
+    project, results = file.project, file.results.nodes
     # Finding the date reads every record, so it is done once and not for each scenario.
     project = project.but(settings=project.settings.but(as_of=project.as_of))
     totals = {kind: total for kind in SCENARIO_NAMES if (total := total_forecast(project, results, kind))}
@@ -166,7 +185,7 @@ def system_forecast(project: Project, results: NodeResults) -> Forecast | None:
     plants = [(plant, study) for plant, study in studies(project, results) if plant.id in expected.included]
     left_out = tuple(plant.name for plant in project.nodes if plant.id in expected.left_out)
     name = _("Total of the plants with a forecast") if left_out else _("All plants together")
-    return _gathered(project, results, name, plants, scenarios, left_out)
+    return _gathered(file, name, plants, scenarios, left_out)
 
 
 def _along(scenario: Scenario, part: str) -> np.ndarray:
@@ -189,8 +208,8 @@ def fan_chart(forecast: Forecast, height: float = 1.0) -> Chart:
     days = np.r_[history.days[-1], ahead]
     layers: list[Layer] = [
         Line(history.days, history.values, _("Observed")),
-        Line(days, joined("value"), "", "estimate"),
-        Points(ahead, _along(expected, "value"), _("Forecast value"), "estimate"),
+        Line(days, joined("expected"), "", "estimate"),
+        Points(ahead, _along(expected, "expected"), _("Expected flow"), "estimate"),
         Band(days, joined("lower95"), joined("upper95"), _("95% range"), "faint"),
         Band(days, joined("lower80"), joined("upper80"), _("80% range")),
         *_capacity_line(forecast),
@@ -202,7 +221,7 @@ def fan_chart(forecast: Forecast, height: float = 1.0) -> Chart:
         typed = [
             entry for entry in (forecast.assumptions or Assumptions()).rain if entry.kind != "probability"
         ]
-        amounts = {entry.day: (entry.value + (entry.high or entry.value)) / 2 for entry in typed}
+        amounts = {day: (e.value + (e.high or e.value)) / 2 / e.days for e in typed for day in e.dates}
         coming = np.array([amounts.get(day.day, np.nan) for day in forecast.days])
         if (coming > 0).any():
             layers.append(Bars(ahead, coming, _("Rain outlook (mm)"), "faint", hanging=True))
@@ -213,15 +232,15 @@ def day_table(forecast: Forecast, with_dry: bool = False) -> Table:
     days = forecast.days
     columns: dict[str, list[Cell]] = {
         _("Date"): [day.day for day in days],
-        _("Forecast value"): [day.value for day in days],
+        _("Expected flow"): [day.expected for day in days],
+        _("Median"): [day.value for day in days],
         _("80% range\nlow"): [day.lower80 for day in days],
         _("80% range\nhigh"): [day.upper80 for day in days],
         _("95% range\nlow"): [day.lower95 for day in days],
         _("95% range\nhigh"): [day.upper95 for day in days],
-        _("Grade"): [_(VERDICT_NAMES[day.grade]) for day in days],
     }
     if with_dry and (dry := forecast.compared.get("dry")):
-        columns[_("If it\nstays dry")] = [day.value for day in dry.days]
+        columns[_("If it\nstays dry")] = [day.expected for day in dry.days]
     if (chances := forecast.chances) is not None:
         alone = len(forecast.plants) == 1
         heading = _("Chance over\ncapacity (%)") if alone else _("Chance of a plant\nover capacity (%)")
@@ -234,7 +253,7 @@ def day_table(forecast: Forecast, with_dry: bool = False) -> Table:
 def scenario_chart(forecast: Forecast, height: float = 1.0) -> Chart:
     layers: list[Layer] = []
     for kind, scenario in forecast.compared.items():
-        days, values, ink = _along(scenario, "day"), _along(scenario, "value"), SCENARIO_INKS[kind]
+        days, values, ink = _along(scenario, "day"), _along(scenario, "expected"), SCENARIO_INKS[kind]
         layers += [Line(days, values, "", ink), Points(days, values, _(SCENARIO_NAMES[kind]), ink)]
     return Chart("", layers + _capacity_line(forecast), y_label=_("㎥/d"), height=height)
 
@@ -243,62 +262,48 @@ def scenario_table(forecast: Forecast) -> Table:
     headings: list[str] = [_("Date")]
     cells: list[list[Cell]] = [[day.day for day in forecast.days]]
     if forecast.assumptions and forecast.rain is not None:
-        typed = {entry.day: rain_text(entry) for entry in forecast.assumptions.rain}
+        typed = {
+            day: dated_rain_text(entry) if entry.days > 1 else rain_text(entry)
+            for entry in forecast.assumptions.rain
+            for day in entry.dates
+        }
         headings.append(_("Rain outlook"))
         cells.append([typed.get(day.day, _("Unknown")) for day in forecast.days])
     for kind, scenario in forecast.compared.items():
         headings += [_(SCENARIO_NAMES[kind]), _("80% range")]
-        cells.append([day.value for day in scenario.days])
+        cells.append([day.expected for day in scenario.days])
         cells.append([f"{day.lower80:,.0f}~{day.upper80:,.0f}" for day in scenario.days])
     return Table(_("Scenarios"), list(map(Column, headings)), list(zip(*cells, strict=True)), _("㎥/d"))
-
-
-def plant_tables(forecast: Forecast) -> list[Table]:
-    """Plants by days, a week to a table."""
-    tables = []
-    for first in range(0, len(forecast.days), DAYS_ACROSS):
-        week = slice(first, first + DAYS_ACROSS)
-        headings = [_("Discharge point"), *(short_date(day.day) for day in forecast.days[week])]
-        rows: list[list[Cell]] = []
-        named = [(plant.name, study.scenarios["expected"].days) for plant, study in forecast.plants]
-        for name, days in [*named, (_("Total"), forecast.days)]:
-            lowest = max((day.grade for day in days[week]), key=list(VERDICT_NAMES).index)
-            rows.append([name, *(day.expected for day in days[week]), _(VERDICT_NAMES[lowest])])
-        columns = list(map(Column, [*headings, _("Lowest grade")]))
-        tables.append(Table(_("Forecast by plant"), columns, rows, _("㎥/d"), frozenset({len(named)})))
-    return tables
-
-
-def capacity_tables(forecast: Forecast) -> list[Table]:
-    """None if no plant has a capacity."""
-    rows = [
-        (plant.name, plant.capacity, chance, day if chance else None) for plant, chance, day in forecast.peaks
-    ]
-    headings = _("Discharge point"), _("Capacity (㎥/d)"), _("Highest chance (%)"), _("Date")
-    return [Table(_("Chance of passing capacity"), list(map(Column, headings)), rows)] if rows else []
 
 
 def _section(project: Project, forecast: Forecast) -> list[Block]:
     """Half a page, unless a supply change is asked about."""
     model = _("Model: {model}", model=model_name(forecast.plants[0][1].leading))
+    graded = _("Grade: {grade}", grade=_(VERDICT_NAMES[forecast.grade]))
     changes = what_if_sentences(project, forecast.plants)
     return [
         fan_chart(forecast, 0.7),
         day_table(forecast, with_dry=not changes),
-        Text(in_one_line([*forecast.explanation, model]), "note"),
+        Text(
+            " · ".join(
+                [graded, model, main_reason(forecast.reasons, forecast.holidays, forecast.rain_cause)]
+            ),
+            "note",
+        ),
         *([scenario_table(forecast)] if changes else []),
         *(Text(sentence, "note") for sentence in changes),
     ]
 
 
-def appendix(project: Project, results: NodeResults) -> list[Block]:
+def appendix(file: ProjectFile) -> list[Block]:
     """Every plant's forecast, or why it has none."""
+    project, results = file.project, file.results.nodes
     blocks: list[Block] = []
     for plant in project.included("discharge"):
         if plant.id not in results:
             continue
         blocks.append(Heading(plant.name, 2))
-        if forecast := plant_forecast(project, results, plant):
+        if forecast := plant_forecast(file, plant):
             blocks += _section(project, forecast)
         blocks += [Text(str(found), "note") for found in results[plant.id].problems("")]
     if not blocks:

@@ -22,13 +22,14 @@ def history_table(issued: Sequence[Issue], scorer: Scorer) -> Table:
     ]
     in_force = {id(issue) for issue in standing(issued)}
     rows: list[list[Cell]] = []
-    for number, issue in enumerate(issued, 1):
+    for issue in issued:
         did, days = scorer.total(issue), issue.total
         period = f"{short_date(days[0].day)} ~ {short_date(days[-1].day)}"
-        mean = sum(day.value for day in days) / len(days)
-        remark = "" if id(issue) in in_force else _("Reissued later")
+        mean = sum(day.expected for day in days) / len(days)
+        remark = "" if id(issue) in in_force else _("Replaced by another for these days")
+        remark = remark or ("" if issue.number else _("Not printed or saved"))
         inside = did.inside if did.days else None
-        rows.append([number, issue.issued_on, period, mean, did.days, did.wmape, inside, remark])
+        rows.append([issue.number, issue.issued_on, period, mean, did.days, did.wmape, inside, remark])
     return Table(_("Issued forecasts"), columns, rows[::-1])
 
 

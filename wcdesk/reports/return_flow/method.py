@@ -1,11 +1,13 @@
 """How the forecast was made, and with which settings."""
 
 from wcdesk import __version__
+from wcdesk.analysis.return_flow.grade import RANGE_PER_ERROR
+from wcdesk.analysis.return_flow.measured import studies
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.reports.document.blocks import Block, Cell, Column, Table, Text
-from wcdesk.reports.return_flow.words import model_name, studies
+from wcdesk.reports.return_flow.words import model_name
 
 
 def _steps(project: Project) -> list[str]:
@@ -20,13 +22,15 @@ def _steps(project: Project) -> list[str]:
             "later day with only the data known on that day."
         ),
         _(
-            "Ranges: drawn from the model's own past errors. About 8 days in 10 should fall within the 80% "
-            "range. The total's range allows for plants erring together."
+            "Ranges: about 8 days in 10 should fall within the 80% range. The expected flow is the mean of "
+            "what may happen, so it can be added up over days and plants."
         ),
         _(
-            "Grades: “usable” needs a mean error of at most {wmape:g}% and no worse than repeating the last "
-            "day. “Trend only” shows the direction. “Unusable” is not a basis for decisions.",
-            wmape=limits.wmape,
+            "Grade: “usable” if the days' ranges are within ±{usable:.0f}%, "
+            "“trend only” within ±{trend:.0f}%, "
+            "and one step lower after a forecast that missed badly.",
+            usable=RANGE_PER_ERROR * limits.wmape,
+            trend=RANGE_PER_ERROR * limits.trend_wmape,
         ),
         _("Late plants are forecast from their own cut-off. Beyond 14 days they are left out of the total."),
     ]
@@ -54,9 +58,9 @@ def _settings_table(project: Project) -> Table:
     rows = [
         [_("Days forecast"), str(settings.horizon)],
         [_("Models compared"), ", ".join(map(model_name, settings.models))],
-        [_("Limits for “usable”"), f"KGE {limits.kge:g}, NRMSE {limits.nrmse:g}, WMAPE {limits.wmape:g}%"],
+        [_("Error criteria"), f"KGE {limits.kge:g}, NRMSE {limits.nrmse:g}, WMAPE {limits.wmape:g}%"],
         [
-            _("Limits for “trend only”"),
+            _("Limits for “nearly”"),
             _("WMAPE {wmape:g}%, skill {skill:g}%", wmape=limits.trend_wmape, skill=limits.trend_skill),
         ],
         [

@@ -2,16 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from typing import Literal
 
-from wcdesk.model.language import _, short_date
+from wcdesk.analysis.return_flow.measured import Studied
+from wcdesk.model.language import N_, _, short_date
 from wcdesk.model.project import Project
-from wcdesk.model.rain_entry import rain_text
+from wcdesk.model.rain_entry import dated_rain_text
 from wcdesk.model.studies.forecast import Reason
 from wcdesk.reports.document.blocks import Column, Table
-from wcdesk.reports.return_flow.words import Studied, node_name
+from wcdesk.reports.return_flow.words import days_text, node_name
 
 WORTH_SAYING = 0.01
 """A cause is named from this share of the usual level."""
+NOTABLE = 0.05
+"""And it is the week's reason from this one."""
+RainCause = Literal["fallen", "forecast", "season"]
+CAUSES = {
+    "fallen": N_("Rain that has already fallen"),
+    "forecast": N_("The forecast rain"),
+    "season": N_("The chance of rain at this time of year"),
+    "supply": N_("A change in water supply"),
+    "other": N_("The trend of the latest days"),
+}
 
 
 def _effect(cause: str, by_day: Mapping[date, float], least: float) -> list[str]:
@@ -48,8 +60,24 @@ def reason_sentences(reasons: Mapping[date, Reason], holidays: Mapping[date, str
     ]
 
 
-def in_one_line(sentences: Sequence[str]) -> str:
-    return " / ".join(sentence.rstrip(".") for sentence in sentences)
+def main_reason(reasons: Mapping[date, Reason], holidays: Mapping[date, str], rain: RainCause) -> str:
+    """The week in one sentence: the cause that moves a day most."""
+    if not reasons:
+        return ""
+    usual = sum(reason.usual for reason in reasons.values()) / len(reasons)
+    effects = [
+        (getattr(reason, part), day, part)
+        for day, reason in reasons.items()
+        for part in ("rain", "supply", "other", *(["calendar"] if day in holidays else []))
+    ]
+    size, day, part = max(effects, key=lambda effect: abs(effect[0]))
+    if abs(size) <= NOTABLE * usual:
+        return _("Flow should stay near its usual dry-weather level.")
+    cause = holidays[day] if part == "calendar" else _(CAUSES[rain if part == "rain" else part])
+    fields = {"cause": cause, "day": short_date(day), "flow": f"{float(f'{abs(size):.3g}'):,.0f}"}
+    if size > 0:
+        return _("{cause} should add about {flow} ㎥/d to the usual flow on {day}.", **fields)
+    return _("{cause} should take about {flow} ㎥/d off the usual flow on {day}.", **fields)
 
 
 def reason_table(reasons: Mapping[date, Reason]) -> Table:
@@ -60,7 +88,7 @@ def reason_table(reasons: Mapping[date, Reason]) -> Table:
         _("Rain effect"),
         _("Change in water supply"),
         _("Latest days and the season"),
-        _("Forecast value"),
+        _("Expected flow"),
     ]
     parts = {day: list(reason.model_dump().values()) for day, reason in reasons.items()}
     rows = [(day, *values, sum(values)) for day, values in parts.items()]
@@ -71,13 +99,16 @@ def rain_sentence(project: Project) -> str:
     if not project.included("rain"):
         return _("There is no rain gauge, so the forecast cannot take rain into account.")
     as_of, horizon = project.as_of or date.max, project.settings.horizon
-    typed = {e.day: rain_text(e) for e in project.assumptions.rain if 0 < (e.day - as_of).days <= horizon}
+    covered = {day: entry for entry in project.assumptions.rain for day in entry.dates}
+    typed = {day: entry for day, entry in sorted(covered.items()) if 0 < (day - as_of).days <= horizon}
     if not typed:
         return _("No rain outlook was entered, so the ranges allow for the season's usual rain.")
-    days = ", ".join(f"{short_date(day)} {text}" for day, text in sorted(typed.items()))
+    wet = dict.fromkeys(dated_rain_text(entry) for entry in typed.values() if entry.high or entry.value)
+    dry = [day for day, entry in typed.items() if not (entry.high or entry.value)]
+    days = ", ".join([*wet, *([_("{days} dry", days=days_text(dry))] if dry else [])])
     if len(typed) == horizon:
         return _("Rain outlook: {days}.", days=days)
-    return _("Rain outlook: {days}. Other days are unknown, which is not dry.", days=days)
+    return _("Rain outlook: {days}. Other days allow for the season's usual rain.", days=days)
 
 
 def what_if_sentences(project: Project, plants: Sequence[Studied]) -> list[str]:

@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.return_flow.total import chance_above
+from wcdesk.analysis.return_flow.forecast_table import forecast_rows, score_rows
 from wcdesk.model.node import Node
-from wcdesk.model.project import Project
-from wcdesk.model.results import NodeResults
+from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.studies.forecast import BOUNDS, PlantStudy
 from wcdesk.model.value import rounded
-from wcdesk.reports.return_flow.words import studies
 
 FORECAST_COLUMNS = ["node", "model", "date", "lead", "forecast", *BOUNDS, "verdict"]
 FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity", "expected"]
@@ -22,39 +20,19 @@ def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
     return table.assign(**{name: True for name, applies in marks.items() if applies})
 
 
-def forecast_table(project: Project, results: NodeResults) -> pd.DataFrame:
-    rows = []
-    for plant, study in studies(project, results):
-        for name, model in study.models.items():
-            leading = name == study.leading and bool(study.scenarios)
-            for index, day in enumerate(study.scenarios["expected"].days if leading else model.forecast):
-                row = {"node": plant.name, "model": name, "leading": leading, "cutoff": study.cutoff}
-                row |= {"date": day.day, "forecast": day.value, "verdict": day.grade, **day.model_dump()}
-                if leading:
-                    row["dry_forecast"] = study.scenarios["dry"].days[index].value
-                if leading and plant.capacity:
-                    row["chance_over_capacity"] = chance_above(study.scenarios["expected"], plant.capacity)[
-                        index
-                    ]
-                rows.append(row)
-    return labelled(pd.DataFrame(rows, columns=FORECAST_COLUMNS).round(4), project)
-
-
-def score_table(project: Project, results: NodeResults) -> pd.DataFrame:
-    rows = [
-        {"node": plant.name, "model": name}
-        | score.model_dump(exclude={"why"})
-        | {
-            "choice": {study.primary: "primary", study.secondary: "secondary"}.get(name),
-            "ljung_box_p": model.ljung_box_p if score.lead == 1 else None,
-            "jarque_bera_p": model.jarque_bera_p if score.lead == 1 else None,
-            "undefined_because": score.why and str(score.why),
-        }
-        for plant, study in studies(project, results)
-        for name, model in study.models.items()
-        for score in model.scores
+def forecast_table(file: ProjectFile) -> pd.DataFrame:
+    rows = list(forecast_rows(file, every_model=True))
+    dry = {(row["node"], row["date"]): row["forecast"] for row in rows if row["scenario"] == "dry"}
+    shown = [
+        row | {"dry_forecast": dry[row["node"], row["date"]] if row["leading"] else np.nan}
+        for row in rows
+        if row["scenario"] == "expected"
     ]
-    return labelled(pd.DataFrame(rows).round(4), project)
+    return labelled(pd.DataFrame(shown, columns=FORECAST_COLUMNS).round(4), file.project)
+
+
+def score_table(file: ProjectFile) -> pd.DataFrame:
+    return labelled(pd.DataFrame(score_rows(file)).drop(columns="observed_rain").round(4), file.project)
 
 
 def backtest_table(project: Project, plant: Node, study: PlantStudy) -> pd.DataFrame:

@@ -1,20 +1,19 @@
 """What the diagnostics, the comparison and the forecast all say in the same way."""
 
-from wcdesk.model.language import _
-from wcdesk.model.node import Node
+from collections.abc import Sequence
+from datetime import date
+
+from wcdesk.analysis.return_flow.capacity import CapacityUse
+from wcdesk.analysis.return_flow.measured import studies
+from wcdesk.model.language import _, short_date
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.settings import FORECASTER_NAMES
-from wcdesk.model.studies.forecast import PlantStudy
+from wcdesk.model.studies.forecast import PlantStudy, Verdict
 from wcdesk.reports.document.blocks import Block, Cell, Text
 
-Studied = tuple[Node, PlantStudy]
+NAMES_IN_A_LINE = 4
 SMALLEST_P = 0.001
-
-
-def studies(project: Project, results: NodeResults) -> list[Studied]:
-    plants = [plant for plant in project.included("discharge") if plant.id in results]
-    return [(plant, study) for plant in plants if (study := results[plant.id].study)]
 
 
 def model_name(name: str | None) -> str:
@@ -30,7 +29,7 @@ def p_cell(p: float | None) -> Cell:
     return f"< {SMALLEST_P}" if p is not None and p < SMALLEST_P else p
 
 
-def observed_rain_warning(*shown: PlantStudy) -> list[Block]:
+def observed_rain_warning(*shown: PlantStudy) -> list[Text]:
     if not any(study.observed_rain for study in shown):
         return []
     warning = _("The backtest was told the rain that then fell, so its scores flatter a real forecast.")
@@ -39,5 +38,45 @@ def observed_rain_warning(*shown: PlantStudy) -> list[Block]:
 
 def caveats(project: Project, results: NodeResults) -> list[Block]:
     """The labels that a printed section carries."""
-    simulated = [Text(_("Simulated data: no real facility is described."), "warning")] * project.simulated
+    simulated = (
+        [Text(_("Simulated data: no real facility is described."), "warning")] if project.simulated else []
+    )
     return [*simulated, *observed_rain_warning(*(study for plant, study in studies(project, results)))]
+
+
+def listed(names: Sequence[str], room: int = NAMES_IN_A_LINE) -> str:
+    if len(names) <= room + 1:  # "And 1 more" is no shorter than the name.
+        return ", ".join(names)
+    return _("{names} and {count} more", names=", ".join(names[:room]), count=len(names) - room)
+
+
+def days_text(days: Sequence[date], as_span: bool = False) -> str:
+    """Consecutive days are joined."""
+    runs: list[list[date]] = []
+    for day in days:
+        if runs and (as_span or (day - runs[-1][-1]).days == 1):
+            runs[-1].append(day)
+        else:
+            runs.append([day])
+    return ", ".join("~".join(map(short_date, dict.fromkeys((run[0], run[-1])))) for run in runs)
+
+
+def change_text(percent: float) -> str:
+    """In words, because △ means minus to these readers."""
+    if not round(percent, 1):
+        return _("no change")
+    return _("up {size:.1f}%", size=percent) if percent > 0 else _("down {size:.1f}%", size=-percent)
+
+
+def grade_meaning(grade: Verdict) -> str:
+    meanings = {
+        "usable": _("so plan with these figures"),
+        "trend": _("so rely on the direction, not the figures"),
+        "unusable": _("so plan for the whole range"),
+    }
+    return meanings[grade]
+
+
+def risk_text(name: str, use: CapacityUse) -> str:
+    days, chance = days_text(use.risky_days), use.chances.max()
+    return _("{name} {days} (chance {chance:.0f}%)", name=name, days=days, chance=chance)

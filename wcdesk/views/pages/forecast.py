@@ -15,7 +15,6 @@ class ForecastPage(TabbedPage):
             "days": _("Coming days"),
             "scenarios": _("Scenarios"),
             "reasons": _("Reasons"),
-            "plants": _("All plants"),
         }
         super().__init__(_("Forecast"), tabs)
         self.rain_hint = label("", "note")
@@ -31,3 +30,7 @@ class ForecastPage(TabbedPage):
     def chart_height(self) -> float:
         """In usual charts: what the window has left over a week's table."""
         return min(max((self.window().height() - 490) / 290, 0.7), 1.3)
+
+
+def rain_hint() -> str:
+    return _("12, 5~20, 60%, 0 for dry, or paste the weather service's words.")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from wcdesk.model.language import _
 from wcdesk.views.document import label
 from wcdesk.views.form import Choice, Form
-from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, show_list
+from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, restyle, row, show_list
 
 PROBLEMS_IN_VIEW = 2
 
@@ -84,7 +84,8 @@ class Page(QWidget):
         self.empty.hide()
         self.content.show()
 
-    def show_conclusion(self, text: str) -> None:
+    def show_conclusion(self, text: str, style: str = "conclusion") -> None:
+        restyle(self.conclusion, style)
         self.conclusion.setText(text)
         self.conclusion.setVisible(bool(text))
 

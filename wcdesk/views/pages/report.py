@@ -23,7 +23,10 @@ class ReportPage(Page):
         }
         for part in (self.page_count, *self.save_buttons.values(), self.print_button):
             self.tools.addWidget(part)
-        self.body.addLayout(row(side_panel(column(self.form, None), 260), self.preview))
+        self.suggest_button = button(_("Use the suggested plan"))
+        self.reuse_button = button(_("Use my earlier plan"))
+        side = column(self.form, self.suggest_button, self.reuse_button, None)
+        self.body.addLayout(row(side_panel(side, 290), self.preview))
 
     def allow_output(self, allowed: bool) -> None:
         for made in (self.print_button, *self.save_buttons.values()):

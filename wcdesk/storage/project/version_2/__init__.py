@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from wcdesk.storage.project.version_2 import bod, expected, maps, meters, monthly, readings, results
+from wcdesk.storage.project.version_2 import (
+    bod,
+    expected,
+    maps,
+    meters,
+    monthly,
+    readings,
+    results,
+    weekly_report,
+)
 
 STEPS = [
     meters.into_tiles,
@@ -12,6 +21,7 @@ STEPS = [
     bod.into_plants,
     maps.stations_become_places,
     expected.medians_as_expected,
+    weekly_report.one_page,
 ]
 """Each changes the whole document in place."""
 

@@ -15,3 +15,4 @@ def medians_as_expected(document: dict[str, Any]) -> None:
     for days in forecasts:
         for day in days:
             day["expected"] = day["value"]
+            del day["grade"]  # A forecast is now graded as a whole.

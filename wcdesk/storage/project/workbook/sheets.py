@@ -6,12 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.forecast_table import (
+    FORECAST_FIELDS,
+    SCORE_FIELDS,
+    Field,
+    Row,
+    forecast_rows,
+    readable,
+    score_rows,
+)
 from wcdesk.model.language import _
 from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, Node
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.series import after
-from wcdesk.model.settings import FORECASTER_NAMES, Settings
-from wcdesk.model.studies.forecast import SCENARIO_NAMES, VERDICT_NAMES, PlantStudy
+from wcdesk.model.settings import Settings
 from wcdesk.storage.project.workbook import layout
 
 
@@ -37,18 +45,13 @@ class Sheet:
 
 def sheets_of(file: ProjectFile) -> list[Sheet]:
     project = file.project
-    studies = [
-        (node, result.study)
-        for node in project.nodes
-        if (result := file.results.nodes.get(node.id)) and result.study
-    ]
     return [
         _system(project),
         _data(project.nodes),
         _corrections(project.nodes),
         _settings(project.settings),
-        _forecasts(studies),
-        _scores(studies),
+        _results(_("Forecast"), forecast_rows(file), FORECAST_FIELDS),
+        _results(_("Scores"), score_rows(file), SCORE_FIELDS),
     ]
 
 
@@ -149,57 +152,9 @@ def _settings(settings: Settings) -> Sheet:
     return Sheet(_("Settings"), _("You can edit the values. Write dates as 2027-01-04."), columns, rows)
 
 
-def _forecasts(studies: list[tuple[Node, PlantStudy]]) -> Sheet:
-    bounds = _("80% lower"), _("80% upper"), _("95% lower"), _("95% upper")
+def _results(name: str, rows: Iterator[Row], fields: dict[str, Field]) -> Sheet:
+    hint = _("For reading only. From the last run, so later changes to data or settings are not reflected.")
     columns = [
-        Column(_("Name"), 28),
-        Column(_("Scenario"), 22),
-        Column(_("Data cut-off"), 13),
-        Column(_("Date"), 12),
-        Column(_("Forecast (㎥/d)")),
-        *map(Column, bounds),
-        Column(_("Grade")),
+        Column(_(field.heading), 24 if field.names or key == "node" else 14) for key, field in fields.items()
     ]
-
-    def rows() -> Iterator[list[object]]:
-        for node, study in studies:
-            for kind, scenario in study.scenarios.items():
-                for day in scenario.days:
-                    flows = day.value, day.lower80, day.upper80, day.lower95, day.upper95
-                    about = node.name, _(SCENARIO_NAMES[kind]), study.as_of, day.day
-                    yield [*about, *(round(flow, 1) for flow in flows), _(VERDICT_NAMES[day.grade])]
-
-    return Sheet(_("Forecast"), _results_hint(), columns, rows())
-
-
-def _scores(studies: list[tuple[Node, PlantStudy]]) -> Sheet:
-    measures = "KGE", "NRMSE", _("WMAPE (%)"), _("Bias (%)"), _("Skill (%)")
-    columns = [
-        Column(_("Name"), 28),
-        Column(_("Model"), 28),
-        Column(_("Lead (days)")),
-        *map(Column, measures),
-        Column(_("Verdict")),
-        Column(_("Score with the rain that then fell"), 20),
-    ]
-
-    def rows() -> Iterator[list[object]]:
-        for node, study in studies:
-            for model, result in study.models.items():
-                name = _(FORECASTER_NAMES.get(model, model))
-                for s in result.scores:
-                    figures = [f and round(f, 3) for f in (s.kge, s.nrmse, s.wmape, s.bias, s.skill)]
-                    yield [
-                        node.name,
-                        name,
-                        s.lead,
-                        *figures,
-                        _(VERDICT_NAMES[s.verdict]),
-                        study.observed_rain,
-                    ]
-
-    return Sheet(_("Scores"), _results_hint(), columns, rows())
-
-
-def _results_hint() -> str:
-    return _("For reading only. From the last run, so later changes to data or settings are not reflected.")
+    return Sheet(name, hint, columns, readable(rows, fields))
