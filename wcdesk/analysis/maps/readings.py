@@ -60,17 +60,14 @@ def _measuring(project: Project, key: str) -> list[Node]:
 
 
 def mappable(project: Project) -> list[str]:
-    """What stations measure, what several other placed points do, and the surveys. Rain comes first."""
+    """What stations measure, with rain first; the surveys; and what other placed points do, except flows."""
     nodes = [node for node in project.nodes if node.included and not node.id.startswith(KRIGED_ID)]
+    stations = [key for node in nodes if node.id.startswith(STATION_ID) for key in node.records]
     sites = sites_of(project, nodes)
     placed = Counter(key for node in nodes if node.id in sites for key in node.records)
-    dated = [
-        key
-        for node in nodes
-        for key in node.records
-        if node.id.startswith(STATION_ID) or placed[key] >= MIN_PLACES
-    ]
-    return sorted(dict.fromkeys([*dated, *project.maps.surveys]), key=lambda key: key != "rain")
+    others = [key for key, count in placed.items() if count >= MIN_PLACES and not quantity(key).is_flow]
+    stations, others = (sorted(keys, key=lambda key: key != "rain") for keys in (stations, others))
+    return list(dict.fromkeys([*stations, *project.maps.surveys, *others]))
 
 
 def mapped_quantity(project: Project) -> str:

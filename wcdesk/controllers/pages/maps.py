@@ -148,7 +148,7 @@ class MapsController(AnalysisController[MapStudy]):
             action.setEnabled(self.has_data())
         self.positions_button.setVisible(bool(project.nodes))
         self.rain_button.setVisible(
-            mapped_quantity(project) == "rain" and bool(project.included("discharge"))
+            "rain" in mappable(project) and bool(project.included("discharge"))
         )
         days = shown.daily_mean.days[np.isfinite(shown.daily_mean.values)].tolist() if shown else []
         self.dates.show_days(days, project.maps.settings.day or (shown.day if shown else None))
