@@ -1,9 +1,10 @@
-"""Kriging on simulated stations, against PyKrige, and against gstat's answers if their folder is given.
+"""Kriging on simulated stations and against PyKrige; with a folder, against gstat and on held-out stations.
 
-`python -m benchmarks.maps [FOLDER]`. docs/maps.md describes the folder.
+`python -m benchmarks.maps [FOLDER [--accuracy]]`. docs/maps.md describes the folder.
 """
 
 import json
+import subprocess
 import sys
 import tempfile
 import time
@@ -142,9 +143,42 @@ def against_gstat(folder: Path) -> None:
     gap("Seoul, one station out", out, loo.leave_station_out)
 
 
+def held_out(file: Path) -> None:
+    """The default command, on every date, at stations that it was never shown."""
+    table = pd.read_csv(file)[["station", "date", "x", "y", "no2"]]
+    stations = np.random.default_rng(0).permutation(table.station.unique())
+    designs = {
+        "10 stations, the other 50 held out": np.split(stations, 6),
+        "60 stations, 6 held out at a time": [np.setdiff1d(stations, out) for out in np.split(stations, 10)],
+    }
+    for name, networks in designs.items():
+        errors, sds = [], []
+        for chosen in networks:
+            shown = table.station.isin(chosen)
+            with tempfile.TemporaryDirectory() as folder:
+                known, unseen = Path(folder, "known.csv"), Path(folder, "unseen.csv")
+                table[shown].to_csv(known, index=False)
+                table[~shown].drop(columns="no2").to_csv(unseen, index=False)
+                words = "map", known, "--value", "no2", "--at", unseen, "--out", folder
+                subprocess.run(
+                    [sys.executable, "-m", "wcdesk", *map(str, words)], check=True, capture_output=True
+                )
+                found = pd.read_csv(Path(folder, "estimates.csv"))
+            errors += list(found.estimate - table.no2[~shown].to_numpy())
+            sds += list(found.sd)
+        covered = np.mean(np.abs(errors) <= 1.96 * np.array(sds))
+        show(
+            f"Seoul, {name}",
+            f"RMSE {np.sqrt(np.mean(np.square(errors))):.3f}, 95% range covers {covered:.1%}",
+        )
+
+
 def main() -> None:
     if sys.argv[1:]:
         against_gstat(Path(sys.argv[1]))
+    if "--accuracy" in sys.argv:
+        held_out(Path(sys.argv[1], "seoul", "seoul_no2_daily.csv"))
+        return
     if find_spec("pykrige"):
         against_pykrige()
     else:

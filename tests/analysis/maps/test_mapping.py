@@ -19,7 +19,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.maps import DEGREES, METHOD_NAMES, MapSettings, Places
 from wcdesk.reports.document.blocks import Details, Row, Table
-from wcdesk.reports.maps.charts import chance_above, within
+from wcdesk.reports.maps.charts import chance_above
 from wcdesk.reports.maps.document import blocks
 
 SQUARE = np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
@@ -134,7 +134,7 @@ def test_too_few_stations_or_days_are_refused():
 def test_the_boundary_cuts_the_grid_and_keeps_its_hole():
     found = draw(job_of(readings_of(20, 1), outline=np.hstack([SQUARE * 10_000, SQUARE * 5000]) + MIDDLE))
     reach = np.maximum(np.abs(found.grid.x - 1_020_000), np.abs(found.grid.y - 1_820_000)[:, None])
-    assert np.array_equal(within(found.grid, found.outline), (reach > 5000) & (reach < 10_000))
+    assert np.array_equal(found.grid.inside, (reach > 5000) & (reach < 10_000))
 
 
 def test_stations_outside_the_boundary_help_but_are_not_scored():

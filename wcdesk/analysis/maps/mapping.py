@@ -14,6 +14,7 @@ from wcdesk.analysis.maps.readings import Readings, map_digest, mapped_quantity,
 from wcdesk.analysis.maps.scene import scene_of, values_on
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
+from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.staleness import current
@@ -187,20 +188,21 @@ def estimate_at(job: MapJob, winner: str = "osk") -> Estimated:
 def _grid(job: MapJob, found: Fit, cells: int) -> MapGrid:
     x, y = geography.grid_for(job.readings.stations, job.outline, cells)
     xy = geography.cells_of(x, y)
-    wanted = geography.inside(xy, job.outline)
-    heights = geography.elevations(job.terrain, xy.reshape(-1, 2)).reshape(wanted.shape)
+    inside = geography.inside(xy, job.outline)
+    heights = geography.elevations(job.terrain, xy.reshape(-1, 2)).reshape(inside.shape)
     covered = ~np.isnan(heights) if job.uses_elevation else True
-    if cells == CELLS and not (wanted & covered).any():
+    if cells == CELLS and not (inside & covered).any():
         message = N_("No part of the map lies inside both the boundary and the elevation grid.")
         raise refusal("map-no-cells", message)
     # The margin lets contours run right up to the boundary.
-    wanted = binary_dilation(wanted, np.ones((3, 3)), iterations=3) & covered
+    wanted = binary_dilation(inside, np.ones((3, 3)), iterations=3) & covered
     grids = np.full((2, *wanted.shape), np.nan)
     if wanted.any():
         grids[:, wanted] = found.predict(
             Places(x=xy[wanted][:, 0], y=xy[wanted][:, 1], elevation=heights[wanted])
         )
-    return MapGrid(x=x, y=y, estimate=rounded(grids[0]), sd=rounded(0 * grids[1] if job.level else grids[1]))
+    estimate, sd = rounded(grids)
+    return MapGrid(x=x, y=y, estimate=estimate, sd=0 * sd if job.level else sd, margin=Packed.of(~inside))
 
 
 def draw(job: MapJob, winner: str = "osk") -> KrigedMap:

@@ -147,9 +147,7 @@ class MapsController(AnalysisController[MapStudy]):
         for action in self._layer_actions:
             action.setEnabled(self.has_data())
         self.positions_button.setVisible(bool(project.nodes))
-        self.rain_button.setVisible(
-            "rain" in mappable(project) and bool(project.included("discharge"))
-        )
+        self.rain_button.setVisible("rain" in mappable(project) and bool(project.included("discharge")))
         days = shown.daily_mean.days[np.isfinite(shown.daily_mean.values)].tolist() if shown else []
         self.dates.show_days(days, project.maps.settings.day or (shown.day if shown else None))
 

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from wcdesk.model.language import N_
+from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem
 from wcdesk.model.series import DailySeries
 from wcdesk.model.staleness import Result
@@ -181,6 +182,13 @@ class MapGrid(Value):
     y: Numbers
     estimate: Numbers
     sd: Numbers = np.empty(0)
+    margin: Packed | None = None
+    """Marks the cells beyond the outline."""
+
+    @property
+    def inside(self) -> Bools:
+        known = np.isfinite(self.estimate)
+        return known & ~self.margin.array if self.margin else known
 
     def covers(self, places: Places) -> Bools:
         across = (self.x[0] <= places.x) & (places.x <= self.x[-1])

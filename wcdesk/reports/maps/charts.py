@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wcdesk.analysis.maps import geography
 from wcdesk.analysis.maps.covariance import semivariance
 from wcdesk.model.language import _, long_date
 from wcdesk.model.quantities import QUANTITIES, quantity
-from wcdesk.model.studies.maps import CrossValidation, KrigedMap, MapGrid, SumMetric
+from wcdesk.model.studies.maps import CrossValidation, KrigedMap, SumMetric
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Band, Chart, Column, Ink, Layer, Line, Points, Surface
 from wcdesk.reports.document.figures import decimals_for, round_step
@@ -18,7 +17,7 @@ from wcdesk.reports.document.figures import decimals_for, round_step
 LAGS_DRAWN: dict[int, Ink] = {0: "estimate", 1: "second", 7: "third"}
 MAX_NAMED, MAX_FIGURED = 20, 80
 MAX_BANDS = 12
-FULL_PAGE, LARGE, MEDIUM, SMALL = 2.4, 1.65, 1.3, 0.72
+FULL_PAGE, LARGE, MEDIUM, SMALL = 2.3, 1.65, 1.3, 0.72
 """Heights of a map."""
 
 
@@ -42,10 +41,6 @@ def quantity_label(found: KrigedMap) -> str:
 
 def when(found: KrigedMap) -> str:
     return " ~ ".join(long_date(day) for day in (found.since, found.day) if day)
-
-
-def within(grid: MapGrid, outline: Floats | None) -> np.ndarray:
-    return geography.inside(geography.cells_of(grid.x, grid.y), outline) & np.isfinite(grid.estimate)
 
 
 def levels_for(values: Floats) -> list[float]:
@@ -80,11 +75,11 @@ def _titled(title: str, found: KrigedMap) -> str:
 def estimate_map(found: KrigedMap, height: float = LARGE) -> Chart:
     grid, label, values = found.grid, quantity_label(found), found.values
     if not np.ptp(values):  # A colour bar would invent a range.
-        flat = np.where(within(grid, found.outline), 0, np.nan)
+        flat = np.where(grid.inside, 0, np.nan)
         surface = Surface(grid.x, grid.y, flat, classes=[f"{label} {figure(values[0])}"])
         return _map(found, _titled(label, found), surface, _plain_stations(found), height)
     # The odd station takes the end colour, and leaves the scale to the map.
-    levels = levels_for(np.r_[grid.estimate[within(grid, found.outline)], np.quantile(values, [0.1, 0.9])])
+    levels = levels_for(np.r_[grid.estimate[grid.inside], np.quantile(values, [0.1, 0.9])])
     names = [figure(value) for value in values] if len(values) <= MAX_FIGURED else []
     if len(values) <= MAX_NAMED:
         names = [
@@ -103,7 +98,7 @@ def _plain_stations(found: KrigedMap) -> Points:
 
 def uncertainty_map(found: KrigedMap, height: float = MEDIUM) -> Chart:
     grid = found.grid
-    levels = levels_for(grid.sd[within(grid, found.outline)])
+    levels = levels_for(grid.sd[grid.inside])
     surface = Surface(grid.x, grid.y, grid.sd, quantity_label(found), levels=levels)
     return _map(found, _("Uncertainty (standard error)"), surface, _plain_stations(found), height)
 
@@ -140,7 +135,7 @@ def method_maps(
 ) -> tuple[list[Chart], list[float]]:
     """Some validations' previews, in one set of colours."""
     grids = [compared.previews[row] for row in rows]
-    levels = levels_for(np.concatenate([grid.estimate[within(grid, found.outline)] for grid in grids]))
+    levels = levels_for(np.concatenate([grid.estimate[grid.inside] for grid in grids]))
     charts = []
     for row, grid in zip(rows, grids, strict=True):
         validation = compared.validations[row]

@@ -37,14 +37,16 @@ def blocks(
     found: KrigedMap, compared: CrossValidation | None, limit: float | None = None, signed: bool = False
 ) -> list[Block]:
     """Korean ends a sentence one way on screen and another in a `signed` report."""
-    parts: list[Block] = [Text(conclusion(found, signed), "conclusion"), charts.estimate_map(found)]
+    height = charts.FULL_PAGE if signed else charts.LARGE
+    parts: list[Block] = [Text(conclusion(found, signed), "conclusion"), charts.estimate_map(found, height)]
     daily = [charts.daily_mean_chart(found)] if np.isfinite(found.daily_mean.values).sum() > 1 else []
     if not np.ptp(found.values):
         return [*parts, *daily]
     parts[1:1] = [Text(str(problem), "warning") for problem in found.problems]
+    parts += daily
     if limit is not None:
-        parts += [Text(_limit_text(found, limit)), charts.chance_map(found, limit)]
-    parts += [*daily, charts.uncertainty_map(found), Text(_accuracy_text(found), "note")]
+        parts += [charts.chance_map(found, limit), Text(_limit_text(found, limit))]
+    parts += [charts.uncertainty_map(found), Text(_accuracy_text(found), "note")]
     statistics: list[Block] = [charts.variogram_chart(found)]
     if (local := found.local_correlation) is not None:
         statistics = [
@@ -60,7 +62,7 @@ def blocks(
 
 
 def conclusion(found: KrigedMap, signed: bool = False) -> str:
-    estimates = found.grid.estimate[charts.within(found.grid, found.outline)]
+    estimates = found.grid.estimate[found.grid.inside]
     if not np.ptp(found.values):
         message = N_("{quantity} is {low} at all {count} stations.")
     elif signed:
@@ -108,9 +110,7 @@ def _accuracy_text(found: KrigedMap) -> str:
 
 
 def _limit_text(found: KrigedMap, limit: float) -> str:
-    chances = charts.chance_above(found.grid.estimate, found.grid.sd, limit)[
-        charts.within(found.grid, found.outline)
-    ]
+    chances = charts.chance_above(found.grid.estimate, found.grid.sd, limit)[found.grid.inside]
     return _(
         "Above {limit}: {count} of {stations} stations, and an expected {share}% of the mapped area.",
         limit=f"{limit:,g}",

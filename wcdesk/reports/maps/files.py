@@ -9,7 +9,7 @@ import pandas as pd
 from wcdesk.analysis.maps import geography
 from wcdesk.model.studies.maps import DEGREES, CrossValidation, KrigedMap, SumMetric
 from wcdesk.model.value import Floats
-from wcdesk.reports.maps.charts import chance_above, within
+from wcdesk.reports.maps.charts import chance_above
 
 NO_DATA = -9999
 
@@ -24,7 +24,7 @@ def estimate_table(
 
 
 def grid_table(found: KrigedMap, limit: float | None = None) -> pd.DataFrame:
-    grid, inside = found.grid, within(found.grid, found.outline)
+    grid, inside = found.grid, found.grid.inside
     xy, method = geography.cells_of(grid.x, grid.y)[inside], found.validation.method
     table = estimate_table(
         xy, found.stations.system, grid.estimate[inside], grid.sd[inside], found.day, method
@@ -48,7 +48,7 @@ def write_ascii_grid(found: KrigedMap, values: Floats, path: Path) -> None:
     step = (x[-1] - x[0]) / (len(x) - 1)
     header = {"ncols": len(x), "nrows": len(y), "xllcorner": x[0] - step / 2, "yllcorner": y[0] - step / 2}
     header |= {"cellsize": step, "NODATA_value": NO_DATA}
-    cells = np.where(within(found.grid, found.outline), values, NO_DATA)[::-1]
+    cells = np.where(found.grid.inside, values, NO_DATA)[::-1]
     np.savetxt(path, cells, "%.7g", header="\n".join(f"{k} {v}" for k, v in header.items()), comments="")
     if system := found.stations.system:
         path.with_suffix(".prj").write_text(CRS(system).to_wkt("WKT1_ESRI"), encoding="ascii")

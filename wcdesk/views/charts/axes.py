@@ -88,8 +88,9 @@ def x_span(chart: Chart) -> Span:
         if isinstance(layer, Bars):
             x = np.concatenate([x - spacing(x) / 2, x + spacing(x) / 2])
         parts.append(cell_edges(x) if isinstance(layer, Surface) else x)
-    filled = not chart.map and any(isinstance(layer, Surface) for layer in chart.layers)
-    return _padded(extent(parts), 0 if filled else 0.04 if chart.map else 0.015)
+    if any(isinstance(layer, Surface) for layer in chart.layers):
+        return _padded(extent(parts), 0.015 if chart.map else 0)
+    return _padded(extent(parts), 0.04 if chart.map else 0.015)
 
 
 def y_span(chart: Chart, shown: Span) -> Span:
@@ -108,8 +109,8 @@ def y_span(chart: Chart, shown: Span) -> Span:
             heights = (layer.lower, layer.upper) if isinstance(layer, Band) else (layer.y,)
             parts += [numbers(y)[inside] for y in heights] + [np.zeros(int(isinstance(layer, Bars)))]
     tight = extent(parts)
-    if not chart.map and any(isinstance(layer, Surface) for layer in chart.layers):
-        return tight
+    if any(isinstance(layer, Surface) for layer in chart.layers):
+        return _padded(tight, 0.015) if chart.map else tight
     low, high = _padded(tight, 0.06)
     low = max(low, 0.0) if tight[0] >= 0 and not chart.map else low
     return low, high + (high - low) * 0.33 * any(map(hangs, chart.layers))

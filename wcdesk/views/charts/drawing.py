@@ -254,7 +254,7 @@ class Drawing:
         if not np.size(surface.values):
             return
         if surface.levels:
-            maps.draw_contours(painter, surface, self.across, self.down, self.area, self.small)
+            maps.draw_contours(painter, surface, self)
             return
         x, y = self.across(axes.cell_edges(surface.x)), self.down(axes.cell_edges(surface.y))
         painter.save()

@@ -62,11 +62,11 @@ def draw_line(painter: QPainter, x: Floats, y: Floats, ink: Ink) -> None:
 
 
 @cache
-def _symbol(corners: int) -> QPainterPath:
+def _symbol(corners: int, large: bool) -> QPainterPath:
     path = QPainterPath()
     if corners:
         angles = np.arange(corners) * 2 * np.pi / corners
-        radius = 3 + 4 / corners
+        radius = (5 if large else 3) + 4 / corners
         path.addPolygon(QPolygonF(_points(radius * np.sin(angles), -radius * np.cos(angles))))
         path.closeSubpath()
     else:
@@ -75,7 +75,7 @@ def _symbol(corners: int) -> QPainterPath:
 
 
 def draw_points(painter: QPainter, x: Floats, y: Floats, ink: Ink, rim: bool = False) -> None:
-    """A rim keeps dark symbols visible over a dark surface."""
+    """A rim keeps dark symbols visible over a dark surface, where those with corners are larger too."""
     stroke = INKS[ink]
     places = np.unique(np.round((x + 1j * y)[np.isfinite(x + y)] * 2) / 2)
     points = _points(places.real, places.imag)
@@ -86,7 +86,7 @@ def draw_points(painter: QPainter, x: Floats, y: Floats, ink: Ink, rim: bool = F
     painter.setPen(pen(PAPER if rim and not stroke.hollow else stroke.colour, 1.3 if stroke.hollow else 0.8))
     painter.setBrush(QColor(PAPER if stroke.hollow else stroke.colour))
     for point in points:
-        painter.drawPath(_symbol(stroke.corners).translated(point))
+        painter.drawPath(_symbol(stroke.corners, rim).translated(point))
 
 
 def draw_band(painter: QPainter, x: Floats, lower: Floats, upper: Floats, ink: Ink) -> None:
@@ -145,7 +145,7 @@ def _ramp() -> np.ndarray:
 
 def band_colours(levels: Sequence[float]) -> np.ndarray:
     """Of the bands between these levels. The darkest blue is left out, so that lines show on every band."""
-    return _ramp()[np.linspace(0, 215, len(levels) - 1).astype(int)]
+    return _ramp()[np.linspace(0, 195, len(levels) - 1).astype(int)]
 
 
 def ramp_image(levels: Sequence[float]) -> QImage:

@@ -211,6 +211,9 @@ def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> Delivery:
         for heading, key in keys.items():
             values.loc[values[heading] < quantity(key).low, heading] = np.nan
         return Delivery(tables | {"surveys": values.groupby(names, sort=False).mean()}, choices, problems)
+    # A column that never changes at a station describes it, and is not what the map should open on.
+    fixed = values.groupby(names).nunique().max() <= 1
+    keys = dict(sorted(keys.items(), key=lambda item: fixed[item[0]]))
     if headings:
         rain = answers.get("rain", next((heading for heading in keys if keys[heading] == "rain"), ""))
         options = {"": _("None")} | {heading: heading for heading in headings}
