@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyproj import CRS, Geod, Transformer
 
-from wcdesk.analysis.maps.readings import mappable, readings_of
+from wcdesk.analysis.maps.readings import mappable, readings_of, sites_of
 from wcdesk.model.angles import degrees_of
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.records.arrival import import_files
+from wcdesk.storage.importing.records.history import withdrawn
 from wcdesk.storage.importing.records.map_layers import read_boundary, read_targets, read_terrain
 
 ROWS = "A,127.0,37.5,1\nB,127.1,37.5,2\nC,127.0,37.6,3\n"
@@ -135,6 +136,29 @@ def test_two_stations_at_one_place_are_averaged_and_namesakes_are_kept_apart(fil
     assert list(readings.values[0]) == [3.5, 2, 3, 7] and codes == ["map-no-site", "map-same-place"]
 
 
+@pytest.mark.parametrize(("name", "wander"), [("{well}", 1e-5), ("sample {well}{day}", 0)])
+def test_a_well_stays_one_station_from_visit_to_visit(file, name, wander):
+    rows = [
+        f"{name.format(well=well, day=day)},2024-0{day}-15,{127 + well / 10 + day * wander},37,{well + day}"
+        for well in (1, 2)
+        for day in (1, 4, 7)
+    ]
+    readings = read(file("\n".join(["id,date,lon,lat,level", *rows])))[0]
+    assert readings.values.tolist() == [[2, 3], [5, 6], [8, 9]]
+
+
+def test_a_list_of_plants_places_them_and_leaves_their_logs_alone(file):
+    listed = file("처리장명,경도,위도,시설용량(㎥/일)\n가온,127,37,500\n나래,127.1,37,900\n", "list.csv")
+    days = "".join(
+        f"{plant},2024-07-0{day},{400 + day}\n" for plant in ("가온", "나래") for day in range(1, 9)
+    )
+    project = import_files(
+        Project(), [listed, file("처리장명,일자,방류량(㎥/일)\n" + days)], creating=True
+    ).project
+    assert [node.role for node in project.nodes] == ["discharge"] * 2
+    assert [site.x for site in sites_of(project, project.nodes).values()] == [127, 127.1]
+
+
 def test_another_survey_numbered_alike_does_not_move_the_first(file):
     first = file("station,lon,lat,level\n" + ROWS, "wells.csv")
     second = file("station,lon,lat,zinc\n" + ROWS.replace("127.", "128."), "soil.csv")
@@ -151,6 +175,13 @@ def test_a_later_file_adds_its_days_and_needs_no_positions(file):
     assert [(node.name, node.role) for node in project.nodes] == [("A", "station"), ("B", "station")]
     assert readings.days == (date(2024, 7, 1), date(2024, 7, 2), date(2024, 8, 1))
     assert np.array_equal(readings.values, [[5, np.nan], [8, np.nan], [1, 2]], equal_nan=True)
+
+
+def test_a_withdrawn_file_takes_its_stations_and_positions_along(file):
+    first = imported(file("station,date,lon,lat,no2\nA,2024-07-01,127,37,5\n")).project
+    later = "station,date,lon,lat,no2\nA,2024-07-01,127.001,37,6\nB,2024-07-02,127.1,37,7\n"
+    undone = withdrawn(imported(file(later, "later.csv"), project=first).project, 2)
+    assert (undone.nodes, undone.maps) == (first.nodes, first.maps)
 
 
 def test_hourly_rain_is_summed(file):

@@ -78,12 +78,18 @@ def mapped_quantity(project: Project) -> str:
 def map_digest(project: Project, settings: MapSettings | None = None) -> str:
     study, key = project.maps, mapped_quantity(project)
     nodes, plants = _measuring(project, key), project.included("discharge")
-    records = [(node.name, node.record(key).raw, node.record(key).decisions) for node in nodes]
+    records = [node.record(key) for node in nodes]
+    # Joined first, which for a national network is many times quicker.
+    values = np.concatenate([[], *(record.raw.values for record in records)])
+    spans = " ".join(
+        f"{node.name} {r.raw.start} {len(r.raw)}" for node, r in zip(nodes, records, strict=True)
+    )
+    decisions = {node.id: r.decisions for node, r in zip(nodes, records, strict=True) if r.corrections}
     sites = [*sites_of(project, [*nodes, *plants]).values(), *study.sites.values()]
     positions = np.array([(site.x, site.y, site.elevation) for site in sites], float)
     survey = study.surveys.get(key, {})
     return digest_of(
-        (key, records, " ".join(survey), np.array(list(survey.values()))),
+        (key, values, spans, decisions, " ".join(survey), np.array(list(survey.values()))),
         (positions, " ".join(site.system for site in sites), study.boundary, study.terrain),
         (settings or study.settings).but(quantity=""),
     )

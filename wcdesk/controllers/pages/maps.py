@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtWidgets import QMenu
@@ -36,9 +36,17 @@ Layers = tuple[dict[str, Any], list[Problem]]
 """Fields of the study, and what was skipped."""
 
 
+class Facts(NamedTuple):
+    project: Project
+    offered: list[str]
+    quantity: str
+    digest: str
+
+
 class MapsController(AnalysisController[MapStudy]):
     part = "maps"
     expects = "stations"
+    _facts: Facts | None = None
 
     def __init__(self, session: Session) -> None:
         invitation = _(
@@ -74,17 +82,25 @@ class MapsController(AnalysisController[MapStudy]):
         )
 
     @property
+    def facts(self) -> Facts:
+        """Worked out once for each state of the project, which may have thousands of stations."""
+        project = self.session.project
+        if self._facts is None or self._facts.project is not project:
+            self._facts = Facts(project, mappable(project), mapped_quantity(project), map_digest(project))
+        return self._facts
+
+    @property
     def shown(self) -> KrigedMap | None:
         """The last map of this quantity, even if it is out of date."""
         found = self.session.results.map
-        return found if found and found.quantity == mapped_quantity(self.session.project) else None
+        return found if found and found.quantity == self.facts.quantity else None
 
     def has_data(self) -> bool:
-        return bool(mappable(self.session.project))
+        return bool(self.facts.offered)
 
     def fields(self, study: MapStudy) -> Sequence[Field]:
-        settings, key, shown = study.settings, mapped_quantity(self.session.project), self.shown
-        names = {each: charts.quantity_name(each) for each in mappable(self.session.project)}
+        settings, key, shown = study.settings, self.facts.quantity, self.shown
+        names = {each: charts.quantity_name(each) for each in self.facts.offered}
         fields: list[Field] = [Choice("quantity", _("Quantity"), key, names)]
         if shown and shown.day:
             since = settings.since or (None if len(shown.daily_mean) else shown.since)
@@ -117,7 +133,7 @@ class MapsController(AnalysisController[MapStudy]):
     def with_setting(self, study: MapStudy, key: str, value: Any) -> MapStudy:
         settings, day = study.settings, self.shown.day if self.shown else None
         if key == "limit":
-            limits = study.limits | {mapped_quantity(self.session.project): value}
+            limits = study.limits | {self.facts.quantity: value}
             return study.but(limits={name: limit for name, limit in limits.items() if limit is not None})
         if key == "quantity":
             return study.but(settings=settings.but(quantity=value, day=None, since=None, dates=()))
@@ -139,7 +155,7 @@ class MapsController(AnalysisController[MapStudy]):
         return document.blocks(found, file.results.map_methods, file.project.maps.limits.get(found.quantity))
 
     def outdated(self, file: ProjectFile) -> bool:
-        return file.results.map is not None and current(file.results.map, map_digest(file.project)) is None
+        return file.results.map is not None and current(file.results.map, self.facts.digest) is None
 
     def refresh(self) -> None:
         super().refresh()
@@ -147,7 +163,7 @@ class MapsController(AnalysisController[MapStudy]):
         for action in self._layer_actions:
             action.setEnabled(self.has_data())
         self.positions_button.setVisible(bool(project.nodes))
-        self.rain_button.setVisible("rain" in mappable(project) and bool(project.included("discharge")))
+        self.rain_button.setVisible("rain" in self.facts.offered and bool(project.included("discharge")))
         days = shown.daily_mean.days[np.isfinite(shown.daily_mean.values)].tolist() if shown else []
         self.dates.show_days(days, project.maps.settings.day or (shown.day if shown else None))
 

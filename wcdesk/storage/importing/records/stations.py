@@ -1,7 +1,6 @@
 """Station lists, surveys and dated station readings, as a kind of imported content."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import QUANTITIES, quantity
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.maps import DEGREES, KOREAN_SYSTEMS, STATION_ID, Site
+from wcdesk.model.studies.maps import STATION_ID, Site
 from wcdesk.model.value import Floats
 from wcdesk.storage.importing.cells.dates import Step
 from wcdesk.storage.importing.cells.units import unit_in
@@ -25,48 +24,24 @@ from wcdesk.storage.importing.records import coordinates
 from wcdesk.storage.importing.records.conversion import to_daily
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Delivery, Kind, Sheet, Tables
 from wcdesk.storage.importing.records.naming import quantity_named
+from wcdesk.storage.importing.records.sites import is_history, naming_headings, sited
 
-NAMES = (
-    *(
-        "station",
-        "지점명",
-        "관측소명",
-        "측정소명",
-        "관정명",
-        "name",
-        "지점",
-        "관측소",
-        "측정소",
-        "관정",
-        "site",
-        "이름",
-        "명칭",
-    ),
-    *("처리장명", "시설명", "id", "지점번호", "지점코드", "관측소코드", "측정소코드", "관정번호", "code"),
-)
-OPENED, CLOSED = "시작일", "종료일"
-"""The weather service's list has a row for each place where a station has stood."""
 READINGS = "readings of "
-MAX_VALUES = 5_000_000
-MOVED_METRES, MOVED_DEGREES = 1000, 0.01
-
-
-def _naming_headings(table: PlainTable) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(table.find, NAMES))))
+MAX_VALUES = 20_000_000
+"""Counting the blank days between a station's readings."""
 
 
 def recognises(project: Project, sheet: Sheet) -> bool:
-    """By stations that the project knows, or by positions, unless it is a plant's log or a meter list."""
+    """By positions, or by stations that the project knows, unless it is a plant's log or a meter list."""
     table = sheet.table
-    naming = _naming_headings(table)
+    for heading in table.headings:
+        if quantity(quantity_named(heading) or "").is_flow or "수용가" in heading or "계량기" in heading:
+            return False
     if coordinates.position_headings(table):
-        flows = any(quantity(quantity_named(heading) or "").is_flow for heading in table.headings)
-        return not (flows or any("수용가" in heading or "계량기" in heading for heading in table.headings))
-    if not naming:
-        return False
-    known = [node.id.removeprefix(STATION_ID) for node in project.nodes if node.id.startswith(STATION_ID)]
-    known += [name for survey in project.maps.surveys.values() for name in survey]
-    return bool(known) and np.isin(np.unique(table.texts(naming[0])), known).mean() > 0.5
+        return True
+    known = {node.id.removeprefix(STATION_ID) for node in project.nodes if node.id.startswith(STATION_ID)}
+    names = {name for heading in naming_headings(table)[:1] if known for name in table.texts(heading)}
+    return 2 * len(names & known) > len(names)
 
 
 def _weather(heading: str) -> str | None:
@@ -80,54 +55,6 @@ def _numbers(table: PlainTable, heading: str) -> Floats:
     if _weather(heading):
         return table.numbers(heading)
     return table.grid.laboratory_numbers(table.rows, table.columns[heading])
-
-
-def _positions(table: PlainTable, answers: Answers) -> tuple[pd.DataFrame, list[ColumnChoice], list[Problem]]:
-    """Each row's x, y, system and elevation."""
-    found, choices = coordinates.read_coordinates(table), []
-    xy, system, problems = found.degrees, DEGREES, found.problems
-    if found.metres is not None:
-        system, x_is = coordinates.system_matching(found.metres, xy) if xy is not None else ("", "")
-        if not system:
-            system, x_is = answers.get("system", ""), "east" if found.east_first else answers.get("x_is", "")
-            options = {"": _("Not known")} | {key: _(name) for key, name in KOREAN_SYSTEMS.items()}
-            choices.append(ColumnChoice("system", _("Coordinate system of x and y"), system, options))
-        if system and not x_is:
-            order = coordinates.axis_order(found.metres, system)
-            if isinstance(order, Problem):
-                system, problems = "", [order.at(file=table.grid.file), *problems]
-            else:
-                x_is = order
-        if choices and answers.get("system") and not found.east_first:
-            options = {"": _("Not known")} | {key: _(name) for key, name in coordinates.X_NAMES.items()}
-            choices.append(ColumnChoice("x_is", _("X is"), x_is, options))
-        xy = coordinates.east_first(found.metres, x_is)
-    assert xy is not None
-    x, y = np.where(np.isfinite(xy).all(axis=0), xy, np.nan)
-    return pd.DataFrame({"x": x, "y": y, "system": system, "elevation": found.elevation}), choices, problems
-
-
-def _named(rows: pd.DataFrame, project: Project, file: str) -> pd.Series:
-    """A name for each position. Namesakes are told apart by their number, their position or their file."""
-    spot = rows.groupby(["x", "y"], sort=False).ngroup()
-    first = rows[spot >= 0].groupby(spot).first()
-    where = spot.map(
-        {at: f"{x:.9g}, {y:.9g}" for at, x, y in zip(first.index, first.x, first.y, strict=True)}
-    )
-    names, spots = rows.name.where(rows.name != "", where), spot.where(spot >= 0)
-    shared = spots.groupby(names).transform("nunique") > 1
-    if shared.any():
-        numbered = spots.groupby([names, rows.alias]).transform("nunique") == 1
-        names = names.where(~shared, names + " (" + rows.alias.where(numbered, where) + ")")
-    own, known = rows.groupby(names).first().dropna(subset="x"), project.maps.sites
-    moved = [
-        np.abs(np.sort([x, y]) - np.sort([known[name].x, known[name].y])).max()
-        > (MOVED_DEGREES if system == DEGREES else MOVED_METRES)
-        for name, x, y, system in zip(own.index, own.x, own.y, own.system, strict=True)
-        if name in known and (system == known[name].system or not (system and known[name].system))
-    ]
-    # One that has moved was corrected. When most have, these are other stations, also numbered 1, 2, 3.
-    return names + f" ({PurePath(file).stem})" if len(moved) > 2 and np.mean(moved) > 0.5 else names
 
 
 def _days(readings: pd.DataFrame, heading: str, key: str, file: str) -> tuple[pd.DataFrame, list[Problem]]:
@@ -152,79 +79,79 @@ def _days(readings: pd.DataFrame, heading: str, key: str, file: str) -> tuple[pd
     return pd.DataFrame(records).T, list(problems.values())
 
 
-def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> Delivery:
-    table, file = sheet.table, sheet.grid.file
-    naming, placing = _naming_headings(table), coordinates.position_headings(table)
-    closed = table.find(CLOSED) if table.find(OPENED) else None
-    times = None if closed else coordinates.times_in(table)
-    other = {*naming, *placing, table.date_heading(), *map(table.find, coordinates.NOT_VALUES)}
-    columns = {} if closed else {h: _numbers(table, h) for h in table.headings if h not in other}
-    headings = [heading for heading, numbers in columns.items() if np.isfinite(numbers).any()]
-    headings.sort(key=lambda heading: heading == table.find(*coordinates.ELEVATION))
-    keys = {heading: _weather(heading) or heading for heading in headings}
-    gauges = not naming or any(key in QUANTITIES for key in keys.values())
-    if gauges and not placing and times is not None and not recognises(project, sheet):
-        return Delivery({}, series=sheet.reading.series)  # Gauges, as the weather service gives them.
+def _values(table: PlainTable) -> tuple[pd.DataFrame, list[Problem]]:
+    """Every column of numbers that does not name, date or place a station. Elevation comes last."""
+    other = {*naming_headings(table), *coordinates.position_headings(table), table.date_heading()}
+    other |= set(map(table.find, coordinates.NOT_VALUES))
+    elevation = table.find(*coordinates.ELEVATION)
+    headings = sorted((h for h in table.headings if h not in other), key=lambda heading: heading == elevation)
+    values = pd.DataFrame({h: _numbers(table, h) for h in headings}, range(len(table))).dropna(
+        axis=1, how="all"
+    )
+    unread = (unreadable_cells(table.grid, table.rows[values[h].isna()], table.columns[h]) for h in values)
+    return values, [found for column in unread for found in column]
 
-    texts = [table.texts(heading) for heading in naming[:2]]
-    rows = pd.DataFrame(dict(zip(("name", "alias"), [*texts, "", ""], strict=False)), range(len(table)))
-    choices, problems, tables = list[ColumnChoice](), doubtful(table.skipped), {}
-    names = rows.name.where(rows.name != "")
-    if placing or not naming:
-        positions, choices, notes = _positions(table, answers)
-        rows, problems = rows.join(positions), problems + notes
-        if closed:
-            ended = pd.Series(table.dates(closed)).fillna(pd.Timestamp.max.floor("D"))
-            rows = rows[
-                ended == ended.groupby(rows.alias.where(rows.alias != "", rows.name)).transform("max")
-            ]
-        # People write a station's position only on its first row.
-        rows.update(rows[rows.name != ""].groupby(["name", "alias"]).ffill(), overwrite=False)
-        names = _named(rows, project, file)
-        tables["sites"] = rows.drop(columns="name").groupby(names, sort=False).first().dropna(subset="x")
-    usable = names.notna().reindex(range(len(table)), fill_value=True).to_numpy() & (
-        times is None or ~np.isnat(times)
-    )
-    if not usable.all():
-        message = N_("{count} rows without a position or a date were left out.")
-        place = table.place(int(usable.argmin()), table.headings[0])
-        problems.append(problem("map-unplaced", message, count=(~usable).sum(), **place))
-    span = (
-        1
-        if times is None or not usable.any()
-        else np.ptp(times[usable]).astype("timedelta64[D]").astype(int) + 1
-    )
-    if headings and (
-        names.nunique() > MAX_STATIONS or names.nunique() * int(span) * len(headings) > MAX_VALUES
-    ):
+
+def _check_size(names: pd.Series, times: np.ndarray, columns: int, file: str) -> None:
+    days = pd.Series(times.astype("datetime64[D]").astype(int), names.index)
+    own = (days.groupby(names).max() - days.groupby(names).min() + 1).sum()
+    count = names.nunique()
+    if count > MAX_STATIONS or max(own * columns, count * (days.max() - days.min())) > MAX_VALUES:
         message = N_("The table is too large: at most {stations} stations and {values} values can be mapped.")
         raise refusal(
             "map-too-large", message, stations=f"{MAX_STATIONS:,}", values=f"{MAX_VALUES:,}", file=file
         )
 
-    for heading in headings:
-        problems += unreadable_cells(
-            table.grid, table.rows[np.isnan(columns[heading])], table.columns[heading]
-        )
-    values = pd.DataFrame(columns, range(len(table)), headings)[usable]
-    if times is None:
-        for heading, key in keys.items():
-            values.loc[values[heading] < quantity(key).low, heading] = np.nan
-        return Delivery(tables | {"surveys": values.groupby(names, sort=False).mean()}, choices, problems)
+
+def _dated(
+    values: pd.DataFrame, names: pd.Series, times: np.ndarray, answers: Answers, file: str
+) -> Delivery:
     # A column that never changes at a station describes it, and is not what the map should open on.
     fixed = values.groupby(names).nunique().max() <= 1
-    keys = dict(sorted(keys.items(), key=lambda item: fixed[item[0]]))
-    if headings:
-        rain = answers.get("rain", next((heading for heading in keys if keys[heading] == "rain"), ""))
-        options = {"": _("None")} | {heading: heading for heading in headings}
-        choices.append(ColumnChoice("rain", _("Column of rain"), rain, options))
-        keys = {h: "rain" if h == rain else h if key == "rain" else key for h, key in keys.items()}
+    keys = {heading: _weather(heading) or heading for heading in sorted(values, key=fixed.get)}
+    rain = answers.get("rain", next((heading for heading in keys if keys[heading] == "rain"), ""))
+    keys = {h: "rain" if h == rain else h if key == "rain" else key for h, key in keys.items()}
+    tables: Tables = {}
+    problems = []
     for heading, key in keys.items():
-        readings = pd.DataFrame({"station": names[usable], "time": times[usable], "value": values[heading]})
+        readings = pd.DataFrame({"station": names, "time": times, "value": values[heading]})
         key = heading if READINGS + key in tables else key
         tables[READINGS + key], notes = _days(readings, heading, key, file)
         problems += notes
-    return Delivery(tables, choices, problems)
+    options = {"": _("None")} | {heading: heading for heading in keys}
+    return Delivery(tables, [ColumnChoice("rain", _("Column of rain"), rain, options)], problems)
+
+
+def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delivery]:
+    table, file = sheet.table, sheet.grid.file
+    if is_history(table):
+        times, values, problems = None, pd.DataFrame(), []
+    else:
+        times, (values, problems) = coordinates.times_in(table), _values(table)
+    gauges = not naming_headings(table) or any(map(_weather, values))
+    if (
+        gauges
+        and times is not None
+        and not (coordinates.position_headings(table) or recognises(project, sheet))
+    ):
+        return [Delivery({}, series=sheet.reading.series)]  # As the weather service gives them.
+    found = sited(table, times, project.maps.sites, answers)
+    problems = [*doubtful(table.skipped), *found.problems, *problems]
+    if values.empty:
+        return [Delivery({"sites": found.sites}, found.choices, problems)]
+    usable = found.names.notna().to_numpy() & (times is None or ~np.isnat(times))
+    if not usable.all():
+        message = N_("{count} rows without a position or a date were left out.")
+        place = table.place(int(usable.argmin()), table.headings[0])
+        problems.append(problem("map-unplaced", message, count=(~usable).sum(), **place))
+    values, names = values[usable], found.names[usable]
+    _check_size(names, np.zeros(len(names), int) if times is None else times[usable], values.shape[1], file)
+    if times is None:
+        values = values.mask(values < [quantity(_weather(heading) or heading).low for heading in values])
+        readings = Delivery({"surveys": values.groupby(names, sort=False).mean()})
+    else:
+        readings = _dated(values, names, times[usable], answers, file)
+    return [Delivery({"sites": found.sites}, found.choices, problems), readings]
 
 
 def read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
@@ -232,16 +159,16 @@ def read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Deliver
     parts, refused = [], []
     for sheet in sheets:
         try:
-            parts.append(_read_sheet(project, sheet, answers))
+            parts += _read_sheet(project, sheet, answers)
         except Refusal as error:
             refused.append(error.problem)
     if not parts:
         raise Refusal(refused[0])
     tables: Tables = {}
-    for name, table in (item for part in parts for item in part.tables.items()):
+    for name, table in (item for part in parts for item in part.tables.items() if item[1].size):
         tables[name] = table.combine_first(tables[name]) if name in tables else table
     return Delivery(
-        {name: table for name, table in tables.items() if table.size},
+        tables,
         list({choice.key: choice for part in parts for choice in part.choices}.values()),
         [*(found for part in parts for found in part.problems), *refused],
         [series for part in parts for series in part.series],
