@@ -60,7 +60,8 @@ def scores(
     hits, fair = planted & window, ~(clean & window).any(axis=-1)
     found = hits.any(axis=-1) & fair
     days = [
-        np.median((each.argmax(axis=-1) - starts + 1)[own]) for each, own in zip(hits, found, strict=True)
+        pd.Series((each.argmax(axis=-1) - starts + 1)[own]).median()
+        for each, own in zip(hits, found, strict=True)
     ]
     years = len(clean) * (clean.shape[1] - MIN_REFERENCE_DAYS) / 365
     return found.sum(axis=(1, 2)) / fair.sum(), np.array(days), clean.sum() / years

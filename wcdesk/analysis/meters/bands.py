@@ -10,7 +10,7 @@ from wcdesk.analysis.meters.alerts import households, meter_alerts
 from wcdesk.analysis.meters.baselines import usual_week_estimates
 from wcdesk.analysis.meters.hourly import Hourly, Window
 from wcdesk.analysis.meters.matching import matched_to_totals
-from wcdesk.analysis.meters.rises import WAITS, find_rises
+from wcdesk.analysis.meters.rises import MIN_SCORES, find_rises
 from wcdesk.model.packed import Packed
 from wcdesk.model.studies.meter_results import METHODS, Alert, BandResult, Days, Fills
 from wcdesk.model.studies.meters import DAY_HOURS, WEEK_HOURS, Band
@@ -81,7 +81,7 @@ def study_band(job: BandJob) -> BandOutcome:
         parts.append(fills := joined([old.where(old.hours < since), new]))
         day, own = (since - hours.start) // DAY_HOURS, _days(hourly, fills)
         days[: len(own), row, day:] = own[:, (since - hourly.hours.start) // DAY_HOURS :]
-        first_day = min(first_day, max(day - max(WAITS), 0))
+        first_day = min(first_day, max(day - max(MIN_SCORES), 0))
         # One that closed before these hours is remembered.
         if hourly.closed or (job.previous and row in job.previous.closed and not hourly.in_service.any()):
             closed.append(row)

@@ -16,13 +16,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wcdesk.model.value import Bools, Floats
 
 REFERENCE_DAYS, MIN_REFERENCE_DAYS, LEVEL_DAYS = 28, 14, 14
-WAITS = (4, 7)
-"""Days after its start at which a rise is judged. Three would take in a long weekend."""
+MIN_SCORES = {7: 0.5, 4: 0.85}
+"""By the days after its start at which a rise is judged. The score is the step against the geometric mean
+of the meter's day-to-day deviation and its mean flow. Chosen with benchmarks/leaks.py."""
+AFTER_WEIGHT = 0.4
+"""Of the days since the start, in the variance. A leak is steady, and the watering of gardens is not."""
 DRIFT = 0.3
 """The variance of the level's daily move, over that of the noise."""
 WEEKDAY_SHRINKAGE, RIDGE = 0.8, 0.1
-MIN_SCORE = 0.6
-"""The geometric mean of the step's z-value and its share of the mean flow. See docs/meters.md."""
 MIN_Z, MIN_HOUSEHOLD_Z = 2.5, 6.0
 MIN_HOUSEHOLD_SHARE = 0.5
 """One more person in a house is a lasting rise too."""
@@ -91,20 +92,22 @@ def find_rises(night: Floats, mean: Floats, household: Bools, first: int = 0) ->
         return found
     (rows, starts), windows = np.nonzero(usable), every[usable]
     starts += first
-    mix, deviation = _steadiest_mix(windows)
+    mix, before = _steadiest_mix(windows)
     flow = np.abs(np.nanmean(windows[:, 1, :REFERENCE_DAYS], axis=-1)) + 1e-9
-    for wait in reversed(WAITS):
+    for wait, min_score in MIN_SCORES.items():
         weights, error = _step_weights(wait)
         days = mix[:, REFERENCE_DAYS - LEVEL_DAYS : REFERENCE_DAYS + wait]
         level = -days[:, :LEVEL_DAYS] @ weights[:LEVEL_DAYS]
         # A leak is there on every one of the days.
         step = np.minimum(days @ weights, 1.5 * (days[:, LEVEL_DAYS:].min(axis=-1) - level))
+        after = np.mean(np.diff(days[:, LEVEL_DAYS + 1 :]) ** 2, axis=-1)  # The first may be a part day.
+        deviation = np.sqrt((1 - AFTER_WEIGHT) * before**2 + AFTER_WEIGHT * after)
         z, score = step / (error * deviation), step / (error * np.sqrt(deviation * flow))
         clear = np.where(
             household[rows], (z > MIN_HOUSEHOLD_Z) & (step > MIN_HOUSEHOLD_SHARE * flow), z > MIN_Z
         )
         seen = known[usable][:, REFERENCE_DAYS : REFERENCE_DAYS + wait]
-        risen = clear & (score > MIN_SCORE) & seen[:, -1] & (seen.mean(axis=-1) > 0.7)
+        risen = clear & (score > min_score) & seen[:, -1] & (seen.mean(axis=-1) > 0.7)
         at = rows[risen], starts[risen]
         found.size[at] = np.where(found.size[at] > 0, found.size[at], step[risen])
         found.score[at], found.wait[at] = np.maximum(found.score[at], score[risen]), wait
