@@ -22,11 +22,15 @@ SIZES = 0.05, 0.1, 0.2
 TRIALS, DAYS_TO_FIND = 30, 14
 
 
-def alarms_of(study: MeterStudy, usage: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Meters by days: whether a leak was announced, and the night flow."""
+def with_readings(study: MeterStudy, usage: np.ndarray) -> MeterStudy:
     week, offset = divmod(study.hours.start, WEEK_HOURS)
     cells = np.pad(usage, [(0, 0), (offset, -(offset + usage.shape[1]) % WEEK_HOURS)], constant_values=np.nan)
-    result = study_meters(study.but(tiles=tiles_of("readings", cells, week)), Work())
+    return study.but(tiles=tiles_of("readings", cells, week))
+
+
+def alarms_of(study: MeterStudy, usage: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Meters by days: whether a leak was announced, and the night flow."""
+    result = study_meters(with_readings(study, usage), Work())
     alarms = np.zeros((len(usage), len(result.days)), bool)
     for alert in result.alerts:
         alarms[study.names.index(alert.series), (alert.noticed - result.first_day).days] |= (

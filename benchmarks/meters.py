@@ -11,13 +11,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.leaks import with_readings
 from benchmarks.timing import command, show, timed
 from wcdesk.analysis.meters.comparison import compare
+from wcdesk.analysis.meters.gaps import trial
 from wcdesk.analysis.meters.study import study_meters
+from wcdesk.analysis.meters.totals import Volumes, meter_volumes
 from wcdesk.analysis.stats import neural
+from wcdesk.analysis.work import Work
 from wcdesk.commands.inputs import opened
 from wcdesk.commands.shared import working
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.studies.meters import MeterStudy
 from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.meters.comparison import comparison_blocks, likeness_blocks
 from wcdesk.storage.project.project_file import load, save
@@ -96,11 +101,31 @@ def county(meters: int) -> None:
             save(file, project)
 
 
+def print_coverage(study: MeterStudy, work: Work) -> None:
+    """Hide readings, and count the true volumes that the 80% ranges hold."""
+    truth, random = study.band(0).layer("readings", study.hours), np.random.default_rng(0)
+    hidden = np.array([trial(row, random) & (np.arange(len(row)) // 168 % 2 == 1) for row in truth])
+    holed = with_readings(study, np.where(hidden, np.nan, truth))
+    whole, result = (study_meters(each, work) for each in (study.but(method="usual"), holed))
+    for period in ("day", "month"):
+        right, found = (
+            np.array(meter_volumes(study.meters(), r.bands[0].days, r.bands[0].fills, r.days[0], period))
+            for r in (whole, result)
+        )
+        for name, axis in (("each meter", ()), ("all meters", 1)):
+            known, volumes = Volumes(*right.sum(axis)), Volumes(*found.sum(axis))
+            lower, upper = volumes.range80
+            fair = volumes.estimated > 10 * known.estimated
+            inside = ((lower <= known.volume) & (known.volume <= upper))[fair]
+            show(f"80% ranges by {period}, {name}", f"hold {inside.mean():.0%} of {len(inside)}")
+
+
 def print_comparison(folder: Path) -> None:
     also = [(folder / "temperature.csv", "meter-weather"), (folder / "groups.csv", "meter-groups")]
     study = opened([folder / "usage.csv"], "meters", also=also).project.meters
     with working() as work:
         blocks = likeness_blocks(study, study_meters(study, work)) + comparison_blocks(compare(study, work))
+        print_coverage(study, work)
     for table in (block for block in blocks if isinstance(block, Table)):
         lines = [[column.heading for column in table.columns], ["---"] * len(table.columns)]
         lines += [

@@ -54,7 +54,7 @@ def command(
         from wcdesk.analysis.meters import comparison
         from wcdesk.analysis.meters.study import renewed
         from wcdesk.commands.inputs import opened
-        from wcdesk.reports.meters.exports import WRITERS, write_comparison
+        from wcdesk.reports.meters.exports import WRITERS, Export, write_comparison
 
         def studied(file: ProjectFile) -> ProjectFile:
             saved = file.project.meters
@@ -71,7 +71,7 @@ def command(
             raise refusal("no-meters", N_("The project has no meter readings. Name a meter export after it."))
         with replacing_together(out) as drafts:
             for name, write in WRITERS.items():
-                write(study, result, drafts / name, since.date() if since else None)
+                write(Export(study, result, since.date() if since else None, work), drafts / name)
             if compare:
                 write_comparison(comparison.compare(study, work), drafts / "comparison.csv")
     warn([*result.problems, neural.NO_TORCH] if compare and not neural.available() else result.problems)

@@ -159,7 +159,7 @@ def test_weather_comes_from_the_same_file_or_a_daily_one(file):
 def test_groups_are_read_in_korean_and_the_ungrouped_are_named(file):
     project = read(file({"A(㎥)": USAGE, "B": USAGE})).project
     path = file({"계량기": ["a", "Z"], "업종": ["약국", "세탁소"], "구역": "읍내"}, None, name="groups.csv")
-    imported = read(path, project, "meter-groups")
+    imported = read(path, project)
     study = imported.project.meters
     assert (study.categories, study.groups) == ({"A(㎥)": "약국"}, {"A(㎥)": "읍내"})
     assert str(imported.problems[0]).endswith(": B")

@@ -21,9 +21,10 @@ MIN_STUCK_DAYS, MIN_HOUSEHOLD_STUCK_DAYS = 3, 10  # A family may be away for a w
 MIN_REVERSED_DAYS = 2
 SLOW_WEEKS, USUAL_WEEKS, MIN_USUAL_WEEKS = 3, 12, 4
 SLOW_SHARE, HOUSEHOLD_SLOW_SHARE = 0.7, 0.5
+RECOVERED_SHARE = 0.85
 SAME_RISE_DAYS = 7
-SETTLED_DAYS = 5
-"""A leak is over when the night flow of most of so many days is back by half."""
+MIN_SETTLED_DAYS = 5
+"""A leak is over when a week's flow is back by half, night and day, and so many of its days are known."""
 
 
 def households(days: Days) -> Bools:
@@ -106,16 +107,18 @@ def _rises(series: _Series) -> Iterator[Alert]:
     days, starts = series.days, np.flatnonzero(series.days.rise)
     if not starts.size:
         return
-    ahead = nanmedian(sliding_window_view(np.r_[days.night, [np.nan] * (SETTLED_DAYS - 1)], SETTLED_DAYS))
+    flows = np.array([days.night, days.mean])
+    weeks = sliding_window_view(np.pad(flows, [(0, 0), (0, 6)], constant_values=np.nan), 7, axis=1)
+    ahead, settled = nanmedian(weeks), np.isfinite(weeks[0]).sum(axis=1) >= MIN_SETTLED_DAYS
     for near in np.split(starts, np.flatnonzero(np.diff(starts) > SAME_RISE_DAYS) + 1):
         start = near[days.score[near].argmax()]
-        usual = float(nanmedian(days.night[max(start - LEVEL_DAYS, 0) : start]))
-        half = usual + days.rise[start] / 2
-        back = (ahead < half) & (days.night < half)
-        back[: start + int(days.wait[start])] = back[max(series.last - 1, 0) :] = False
+        usual = nanmedian(flows[:, max(start - LEVEL_DAYS, 0) : start])
+        left, half = ahead - usual[:, None], days.rise[start] / 2
+        back = settled & (days.night < usual[0] + half) & ((left < half).all(axis=0) | (left[0] <= 0))
+        back[: start + int(days.wait[start])] = False
         stop = int(back.argmax()) if back.any() else len(back)
         wait = int((near + days.wait[near]).min() - start)
-        yield series.alert("leak", start, stop, max(wait, 1), DAY_HOURS * days.rise[start], usual)
+        yield series.alert("leak", start, stop, max(wait, 1), DAY_HOURS * days.rise[start], usual[0])
 
 
 def _unbroken_flows(series: _Series) -> Iterator[Alert]:
@@ -162,7 +165,9 @@ def _slow_weeks(days: Days) -> Floats:
     share = np.where(households(days), HOUSEHOLD_SLOW_SHARE, SLOW_SHARE)[:, None]
     slow = (recent[0].max(axis=-1) < share * usual) & (recent[0].min(axis=-1) > 0)
     slow &= (recent[1].mean(axis=-1) < (1 + share) / 2 * swing) | (swing < 0.05 * usual)
-    steady = (np.abs(before[0] - usual[..., None]) < 0.15 * usual[..., None]).sum(axis=-1) >= MIN_USUAL_WEEKS
+    steady = (np.abs(before[0] - usual[..., None]) < (1 - RECOVERED_SHARE) * usual[..., None]).sum(
+        axis=-1
+    ) >= MIN_USUAL_WEEKS
     return np.where(slow & steady, DAY_HOURS * usual, 0)
 
 
@@ -171,7 +176,8 @@ def _slowing(series: _Series, slow: Floats) -> Iterator[Alert]:
     for week in np.flatnonzero(slow):
         if (start := 7 * (week + 1 - SLOW_WEEKS)) >= stop:
             weeks = range(7 * (week + 1), len(volume) - 6, 7)
-            mended = (day for day in weeks if nanmedian(volume[day : day + 7]) > 0.85 * slow[week])
+            mended = (day for day in weeks if nanmedian(volume[day : day + 7]) > RECOVERED_SHARE * slow[week])
             stop = next(mended, len(volume))
-            per_day = slow[week] - np.nanmean(volume[start:stop])
-            yield series.alert("slowing", start, stop, 7 * SLOW_WEEKS, per_day, slow[week])
+            first = start + int((volume[start:stop] < RECOVERED_SHARE * slow[week]).argmax())
+            per_day = slow[week] - np.nanmean(volume[first:stop])
+            yield series.alert("slowing", first, stop, 7 * (week + 1) - first, per_day, slow[week])

@@ -24,7 +24,7 @@ AFTER_WEIGHT = 0.4
 DRIFT = 0.3
 """The variance of the level's daily move, over that of the noise."""
 WEEKDAY_SHRINKAGE, RIDGE = 0.8, 0.1
-MIN_Z, MIN_HOUSEHOLD_Z = 2.5, 6.0
+MIN_Z, MIN_HOUSEHOLD_Z = 2.5, 10.0
 MIN_HOUSEHOLD_SHARE = 0.5
 """One more person in a house is a lasting rise too."""
 

@@ -237,7 +237,7 @@ def _gap_name(gap: filling.Gap) -> str:
 
 
 def _export(name: str, file: ProjectFile, path: Path) -> None:
-    from wcdesk.reports.meters.exports import WRITERS
+    from wcdesk.reports.meters.exports import WRITERS, Export
 
     study = file.project.meters
-    WRITERS[name](study, exportable(current_result(study, file.results.meters)), path, None)
+    WRITERS[name](Export(study, exportable(current_result(study, file.results.meters))), path)

@@ -8,7 +8,7 @@ from wcdesk.analysis.meters.reviews import is_open, ranked
 from wcdesk.model.language import N_, _, long_date, short_date
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.meter_results import Alert, MeterResult, current_result
-from wcdesk.model.studies.meters import AlertKind, State
+from wcdesk.model.studies.meters import DAY_HOURS, AlertKind, State
 from wcdesk.reports.document.blocks import Block, Chart, Column, Layer, Level, Line, Points, Table, Text
 from wcdesk.reports.document.figures import decimals_for
 from wcdesk.reports.document.long_lists import shortened
@@ -69,7 +69,7 @@ def evidence(result: MeterResult, alert: Alert) -> list[Block]:
     elif alert.kind == "leak":
         values, label = result.days_of(alert.series).night, _("Night flow (㎥/h)")
     else:
-        values, label = result.days_of(alert.series).volume, _("Daily volume (㎥)")
+        values, label = DAY_HOURS * result.days_of(alert.series).mean, _("Daily volume (㎥)")
     days, start, end = result.days, np.datetime64(alert.start), np.datetime64(alert.end or result.last_day)
     shown, during = (
         (days >= start - DAYS_BEFORE) & (days <= end + DAYS_AFTER),

@@ -5,16 +5,20 @@ from datetime import date
 from functools import partial
 from itertools import repeat
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic_core import to_json
 
+from wcdesk.analysis.meters.bands import context
 from wcdesk.analysis.meters.hourly import Hourly, Window
 from wcdesk.analysis.meters.reviews import ranked
 from wcdesk.analysis.meters.totals import Volumes, meter_volumes
-from wcdesk.model.studies.meter_results import METHODS, Comparison, Fills, MeterResult, Period
-from wcdesk.model.studies.meters import WEEK_HOURS, MeterStudy
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
+from wcdesk.model.studies.meter_results import METHODS, BandResult, Comparison, Fills, MeterResult, Period
+from wcdesk.model.studies.meters import Band, MeterStudy
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.csv_file import as_text, csv_text, write_csv
 
@@ -23,20 +27,41 @@ _WAYS = np.array([*METHODS, "measured", "spread", "unfilled"], object)
 _MEASURED, _SPREAD, _UNFILLED = range(len(METHODS), len(_WAYS))
 
 
-def write_filled(study: MeterStudy, result: MeterResult, path: Path, since: date | None) -> None:
+class Export(NamedTuple):
+    study: MeterStudy
+    result: MeterResult
+    """It must be current."""
+    since: date | None = None
+    work: Work = Work()
+
+
+def write_filled(export: Export, path: Path) -> None:
     """pandas takes five times as long over a county's 14 million rows."""
+    study, result, since, work = export
     whole = study.hours
     first = max(whole.start, int(np.datetime64(since, "h").astype(int))) if since else whole.start
     # A register is screened against the weeks before.
-    hours = range(max(whole.start, min(first, whole.stop) - 4 * WEEK_HOURS), whole.stop)
+    hours, record = context(whole, min(first, whole.stop)), (study.first_hour, study.last_hour)
+    jobs = [(study.band(index), band, hours, record, first) for index, band in enumerate(result.bands)]
+    with path.open("wb") as file:
+        file.write("series,time,value,method,expected_error,matches_total,usage\n".encode("utf-8-sig"))
+        finished, written = {}, 0
+        for index, lines in work.as_completed(_("Writing {file}", file=path.name), _band_lines, jobs):
+            finished[index] = lines
+            while written in finished:
+                file.write(finished.pop(written))
+                written += 1
+
+
+def _band_lines(job: tuple[Band, BandResult, range, tuple[int, int], int]) -> bytes:
+    band, result, hours, record, first = job
+    window, fills = Window(band, hours, record), result.fills
     stamps = np.arange(hours.start, hours.stop + 1).astype("datetime64[h]")
     times = np.char.replace(np.datetime_as_string(stamps, "m"), "T", " ").astype(object)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        file.write("series,time,value,method,expected_error,matches_total,usage\n")
-        for index, band in enumerate(result.bands):
-            window, fills = Window(study.band(index), hours, (study.first_hour, study.last_hour)), band.fills
-            for row in range(len(window.meters)):
-                file.write(_lines(window.hourly(row), fills.of(row), times, first - hours.start))
+    rows = range(len(band.meters))
+    return "".join(
+        _lines(window.hourly(row), fills.of(row), times, first - hours.start) for row in rows
+    ).encode()
 
 
 def _lines(hourly: Hourly, fills: Fills, times: np.ndarray, first: int) -> str:
@@ -78,7 +103,8 @@ def _texts(values: Floats) -> list[str]:
     return to_json(values.tolist(), inf_nan_mode="null").decode()[1:-1].replace("null", "").split(",")
 
 
-def write_alerts(study: MeterStudy, result: MeterResult, path: Path, since: date | None) -> None:
+def write_alerts(export: Export, path: Path) -> None:
+    study, result, since, _work = export
     rows = [
         (
             *(a.series, a.kind, a.start, a.end),
@@ -86,15 +112,14 @@ def write_alerts(study: MeterStudy, result: MeterResult, path: Path, since: date
             *(a.per_day, a.noticed, "group" if a.district else "meter", state),
         )
         for a, state in ranked(study, result.alerts)
-        if not (since and a.end) or a.end >= since
+        if not (since and a.end and a.end < since)
     ]
     names = ["series", "kind", "start", "end", "volume", "volume_per_day", "noticed", "level", "state"]
     write_csv(pd.DataFrame(rows, columns=names).round({"volume": 3, "volume_per_day": 3}), path)
 
 
-def write_totals(
-    period: Period, study: MeterStudy, result: MeterResult, path: Path, since: date | None
-) -> None:
+def write_totals(period: Period, export: Export, path: Path) -> None:
+    study, result, since, _work = export
     periods = result.periods(period)
     wanted = periods >= np.datetime64(since or result.first_day).astype(periods.dtype)
     with path.open("w", encoding="utf-8-sig", newline="") as file:
@@ -122,13 +147,13 @@ def _volumes(
         yield [("meter", meter.name, meter.volume_unit) for meter in meters], volumes, days.night
 
 
-WRITERS: dict[str, Callable[[MeterStudy, MeterResult, Path, date | None], None]] = {
+WRITERS: dict[str, Callable[[Export, Path], None]] = {
     "filled.csv": write_filled,
     "alerts.csv": write_alerts,
     "daily.csv": partial(write_totals, "day"),
     "monthly.csv": partial(write_totals, "month"),
 }
-"""By the file's usual name. Each takes a current result, and the first day to write if not all are wanted."""
+"""By the file's usual name."""
 
 
 def write_comparison(comparison: Comparison, path: Path) -> None:

@@ -1,6 +1,6 @@
 """A text file too long for a grid: its first lines show the layout, and the rest is read in chunks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,27 +23,28 @@ class Stream:
     separator: str
     head: Grid
 
-    def chunks(self, first_line: int, texts: Sequence[int], numbers: Sequence[int]) -> Iterator[pd.DataFrame]:
-        """Those columns, by their number. One of `numbers` is text too in a chunk where it holds a word."""
+    def chunks(self, first_line: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
+        """Columns go by number. Those that are not `texts` are numbers in a chunk where they hold no word."""
         if self.path.stat().st_size > MAX_BYTES:
             message = N_("The file is larger than {limit} MB. Split it by month.")
             raise refusal("too-large", message, limit=f"{MAX_BYTES // 2**20:,}", file=self.path.name)
+        columns = range(self.head.kinds.shape[1])
         try:
             with pd.read_csv(
                 self.path,
                 encoding=self.encoding,
                 sep=self.separator,
                 skiprows=first_line,
-                names=range(self.head.kinds.shape[1]),
+                names=columns,
                 index_col=False,
-                dtype=dict.fromkeys(texts, object),
+                dtype=dict.fromkeys(texts, "object"),
                 keep_default_na=False,
-                na_values={column: [""] for column in numbers},
+                na_values={column: [""] for column in columns if column not in texts},
                 skipinitialspace=True,
                 chunksize=CHUNK_LINES,
                 low_memory=False,
             ) as reader:
-                yield from (chunk[[*texts, *numbers]] for chunk in reader)
+                yield from reader
         except ValueError as error:
             message = N_("A line further down is unlike the first ones ({cause}). Export the file again.")
             raise refusal("uneven-lines", message, cause=str(error)[:120], file=self.path.name) from error

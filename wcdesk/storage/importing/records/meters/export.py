@@ -34,19 +34,18 @@ from wcdesk.storage.importing.records.meters.lists import Listed
 from wcdesk.storage.importing.records.meters.tables import check_span, meter_table, part
 
 NO_READINGS = N_("The file has no readings by the day or more often. Load a remote meter's export.")
-TOP_ROWS, VOTERS = 200, 50
+TOP_ROWS, VOTERS, MAX_GROUP_COLUMNS = 200, 50, 8
 _BILLING = "고지|청구|부과|[년연]월$|전월|당월"
 
 
 def _recognises(project: Project, sheet: Sheet) -> bool:
     """Numbered meters with times of day, or columns that are headed by the project's meters."""
     grid = sheet.grid
-    headings = {
-        text for row in range(min(len(grid.kinds), 10)) for text in grid.turned().texts(slice(60), row)
-    }
-    if len(headings.intersection(project.meters.names).difference(node.name for node in project.nodes)) > 1:
+    rows = [set(grid.turned().texts(slice(60), row)) for row in range(min(len(grid.kinds), 10))]
+    meters = set(project.meters.names) - {node.name for node in project.nodes}
+    if any(len(row & meters) > 1 for row in rows):
         return True
-    words = list(map(bare, headings))
+    words = [bare(text) for row in rows for text in row]
     if not any(re.fullmatch("|".join(NUMBERED), w) for w in words) or any(
         re.search(_BILLING, w) for w in words
     ):
@@ -159,11 +158,18 @@ def _tables(meters: list[Cells]) -> Tables:
     return {"meters": meter_table([each.meter for each in meters]), **found}
 
 
+def _lists_groups(project: Project, sheet: Sheet) -> bool:
+    """A narrow table without dates, that has a group or a category for some of the project's meters."""
+    if not project.meters.names or sheet.grid.kinds.shape[1] > MAX_GROUP_COLUMNS:
+        return False
+    return sheet.table.date_heading() is None and bool(read_groups(project, [sheet], {}).tables)
+
+
 def _never(project: Project, sheet: Sheet) -> bool:
     return False
 
 
 _TABLES = (*part({}), part)
 METERS = Kind("meters", N_("Remote meter readings"), _recognises, _read, *_TABLES, _streams)
-METER_GROUPS = Kind("meter-groups", N_("Groups of meters"), _never, read_groups, *_TABLES)
+METER_GROUPS = Kind("meter-groups", N_("Groups of meters"), _lists_groups, read_groups, *_TABLES)
 METER_WEATHER = Kind("meter-weather", N_("Weather for the meters"), _never, read_weather, *_TABLES)

@@ -68,8 +68,8 @@ class Listed:
         """`head` is the table in the file's first lines."""
         codes: dict[str, int] = {}
         parts, undated = [], 0
-        texts = list({columns.meter, *head.layout.axis.columns, *_note_columns(columns)})
-        for chunk in stream.chunks(int(head.rows[0]), texts, columns.values):
+        texts = {columns.meter, *head.layout.axis.columns, *_note_columns(columns)}
+        for chunk in stream.chunks(int(head.rows[0]), texts):
             times, names = _times(chunk, head), _texts(chunk[columns.meter])
             if not parts:
                 _check_times(times, head)
@@ -141,8 +141,8 @@ def _note_columns(columns: Columns) -> list[int]:
 
 
 def _texts(cells: pd.Series) -> np.ndarray:
-    places, distinct = pd.factorize(cells, use_na_sentinel=False)
-    return np.array([text_of(cell) for cell in distinct], object)[places]
+    places, distinct = pd.factorize(cells)
+    return np.array([*map(text_of, distinct), ""], object)[places]
 
 
 def _numbers(cells: pd.Series) -> Floats:
@@ -156,26 +156,30 @@ def _times(chunk: pd.DataFrame, head: Extraction) -> np.ndarray:
     parts = np.full((len(chunk), 4), UNKNOWN)
     for column in head.layout.axis.columns:
         heading = head.grid.text(head.layout.lines[-1], column)
-        parts = np.maximum(parts, _parts(chunk[column], part_named(heading)))
+        parts = np.maximum(parts, _parts(chunk[column].fillna("").to_numpy(object), part_named(heading)))
     return np.where(parts[:, DAY] == UNKNOWN, np.datetime64("NaT"), times_of(parts))
 
 
-def _parts(cells: pd.Series, named: int | None) -> Ints:
+def _parts(cells: np.ndarray, named: int | None) -> Ints:
     """Meters read at their own second have millions of stamps, but few hours. Only those are parsed."""
+    if not (found := re.search(r"(?<=\d:)\d\d(:)\d\d$|(?<=^\d{10})\d{4}$", cells[0])):
+        return _parsed(cells, named)
+    cut, colon = -len(found[0]), found[1] or ""
+    clocks = {
+        f"{minute:02}{colon}{second:02}": 60 * minute + second for minute in range(60) for second in range(60)
+    }
+    late = np.array([clocks.get(cell[cut:], UNKNOWN) for cell in cells])
+    parts = _parsed(np.array([cell[:cut] for cell in cells], object), named, f"00{colon}00")
+    parts[:, SECOND] += late
+    if (unlike := late == UNKNOWN).any():
+        parts[unlike] = _parsed(cells[unlike], named)
+    return parts
+
+
+def _parsed(cells: np.ndarray, named: int | None, ending: str = "") -> Ints:
     places, distinct = pd.factorize(cells)
-    stamps, late = np.strings.strip(np.array(distinct, str)), np.zeros(len(distinct), int)
-    if found := re.search(r"(?<=\d:)\d\d:\d\d$|(?<=^\d{10})\d{4}$", stamps[0]):
-        width = len(found[0])
-        hours, ends = np.strings.slice(stamps, -width), np.strings.slice(stamps, -width, None)
-        clocks = {
-            f"{m:02}{':' if width == 5 else ''}{s:02}": 60 * m + s for m in range(60) for s in range(60)
-        }
-        late = pd.Series(ends).map(clocks).fillna(UNKNOWN).to_numpy(int)
-        stamps = np.where(late == UNKNOWN, stamps, hours + next(iter(clocks)))
-    index, stamps = pd.factorize(stamps)
-    parts = read_dates(grid_of([(str(s),) for s in stamps], ""), np.arange(len(stamps)), 0, named)[index]
-    parts[:, SECOND] += late.clip(0)
-    return parts[places]
+    grid = grid_of([(cell + ending,) for cell in distinct], "")
+    return read_dates(grid, np.arange(len(distinct)), 0, named)[places]
 
 
 def _check_times(times: np.ndarray, head: Extraction) -> None:
