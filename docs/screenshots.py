@@ -22,7 +22,7 @@ from wcdesk.analysis.return_flow.quality.doubts import Review
 from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, language, set_language
-from wcdesk.storage.example import example_project
+from wcdesk.storage.example.county import example_project
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.theme import application

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pandas as pd
 import pypdfium2
@@ -30,14 +32,17 @@ def test_the_example_goes_from_workbooks_to_a_korean_report(wcdesk, tmp_path):
     assert wcdesk("example", tmp_path, "--no-window", lang="ko").exit_code == 0
     file = load(tmp_path / "project.json")
     assert not stale_nodes(file.project, file.results.nodes)
-    np.testing.assert_array_equal(file.project.included("discharge")[0].raw.values, simulate().discharges[0])
+    plant = file.project.included("discharge")[0]
+    np.testing.assert_array_equal(plant.raw.values, simulate(8, start=plant.raw.start).discharges[0])
+    assert (date.today() - plant.raw.end).days == 1 and {"influent", "influent_bod"} <= set(plant.others)
     forecast = pd.read_csv(tmp_path / "forecast.csv")
-    assert len(forecast) == 4 * 8 * 7
+    assert len(forecast) == (4 * 8 + 4 * 3) * 7
     assert forecast.simulated.all()
     assert (forecast.lower95 <= forecast.lower80).all() and (forecast.upper80 <= forecast.upper95).all()
     page = pypdfium2.PdfDocument(tmp_path / "report.pdf")[0].get_textpage().get_text_range()
     first = forecast.query("model == 'auto'").iloc[0]
-    assert "모의" in page and first.node in page and f"{first.forecast:,.0f}" in page
+    assert "모의" in page and first.node in page and f"{first.expected:,.0f}" in page
+    assert all(words in page for words in ("초과 우려", "마을하수도 3곳", "신규 처리장", "누수"))
     assert load_workbook(tmp_path / "results.xlsx").sheetnames
 
 

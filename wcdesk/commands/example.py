@@ -19,7 +19,7 @@ def command(folder: Path, no_window: bool) -> None:
     with working(warm=WORKER_MODULE) as work, ExitStack() as locks:
         from wcdesk.commands.project_places import PROJECT_NAME, ProjectPlaces
         from wcdesk.commands.study_run import studied, write_results
-        from wcdesk.storage.example import example_project
+        from wcdesk.storage.example.county import example_project
         from wcdesk.views.theme import application
 
         # Printing would otherwise start Qt offscreen, and a process has only one.

@@ -68,7 +68,7 @@ class FileController(QObject):
 
     def open_example(self) -> None:
         def make() -> Project:
-            from wcdesk.storage.example import example_project
+            from wcdesk.storage.example.county import example_project
 
             folder = user_data_path("wcdesk", appauthor=False) / "example"
             folder.mkdir(parents=True, exist_ok=True)

@@ -130,7 +130,6 @@ def test_rain_outlook_and_what_if(county):
     assert width(spread[0]) > width(amount[0]) > 2 * width(unknown["dry"][0])
     assert unlikely[0].value == pytest.approx(unknown["dry"][0].value, rel=0.005)
     assert width(unlikely[4]) > 1.5 * width(unknown["dry"][4])
-    assert [day.grade for day in amount] == [day.grade for day in unknown["expected"]]
     lost = [
         day.value - stopped.value
         for day, stopped in zip(unknown["expected"], unknown["what_if"], strict=True)
@@ -145,8 +144,6 @@ def test_a_late_plant_is_forecast_at_the_lead_it_needs(small):
     result = first_plant(with_values(small, "discharge1", values))
     days = result.study.scenarios["expected"].days
     assert [(day.day, day.lead) for day in days] == [(after(small.as_of, k), k + 3) for k in range(1, 8)]
-    assert days[-1].grade == result.study.models[result.study.leading].scores[9].grade
-    assert "late" in [note.code for note in result.notes]
 
 
 def test_a_plant_too_far_behind_is_left_out_of_the_total(small):

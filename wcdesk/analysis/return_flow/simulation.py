@@ -40,6 +40,7 @@ class County:
     rain: Floats
     temperature: Floats
     truth: list[Planted]
+    start: date
 
     def project(self) -> Project:
         """With plain names and ids such as `discharge1`, for tests and benchmarks."""
@@ -54,7 +55,7 @@ class County:
                 id=f"{role}{number}",
                 name=f"{role} {number}",
                 role=role,
-                raw=DailySeries(start=START, values=values),
+                raw=DailySeries(start=self.start, values=values),
             )
             for role, own in records.items()
             for number, values in enumerate(own, 1)
@@ -94,9 +95,9 @@ def _spoil(flow: Floats, kind: int, dry_days: np.ndarray, random: np.random.Gene
     return [second]
 
 
-def simulate(plants: int = len(PLANTS), days: int = DAYS, seed: int = 0) -> County:
+def simulate(plants: int = len(PLANTS), days: int = DAYS, seed: int = 0, start: date = START) -> County:
     random = np.random.default_rng(seed)
-    dates = [after(START, day) for day in range(days)]
+    dates = [after(start, day) for day in range(days)]
     season = np.array([day.timetuple().tm_yday for day in dates], dtype=float)
     holidays = holiday_names(Settings(), dates[0], dates[-1])
     rhythm = WEEK[[day.weekday() for day in dates]] - 0.05 * np.array([day in holidays for day in dates])
@@ -123,4 +124,4 @@ def simulate(plants: int = len(PLANTS), days: int = DAYS, seed: int = 0) -> Coun
         discharges.append(flow)
         truth.append(Planted(supply, lag, dry_flow, rain_flow, faults))
     supplies[0][days // 3 : days // 3 + 5] = np.nan
-    return County([flow.round() for flow in supplies], discharges, rain, temperature, truth)
+    return County([flow.round() for flow in supplies], discharges, rain, temperature, truth, start)
