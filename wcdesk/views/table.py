@@ -242,7 +242,7 @@ class TableView(QTableView):
         lines = 1
         for at, width in enumerate(np.diff(widths.cumsum().round(), prepend=0)):
             self.setColumnWidth(at, int(width))
-            wrapping = fitting == len(steps) - 1 and steps[-1, at] < steps[-2, at]
+            wrapping = self.wordWrap() and fitting == len(steps) - 1 and steps[-1, at] < steps[-2, at]
             for text in self._texts[at]:
                 lines = max(
                     lines, len(self._letters.wrap(text, width - SNUG) if wrapping else text.splitlines())

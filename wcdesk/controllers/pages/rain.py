@@ -44,7 +44,8 @@ class RainEntry(Form):
             texts[entry.day] = rain_text(entry)
             if entry.days > 1:
                 texts |= dict.fromkeys(entry.dates[1:], _("(in the total above)"))
-                texts[entry.day] = _("{rain} over {count} days", rain=rain_text(entry), count=entry.days)
+                amount = rain_text(entry).removesuffix(" mm")
+                texts[entry.day] = _("{rain} over {count} days", rain=amount, count=entry.days)
         texts |= {day: text for day, (text, problem) in self._unread.items()}
         self.show_fields([Words(str(day), short_date(day), texts.get(day, ""), _("Unknown")) for day in days])
 

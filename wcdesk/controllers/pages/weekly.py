@@ -24,7 +24,7 @@ from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
 from wcdesk.views.widgets import commit_typing
 
-GRID_LINES = 8
+GRID_LINES = 7
 
 
 class WeeklyController(PreparedController[Week]):

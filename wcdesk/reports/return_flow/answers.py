@@ -23,7 +23,10 @@ RAIN_STEP_MM = 5
 def _trouble(briefing: Briefing, forecast: Forecast) -> str:
     at_risk, rated = briefing.at_risk, [plant for plant in briefing.plants if plant.use]
     if len(at_risk) > NAMED_IN_CONCLUSION:
-        days = days_text(sorted({day for plant in at_risk if plant.use for day in plant.use.risky_days}))
+        risky = sorted({day for plant in at_risk if plant.use for day in plant.use.risky_days})
+        days = days_text(risky)
+        if len(risky) == 1:
+            return _("{count} plants may pass their capacity on {days}.", count=len(at_risk), days=days)
         worst = forecast.days[np.sum([plant.use.chances for plant in at_risk if plant.use], axis=0).argmax()]
         message = _("{count} plants may pass their capacity on {days}, most likely on {worst}.")
         return message.format(count=len(at_risk), days=days, worst=short_date(worst.day))

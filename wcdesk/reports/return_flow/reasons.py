@@ -102,7 +102,7 @@ def rain_sentence(project: Project) -> str:
     covered = {day: entry for entry in project.assumptions.rain for day in entry.dates}
     typed = {day: entry for day, entry in sorted(covered.items()) if 0 < (day - as_of).days <= horizon}
     if not typed:
-        return _("No rain outlook was entered, so the ranges allow for the season's usual rain.")
+        return _("No rain outlook was entered, so the season's usual rain is assumed.")
     wet = dict.fromkeys(dated_rain_text(entry) for entry in typed.values() if entry.high or entry.value)
     dry = [day for day, entry in typed.items() if not (entry.high or entry.value)]
     days = ", ".join([*wet, *([_("{days} dry", days=days_text(dry))] if dry else [])])

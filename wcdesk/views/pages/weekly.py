@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QWidget
 
 from wcdesk.model.language import _
@@ -16,8 +16,14 @@ from wcdesk.views.pages.questions import QuestionList
 from wcdesk.views.table import TableView
 from wcdesk.views.widgets import button, caption, column, panel, plain_tip, restyle, row
 
-NOTES_WIDTH = 340
+NOTES_WIDTH = 300
 LEAST_CHART_HEIGHT = 130
+
+
+class _FillingChart(ChartView):
+    def sizeHint(self) -> QSize:
+        """It takes the height that the grid leaves."""
+        return self.minimumSize()
 
 
 class WeeklyPage(Page):
@@ -43,14 +49,16 @@ class WeeklyPage(Page):
         self.questions_button.clicked.connect(lambda: self.tabs.setCurrentIndex(1))
 
     def _glance(self, rain_entry: QWidget) -> QWidget:
-        self.chart, self.grid, self.legend = ChartView(), TableView(), label(kind="note")
+        self.chart, self.grid, self.legend = _FillingChart(), TableView(), label(kind="note")
         self.chart.setMinimumHeight(LEAST_CHART_HEIGHT)
-        self.chart.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.grid.setSortingEnabled(False)
+        self.grid.setWordWrap(False)
         self.grid.setSelectionMode(TableView.SelectionMode.NoSelection)  # It would hide the shading.
         self.grid.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.grid.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
-        self.figures = panel(column(self.chart, self.grid, self.legend, spacing=3))
+        figures = column(self.grid, self.legend, spacing=3)
+        figures.insertWidget(0, self.chart, 1)
+        self.figures = panel(figures)
         self.invitation = label(
             _("Type the rain outlook if you have one, and press “Forecast this week”."), "empty"
         )
