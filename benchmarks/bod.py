@@ -69,8 +69,8 @@ def main() -> None:
             words = "bod", folder / f"{days}.csv", "--target", "BOD", "--out", folder
             command(f"wcdesk bod --model auto, {days:,} days", *words, "--model", "auto")
         words = "bod", folder / "2100.csv", "--target", "BOD", "--out", folder
-        command("wcdesk bod, all eight methods, 2,100 days", *words)
-    models = "auto", "ratio", "stepwise", "pca", "dnn"
+        command("wcdesk bod, all methods, 2,100 days", *words)
+    models = "auto", "recent_mean", "ratio", "stepwise", "pca"
     for kind, shape in {"steady": {}, "drifting": {"drift": -0.3}, "nonlinear": {"bend": 0.3}}.items():
         with timed(f"five methods on a {kind} plant, 1,000 days, one core"):
             scores = compare(log_from(plant(1000, seed=1, **shape)), Work(), models).scores

@@ -6,7 +6,7 @@ import pandas as pd
 from wcdesk.analysis.bod.samples import MIN_VALUES, Samples
 from wcdesk.model.value import Floats, Ints
 
-FARTHEST = 4.5  # Standard deviations that an input tends to, so that a spike or a typing error stays bounded.
+FARTHEST = 4.5  # Standard deviations at which an input is capped, so that a typing error stays bounded.
 
 
 def smoothed(values: Floats, half_life: float) -> Floats:
@@ -33,7 +33,8 @@ def standardised(samples: Samples, logs: bool) -> Floats:
             seen = trimmed
         first = 0 if enough == end else enough
         scaled[first:, column] = (values[first:] - seen.mean()) / seen.std()
-    return FARTHEST * np.tanh(scaled / FARTHEST)
+    # Logarithms already damp a spike. On its own scale, an input is eased towards the cap.
+    return scaled.clip(-FARTHEST, FARTHEST) if logs else FARTHEST * np.tanh(scaled / FARTHEST)
 
 
 def imputed(inputs: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats, Floats]:

@@ -99,7 +99,8 @@ def samples_of(log: PlantLog) -> Samples:
     flaws = {key: _flaw(name_of(key), table[key].to_numpy()[~np.isnan(bod)]) for key in inputs}
     problems += filter(None, flaws.values())
     usable = [key for key in inputs if not flaws[key]]
-    if late := _late(log, bod, table, usable):
+    other_bod = [key for key in others if key in (log.settings.inputs or ()) and key not in inputs]
+    if late := other_bod + _late(log, bod, table, usable):
         message = N_("Not used, since they are computed from the BOD result or arrive with it: {names}")
         problems.append(problem("bod-late", message, names=", ".join(map(name_of, late))))
     keys = [key for key in usable if key not in late]
