@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import count
 
 import numpy as np
 from charset_normalizer import CharsetMatch, from_bytes
@@ -43,16 +42,25 @@ def delimited_grid(text: str, file: str) -> Grid:
     if separator == " ":
         # The weather service starts its heading lines with a #, which heads no column.
         text = re.sub(r"(?m)^#? +| +(?=\r?$)", "", text)
+    # A long list repeats its names, dates and figures, so each distinct cell is held and read once.
+    codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    coded, lengths, row = list[int](), [], list[str]()
     try:
-        # A long list repeats its names and dates, which are then held once.
-        rows = [tuple(map(sys.intern, row)) for row in _reader(text, separator)]
+        for row in _reader(text[declared.end(1) :] if declared else text, separator):
+            coded.extend(map(codes.__getitem__, row))
+            lengths.append(len(row))
     except csv.Error as error:
         raise _open_quote(0) from error
-    if text.count('"') % 2 and rows[-1] and separator in rows[-1][-1].partition("\n")[2]:
-        raise _open_quote(len(rows) - 1)
-    if declared:
-        rows[0] = ()
-    return replace(grid_of(rows, file), widths=np.fromiter(map(len, rows), int, len(rows)))
+    if text.count('"') % 2 and row and separator in row[-1].partition("\n")[2]:
+        raise _open_quote(len(lengths) - 1)
+    widths = np.array(lengths, int)
+    check_size(len(widths) * widths.max(initial=0))
+    cells = np.zeros((len(widths), widths.max(initial=0)), np.int32)
+    cells[np.arange(cells.shape[1]) < widths[:, None]] = np.fromiter(coded, np.int32, len(coded))
+    distinct = grid_of([list(codes)], file)
+    return Grid(
+        file, "", distinct.cells[0][cells], distinct.kinds[0][cells], distinct.numbers[0][cells], widths
+    )
 
 
 def _open_quote(row: int) -> Refusal:

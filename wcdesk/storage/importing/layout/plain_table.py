@@ -21,7 +21,7 @@ from wcdesk.storage.importing.cells.grid import (
 )
 from wcdesk.storage.importing.cells.stamps import MONTH, UNKNOWN, YEAR
 from wcdesk.storage.importing.cells.units import is_unit
-from wcdesk.storage.importing.cells.words import bare, folded, is_summary, near_names
+from wcdesk.storage.importing.cells.words import bare, folded, is_summary, near_names, text_of
 from wcdesk.storage.importing.files.loading import load_grids
 from wcdesk.storage.importing.layout.headings import (
     column_labels,
@@ -114,10 +114,17 @@ def table_of(grid: Grid) -> PlainTable:
 
     lead = grid.kinds[rows].astype(bool).argmax(axis=1)
     worded = np.flatnonzero(grid.kinds[rows, lead] == TEXT)
-    words = {index: grid.text(rows[index], lead[index]) for index in worded}
-    totals = [index for index, word in words.items() if is_summary(word)]
-    repeats = [i for i, word in words.items() if word == grid.text(lines[0], lead[i])]
-    notes = [i for i, word in words.items() if filled[rows[i]] == 1 < len(used) and is_note(word)]
+    cells = grid.cells[rows[worded], lead[worded]].tolist()
+    words = {cell: text_of(cell) for cell in set(cells)}
+    headings = {grid.text(lines[0], column) for column in np.unique(lead)}
+    # Of a long list's million rows, only a few start with such a word.
+    telling = {cell for cell, word in words.items() if word in headings or is_summary(word) or is_note(word)}
+    leads = {
+        index: words[cell] for index, cell in zip(worded.tolist(), cells, strict=True) if cell in telling
+    }
+    totals = [index for index, word in leads.items() if is_summary(word)]
+    repeats = [i for i, word in leads.items() if word == grid.text(lines[0], lead[i])]
+    notes = [i for i, word in leads.items() if filled[rows[i]] == 1 < len(used) and is_note(word)]
     overlong, skipped = overlong_rows(grid, lines, rows)
     skipped += [*grid.problems, *summary_rows(grid, rows[totals], used[0])]
     overlong[totals + repeats + notes] = True
