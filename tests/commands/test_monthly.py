@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from benchmarks.monthly import ledger
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project.project_file import save
@@ -34,3 +35,22 @@ def test_a_table_without_a_year_is_told_what_it_needs(wcdesk, tmp_path):
     (tmp_path / "sites.csv").write_text("id,m01,m02,m03\na,4,5,6\nb,7,8,9\n", "utf-8")
     done = wcdesk("monthly", tmp_path / "sites.csv", "--out", tmp_path / "out")
     assert done.exit_code == 2 and "needs a site, a year and months" in done.stderr
+
+
+def test_a_ledger_and_a_supply_file_give_totals_revenue_water_and_scores(wcdesk, tmp_path):
+    rows = ledger(30, 2, two_monthly=0).drop(columns=["전월지침", "당월지침"])
+    rows.to_csv(tmp_path / "bills.csv", index=False)
+    supply = {"연월": rows.고지년월.unique(), "가람정수장(천㎥)": 1.5, "북부정수장(천㎥)": 0.5}
+    pd.DataFrame(supply).to_csv(tmp_path / "supply.csv", index=False)
+    options = "--supply", tmp_path / "supply.csv", "--score", "--out", tmp_path
+    assert wcdesk("monthly", tmp_path / "bills.csv", *options).exit_code == 0
+    months, totals, revenue = (
+        pd.read_csv(tmp_path / f"{name}.csv").query("year == 2022")
+        for name in ("monthly", "totals", "revenue")
+    )
+    assert len(months) == 30 * 12 and months.value.notna().all()
+    years = totals[totals.month.isna()].groupby("by").total.sum()
+    assert years.tolist() == pytest.approx([months["mean"].sum()] * 3, abs=0.1)
+    assert revenue.percent.iloc[-1] == pytest.approx(100 * years["all"] / 24_000, abs=0.01)
+    assert len(pd.read_csv(tmp_path / "scores.csv")) == 6
+    assert pd.read_csv(tmp_path / "profile.csv").query("figure == 'covariance'").shape == (12, 14)

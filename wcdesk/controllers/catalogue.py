@@ -174,6 +174,13 @@ def _monthly_appendix(file: ProjectFile) -> list[Block]:
     return appendix(file)
 
 
+def _monthly_renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
+    from wcdesk.analysis.monthly.study import renewed
+    from wcdesk.analysis.return_flow.measured import measured
+
+    return renewed(file, measured, work)
+
+
 def _bod_page() -> PageType:
     from wcdesk.controllers.pages.bod import BodController
 
@@ -297,7 +304,8 @@ ANALYSES = {
         "calendar-month-outline",
         _monthly_page,
         Appendix("monthly", N_("Monthly usage"), _monthly_appendix),
-        commands={"monthly": N_("Complete monthly usage.")},
+        commands={"monthly": N_("Total and complete bills or monthly records.")},
+        renew=_monthly_renewed,
     ),
     "bod": Analysis(
         N_("BOD and effluent"),

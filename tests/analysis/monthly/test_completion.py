@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wcdesk.analysis.monthly.completion import complete
-from wcdesk.analysis.monthly.records import known_months
+from wcdesk.analysis.monthly.records import periods_of_months
 from wcdesk.analysis.monthly.study import completed as completed_in
 from wcdesk.analysis.monthly.study import small_plants
+from wcdesk.analysis.monthly.validation import validate
 from wcdesk.analysis.work import Work
 from wcdesk.model.node import Node
 from wcdesk.model.packed import Packed
@@ -41,7 +42,7 @@ def simulated(sites, years, seed=0):
 
 def completed(values, method="history", outlook=False, **facts):
     records = records_of(values, **facts)
-    result = complete(records, known_months(records, outlook), method, Work())
+    result = complete(records, periods_of_months(records, outlook), method, Work())
     return result, result.volumes, result.lower, result.upper, result.estimated
 
 
@@ -85,12 +86,12 @@ def test_other_years_help_and_the_ranges_hold(years):
     hidden = np.random.default_rng(1).random(truth.shape) < 0.2
     result, values, lower, upper, estimated = completed(np.where(hidden, np.nan, truth))
     one_year = completed(np.where(hidden, np.nan, truth), method="normal")[1]
-    assert (estimated == hidden).all() and (values[~hidden] == truth[~hidden]).all()
+    assert ((estimated > 0) == hidden).all() and (values[~hidden] == truth[~hidden]).all()
     assert np.abs(np.log(values / truth)).mean() < 0.6 * np.abs(np.log(one_year / truth)).mean()
     assert 0.92 < ((lower <= truth) & (truth <= upper))[hidden].mean() < 0.99
     totals, open_years = truth.reshape(300, -1, 12).sum(axis=2), hidden.reshape(300, -1, 12).any(axis=2)
     assert 0.92 < ((result.years[1] <= totals) & (totals <= result.years[2]))[open_years].mean() < 0.99
-    assert result.years[0] == pytest.approx(values.reshape(300, -1, 12).sum(axis=2))
+    assert result.years[0] == pytest.approx(values.reshape(300, -1, 12).sum(axis=2), rel=0.01)
 
 
 @pytest.mark.parametrize(("sites", "trials"), [(1, 20), (200, 1)])
@@ -155,7 +156,7 @@ def test_nothing_is_estimated_before_a_site_is_first_listed():
 
 def with_result(study, **parts):
     file = ProjectFile(project=Project(monthly=study, **parts))
-    return file.but(results=Results(monthly={"sites": completed_in(file, "sites", None, Work())}))
+    return file.but(results=Results(monthly=completed_in(file, "sites", None, Work())))
 
 
 def test_small_plants_are_those_marked_and_not_already_daily_points():
@@ -194,3 +195,48 @@ def test_the_ranges_hold_for_five_sites_that_are_nothing_alike():
         lower, upper = completed(np.where(hidden, np.nan, truth))[2:4]
         covered.extend(((lower <= truth) & (truth <= upper))[hidden])
     assert np.mean(covered) > 0.92
+
+
+def test_a_total_is_the_sum_of_means_which_medians_fall_short_of():
+    random = np.random.default_rng(0)
+    truth = np.exp(random.normal(5, 0.6, (2000, 12)))
+    hidden = random.random(truth.shape) < 0.3
+    result, medians = completed(np.where(hidden, np.nan, truth), "normal")[:2]
+    total, lower, upper = result.totals[0].years[:, 0]
+    assert medians.sum() < 0.96 * truth.sum() and total == pytest.approx(truth.sum(), rel=0.01)
+    assert lower < truth.sum() < upper and total == pytest.approx(result.years[0].sum())
+
+
+def test_a_site_with_garbled_records_does_not_swamp_the_total():
+    truth = simulated(200, 3)
+    values = truth.copy()
+    values[0, [3, 5, 8, 9, 10, 11]] /= 3000
+    values[:, 33:] = np.nan
+    total, lower, upper = completed(values)[0].totals[0].years[:, 2]
+    assert total == pytest.approx(truth[:, 24:].sum(), rel=0.02) and upper < 1.1 * lower
+
+
+def test_the_trees_learn_a_lasting_step_that_the_distribution_takes_for_noise(monkeypatch):
+    random = np.random.default_rng(0)
+    steps = random.normal(0, 0.8, (1500, 24)) * (random.random((1500, 24)) < 0.08)
+    truth = np.exp(6 + steps.cumsum(axis=1) + random.normal(0, 0.02, steps.shape))
+    values = truth.copy()
+    values[::5, [14, 17, 20]] = np.nan
+
+    def error():
+        return np.median(np.abs(np.log(completed(values)[1] / truth))[np.isnan(values)])
+
+    boosted = error()
+    monkeypatch.setattr("wcdesk.analysis.monthly.window.learn_correction", lambda *inputs: None)
+    assert boosted < 0.9 * error()
+
+
+def test_hiding_known_months_scores_each_method_on_what_it_never_saw():
+    records = records_of(values := simulated(20, 3))
+    validation = validate(records, periods_of_months(records, False), Work())
+    scores = {(score.pattern, score.method): score for score in validation.scores}
+    last_year = np.median(np.abs(values[:, 21:24] / values[:, 33:] - 1))
+    assert validation.year == 2022 and {score.cases for score in scores.values()} == {60}
+    assert scores["year_end", "last_year"].median_error == pytest.approx(last_year)
+    assert 0.02 < scores["scattered", "history"].median_error < scores["scattered", "normal"].median_error
+    assert np.flatnonzero(np.isfinite(scores["scattered", "history"].example)).tolist() == [1, 6, 9]

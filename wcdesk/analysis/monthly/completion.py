@@ -1,55 +1,66 @@
 """Complete every site's months, a window of years at a time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from wcdesk.analysis.monthly.records import KnownMonths, design_matrix, naming
-from wcdesk.analysis.monthly.window import Window, estimate
+from wcdesk.analysis.monthly.records import Periods, commonest, design_matrix, naming
+from wcdesk.analysis.monthly.spreading import KnownMonths, spread
+from wcdesk.analysis.monthly.totals import expected, group_totals, yearly
+from wcdesk.analysis.monthly.window import Window, WindowEstimates, estimate
 from wcdesk.analysis.stats.joint.fitting import fit
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
-from wcdesk.model.problem import refusal
+from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.studies.monthly import Completion, Method, MonthlyRecords, Profile, days_in, months_of
-from wcdesk.model.value import Floats, Ints
+from wcdesk.model.value import Bools, Floats, Ints
 
 FEW_SITES = 100
 WINDOW_YEARS, WINDOW_YEARS_OF_FEW = 4, 6
+MAX_OVER_HIGHEST = 3
 Placement = tuple[Ints, Ints, Ints, Ints]
 """The sites and years that a window answers for, and their rows and years within it."""
 
 
-def complete(records: MonthlyRecords, known: KnownMonths, method: Method, work: Work) -> Completion:
-    if not (known.volumes > 0).any():
+def complete(records: MonthlyRecords, periods: Periods, method: Method, work: Work) -> Completion:
+    if not (periods.volumes > 0).any():
         raise refusal("monthly-empty", N_("No site has a month with usage above zero. Check the file."))
-    sites, count = known.volumes.shape
-    scale = days_in(months_of(known.first_year, count)) if records.daily_means else np.ones(count)
-    whole = Window(known.volumes / scale, design_matrix(records), known.missing * scale)
-    windows, placements = zip(*(_by_year(whole) if method == "normal" else _windows(whole)), strict=True)
+    known = spread(periods)
+    months = months_of(known.first_year, known.volumes.shape[1])
+    scale = days_in(months) if records.daily_means else np.ones(len(months))
+    weights = np.where(np.isnan(known.whole), known.missing * scale, 0)
+    whole = Window(known.whole / scale, design_matrix(records), weights)
+    found = _estimates(whole, method, work)
 
-    added, added_bounds = np.full((sites, count // 12, 12, 3), np.nan), np.zeros((sites, count // 12, 2))
-    suggested = np.full((sites, count // 12, 12), np.nan)
-    for (site, year, row, inner), found in zip(
-        placements, work.map(_("Estimating months"), estimate, windows), strict=True
-    ):
-        added[site, year] = found.months.reshape(len(found.months), -1, 12, 3)[row, inner]
-        suggested[site, year] = found.suggested.reshape(len(found.months), -1, 12)[row, inner]
-        added_bounds[site, year] = found.years[row, inner]
-    added, suggested = added.reshape(sites, count, 3), suggested.reshape(sites, count) * scale
-
-    estimated = (known.missing > 0) & ~np.isnan(added[..., 0])
-    rounded = added.round(_decimals(known.volumes))
-    volumes, lower, upper = np.where(estimated, np.moveaxis(rounded, 2, 0), known.volumes)
-    totals, recorded = _yearly(volumes), np.nan_to_num(_yearly(known.volumes))
-    bounds = (recorded[..., None] + added_bounds).round(6)
-    far = np.argwhere(_yearly(known.missing * ~estimated) > 0)
-    problems = naming(
-        "monthly-far",
-        N_("No record is near enough to estimate these years ({count} in all): {places}"),
-        len(far),
-        lambda at: f"{records.names[far[at, 0]]} {known.first_year + far[at, 1]}",
+    far = (weights > 0) & np.isnan(found.months[..., 0])
+    added, least, most = np.moveaxis(np.nan_to_num(found.months), 2, 0)
+    # One garbled record can make a site seem wild enough for its bound to swamp every total.
+    ceiling = np.maximum(
+        MAX_OVER_HIGHEST * np.fmax.reduce(known.whole, axis=1, initial=0)[:, None], 2 * added
     )
-    return Completion(
+    most, unseen = np.minimum(most, ceiling), added * known.hidden_variation
+    known = replace(
+        known,
+        month_margins=np.hypot(known.month_margins, unseen),
+        year_margins=np.hypot(known.year_margins, np.sqrt(yearly(unseen**2))),
+    )
+    recorded, estimated = np.nan_to_num(known.volumes), np.where(far, 0, known.missing).round(3)
+    volumes = np.where(np.isnan(known.volumes) & (estimated == 0), np.nan, recorded + added)
+    lower = (volumes - np.hypot(added - least, known.month_margins)).clip(0)
+    upper = volumes + np.hypot(most - added, known.month_margins)
+    decimals, inexact = _decimals(periods.volumes), lower < upper
+    volumes, lower, upper = (
+        np.where(inexact, each.round(decimals), each) for each in (volumes, lower, upper)
+    )
+
+    totals = yearly(expected(volumes, lower, upper, estimated))
+    sums = np.minimum(found.years, yearly(most)[..., None])
+    beyond = (yearly(recorded)[..., None] + sums - totals[..., None]) * [-1, 1]
+    below, above = np.moveaxis(np.hypot(beyond.clip(0), known.year_margins[..., None]), 2, 0)
+    open_years = yearly(inexact.astype(float)) > 0
+    years = np.array([totals, (totals - below).clip(0), totals + above])
+    result = Completion(
         names=records.names,
         first_year=known.first_year,
         unit=records.unit,
@@ -58,11 +69,29 @@ def complete(records: MonthlyRecords, known: KnownMonths, method: Method, work: 
         lower=lower,
         upper=upper,
         estimated=estimated,
-        years=[totals, np.minimum(totals, bounds[..., 0]), np.maximum(totals, bounds[..., 1])],
-        outliers=_outliers(known.volumes, suggested),
-        profile=work.call(_("Estimating months"), _profile, whole),
-        problems=[*known.problems, *problems],
+        years=np.where(open_years, years.round(decimals), totals.round(6)),
+        outliers=_outliers(known, found.suggested * scale),
+        cycles=periods.cycles,
+        profile=work.call(_("Estimating months"), _profile, (whole, records.groups)),
+        problems=[*periods.problems, *_too_far(records, known.first_year, far)],
     )
+    return result.but(totals=group_totals(records, result, known, found.common, periods.covered_from))
+
+
+def _estimates(whole: Window, method: Method, work: Work) -> WindowEstimates:
+    """Blank where no window could answer."""
+    sites, years = len(whole.values), whole.values.shape[1] // 12
+    months, sums = np.full((sites, years, 12, 3), np.nan), np.zeros((sites, years, 2))
+    suggested, common = np.full((sites, years, 12), np.nan), np.zeros((years, 12, 12))
+    if not (whole.values > 0).any():
+        return WindowEstimates(months.reshape(sites, -1, 3), sums, suggested.reshape(sites, -1), common)
+    windows, placements = zip(*(_by_year(whole) if method == "normal" else _windows(whole)), strict=True)
+    answers = work.map(_("Estimating months"), estimate, windows)
+    for (site, year, row, inner), found in zip(placements, answers, strict=True):
+        months[site, year] = found.months.reshape(len(found.months), -1, 12, 3)[row, inner]
+        suggested[site, year] = found.suggested.reshape(len(found.months), -1, 12)[row, inner]
+        sums[site, year], common[year] = found.years[row, inner], found.common[inner]
+    return WindowEstimates(months.reshape(sites, -1, 3), sums, suggested.reshape(sites, -1), common)
 
 
 def _decimals(volumes: Floats) -> int:
@@ -70,15 +99,18 @@ def _decimals(volumes: Floats) -> int:
     return int(np.clip(4 - np.log10(np.quantile(volumes[volumes > 0], 0.05)), 2, 12))
 
 
-def _yearly(volumes: Floats) -> Floats:
-    years = volumes.reshape(len(volumes), -1, 12)
-    return np.where(np.isnan(years).all(axis=2), np.nan, np.nansum(years, axis=2).round(6))
-
-
-def _outliers(volumes: Floats, suggested: Floats) -> Floats:
-    odd = ~np.isnan(suggested)
-    worst_first = np.argsort(-np.abs(np.log(volumes[odd] / suggested[odd])))
+def _outliers(known: KnownMonths, suggested: Floats) -> Floats:
+    odd = ~np.isnan(suggested) & (known.whole == known.volumes)
+    worst_first = np.argsort(-np.abs(np.log(known.volumes[odd] / suggested[odd])))
     return np.column_stack([*np.nonzero(odd), suggested[odd]])[worst_first]
+
+
+def _too_far(records: MonthlyRecords, first_year: int, far: Bools) -> list[Problem]:
+    sites, years = np.nonzero(yearly(far.astype(float)))
+    message = N_("No record is near enough to estimate these years ({count} in all): {places}")
+    return naming(
+        "monthly-far", message, len(sites), lambda at: f"{records.names[sites[at]]} {first_year + years[at]}"
+    )
 
 
 def _by_year(whole: Window) -> Iterator[tuple[Window, Placement]]:
@@ -108,8 +140,13 @@ def _windows(whole: Window) -> Iterator[tuple[Window, Placement]]:
         start, stop, until = start + 2 - length, start + 2, answered[0]
 
 
-def _profile(whole: Window) -> Profile:
+def _profile(job: tuple[Window, tuple[str, ...]]) -> Profile | None:
+    whole, groups = job
+    if not (whole.values > 0).any():
+        return None
     years = next(_by_year(whole))[0]
     joint = fit(years.values, years.design, normal=True)
-    means = (whole.design @ joint.coefficients).round(4)
-    return Profile(means=means, covariance=joint.components[0].covariance)
+    means, labels = (whole.design @ joint.coefficients).round(4), np.array(groups)
+    by_group = {name: means[labels == name].mean(axis=0) for name in commonest(groups) if name}
+    group_means = {"": means.mean(axis=0)} | (by_group if len(by_group) > 1 else {})
+    return Profile(means=means, covariance=joint.components[0].covariance, group_means=group_means)

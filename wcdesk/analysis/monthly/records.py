@@ -1,8 +1,8 @@
-"""What is known of each month, and what is left to estimate."""
+"""Monthly records as periods with a volume, and the regression's inputs."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,21 +12,31 @@ from wcdesk.model.node import Node
 from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.monthly import MonthlyRecords, days_in, months_of
-from wcdesk.model.value import Floats, Ints
+from wcdesk.model.studies.monthly import MonthlyRecords, days_in, first_days, months_of
+from wcdesk.model.value import Bools, Floats, Ints
 
 MAX_GROUPS = 30
 MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
-class KnownMonths:
-    first_year: int
+class Periods:
+    """In order of site, then time. Days are counted from 1970, and a period ends where the next may start."""
+
+    sites: Ints
+    starts: Ints
+    ends: Ints
     volumes: Floats
-    """Blank where nothing is recorded."""
-    missing: Floats
-    """The share of each month that is to be estimated."""
+    lives: Ints
+    """For each site, the start and end of the time that is to be covered."""
     problems: list[Problem]
+    cycles: dict[int, int] = field(default_factory=dict)
+    covered_from: int | None = None
+    """The day from which all sites that then existed are in the records, if that is not the first."""
+
+    def only(self, kept: Bools) -> "Periods":
+        sites, starts, ends = self.sites[kept], self.starts[kept], self.ends[kept]
+        return replace(self, sites=sites, starts=starts, ends=ends, volumes=self.volumes[kept])
 
 
 def naming(code: str, message: str, count: int, place: Callable[[int], str]) -> list[Problem]:
@@ -48,17 +58,21 @@ def usable_volumes(records: MonthlyRecords) -> tuple[Floats, list[Problem]]:
     return volumes, naming_months("monthly-negative", message, records.names, sites, months)
 
 
-def known_months(records: MonthlyRecords, outlook: bool) -> KnownMonths:
+def periods_of_months(records: MonthlyRecords, outlook: bool) -> Periods:
     """A site runs from its first month to the end of its last year, or on if it reported lately."""
     volumes, problems = usable_volumes(records)
-    first, last = (records.spans - (records.first_year - 1970) * 12).astype(int).T
-    last_year, latest = last // 12, np.flatnonzero((volumes >= 0).any(axis=0)).max(initial=0) // 12
+    sites, columns = np.nonzero(volumes >= 0)
+    months, (first, last) = (
+        months_of(records.first_year, volumes.shape[1])[columns],
+        records.spans.astype(int).T,
+    )
+    last_year, latest = last // 12, months.max(initial=first.min()) // 12
     if outlook:
         last_year = np.where(last_year >= latest - 1, np.maximum(last_year, latest + 1), last_year)
-    columns = np.arange(max(12 * (last_year.max() + 1), volumes.shape[1]))
-    volumes = np.pad(volumes, [(0, 0), (0, len(columns) - volumes.shape[1])], constant_values=np.nan)
-    alive = (columns >= first[:, None]) & (columns // 12 <= last_year[:, None])
-    return KnownMonths(records.first_year, volumes, np.where(alive & np.isnan(volumes), 1.0, 0.0), problems)
+    lives = first_days(np.column_stack([first, 12 * (last_year + 1)]))
+    return Periods(
+        sites, first_days(months), first_days(months + 1), volumes[sites, columns], lives, problems
+    )
 
 
 def monthly_volumes(record: DailySeries) -> tuple[Ints, Floats]:
@@ -90,10 +104,14 @@ def records_of_points(points: Sequence[Node], records: Sequence[DailySeries]) ->
     )
 
 
+def commonest(groups: Sequence[str]) -> list[str]:
+    return sorted(group for group, count in Counter(groups).most_common(MAX_GROUPS))
+
+
 def design_matrix(records: MonthlyRecords) -> Floats:
     """A row for each site: one, its type, and its log size if it has one."""
     groups = np.array(records.groups)
-    common = [group for group, count in Counter(records.groups).most_common(MAX_GROUPS)]
+    common = commonest(records.groups)
     columns = [np.ones(len(groups)), *(groups == group for group in common if len(common) > 1)]
     sized = records.sizes > 0
     if len(np.unique(records.sizes[sized])) > 1:

@@ -1,18 +1,23 @@
 """The monthly results of a project: which it can have, which are current, and computing the rest."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
+from wcdesk.analysis.monthly.bills import periods_of_bills
+from wcdesk.analysis.monthly.records import Periods, periods_of_months, records_of_points
 from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
 from wcdesk.model.node import Node
+from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
 from wcdesk.model.staleness import current, digest_of
-from wcdesk.model.studies.monthly import Completion, Subject, days_in
+from wcdesk.model.studies.monthly import Completion, MonthlyRecords, Subject, days_in
 
 Measured = Callable[[Node, NodeResults], DailySeries]
 
@@ -29,23 +34,39 @@ def points(project: Project) -> list[Node]:
 
 
 def subjects(project: Project) -> list[Subject]:
+    study = project.monthly
     present: dict[Subject, Sequence[object]] = {
-        "sites": project.monthly.sites.names,
+        "bills": study.bills.names,
+        "sites": study.sites.names,
         "points": points(project),
     }
     return [subject for subject, sites in present.items() if sites]
+
+
+def supply_shares(project: Project) -> dict[Subject, dict[str, float]]:
+    """The names of what supplies the customers, and the share of each that is theirs."""
+    nodes = {node.name: node.supply_share for node in project.included("supply")}
+    sites = set(project.monthly.supplies).intersection(project.monthly.sites.names).difference(nodes)
+    shares: dict[Subject, dict[str, float]] = {"sites": dict.fromkeys(sorted(sites), 1), "points": nodes}
+    return {subject: named for subject, named in shares.items() if named}
+
+
+def needed_for(project: Project, subject: Subject) -> list[Subject]:
+    return [subject, *(supply_shares(project) if subject == "bills" else ())]
 
 
 def _digest(file: ProjectFile, subject: Subject) -> str:
     study = file.project.monthly
     if subject == "points":
         screened = {node: result.inputs for node, result in file.results.nodes.items()}
-        records = [(n.name, n.role, n.raw, n.corrections, screened.get(n.id)) for n in points(file.project)]
-        return digest_of(records, study.method)
+        nodes = [(n.name, n.role, n.raw, n.corrections, screened.get(n.id)) for n in points(file.project)]
+        return digest_of(nodes, study.method)
+    records, setting = (
+        (study.bills, study.reading_lag) if subject == "bills" else (study.sites, study.supplies)
+    )
     # Joined, as a county's names would take the digest a twentieth of a second.
-    records = study.sites
-    fields = ["\n".join(field) if isinstance(field, tuple) else field for _name, field in records]
-    return digest_of(fields, study.method, study.outlook)
+    fields = ["\n".join(field) if isinstance(field, tuple) else field for name, field in records]
+    return digest_of(fields, study.method, study.outlook, setting)
 
 
 def current_completion(file: ProjectFile, subject: Subject) -> Completion | None:
@@ -53,20 +74,57 @@ def current_completion(file: ProjectFile, subject: Subject) -> Completion | None
     return result and current(result, _digest(file, subject))
 
 
-def completed(file: ProjectFile, subject: Subject, measured: Measured, work: Work) -> Completion:
-    """`measured` gives a point's trusted days."""
-    from wcdesk.analysis.monthly.completion import complete
-    from wcdesk.analysis.monthly.records import known_months, records_of_points
+def _inputs(file: ProjectFile, subject: Subject, measured: Measured) -> tuple[MonthlyRecords, Periods]:
+    study = file.project.monthly
+    if subject == "bills":
+        return study.bills, periods_of_bills(study.bills, study.outlook, study.reading_lag)
+    if subject == "sites":
+        named = zip(study.sites.names, study.sites.groups, strict=True)
+        records = study.sites.but(
+            groups=["supply" if name in study.supplies else group for name, group in named]
+        )
+        return records, periods_of_months(records, study.outlook)
+    nodes = points(file.project)
+    records = records_of_points(nodes, [measured(node, file.results.nodes) for node in nodes])
+    return records, periods_of_months(records, outlook=True)
 
-    if result := current_completion(file, subject):
-        return result
-    study, nodes = file.project.monthly, points(file.project)
-    if subject == "points":
-        records = records_of_points(nodes, [measured(node, file.results.nodes) for node in nodes])
-    else:
-        records = study.sites
-    known = known_months(records, study.outlook or subject == "points")
-    return complete(records, known, study.method, work).but(inputs=_digest(file, subject))
+
+def completed(
+    file: ProjectFile, subject: Subject, measured: Measured, work: Work, scored: bool = False
+) -> dict[Subject, Completion]:
+    """The project's monthly results, with those that this subject needs up to date.
+
+    `measured` gives a point's trusted days.
+    """
+    from wcdesk.analysis.monthly.completion import complete
+    from wcdesk.analysis.monthly.validation import validate
+
+    results = dict(file.results.monthly)
+    for each in needed_for(file.project, subject):
+        if current_completion(file, each):
+            continue
+        work.progress(_("Estimating months"))
+        try:
+            result = complete(*_inputs(file, each, measured), file.project.monthly.method, work)
+            results[each] = result.but(inputs=_digest(file, each))
+        except Refusal:
+            if each == subject:
+                raise
+            results.pop(each, None)  # A supply without a whole month yet must not hold up the bills.
+    if scored:
+        results[subject] = results[subject].but(validation=validate(*_inputs(file, subject, measured), work))
+    return results
+
+
+def renewed(file: ProjectFile, measured: Measured, work: Work) -> dict[str, dict[Subject, Completion]]:
+    """For the weekly run: imported records are always completed, and the points once they have been."""
+    before = file.results.monthly
+    for subject in subjects(file.project):
+        if subject != "points" or subject in before:
+            with suppress(Refusal):  # The page says why, when it is run.
+                file = file.but(results=file.results.but(monthly=completed(file, subject, measured, work)))
+    unchanged = all(result is before.get(subject) for subject, result in file.results.monthly.items())
+    return {} if unchanged else {"monthly": file.results.monthly}
 
 
 def small_plants(file: ProjectFile, end: date) -> SmallPlants | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wcdesk.analysis.monthly.boosting import learn_correction
 from wcdesk.analysis.stats.joint.conditional import Conditional
 from wcdesk.analysis.stats.joint.fitting import fit
 from wcdesk.analysis.stats.joint.zeros import chance_of_zero
@@ -31,25 +32,39 @@ class WindowEstimates:
     """The bounds of their sums, by site and year."""
     suggested: Floats
     """What the other months suggest for an implausible record; blank elsewhere."""
+    common: Floats
+    """For each year, the covariance of the log errors that all sites share."""
 
 
 def estimate(window: Window) -> WindowEstimates:
     sites, count = window.values.shape
     found = WindowEstimates(
-        np.zeros((sites, count, 3)), np.zeros((sites, count // 12, 2)), np.full((sites, count), np.nan)
+        np.zeros((sites, count, 3)),
+        np.zeros((sites, count // 12, 2)),
+        np.full((sites, count), np.nan),
+        np.zeros((count // 12, 12, 12)),
     )
     if not (window.values > 0).any():
         return found
     joint, zeros = fit(window.values, window.design, window.normal), chance_of_zero(window.values)
+    found.common[:] = (
+        np.einsum("yayb->yab", joint.common.reshape(count // 12, 12, -1, 12)) * joint.inflation**2
+    )
+    gaps = window.weights > 0
+    correction = (
+        None if window.normal else learn_correction(joint, window.values, window.design, gaps, LEVELS)
+    )
     for rows in (slice(start, start + ROWS_AT_ONCE) for start in range(0, sites, ROWS_AT_ONCE)):
-        values, weights, months = window.values[rows], window.weights[rows], found.months[rows]
+        values, weights, months = window.values[rows], window.weights[rows].copy(), found.months[rows]
         given = Conditional(joint, values, window.design[rows])
         found.suggested[rows] = given.outliers()
         if not window.normal and (errors := _likely_errors(values, found.suggested[rows])).any():
             given = Conditional(joint, np.where(errors, np.nan, values), window.design[rows])
-        wanted = weights > 0
+        wanted = gaps[rows]
         zero = zeros[rows][wanted, None]
         months[wanted] = given.quantiles(wanted, (LEVELS - zero) / np.maximum(1 - zero, 1e-9))
+        if correction:
+            weights[wanted] *= correction(given.values, wanted, months[wanted])
         months *= weights[..., None]
         for year in np.unique(np.nonzero(wanted)[1] // 12):
             for bound in (1, 2):

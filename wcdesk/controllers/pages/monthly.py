@@ -1,36 +1,57 @@
 """The Monthly usage page."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wcdesk.analysis.monthly.study import completed, current_completion, subjects
+from wcdesk.analysis.monthly.study import completed, current_completion, needed_for, subjects
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, name_field, translated
+from wcdesk.controllers.pages.analysis import MAX_LISTED, AnalysisController, translated
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _
+from wcdesk.model.language import N_, _
+from wcdesk.model.problem import refusal
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.studies.monthly import METHOD_NAMES, SUBJECT_NAMES, Completion, MonthlyStudy, Subject
+from wcdesk.model.studies.monthly import (
+    LAG_NAMES,
+    METHOD_NAMES,
+    SUBJECT_NAMES,
+    Completion,
+    MonthlyStudy,
+    Subject,
+)
 from wcdesk.reports.document.blocks import Block
-from wcdesk.reports.monthly.exports import write_months, write_years
-from wcdesk.reports.monthly.page import monthly_blocks, usual_site
-from wcdesk.views.form import Check, Choice, Field
+from wcdesk.reports.document.csv_file import write_csv
+from wcdesk.reports.monthly.page import monthly_blocks
+from wcdesk.reports.monthly.totals import latest_year, years_of
+from wcdesk.views.form import Check, Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
+from wcdesk.views.widgets import button
+
+EXPORT_NAMES = {
+    "totals.csv": N_("Totals by type and district as CSV…"),
+    "revenue.csv": N_("Revenue water as CSV…"),
+    "monthly.csv": N_("All months as CSV…"),
+    "yearly.csv": N_("Yearly totals as CSV…"),
+    "profile.csv": N_("Means and covariance as CSV…"),
+}
+ROLE_NAMES = {"": N_("Neither"), "plants": N_("Sewage plant"), "supplies": N_("Water works")}
 
 
 class MonthlyController(AnalysisController[MonthlyStudy]):
     part = "monthly"
     expects = "monthly"
-    viewing = ("subject", "site")
+    viewing = ("subject", "year", "site")
 
     def __init__(self, session: Session) -> None:
         invitation = _(
-            "Fill missing months and look ahead, with ranges. Drop a table of sites and months here."
+            "Totals by month and type, the revenue-water ratio, and estimates for missing months. "
+            "Drop a billing ledger or a table of monthly records here."
         )
         super().__init__(session, AnalysisPage(_("Monthly usage")), invitation)
-        self.add_export(_("All months as CSV…"), "monthly.csv", partial(self._export, write_months))
-        self.add_export(_("Yearly totals as CSV…"), "yearly.csv", partial(self._export, write_years))
+        self.view.side.addWidget(button(_("Test on known months"), self._score))
+        for file, name in EXPORT_NAMES.items():
+            self.add_export(_(name), file, partial(self._export, file))
 
     def has_data(self) -> bool:
         return bool(subjects(self.session.project))
@@ -40,44 +61,57 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
         choices = {each: _(SUBJECT_NAMES[each]) for each in subjects(self.session.project)}
         fields: list[Field] = [Choice("subject", _("Data"), subject, choices)] if len(choices) > 1 else []
         if result:
-            name = result.names[self._site(result)]
-            fields.append(name_field("site", _("Name"), name, result.names))
-        if result and subject == "sites":
-            tip = _("A sewage plant's discharge, in ㎥, enters the water balance as an estimate.")
+            years = {year: str(year) for year in years_of(result)}
             fields += [
-                Check("plant", _("This site is a sewage plant"), name in study.plants, tip=tip),
-                Check(
-                    "plants",
-                    _("All sites are sewage plants"),
-                    set(study.plants) >= set(result.names),
-                    tip=tip,
-                ),
+                Choice("year", _("Year"), self._year(result), years),
+                *self._site_fields(study, result),
             ]
+        if subject == "bills" and "reading_day" not in study.bills.details:
+            fields.append(
+                Choice("reading_lag", _("Meters are read at"), study.reading_lag, translated(LAG_NAMES))
+            )
         fields.append(Choice("method", _("Method"), study.method, translated(METHOD_NAMES)))
         if subject != "points":
             fields.append(Check("outlook", _("Look ahead to next year"), study.outlook))
         return fields
 
-    def with_setting(self, study: MonthlyStudy, key: str, value: Any) -> MonthlyStudy:
-        if key == "plant" and (result := self._result):
-            name = {result.names[self._site(result)]}
-            return study.but(plants=sorted(set(study.plants) | name if value else set(study.plants) - name))
-        if key == "plants":
-            return study.but(plants=study.sites.names if value else ())
-        return study.but(**{key: value})
+    def _site_fields(self, study: MonthlyStudy, result: Completion) -> list[Field]:
+        name, label, every = self._name(result), _("Look at one"), _("Totals only")
+        if len(result.names) > MAX_LISTED:
+            fields: list[Field] = [Words("site", label, name, _("Type its number or name"))]
+        else:
+            fields = [Choice("site", label, name, {"": every} | {each: each for each in result.names})]
+        if self._subject == "sites":
+            marked = {name} if name else set(result.names)
+            role = next((role for role in ("plants", "supplies") if marked <= set(getattr(study, role))), "")
+            tip = _("A sewage plant enters the water balance, and a water works the revenue-water ratio.")
+            label = _("This site is a") if name else _("Every site is a")
+            fields.append(Choice("role", label, role, translated(ROLE_NAMES), tip=tip))
+        return fields
 
-    def compute(self, file: ProjectFile, work: Work) -> dict[str, Any]:
+    def with_setting(self, study: MonthlyStudy, key: str, value: Any) -> MonthlyStudy:
+        if key != "role" or (result := self._result) is None:
+            return study.but(**{key: value})
+        marked = {self._name(result)} - {""} or set(result.names)
+        roles = {role: set(getattr(study, role)) - marked for role in ("plants", "supplies")}
+        return study.but(
+            **{role: sorted(names | marked if role == value else names) for role, names in roles.items()}
+        )
+
+    def compute(self, file: ProjectFile, work: Work, scored: bool = False) -> dict[str, Any]:
         from wcdesk.analysis.return_flow.measured import measured
 
-        subject = self._subject
-        return {"monthly": file.results.monthly | {subject: completed(file, subject, measured, work)}}
+        return {"monthly": completed(file, self._subject, measured, work, scored)}
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
-        result = self._result
-        return monthly_blocks(result, self._site(result)) if result else []
+        if (result := self._result) is None:
+            return []
+        site = result.names.index(name) if (name := self._name(result)) else None
+        return monthly_blocks(file, self._subject, self._year(result), site)
 
     def outdated(self, file: ProjectFile) -> bool:
-        return self._result is not None and current_completion(file, self._subject) is None
+        shown = [each for each in needed_for(file.project, self._subject) if each in file.results.monthly]
+        return self._result is not None and not all(current_completion(file, each) for each in shown)
 
     @property
     def _subject(self) -> Subject:
@@ -89,14 +123,25 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
     def _result(self) -> Completion | None:
         return self.session.results.monthly.get(self._subject)
 
-    def _site(self, result: Completion) -> int:
-        name = self.looking_at.get("site")
-        return result.names.index(name) if name in result.names else usual_site(result)
+    def _name(self, result: Completion) -> str:
+        name: str = self.looking_at.get("site", "")
+        return name if name in result.names else ""
+
+    def _year(self, result: Completion) -> int:
+        year: int = self.looking_at.get("year", 0)
+        return year if year in years_of(result) else latest_year(result)
 
     def _set(self, key: str, value: object) -> None:
         if key == "site" and (result := self._result):
-            self.look_up(str(value), result.names)
+            self.look_up(str(value), ("", *result.names))
         super()._set(key, value)
 
-    def _export(self, write: Callable[[Completion, Path], None], file: ProjectFile, path: Path) -> None:
-        write(exportable(file.results.monthly.get(self._subject)), path)
+    def _score(self) -> None:
+        self.run(partial(self.compute, scored=True))
+
+    def _export(self, name: str, file: ProjectFile, path: Path) -> None:
+        from wcdesk.reports.monthly.exports import EXPORTS
+
+        if (table := EXPORTS[name](file, self._subject)) is None:
+            raise refusal("no-table", N_("These results have no such table."))
+        write_csv(table, path)

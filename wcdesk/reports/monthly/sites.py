@@ -23,7 +23,7 @@ def figure_columns(values: Floats, *headings: str) -> list[Column]:
     return [Column(heading, decimals_for(known.mean()) if known.size else 0) for heading in headings]
 
 
-def _meaning(result: Completion) -> str:
+def meaning_of(result: Completion) -> str:
     meaning = _("Mean per day") if result.daily_means else _("Monthly total")
     return f"{meaning}, {result.unit}" if result.unit else meaning
 
@@ -40,10 +40,14 @@ def site_blocks(result: Completion, site: int) -> list[Block]:
     odd, days = np.isin(shown, outliers[outliers[:, 0] == site, 1]), months.astype("datetime64[D]")
     padded = np.pad(lower < upper, 1)
     near = padded[:-2] | padded[1:-1] | padded[2:]
-    layers: list[Layer] = [Line(days, np.where(estimated, np.nan, values), _("Recorded"))]
+    spread = (lower < upper)[~estimated].any()
+    layers: list[Layer] = [
+        Line(days, np.where(estimated, np.nan, values), _("From bills") if spread else _("Recorded"))
+    ]
     if near.any():
         band = Band(days, np.where(near, lower, np.nan), np.where(near, upper, np.nan), _("95% range"))
-        layers = [band, *layers, Points(days[near & ~estimated], values[near & ~estimated])]
+        beside = near & (lower == upper)  # A lone month between two estimates has no line to show it.
+        layers = [band, *layers, Points(days[beside], values[beside])]
     if estimated.any():
         layers.append(Points(days[estimated], values[estimated], _("Estimated"), "estimate"))
     if odd.any():
@@ -52,19 +56,19 @@ def site_blocks(result: Completion, site: int) -> list[Block]:
     bounds = _("95% lower"), _("95% upper")
     columns = [Column(_("Year")), *figure_columns(result.years[0, site], _("Yearly total"), *bounds)]
     columns += [Column(_("Months covered")), Column(_("Months estimated"))]
-    counts = [each.reshape(-1, 12).sum(axis=1) for each in (alive, result.estimated[site])]
+    counts = [each.reshape(-1, 12).sum(axis=1) for each in (alive, result.estimated[site] > 0)]
     totals = [
         (str(result.first_year + year), *result.years[:, site, year], *(int(each[year]) for each in counts))
         for year in years
     ]
     blocks: list[Block] = [
-        Chart(name, layers, y_label=_meaning(result)),
+        Chart(name, layers, y_label=meaning_of(result)),
         Table(_("Yearly totals of {site}", site=name), columns, totals, result.unit),
     ]
     if estimated.any():
         columns = [Column(_("Month")), *figure_columns(values, _("Estimate"), *bounds)]
         rows = [(str(months[at]), values[at], lower[at], upper[at]) for at in np.flatnonzero(estimated)]
-        blocks.append(Table(_("Estimated months of {site}", site=name), columns, rows, _meaning(result)))
+        blocks.append(Table(_("Estimated months of {site}", site=name), columns, rows, meaning_of(result)))
     return blocks
 
 
@@ -82,6 +86,6 @@ def outlier_blocks(result: Completion) -> list[Block]:
             *figure_columns(suggested, _("Recorded"), _("Expected value")),
         ],
         list(zip(names, map(str, months), recorded, suggested, strict=True)),
-        _meaning(result),
+        meaning_of(result),
     )
     return shortened(table, len(result.outliers))

@@ -89,7 +89,7 @@ def fit(values: Floats, design: Floats | None = None, normal: bool = False) -> J
 def _expectation_maximisation(
     logs: Floats, design: Floats, count: int, freedom: float, ridge: float
 ) -> JointDistribution:
-    known, level = np.isfinite(logs).any(axis=0), np.nanmean(logs)
+    known, level = np.isfinite(logs).sum(axis=0) > 0, np.nanmean(logs)
     logs = logs[:, known] - level
     blanks, structure = MissingPatterns(np.isnan(logs)), VarianceComponents(np.flatnonzero(known))
     joint = _starting_values(logs, design, structure, freedom, ridge)

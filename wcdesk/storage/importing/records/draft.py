@@ -152,6 +152,8 @@ def _drafted(project: Project, done: Delivered, assignments: list[Assignment]) -
 def preview_of(sheet: Sheet) -> tuple[Grid, np.ndarray]:
     """Its cells, and the `Mark` of each. Other kinds than daily records name their columns beside it."""
     if sheet.kind in KINDS:
+        if (mark := KINDS[sheet.kind].marks) and (own := mark(sheet)) is not None:
+            return sheet.grid, own
         words = np.where(sheet.grid.kinds > 0, Mark.NAME, Mark.UNUSED)
         return sheet.grid, np.where(np.isfinite(sheet.grid.numbers), Mark.VALUE, words).astype(np.int8)
     marks = np.zeros(sheet.reading.grid.kinds.shape, np.int8)
@@ -160,10 +162,10 @@ def preview_of(sheet: Sheet) -> tuple[Grid, np.ndarray]:
         own = marks.T if layout.grid.across else marks
         own[np.ix_(layout.lines, [*layout.axis.columns, *table.keys, *table.columns])] = Mark.NAME
         own[np.ix_(layout.time_lines, table.columns)] = Mark.DATE
-        for columns, mark in (
+        for columns, meaning in (
             (layout.axis.columns, Mark.DATE),
             (table.keys, Mark.NAME),
             (table.columns, Mark.VALUE),
         ):
-            own[table.rows[:, None], columns] = mark
+            own[table.rows[:, None], columns] = meaning
     return sheet.reading.grid, marks

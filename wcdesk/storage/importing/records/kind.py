@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from wcdesk.model.mapping import NO_HINT, Hint
@@ -94,6 +95,8 @@ class Kind:
     """The two above for some columns only, where all of them would not fit in memory."""
     streams: Callable[[Sheet], bool] | None = None
     """Whether it can read the file that begins so without having it whole."""
+    marks: Callable[[Sheet], np.ndarray | None] | None = None
+    """What it takes each cell for, as a `Mark`, where it leaves some figures unused."""
 
     def within(self, scope: Scope) -> tuple[TablesOf, WithTables]:
         return self.part(scope) if self.part else (self.tables, self.with_tables)

@@ -7,7 +7,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.records.kind import Kind, Sheet
 from wcdesk.storage.importing.records.meters.export import METER_GROUPS, METER_WEATHER, METERS
-from wcdesk.storage.importing.records.monthly import MONTHLY
+from wcdesk.storage.importing.records.monthly.content import MONTHLY
 from wcdesk.storage.importing.records.stations import STATIONS
 
 _LISTED: list[Kind] = [METERS, MONTHLY, STATIONS, METER_GROUPS, METER_WEATHER]

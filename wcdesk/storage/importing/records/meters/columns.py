@@ -22,7 +22,7 @@ GROUP = (
     r"(?:[대중소]?블[록럭]|(?:급수|배수|검침)?구역|그룹|읍면동?)(?:명|코드)?|group|district|zone|dma|block"
 )
 CATEGORY = r"(?:급수|요금)?(?:업종|용도|종별)(?:명|구분)?|category|tariff"
-_REMARK = r"비고.*|특이사항|메모|.*상태|검침(?:구분|결과)|remarks?|notes?|comments?|status"
+REMARK = r"비고.*|특이사항|메모|.*상태|검침(?:구분|결과)|remarks?|notes?|comments?|status"
 _REGISTER = r"지침|검침값|적산(?!차)|누적|누계|register|reading|index|cumul|totali[sz]er|counter"
 _USAGE = r"사용량|유량|급수량|검침량|적산차|usage|consumption|volume|flow|value"
 _NOT_USAGE = re.compile(
@@ -98,5 +98,5 @@ def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[Col
             {"": _("Automatic")} | {headings[c]: headings[c] for c in table.columns},
         ),
     ]
-    remarks = _headed(table, [_REMARK])
+    remarks = _headed(table, [REMARK])
     return Columns(meter, values, remarks, None if group == meter else group, category), choices

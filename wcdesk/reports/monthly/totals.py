@@ -1,0 +1,220 @@
+"""Totals by year, month, type and district, and the revenue-water ratio."""
+
+import numpy as np
+
+from wcdesk.analysis.monthly.revenue import Ratios, RevenueWater
+from wcdesk.model.language import N_, _
+from wcdesk.model.node import ROLE_NAMES
+from wcdesk.model.studies.monthly import Completion, Grouping, GroupTotal
+from wcdesk.model.value import Floats, Ints
+from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Layer, Line, Table, Text
+from wcdesk.reports.document.long_lists import shortened
+from wcdesk.reports.monthly.sites import YEARS_SHOWN, figure_columns
+
+MAX_TYPES_ACROSS = 4
+GROUPING_TITLES: dict[Grouping, str] = {"type": N_("{year} by type"), "district": N_("{year} by district")}
+_ROLES: dict[str, str] = {role: name for role, name in ROLE_NAMES.items() if role in ("supply", "discharge")}
+
+
+def group_name(name: str) -> str:
+    return _(_ROLES[name]) if name in _ROLES else name or _("Other")
+
+
+def leading_totals(result: Completion) -> list[GroupTotal]:
+    """The total of all, or where supply and discharge stand side by side, that of each."""
+    return [total for total in result.totals if total.grouping == result.totals[0].grouping]
+
+
+def years_of(result: Completion) -> list[int]:
+    volumes = [total.years[0] for total in leading_totals(result)] or result.years[0]
+    return (result.first_year + np.flatnonzero(np.isfinite(volumes).any(axis=0))).tolist()
+
+
+def latest_year(result: Completion) -> int:
+    """The last with any record."""
+    recorded = [total.months[0] > 2 * total.estimated for total in leading_totals(result)]
+    columns = np.flatnonzero(np.any(recorded or result.estimated < np.isfinite(result.volumes), axis=0))
+    return result.first_year + int(columns.max(initial=0)) // 12
+
+
+def covered_months(total: GroupTotal) -> Ints:
+    return np.isfinite(total.months[0]).reshape(-1, 12).sum(axis=1)
+
+
+def estimated_shares(total: GroupTotal) -> Floats:
+    return (
+        100
+        * total.estimated.reshape(-1, 12).sum(axis=1)
+        / np.where(total.years[0] > 0, total.years[0], np.nan)
+    )
+
+
+def change_in(total: GroupTotal, year: int) -> float | None:
+    """In per cent, over the months that both years cover."""
+    now, before = (total.months[0].reshape(-1, 12)[max(each, 0)] for each in (year, year - 1))
+    both = np.isfinite(now + before)
+    return 100 * (now[both].sum() / before[both].sum() - 1) if year and both.all() and before.sum() else None
+
+
+def change_text(change: float | None) -> str | None:
+    if change is None:
+        return None
+    if abs(change) < 0.05:
+        return _("no change")
+    return _(N_("up {percent}%") if change >= 0 else N_("down {percent}%"), percent=f"{abs(change):,.1f}")
+
+
+def _bounds() -> tuple[str, str]:
+    return _("95% lower"), _("95% upper")
+
+
+def _titled(title: str, total: GroupTotal) -> str:
+    return title if total.grouping == "all" else f"{title}: {group_name(total.name)}"
+
+
+def _days(months: Ints) -> np.ndarray:
+    return months.astype("datetime64[M]").astype("datetime64[D]")
+
+
+def yearly_blocks(result: Completion, total: GroupTotal, counted: str) -> list[Block]:
+    years = np.flatnonzero(np.isfinite(total.years[0]))[-YEARS_SHOWN:]
+    months, shares = covered_months(total), estimated_shares(total)
+    columns = [Column(_("Year")), *figure_columns(total.years[0], _("Yearly total"), *_bounds())]
+    columns += [
+        Column(_("On the year before")),
+        Column(_("Share estimated (%)"), 1),
+        Column(_("Months covered")),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            str(result.first_year + year),
+            *total.years[:, year],
+            change_text(change_in(total, year)),
+            shares[year],
+        ]
+        for year in years
+    ]
+    rows = [[*row, int(months[year]), total.sites[year]] for row, year in zip(rows, years, strict=True)]
+    shown = np.isfinite(total.months[0]) & np.isin(np.arange(len(result.months)) // 12, years)
+    days, (volumes, lower, upper) = _days(result.months[shown]), total.months[:, shown]
+    ahead = total.estimated[shown] > volumes * 0.75
+    layers: list[Layer] = [Band(days, lower, upper, _("95% range"))] if (lower < upper).any() else []
+    layers.append(Line(days, np.where(ahead, np.nan, volumes), _("Monthly total")))
+    if ahead.any():
+        joined = ahead | np.append(ahead[1:], False) | np.append(False, ahead[:-1])
+        layers.append(Line(days, np.where(joined, volumes, np.nan), _("Estimated"), "estimate"))
+    return [
+        Table(_titled(_("Totals by year"), total), [*columns, Column(counted)], rows, result.unit),
+        Chart(_titled(_("Totals by month"), total), layers, y_label=result.unit, height=0.8),
+    ]
+
+
+def group_tables(result: Completion, year: int, counted: str) -> list[Block]:
+    at, tables = year - result.first_year, list[Block]()
+    for grouping, title in GROUPING_TITLES.items():
+        totals = [each for each in result.totals if each.grouping == grouping and each.years[0, at] >= 0]
+        if not totals or grouping == result.totals[0].grouping:
+            continue
+        totals.sort(key=lambda total: -total.years[0, at])
+        volumes = np.array([total.years[0, at] for total in totals])
+        columns = [
+            Column(_("Name")),
+            Column(counted),
+            *figure_columns(volumes, _("Yearly total"), *_bounds()),
+        ]
+        columns += [Column(_("Share (%)"), 1), Column(_("On the year before"))]
+        shares = 100 * volumes / (volumes.sum() or np.nan)
+        rows = [
+            (
+                group_name(total.name),
+                total.sites[at],
+                *total.years[:, at],
+                share,
+                change_text(change_in(total, at)),
+            )
+            for total, share in zip(totals, shares, strict=True)
+        ]
+        tables.append(Table(_(title, year=year), columns, rows, result.unit))
+    return tables
+
+
+def month_table(result: Completion, total: GroupTotal, year: int) -> list[Block]:
+    at = year - result.first_year
+    types = [each for each in result.totals if each.grouping == "type" and total.grouping == "all"]
+    types = sorted(types, key=lambda each: -np.nan_to_num(each.years[0, at]))[:MAX_TYPES_ACROSS]
+    headings = _("Total"), *_bounds(), *(group_name(each.name) for each in types)
+    rows = [
+        (
+            str(result.months[column].astype("M8[M]")),
+            *total.months[:, column],
+            *(t.months[0, column] for t in types),
+        )
+        for column in range(12 * at, 12 * at + 12)
+        if total.months[0, column] >= 0
+    ]
+    columns = [Column(_("Month")), *figure_columns(total.months[0], *headings)]
+    return (
+        [Table(_titled(_("{year} by month", year=year), total), columns, rows, result.unit)] if rows else []
+    )
+
+
+def largest_sites(result: Completion, year: int, count: int) -> list[Block]:
+    at = year - result.first_year
+    figures, estimated = result.years[:, :, at], result.estimated[:, 12 * at : 12 * at + 12]
+    present = np.flatnonzero(figures[0] >= 0)
+    sites = present[np.argsort(-figures[0, present], kind="stable")[:count]]
+    columns = [Column(_("Name")), *figure_columns(figures[0, sites], _("Yearly total"), *_bounds())]
+    rows = [(result.names[site], *figures[:, site], int(np.count_nonzero(estimated[site]))) for site in sites]
+    title = _("{year}, the largest first", year=year)
+    return shortened(Table(title, [*columns, Column(_("Months estimated"))], rows, result.unit), len(present))
+
+
+def ratio_rows(ratios: Ratios) -> Floats:
+    """Billed, supplied, and the ratio with its bounds in per cent."""
+    percents = 100 * (ratios.ratios + ratios.margins * np.array([[0], [-1], [1]]))
+    return np.column_stack([ratios.billed, ratios.supplied, percents.T.clip(0)])
+
+
+def revenue_blocks(revenue: RevenueWater, year: int) -> list[Block]:
+    by_month, by_year = ratio_rows(revenue.by_month), ratio_rows(revenue.by_year)
+    columns = [Column(_("Billed")), Column(_("Supplied"))]
+    columns += [Column(heading, 1) for heading in (_("Revenue water (%)"), *_bounds())]
+    first_year, known = 1970 + revenue.months[0] // 12, np.isfinite(revenue.by_month.billed)
+    years = [
+        (str(first_year + at), *by_year[at], int(revenue.counts[at]))
+        for at in np.flatnonzero(revenue.counts)[-YEARS_SHOWN:]
+    ]
+    months = [
+        (str(revenue.months[at].astype("datetime64[M]")), *by_month[at])
+        for at in np.flatnonzero(known & (revenue.months // 12 == year - 1970))
+    ]
+    shown = slice(*(np.flatnonzero(known)[[0, -1]] + [0, 1]))
+    days, (ratios, lower, upper) = _days(revenue.months[shown]), by_month[shown, 2:].T
+    layers: list[Layer] = [
+        Band(days, lower, upper, _("95% range")),
+        Line(days, ratios, _("Revenue water (%)")),
+    ]
+    names = [name if share == 1 else f"{name} ({share:.0%})" for name, share in revenue.supplies.items()]
+    note = _(
+        "Bills are spread over their own days, so both sides cover the same months. Supply: {names}.",
+        names=", ".join(names),
+    )
+    blocks: list[Block] = [
+        Table(
+            _("Revenue water by year"),
+            [Column(_("Year")), *columns, Column(_("Months covered"))],
+            years,
+            "㎥",
+        ),
+        Text(note, "note"),
+    ]
+    if (by_year[:, 3] > 100).any():
+        blocks.append(
+            Text(_("More was billed than supplied. A supply record is probably missing."), "warning")
+        )
+    blocks.append(Chart(_("Revenue water by month"), layers, y_label="%", height=0.7))
+    if months:
+        blocks.append(
+            Table(_("Revenue water in {year}", year=year), [Column(_("Month")), *columns], months, "㎥")
+        )
+    return blocks

@@ -1,0 +1,1 @@
+"""Billing ledgers and tables of monthly records."""
