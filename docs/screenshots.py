@@ -1,27 +1,21 @@
-"""Make docs/images/{en,ko}/<page>.png from simulated data: `python -m docs.screenshots [PAGE...]`."""
+"""Make docs/images/{en,ko}/<page>.png from the example county: `python -m docs.screenshots [PAGE...]`."""
 
 import gc
 import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from benchmarks.bod import plant
-from benchmarks.maps import network
-from benchmarks.meters import write_meters
-from benchmarks.monthly import write_sites
 from wcdesk.analysis.return_flow.quality.doubts import Review
 from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.window import WindowController
-from wcdesk.model.language import LANGUAGES, language, set_language
+from wcdesk.model.language import LANGUAGES, set_language
 from wcdesk.storage.example.county import example_project
 from wcdesk.views.document import DocumentView
 from wcdesk.views.import_dialog import ImportDialog
@@ -30,42 +24,6 @@ from wcdesk.workers.pool import Pool
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = 1366, 697  # What a 1366x768 screen leaves beside the title bar and the taskbar.
-KOREAN = {
-    "Shop": "상가", "Site": "시설", "Station": "관측소", "date": "날짜", "time": "일시", "flow": "유입량",
-    "coliforms": "총대장균군", "rain": "강수량", "temperature": "기온", "Water level": "지하수위",
-}  # fmt: skip
-
-
-def local(word: str) -> str:
-    return KOREAN.get(word, word) if language() == "ko" else word
-
-
-def meters(folder: Path) -> pd.DataFrame:
-    table = pd.read_csv(str(write_meters(folder, 12)[0]))
-    return table.rename(columns={f"meter{n}": f"{local('Shop')} {n + 1:02}" for n in range(12)})
-
-
-def sites(folder: Path) -> pd.DataFrame:
-    table = pd.read_csv(write_sites(folder / "sites.csv", 120, 5))
-    return table.assign(id=[f"{local('Site')} {n + 1:03}" for n in table.id])
-
-
-def stations(folder: Path) -> pd.DataFrame:
-    table = network(60, 1).drop(columns="rain").rename(columns={"level": "Water level"})
-    return table.assign(station=[f"{local('Station')} {n + 1:02}" for n in table.index])
-
-
-INPUTS: dict[str, Callable[[Path], pd.DataFrame]] = {
-    "meters": meters,
-    "monthly": sites,
-    "bod": lambda folder: plant(900).reset_index(),
-    "maps": stations,
-}
-
-
-def write_table(table: pd.DataFrame, path: Path) -> Path:
-    table.rename(columns=local).to_csv(path, index=False, encoding="utf-8")
-    return path
 
 
 def settle(window: WindowController) -> None:
@@ -115,9 +73,7 @@ def tour(window: WindowController, pages: list[str], images: Path, scratch: Path
     for name in (name for name in pages if name not in ("start", "importing")):
         window.session.pick((doubtful if name == "quality" else project.included("discharge")[0]).id)
         window.show_page(name)
-        if name in INPUTS:
-            window.page.drop([write_table(INPUTS[name](scratch), scratch / f"{name}.csv")])
-        elif name == "quality":
+        if name == "quality":
             settle(window)
             window.page.page.queue.selectRow(0)
         photograph(window, images / f"{name}.png")

@@ -56,6 +56,7 @@ class AnalysisController(PageController, Generic[Study]):
         self.problems: Sequence[Problem] = ()
         self.looking_at: dict[str, Any] = {}
         self._invitation = invitation
+        self._tried = False
         view.form.edited.connect(self._set)
         view.load_menu.addAction(_("Import files…"), self.ask_for_files)
         view.export_menu.addAction(_("Results as Excel, Word or PDF…"), self._export_results)
@@ -125,7 +126,7 @@ class AnalysisController(PageController, Generic[Study]):
 
     def run(self, compute: Callable[[ProjectFile, Work], dict[str, Any]] | None = None) -> None:
         commit_typing()
-        self.problems = ()
+        self.problems, self._tried = (), True
         if self.has_data():
             self.invalidate()
             job = partial(compute or self.compute, self.session.file)
@@ -145,6 +146,8 @@ class AnalysisController(PageController, Generic[Study]):
             view.show_empty(self._invitation, _("Import files…"), self.ask_for_files)
             return
         view.form.show_fields(self.fields(self.study))
+        if self.simulated and not (blocks or self._tried or self.session.computing.busy):
+            self.run()  # The example shows every page without being asked.
         ready = _("The data is ready. Press Run to see the results here.")
         blocks = blocks or [Text(_("Working…") if self.session.computing.busy else ready)]
         if isinstance(blocks[0], Text) and blocks[0].style == "conclusion":
@@ -164,7 +167,7 @@ class AnalysisController(PageController, Generic[Study]):
             self.run()
 
     def _forget(self) -> None:
-        self.problems = ()
+        self.problems, self._tried = (), False
 
     def _target(self, file: str, kinds: dict[str, str]) -> Path | None:
         return choose_to_save(self.view, _("Export"), file, kinds)

@@ -114,11 +114,13 @@ def _corrections(nodes: Sequence[Node]) -> Sheet:
         Column(_("New value")),
         Column(_("Reason"), 36),
         Column(_("Made on"), 12),
+        Column(_("Account"), 16),
     ]
     rows = (
-        (node.name, c.day, _(CORRECTION_NAMES[c.kind]), c.old, c.new, c.reason, c.made_on)
+        (node.title(key), c.day, _(CORRECTION_NAMES[c.kind]), c.old, c.new, c.reason, c.made_on, c.account)
         for node in nodes
-        for c in node.corrections
+        for key, record in node.records.items()
+        for c in record.corrections
     )
     hint = _("For reading only. To correct a value, change it on the data sheet.")
     return Sheet(_("Corrections"), hint, columns, rows)
