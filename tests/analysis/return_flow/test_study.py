@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -220,6 +221,18 @@ def test_the_weekly_run_reuses_the_comparison_until_a_full_one_is_due():
     assert not stale_nodes(project, weekly)
     assert (comparison_due(first), comparison_due(weekly)) == (False, True)
     assert not comparison_due(weekly | dict(run_study(project, weekly, Work())))
+
+
+def test_a_changed_outlook_runs_only_the_leading_model(small, monkeypatch):
+    first = first_plant(small)
+    storm = small.but(
+        assumptions=Assumptions(rain=[RainDay(day=after(small.as_of, 1), kind="amount", value=40)])
+    )
+    study, afresh = first.study, first_plant(storm)
+    monkeypatch.setitem(FORECASTERS, study.secondary, lambda history: 1 / 0)
+    case = replace(cases(storm)["discharge1"], earlier=first)
+    assert study_node(case) == afresh
+    assert afresh.study.scenarios["expected"].days[0].value > study.scenarios["expected"].days[0].value
 
 
 def test_a_comparison_is_not_reused_under_other_settings_or_from_later_days(small):

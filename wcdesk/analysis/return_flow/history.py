@@ -86,7 +86,11 @@ class HistoryBuilder:
         return Driver(record.id, values, np.repeat(mean_so_far(values, 3)[:, None], self.leads, axis=1))
 
     def _supply(self, record: CaseRecord, user_lag: int | None, rain: Driver | None) -> Driver | None:
-        training = self.training
+        training, earlier = self.training, self.case.earlier_study
+        lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
+        if lag and lag.found is None and user_lag is None:
+            self.lags.append(lag)
+            return None
         try:
             screened = screen_record(self.case, record, training)
         except Refusal:
@@ -97,8 +101,6 @@ class HistoryBuilder:
         # A surge that is only up for review would otherwise pass straight into the forecast.
         values = np.fmin(screened.filled, MAX_SURGE * usual_level(screened.filled))
         process = fit(values[:training], SUPPLY_ORDER).process
-        earlier = self.case.earlier_study
-        lag = next((lag for lag in earlier.lags if lag.supply == record.id), None) if earlier else None
         if lag is None:
             shared = [Input(self.calendar.holiday[:training]), Input(self.calendar.festival[:training])]
             if rain:

@@ -60,13 +60,14 @@ def _model_result(
 
 
 def _also_rans(case: Case) -> dict[str, ModelResult]:
-    """The models that the weekly run leaves as they were at the last comparison."""
+    """The models that are left as they were at the last comparison. Only the leading one takes an outlook."""
     if (study := case.earlier_study) is None:
         return {}
-    needed = "auto", case.pinned, study.leading, study.primary, study.secondary
+    needed = "auto", case.pinned, study.leading
     others = {name: model for name, model in study.models.items() if name not in needed}
     if case.same_inputs:
         return others
+    others = {name: model for name, model in others.items() if name not in (study.primary, study.secondary)}
     return {
         name: m.but(forecast=(), backtest=m.backtest.but(expected=None, bounds=None))
         for name, m in others.items()

@@ -40,7 +40,8 @@ def mixture(quantiles: Floats) -> Floats:
     """Leads by levels, from equally likely cases by leads by levels."""
     if (quantiles == quantiles[0]).all():
         return quantiles[0]
-    return np.array([np.quantile(outcomes(lead), LEVELS) for lead in quantiles.transpose(1, 0, 2)])
+    places = (LEVELS * len(quantiles) * SAMPLES).astype(int)
+    return np.array([np.sort(outcomes(lead), axis=None)[places] for lead in quantiles.transpose(1, 0, 2)])
 
 
 def at_scores(quantiles: Floats, scores: Floats) -> Floats:

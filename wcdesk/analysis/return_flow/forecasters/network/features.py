@@ -49,7 +49,7 @@ class Inputs:
     """For the network. A flow is `centre + unit * x`, where x is an anchor or one of its answers."""
 
     of_origin: Floats
-    """Origins by features."""
+    """Origins by features; a single row if they are all the same origin."""
     of_lead: Floats
     """Origins by leads by features."""
     anchors: Floats
@@ -139,7 +139,8 @@ class Features:
         distinct, rows = np.unique(origins, return_inverse=True)
         present = _Present(self, distinct)
         of_lead, anchors = present.of_leads(rows, coming_rain)
-        return Inputs(present.of_origin()[rows], of_lead, anchors, present.centre[rows], present.unit[rows])
+        of_origin = present.of_origin()[rows if len(distinct) > 1 else [0]]
+        return Inputs(of_origin, of_lead, anchors, present.centre[rows], present.unit[rows])
 
     def parts(self, origin: int, leads: int) -> Floats:
         """By lead, from the additive fit: the dry-weather flow, the calendar's part and past rain's."""
