@@ -24,7 +24,7 @@ class Plant:
 
 def simulate_plant(generator: np.random.Generator, days: int) -> Plant:
     draws = Draws(generator, SPIN_UP_DAYS + days + CALENDAR_MARGIN)
-    day_of_year = (draws.day + draws.uniform(0, YEAR)) % YEAR
+    day_of_year = (np.arange(draws.days, dtype=np.float64) + draws.uniform(0, YEAR)) % YEAR
     weekday = (draws.day + generator.integers(7)) % 7
     weather = simulate_weather(draws, day_of_year)
     korean = weather.climate == "monsoon"

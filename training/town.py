@@ -23,7 +23,8 @@ def simulate_holidays(
             holiday[day], holiday[max(day - weekday[day], 0)] = False, True
     for middle in (SEOLLAL, CHUSEOK) if korean else (359,) * draws.chance(0.5):
         for day in np.flatnonzero(day_of_year.astype(int) == middle):
-            first = max(day + korean * draws.generator.integers(-15, 16), 0)
+            moved = int(draws.generator.integers(-15, 16))
+            first = max(int(day) + (moved if korean else 0), 0)
             festival[first : first + (draws.generator.choice([3, 3, 4, 4, 5]) if korean else 2)] = True
     return (holiday | festival).astype(float), festival.astype(float)
 
@@ -46,12 +47,14 @@ def _calendar_effect(draws: Draws, weekday: Ints, holiday: Floats, festival: Flo
 
 def _season(draws: Draws, day_of_year: Floats) -> Floats:
     angle, strength = 2 * np.pi * day_of_year / YEAR, draws.log_uniform(0.008, 0.12)
-    effect = sum(draws.normal(strength / k**1.3) * np.cos(k * angle + draws.uniform(0, 7)) for k in (1, 2, 3))
+    effect = np.zeros(draws.days)
+    for harmonic in (1, 2, 3):
+        effect += draws.normal(strength / harmonic**1.3) * np.cos(harmonic * angle + draws.uniform(0, 7))
     # Terms, harvests and the turn of the year come back on the same dates.
     for _period in range(draws.generator.poisson(0.8)):
         during = (day_of_year - draws.uniform(0, YEAR)) % YEAR < draws.log_uniform(5, 80)
-        effect += draws.normal(draws.log_uniform(0.02, 0.12)) * linear_reservoir(during * 1.0, 1)
-    return np.asarray(effect)
+        effect += draws.normal(draws.log_uniform(0.02, 0.12)) * linear_reservoir(during.astype(float), 1)
+    return effect
 
 
 def _drift(draws: Draws) -> Floats:

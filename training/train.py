@@ -75,7 +75,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__(matrices, {"lr": LEARNING_RATE})
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         rate = self.param_groups[0]["lr"]
         for matrix in self.param_groups[0]["params"]:
             momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))

@@ -30,6 +30,13 @@ IDLE_SHARE = 0.08
 """A day below this share of the plant's size is one without discharge."""
 SLIP_RATIO = 4.5
 STANDARD_STORM_MM = 20.0
+MAX_RAIN_MM = 400
+
+# The rows of `_levels`: the last value, means by their half-life in days, and medians by their span.
+LAST, MEAN_1, MEAN_3, MEAN_9, MEDIAN_3, MEDIAN_7, MEDIAN_15, MEDIAN_41 = range(8)
+COMPARED = [MEAN_1, MEAN_3, MEAN_9, MEDIAN_7, MEDIAN_15, MEDIAN_41]
+CARRIED = [LAST, MEAN_1, MEAN_3, MEAN_9, MEDIAN_3, MEDIAN_41]
+"""The levels that the anchors carry forward."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ def _slips(flow: Floats, rain: Floats) -> Floats:
 
 
 def _levels(window: Floats, precision: Floats | float = 1.0) -> Floats:
-    """From origins by days, newest first: the last value, then means and medians over ever more days."""
+    """Levels by origins, from origins by days with the newest first."""
     ages = np.arange(WINDOW)
     fading = np.array([0.5 ** (ages / half_life) for half_life in (1, 3, 9)])
     medians = [np.sort(window[:, :days], axis=1)[:, days // 2] for days in (3, 7, 15, 41)]
@@ -95,7 +102,10 @@ def _root(rain: Floats) -> Floats:
 class Features:
     def __init__(self, seen: Observations) -> None:
         days = len(seen.flow)
-        self.rain, self.holiday = np.where(seen.rain >= 0, np.minimum(seen.rain, 400), np.nan), seen.holiday
+        self.rain, self.holiday = (
+            np.where(seen.rain >= 0, np.minimum(seen.rain, MAX_RAIN_MM), np.nan),
+            seen.holiday,
+        )
         self.weekday = (seen.first_weekday + np.arange(len(seen.holiday))) % 7
         reading = np.where(seen.flow >= 0, seen.flow, np.nan)
         self.slips = _slips(reading, self.rain)
@@ -147,7 +157,7 @@ class Features:
         present = _Present(self, np.array([origin]))
         if present.centre[0] < IDLE_SHARE * self.size[origin]:
             return np.zeros((3, leads))
-        usual = np.full(leads, max(present.base_levels[2, 0], 0))
+        usual = np.full(leads, max(present.base_levels[MEAN_3, 0], 0))
         calendar = present.proportional[0, RAIN_TERMS:] @ self.calendar[:, origin + 1 : origin + 1 + leads]
         receding = self.response.catchment.on(np.array([origin])).after(np.zeros((1, leads)))
         return np.array(
@@ -156,7 +166,11 @@ class Features:
 
 
 class _Present:
-    """The plant as it stands at some origins."""
+    """The plant as it stands at some origins.
+
+    Base flows are without the additive fit's effects, and plain flows without the proportional fit's. The
+    bare numbers in the lists of features only bring each near zero mean and unit spread.
+    """
 
     def __init__(self, plant: Features, origins: Ints) -> None:
         self.plant, self.origins, response = plant, origins, plant.response
@@ -164,7 +178,7 @@ class _Present:
         self.days = self._window(plant.first_read)
         self.flows = plant.flow[self.days]
         self.levels = _levels(self.flows)
-        self.centre = self.levels[4]
+        self.centre = self.levels[MEDIAN_3]
 
         # Recent flows are taken apart with the newest coefficients, so that a refit is not read as a change.
         days = plant.last_working[self._window(plant.first_working)]
@@ -195,10 +209,10 @@ class _Present:
     def of_origin(self) -> Floats:
         plant, origins, recent = self.plant, self.origins, self.days.T
         ranked = np.sort(self.flows, axis=1).T
-        base, plain, now = self.base_levels[4], self.plain_levels[4], np.exp(self.effect)
+        base, plain, now = self.base_levels[MEDIAN_3], self.plain_levels[MEDIAN_3], np.exp(self.effect)
         flows = [
             *self.flows.T[:14],
-            *self.levels[[1, 2, 3, 5, 6, 7]],
+            *self.levels[COMPARED],
             *ranked[[0, 4, 10, 31, 37, 41]],
             self.flows[:, :7].min(1),
         ]
@@ -208,14 +222,21 @@ class _Present:
         differences = [
             *(np.array(flows) - self.centre),
             *(self.flows.T[:3] - self.flows.T[1:4]),
-            *(np.vstack([self.base_flows.T[:7], self.base_levels[[1, 2, 3, 5, 6, 7]]]) - base),
-            *(np.vstack([self.plain_flows.T[:7], self.plain_levels[[1, 2, 3, 5, 6, 7]]]) - plain) * now,
+            *(np.vstack([self.base_flows.T[:7], self.base_levels[COMPARED]]) - base),
+            *(np.vstack([self.plain_flows.T[:7], self.plain_levels[COMPARED]]) - plain) * now,
             *self.runoff.T[:3],
             self.runoff.mean(axis=1),
             *gains,
             self.calendar * self.usual,
         ]
-        shares = np.array([plant.reading[origins], *self.flows.T[:3], *self.levels[[4, 5, 7]], self.usual])
+        shares = np.array(
+            [
+                plant.reading[origins],
+                *self.flows.T[:3],
+                *self.levels[[MEDIAN_3, MEDIAN_7, MEDIAN_41]],
+                self.usual,
+            ]
+        )
         rain = plant.rain[recent[:7]]
         return np.array(
             [
@@ -248,7 +269,7 @@ class _Present:
     def of_leads(self, rows: Ints, coming_rain: Floats) -> tuple[Floats, Floats]:
         """The features of each lead, and its anchors."""
         plant, origins, leads = self.plant, self.origins[rows, None], np.arange(1, coming_rain.shape[1] + 1)
-        targets, coming_rain = origins + leads, np.minimum(coming_rain, 400)
+        targets, coming_rain = origins + leads, np.minimum(coming_rain, MAX_RAIN_MM)
         centre, unit, noise = self.centre[rows, None], self.unit[rows, None], self.noise[rows, None]
         same_weekday = np.maximum(targets - 7 * ((leads + 6) // 7), 0)
 
@@ -257,11 +278,10 @@ class _Present:
         weights = self.proportional[rows]
         wetting = np.einsum("kol,ok->ol", catchment.proportional_terms(targets), weights[:, :RAIN_TERMS])
         calendar = np.einsum("kol,ok->ol", plant.calendar[:, targets], weights[:, RAIN_TERMS:])
-        carried = [0, 1, 2, 3, 4, 7]
-        additive = np.maximum(self.base_levels[carried][:, rows, None] + runoff, 0) * np.exp(calendar)
-        proportional = self.plain_levels[carried][:, rows, None] * np.exp(np.minimum(wetting, 4) + calendar)
+        additive = np.maximum(self.base_levels[CARRIED][:, rows, None] + runoff, 0) * np.exp(calendar)
+        proportional = self.plain_levels[CARRIED][:, rows, None] * np.exp(np.minimum(wetting, 4) + calendar)
         flows = [
-            *self.levels[[0, 2, 5, 7]][:, rows, None],
+            *self.levels[[LAST, MEAN_3, MEDIAN_7, MEDIAN_41]][:, rows, None],
             *additive,
             *proportional,
             plant.flow[same_weekday],
@@ -275,14 +295,14 @@ class _Present:
             calendar / noise,
             *(plant.flow_season[:, targets] - plant.flow_season[:, origins]) / noise,
             (plant.flow[np.maximum(same_weekday - 7, 0)] - centre) / unit,
-            (additive[2] - proportional[2]) / unit,
-            (additive[2] - plant.highest[origins]) / unit,
-            *(np.vstack([additive[[0, 2, 5]], proportional[[0, 2, 5]]]) - centre) / unit,
+            (additive[MEAN_3] - proportional[MEAN_3]) / unit,
+            (additive[MEAN_3] - plant.highest[origins]) / unit,
+            *(np.vstack([additive[[LAST, MEAN_3, -1]], proportional[[LAST, MEAN_3, -1]]]) - centre) / unit,
             (plant.flow[same_weekday] - centre) / unit,
         ]
         features = [
             *np.arcsinh(changes) / 1.5,
-            np.log(additive[2] / self.size[rows, None] + 0.03),
+            np.log(additive[MEAN_3] / self.size[rows, None] + 0.03),
             *self._rain_features(origins, coming_rain),
             *np.sqrt(catchment.wetness / 3),
             plant.rain_season[0, targets],
