@@ -24,7 +24,7 @@ from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance
 from wcdesk.reports.return_flow.briefing import Briefing
-from wcdesk.reports.return_flow.grid import Line, grid_table
+from wcdesk.reports.return_flow.grid import GridLine, grid_table
 from wcdesk.views.printing.devices import pdf_bytes
 
 CUTOFF = date(2021, 5, 14)
@@ -121,7 +121,7 @@ def test_the_week_stays_in_one_table_whatever_the_size_of_the_flow(file, flow, n
     set_language(language)
     plant = Briefing(file).plants[0]
     days = [day.but(expected=flow) for day in plant.days]
-    table = grid_table([Line(name[:24], [replace(plant, days=days)])])
+    table = grid_table([GridLine(name[:24], [replace(plant, days=days)])])
     assert pages([table])[0].count(table.columns[0].heading + " ") == 1
 
 

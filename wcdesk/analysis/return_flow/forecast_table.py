@@ -16,7 +16,7 @@ from wcdesk.model.studies.forecast import CRITERIA_NAMES, SCENARIO_NAMES, VERDIC
 Row = dict[str, Any]
 
 
-class Field(NamedTuple):
+class TableField(NamedTuple):
     heading: str
     decimals: int = 0
     names: dict[Any, str] | None = None
@@ -31,31 +31,31 @@ class Field(NamedTuple):
 
 
 FORECAST_FIELDS = {
-    "node": Field(N_("Plant")),
-    "scenario": Field(N_("Scenario"), names=SCENARIO_NAMES),
-    "cutoff": Field(N_("Data cut-off")),
-    "date": Field(N_("Date")),
-    "lead": Field(N_("Lead (days)")),
-    "expected": Field(N_("Expected flow")),
-    "forecast": Field(N_("Median")),
-    "lower80": Field(N_("80% lower")),
-    "upper80": Field(N_("80% upper")),
-    "lower95": Field(N_("95% lower")),
-    "upper95": Field(N_("95% upper")),
-    "chance_over_capacity": Field(N_("Chance over capacity (%)")),
-    "verdict": Field(N_("Grade"), names=VERDICT_NAMES),
+    "node": TableField(N_("Plant")),
+    "scenario": TableField(N_("Scenario"), names=SCENARIO_NAMES),
+    "cutoff": TableField(N_("Data cut-off")),
+    "date": TableField(N_("Date")),
+    "lead": TableField(N_("Lead (days)")),
+    "expected": TableField(N_("Expected flow")),
+    "forecast": TableField(N_("Median")),
+    "lower80": TableField(N_("80% lower")),
+    "upper80": TableField(N_("80% upper")),
+    "lower95": TableField(N_("95% lower")),
+    "upper95": TableField(N_("95% upper")),
+    "chance_over_capacity": TableField(N_("Chance over capacity (%)")),
+    "verdict": TableField(N_("Grade"), names=VERDICT_NAMES),
 }
 SCORE_FIELDS = {
-    "node": Field(N_("Plant")),
-    "model": Field(N_("Model"), names=FORECASTER_NAMES),
-    "lead": Field(N_("Lead (days)")),
-    "kge": Field("KGE", 3),
-    "nrmse": Field("NRMSE", 3),
-    "wmape": Field(N_("WMAPE (%)"), 2),
-    "bias": Field(N_("Bias (%)"), 1),
-    "skill": Field(N_("Skill (%)"), 1),
-    "verdict": Field(N_("Criteria with KGE"), names=CRITERIA_NAMES),
-    "observed_rain": Field(N_("Score with the rain that then fell")),
+    "node": TableField(N_("Plant")),
+    "model": TableField(N_("Model"), names=FORECASTER_NAMES),
+    "lead": TableField(N_("Lead (days)")),
+    "kge": TableField("KGE", 3),
+    "nrmse": TableField("NRMSE", 3),
+    "wmape": TableField(N_("WMAPE (%)"), 2),
+    "bias": TableField(N_("Bias (%)"), 1),
+    "skill": TableField(N_("Skill (%)"), 1),
+    "verdict": TableField(N_("Criteria with KGE"), names=CRITERIA_NAMES),
+    "observed_rain": TableField(N_("Score with the rain that then fell")),
 }
 """What a person reads, by the name of its column in the CSV file."""
 
@@ -105,5 +105,5 @@ def score_rows(file: ProjectFile) -> Iterator[Row]:
                 }
 
 
-def readable(rows: Iterator[Row], fields: dict[str, Field]) -> Iterator[list[Any]]:
+def readable(rows: Iterator[Row], fields: dict[str, TableField]) -> Iterator[list[Any]]:
     return ([field.shown(row[key]) for key, field in fields.items()] for row in rows)

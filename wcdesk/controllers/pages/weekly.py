@@ -16,7 +16,7 @@ from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.report import alerts_of
-from wcdesk.reports.return_flow.grid import Line, every_line, grid_table, lines_of
+from wcdesk.reports.return_flow.grid import GridLine, every_line, grid_table, lines_of
 from wcdesk.reports.return_flow.issued import scores_table
 from wcdesk.reports.return_flow.weekly import Glance, Week, week
 from wcdesk.reports.return_flow.words import listed
@@ -39,7 +39,7 @@ class WeeklyController(PreparedController[Week]):
         self.questions = QuestionsController(session, view.questions)
         self._week: Week | None = None
         self._paths: list[Path] = []
-        self._lines: list[Line] = []
+        self._lines: list[GridLine] = []
         self._glance: Glance | None = None
         self._villages_open = self._outlook_changed = False
         self.importer.imported.connect(self._forecast)

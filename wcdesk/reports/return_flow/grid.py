@@ -19,29 +19,29 @@ BUSY = 80
 """The utilisation, in percent, from which a day is shaded."""
 
 
-class Line(NamedTuple):
+class GridLine(NamedTuple):
     """A row of the grid: one plant, or the sum of several."""
 
     name: str
     plants: Sequence[PlantWeek]
 
 
-def lines_of(briefing: Briefing, room: int, villages_open: bool = False) -> list[Line]:
+def lines_of(briefing: Briefing, room: int, villages_open: bool = False) -> list[GridLine]:
     """At most `room`, and the total. Village plants fold into one line unless they are at risk."""
     villages = [plant for plant in briefing.plants if plant.is_village and not plant.at_risk]
     if villages_open or len(villages) < 2 or len(villages) == len(briefing.plants) <= room:
         villages = []
-    folded = [Line(_("{count} village plants", count=len(villages)), villages)] if villages else []
+    folded = [GridLine(_("{count} village plants", count=len(villages)), villages)] if villages else []
     grouped = {plant.node.id for plant in villages}
     named = [plant for plant in briefing.plants if plant.node.id not in grouped]
     if len(named) + len(folded) > room:
         named, rest = named[: room - len(folded) - 1], named[room - len(folded) - 1 :]
-        folded.insert(0, Line(_("{count} other plants", count=len(rest)), rest))
-    total = [Line(_("Total"), briefing.plants)] if len(briefing.plants) > 1 else []
-    return [*(Line(plant.name, [plant]) for plant in named), *folded, *total]
+        folded.insert(0, GridLine(_("{count} other plants", count=len(rest)), rest))
+    total = [GridLine(_("Total"), briefing.plants)] if len(briefing.plants) > 1 else []
+    return [*(GridLine(plant.name, [plant]) for plant in named), *folded, *total]
 
 
-def every_line(briefing: Briefing) -> list[Line]:
+def every_line(briefing: Briefing) -> list[GridLine]:
     return lines_of(briefing, len(briefing.plants), villages_open=True)
 
 
@@ -67,7 +67,7 @@ def _summary(plants: Sequence[PlantWeek]) -> tuple[Cell, list[Cell]]:
     return capacity, [mean, utilisation, None if week is None else change_text(week), _rain_cell(plants)]
 
 
-def grid_table(lines: Sequence[Line]) -> Table:
+def grid_table(lines: Sequence[GridLine]) -> Table:
     """The first seven days; the mean and what follows it are of all the forecast days."""
     days = [day.day for day in lines[0].plants[0].days]
     headings = [

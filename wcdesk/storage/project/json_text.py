@@ -23,12 +23,14 @@ def pieces(part: object) -> Iterator[bytes]:
         rows = max(_STEP * len(part) // max(part.size, 1), 1)
         yield b"["
         for start in range(0, len(part), rows):
-            yield b"," * bool(start) + to_json(part[start : start + rows].tolist(), inf_nan_mode="null")[1:-1]
+            yield (b"," if start else b"") + to_json(
+                part[start : start + rows].tolist(), inf_nan_mode="null"
+            )[1:-1]
         yield b"]"
     elif isinstance(part, Value) or (isinstance(part, dict) and all(type(key) is str for key in part)):
         yield b"{"
         for index, (name, field) in enumerate(part.items() if isinstance(part, dict) else part):
-            yield b"," * bool(index) + to_json(name) + b":"
+            yield (b"," if index else b"") + to_json(name) + b":"
             yield from pieces(field)
         yield b"}"
     elif isinstance(part, tuple) and part and isinstance(part[0], Value):

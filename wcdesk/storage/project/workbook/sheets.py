@@ -9,8 +9,8 @@ import numpy as np
 from wcdesk.analysis.return_flow.forecast_table import (
     FORECAST_FIELDS,
     SCORE_FIELDS,
-    Field,
     Row,
+    TableField,
     forecast_rows,
     readable,
     score_rows,
@@ -23,7 +23,7 @@ from wcdesk.model.settings import Settings
 from wcdesk.storage.project.workbook import layout
 
 
-class Column(NamedTuple):
+class SheetColumn(NamedTuple):
     heading: str
     width: int = 14
     key: str = ""
@@ -32,10 +32,10 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class WorkbookSheet:
     name: str
     hint: str
-    columns: Sequence[Column]
+    columns: Sequence[SheetColumn]
     rows: Iterable[Sequence[object]]
 
     @property
@@ -43,7 +43,7 @@ class Sheet:
         return any(column.key for column in self.columns)
 
 
-def sheets_of(file: ProjectFile) -> list[Sheet]:
+def sheets_of(file: ProjectFile) -> list[WorkbookSheet]:
     project = file.project
     return [
         _system(project),
@@ -55,20 +55,20 @@ def sheets_of(file: ProjectFile) -> list[Sheet]:
     ]
 
 
-def _system(project: Project) -> Sheet:
+def _system(project: Project) -> WorkbookSheet:
     columns = [
-        Column(_("No."), 7, layout.SYSTEM),
-        Column(_("Name"), 28, "name"),
-        Column(_("Role"), 18),
-        Column(_("Included"), 11, "included"),
-        Column(_("Group"), 14, "group"),
-        Column(_("Capacity (㎥/d)"), 14, "capacity"),
-        Column(_("Share of supply (0-1)"), 14, "supply_share"),
-        Column(_("Longitude"), 12, "longitude"),
-        Column(_("Latitude"), 12, "latitude"),
-        Column(_("Notes"), 30, "notes"),
-        Column(_("Linked supply points"), 30),
-        Column(_("Rain gauge"), 20),
+        SheetColumn(_("No."), 7, layout.SYSTEM),
+        SheetColumn(_("Name"), 28, "name"),
+        SheetColumn(_("Role"), 18),
+        SheetColumn(_("Included"), 11, "included"),
+        SheetColumn(_("Group"), 14, "group"),
+        SheetColumn(_("Capacity (㎥/d)"), 14, "capacity"),
+        SheetColumn(_("Share of supply (0-1)"), 14, "supply_share"),
+        SheetColumn(_("Longitude"), 12, "longitude"),
+        SheetColumn(_("Latitude"), 12, "latitude"),
+        SheetColumn(_("Notes"), 30, "notes"),
+        SheetColumn(_("Linked supply points"), 30),
+        SheetColumn(_("Rain gauge"), 20),
     ]
 
     def row(number: int, node: Node) -> list[object]:
@@ -81,12 +81,14 @@ def _system(project: Project) -> Sheet:
         return [number, node.name, _(ROLE_NAMES[node.role]), *details, *links]
 
     hint = _("You can edit the columns with blue headings. Add points and change links in wcdesk.")
-    return Sheet(_("System"), hint, columns, [row(*numbered) for numbered in enumerate(project.nodes, 1)])
+    return WorkbookSheet(
+        _("System"), hint, columns, [row(*numbered) for numbered in enumerate(project.nodes, 1)]
+    )
 
 
-def _data(nodes: Sequence[Node]) -> Sheet:
-    columns = [Column(_("Date"), 12, layout.DATA)] + [
-        Column(f"{node.name}\n({_(node.quantity.unit)})", 16, layout.series_key(index))
+def _data(nodes: Sequence[Node]) -> WorkbookSheet:
+    columns = [SheetColumn(_("Date"), 12, layout.DATA)] + [
+        SheetColumn(f"{node.name}\n({_(node.quantity.unit)})", 16, layout.series_key(index))
         for index, node in enumerate(nodes)
     ]
 
@@ -102,19 +104,19 @@ def _data(nodes: Sequence[Node]) -> Sheet:
                 yield [after(first, offset), *np.where(np.isnan(values), np.array(None), values).tolist()]
 
     hint = _("Values with their corrections. What you change, clear or add here is opened as a correction.")
-    return Sheet(_("Data"), hint, columns, rows())
+    return WorkbookSheet(_("Data"), hint, columns, rows())
 
 
-def _corrections(nodes: Sequence[Node]) -> Sheet:
+def _corrections(nodes: Sequence[Node]) -> WorkbookSheet:
     columns = [
-        Column(_("Name"), 28),
-        Column(_("Date"), 12),
-        Column(_("Kind of correction"), 28),
-        Column(_("Old value")),
-        Column(_("New value")),
-        Column(_("Reason"), 36),
-        Column(_("Made on"), 12),
-        Column(_("Account"), 16),
+        SheetColumn(_("Name"), 28),
+        SheetColumn(_("Date"), 12),
+        SheetColumn(_("Kind of correction"), 28),
+        SheetColumn(_("Old value")),
+        SheetColumn(_("New value")),
+        SheetColumn(_("Reason"), 36),
+        SheetColumn(_("Made on"), 12),
+        SheetColumn(_("Account"), 16),
     ]
     rows = (
         (node.title(key), c.day, _(CORRECTION_NAMES[c.kind]), c.old, c.new, c.reason, c.made_on, c.account)
@@ -123,10 +125,10 @@ def _corrections(nodes: Sequence[Node]) -> Sheet:
         for c in record.corrections
     )
     hint = _("For reading only. To correct a value, change it on the data sheet.")
-    return Sheet(_("Corrections"), hint, columns, rows)
+    return WorkbookSheet(_("Corrections"), hint, columns, rows)
 
 
-def _settings(settings: Settings) -> Sheet:
+def _settings(settings: Settings) -> WorkbookSheet:
     labels = {
         "horizon": _("Days to forecast"),
         "as_of": _("Data cut-off (blank for the latest day)"),
@@ -146,17 +148,20 @@ def _settings(settings: Settings) -> Sheet:
         "thresholds.trend_skill": _("Trend only: least skill (%)"),
     }
     columns = [
-        Column(_("Setting"), 46),
-        Column(_("Value"), 56, "value"),
-        Column("", key=layout.SETTINGS, hidden=True),
+        SheetColumn(_("Setting"), 46),
+        SheetColumn(_("Value"), 56, "value"),
+        SheetColumn("", key=layout.SETTINGS, hidden=True),
     ]
     rows = [(labels.get(key, key), value, key) for key, value in layout.setting_cells(settings).items()]
-    return Sheet(_("Settings"), _("You can edit the values. Write dates as 2027-01-04."), columns, rows)
+    return WorkbookSheet(
+        _("Settings"), _("You can edit the values. Write dates as 2027-01-04."), columns, rows
+    )
 
 
-def _results(name: str, rows: Iterator[Row], fields: dict[str, Field]) -> Sheet:
+def _results(name: str, rows: Iterator[Row], fields: dict[str, TableField]) -> WorkbookSheet:
     hint = _("For reading only. From the last run, so later changes to data or settings are not reflected.")
     columns = [
-        Column(_(field.heading), 24 if field.names or key == "node" else 14) for key, field in fields.items()
+        SheetColumn(_(field.heading), 24 if field.names or key == "node" else 14)
+        for key, field in fields.items()
     ]
-    return Sheet(name, hint, columns, readable(rows, fields))
+    return WorkbookSheet(name, hint, columns, readable(rows, fields))

@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from wcdesk.model.cell_text import cell_text, sheet_name
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project.workbook import RECORD, layout, record
-from wcdesk.storage.project.workbook.sheets import Sheet, sheets_of
+from wcdesk.storage.project.workbook.sheets import WorkbookSheet, sheets_of
 
 
 def write_workbook(file: ProjectFile, stream: BinaryIO, replaces: Path) -> None:
@@ -56,7 +56,7 @@ def _new_page(workbook: Workbook, name: str, index: int) -> AbstractContextManag
     return closing(page) if workbook.write_only else nullcontext(page)
 
 
-def _fill(page: Any, sheet: Sheet) -> None:
+def _fill(page: Any, sheet: WorkbookSheet) -> None:
     for number, column in enumerate(sheet.columns, 1):
         dimension = page.column_dimensions[get_column_letter(number)]
         dimension.width, dimension.hidden = column.width, column.hidden
