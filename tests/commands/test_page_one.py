@@ -66,11 +66,11 @@ def test_page_one_agrees_with_the_output_files(wcdesk, tmp_path):
     assert [mean, low, high] == pytest.approx(
         [total.mean(), *np.quantile(samples.mean(axis=1), [0.1, 0.9])], rel=0.003
     )
-    assert shown(r"\), (?:up|down) (.*?) of the plants") == pytest.approx([change(on_time), 1], abs=0.051)
+    assert shown(r"\), (?:up|down) (.*?) \(without East") == pytest.approx([change(on_time)], abs=0.051)
     width = np.ptp(np.quantile(samples, [0.1, 0.9], axis=0), axis=0).sum()
     assert shown(r"±(\d+)%") == pytest.approx([50 * width / total.sum()], abs=0.7)
     chance = rows[rows.node == "North"].chance_over_capacity.max()
-    assert shown(r"May pass capacity: North .*?chance (\d+)%") == pytest.approx([chance], abs=0.51)
+    assert shown(r"May exceed capacity: North .*?chance (\d+)%") == pytest.approx([chance], abs=0.51)
     over = last_week.North[last_week.North > CAPACITIES.North]
     assert shown(r"last week, .*?: North (.*?%)") == pytest.approx([len(over), over.max() / 64], abs=0.51)
-    assert "East (nothing since 05-12 (Tue))" in text
+    assert "East (missing from 05-13 (Wed))" in text

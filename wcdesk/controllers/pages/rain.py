@@ -43,7 +43,7 @@ class RainEntry(Form):
         for entry in self.session.project.assumptions.rain:
             texts[entry.day] = rain_text(entry)
             if entry.days > 1:
-                texts |= dict.fromkeys(entry.dates[1:], _("(in the total above)"))
+                texts |= dict.fromkeys(entry.dates[1:], _("(in that total)"))
                 amount = rain_text(entry).removesuffix(" mm")
                 texts[entry.day] = _("{rain} over {count} days", rain=amount, count=entry.days)
         texts |= {day: text for day, (text, problem) in self._unread.items()}

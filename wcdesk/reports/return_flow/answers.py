@@ -1,53 +1,57 @@
 """The officer's four questions answered: is a plant in trouble, when, how sure is that, and what to do."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import starmap
 from math import inf
 
 import numpy as np
 
 from wcdesk.analysis.return_flow.grade import spread
 from wcdesk.analysis.return_flow.total import volume_of
-from wcdesk.model.language import _, short_date
+from wcdesk.model.language import _, long_date, short_date
 from wcdesk.model.studies.forecast import VERDICT_NAMES, Verdict
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow.briefing import WEEK_DAYS, Briefing, PlantWeek, change
 from wcdesk.reports.return_flow.forecast import Forecast
-from wcdesk.reports.return_flow.questions import is_pressing, open_questions
 from wcdesk.reports.return_flow.reasons import main_reason, rain_sentence
 from wcdesk.reports.return_flow.words import change_text, days_text, grade_meaning, listed, risk_text
 
 NAMED_IN_CONCLUSION = 3
 RAIN_STEP_MM = 5
+LIKELY = 50
+"""The percent chance from which staff are called in."""
 
 
-def _trouble(briefing: Briefing, forecast: Forecast) -> str:
-    at_risk, rated = briefing.at_risk, [plant for plant in briefing.plants if plant.use]
-    if len(at_risk) > NAMED_IN_CONCLUSION:
-        risky = sorted({day for plant in at_risk if plant.use for day in plant.use.risky_days})
-        days = days_text(risky)
-        if len(risky) == 1:
-            return _("{count} plants may pass their capacity on {days}.", count=len(at_risk), days=days)
-        worst = forecast.days[np.sum([plant.use.chances for plant in at_risk if plant.use], axis=0).argmax()]
-        message = _("{count} plants may pass their capacity on {days}, most likely on {worst}.")
-        return message.format(count=len(at_risk), days=days, worst=short_date(worst.day))
-    if at_risk:
-        risks = (risk_text(plant.name, plant.use) for plant in at_risk if plant.use)
-        return _("May pass capacity: {plants}", plants=", ".join(risks))
-    if not rated:
+def _at_risk(briefing: Briefing, forecast: Forecast) -> str:
+    uses = {plant.name: plant.use for plant in briefing.at_risk if plant.use}
+    if len(uses) <= NAMED_IN_CONCLUSION:
+        return _("May exceed capacity: {plants}", plants=", ".join(starmap(risk_text, uses.items())))
+    risky = sorted({day for use in uses.values() for day in use.risky_days})
+    chances = dict.fromkeys(f"{pick(plant.chance for plant in briefing.at_risk):.0f}" for pick in (min, max))
+    message = _("{count} plants may exceed capacity on {days} (chance {chances}%)")
+    text = message.format(count=len(uses), days=days_text(risky), chances="~".join(chances))
+    worst = forecast.days[np.sum([use.chances for use in uses.values()], axis=0).argmax()]
+    return _("{text}, most likely on {day}", text=text, day=short_date(worst.day)) if risky[1:] else text
+
+
+def _all_clear(briefing: Briefing, forecast: Forecast) -> str:
+    """It never speaks for a plant whose state is not known."""
+    if not any(plant.use for plant in briefing.plants):
         return _("No capacity has been entered, so none can be checked.")
-    if unknown := len(briefing.plants) - len(rated) + len(forecast.left_out):
-        message = _(
-            "None of {count} plants is likely to pass its capacity; {unknown} more could not be checked."
-        )
-        return message.format(count=len(rated), unknown=unknown)
-    return _("No plant is likely to pass its capacity.")
+    unsure = [plant.name for plant in briefing.plants if plant.late or not plant.use]
+    unsure += [briefing.brief[name] for name in (*forecast.left_out, *briefing.questioned)]
+    if unsure:
+        message = _("No plant is forecast to exceed capacity, but these need checking: {names}")
+        return message.format(names=listed(list(dict.fromkeys(unsure))))
+    return _("No plant is likely to exceed capacity.")
 
 
 def _against(briefing: Briefing, earlier: Sequence[float | None]) -> str | None:
     if (percent := change(briefing.plants, earlier)) is None:
         return None
-    if lacking := list(earlier).count(None):
-        return _("{change} (without {count} of the plants)", change=change_text(percent), count=lacking)
+    if lacking := [plant.name for plant, then in zip(briefing.plants, earlier, strict=True) if then is None]:
+        return _("{change} (without {names})", change=change_text(percent), names=listed(lacking, 1))
     return change_text(percent)
 
 
@@ -63,23 +67,28 @@ def conclusion(briefing: Briefing, forecast: Forecast) -> Text:
     week = _against(briefing, [plant.last_week for plant in briefing.plants])
     if week:
         level = _("{level}, {change} on last week", level=level, change=week)
-    return Text(f"{_trouble(briefing, forecast)}\n{level}", "alarm" if briefing.at_risk else "conclusion")
+    lines = [(_at_risk if briefing.at_risk else _all_clear)(briefing, forecast), level]
+    if briefing.project.is_old:
+        message = _("This is not a forecast for the week ahead: its data end on {day}, {count} days ago.")
+        age = (date.today() - briefing.cutoff).days
+        lines.insert(0, message.format(day=long_date(briefing.cutoff), count=f"{age:,}"))
+    return Text("\n".join(lines), "alarm" if briefing.at_risk else "conclusion")
 
 
 def every_risk(briefing: Briefing) -> Iterator[str]:
     """The names that did not fit in the conclusion."""
     if len(briefing.at_risk) > NAMED_IN_CONCLUSION:
         names = ", ".join(f"{plant.name} {plant.chance:.0f}%" for plant in briefing.at_risk)
-        yield _("Highest daily chance of passing capacity: {plants}", plants=names)
+        yield _("Highest daily chance of exceeding capacity: {plants}", plants=names)
 
 
 def certainty(briefing: Briefing, forecast: Forecast) -> str:
     last, grades = briefing.last_forecast, list(VERDICT_NAMES)
-    facts = [_("a day may be off by ±{percent:.0f}%", percent=spread(forecast.days))]
+    facts = [_("daily ranges average ±{percent:.0f}%", percent=spread(forecast.days))]
     if last.wmape is not None:
         facts.append(_("the last forecast was off by {error:.1f}%", error=last.wmape))
     text = _(
-        "Grade: {grade}, {meaning} ({facts}).",
+        "Grade of the flow figures: {grade}, {meaning} ({facts}).",
         grade=_(VERDICT_NAMES[forecast.grade]),
         meaning=grade_meaning(forecast.grade),
         facts="; ".join(facts),
@@ -106,7 +115,7 @@ def last_week(briefing: Briefing) -> Iterator[str]:
     if found:
         yield _("Over capacity last week, {days}: {plants}", days=days, plants=listed(found, 6))
     elif any(plant.use for plant in briefing.plants):
-        yield _("No plant was over capacity last week, {days}.", days=days)
+        yield _("No reported day was over capacity last week, {days}.", days=days)
 
 
 def points(briefing: Briefing, forecast: Forecast) -> list[str]:
@@ -128,34 +137,42 @@ def rain_limit(plant: PlantWeek) -> float | None:
     )
 
 
+def _preparations(briefing: Briefing) -> Iterator[str]:
+    messages = {
+        True: _("{names}: have wet-weather staff and spare pumps ready for {day}."),
+        False: _("{names}: test the spare pumps, and watch the inflow from {day}."),
+    }
+    for likely, message in messages.items():
+        if plants := [plant for plant in briefing.at_risk if (plant.chance >= LIKELY) == likely]:
+            first = min(day for plant in plants if plant.use for day in plant.use.risky_days)
+            yield message.format(names=listed([plant.name for plant in plants]), day=short_date(first))
+    others = [plant for plant in briefing.plants if not plant.at_risk]
+    limits = {
+        plant.name: rain_limit(plant) or inf for plant in [p for p in others if not p.is_village] or others
+    }
+    if (least := min(limits.values(), default=inf)) < inf:
+        names = listed([name for name, rain in limits.items() if rain == least])
+        message = _(
+            "If {rain:.0f} mm or more is forecast for one day, prepare {name} for flow over capacity."
+        )
+        yield message.format(rain=least, name=names)
+
+
 def suggested_actions(briefing: Briefing) -> list[str]:
     """Lines for the action plan, which the officer may change."""
     if briefing.forecast is None:
         return []
-    lines = []
-    if at_risk := briefing.at_risk:
-        first = min(day for plant in at_risk if plant.use for day in plant.use.risky_days)
-        message = _("{names}: have wet-weather staff and spare pumps ready for {day}.")
-        lines.append(message.format(names=listed([plant.name for plant in at_risk]), day=short_date(first)))
-    limits = [
-        (rain, p.name) for p in briefing.plants if not p.at_risk and (rain := rain_limit(p)) and rain < inf
-    ]
-    if limits:
-        rain, name = min(limits)
-        message = _(
-            "If {rain:.0f} mm or more is forecast for one day, prepare {name} for flow over capacity."
-        )
-        lines.append(message.format(rain=rain, name=name))
+    lines = [_("Get the latest data and forecast again.")] if briefing.project.is_old else []
+    lines += _preparations(briefing)
     if day := briefing.maintenance_day:
         lines.append(_("Plan maintenance for {day}, the safest working day.", day=short_date(day)))
-    elif at_risk:
-        lines.append(_("Put off maintenance at the plants at risk."))
+    elif briefing.at_risk:
+        lines.append(_("Put off routine maintenance at the plants at risk."))
     if late := [plant.name for plant in briefing.plants if plant.late]:
         lines.append(_("{names}: ask for the missing data.", names=listed(late)))
-    questions = open_questions(briefing.project, briefing.results)
-    if doubted := [found.node.name for found in questions if is_pressing(briefing.project, found.last_day)]:
-        names = listed([briefing.brief[name] for name in dict.fromkeys(doubted)])
-        lines.append(_("{names}: check the doubtful readings with the operator.", names=names))
+    if briefing.questioned:
+        names = listed([briefing.brief[name] for name in briefing.questioned])
+        lines.append(_("{names}: ask the operator about the readings noted above.", names=names))
     return lines
 
 

@@ -17,6 +17,7 @@ from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.forecast import ForecastDay, PlantStudy, Verdict
 from wcdesk.model.value import Floats
 from wcdesk.reports.return_flow.forecast import system_forecast
+from wcdesk.reports.return_flow.questions import is_pressing, open_questions
 
 LONGEST_NAME = 24
 WEEK_DAYS = 7
@@ -135,6 +136,12 @@ class Briefing:
     @property
     def last_forecast(self) -> Outcome:
         return self.outcomes[TOTAL]
+
+    @cached_property
+    def questioned(self) -> list[str]:
+        """The names of the points with an open question that bears on the forecast."""
+        questions = open_questions(self.project, self.results)
+        return list(dict.fromkeys(q.node.name for q in questions if is_pressing(self.project, q.last_day)))
 
     @cached_property
     def maintenance_day(self) -> date | None:

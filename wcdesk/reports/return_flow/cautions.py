@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.language import _, short_date
 from wcdesk.model.series import after
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.questions import week_notes
@@ -16,7 +16,6 @@ def cautions(briefing: Briefing) -> list[str]:
     """The gravest first."""
     notes = week_notes(briefing.project, briefing.results)
     return [
-        *_age(briefing),
         *_left_out(briefing),
         *_late(briefing),
         *notes,
@@ -26,16 +25,7 @@ def cautions(briefing: Briefing) -> list[str]:
 
 
 def _since(name: str, cutoff: date) -> str:
-    return _("{name} (nothing since {day})", name=name, day=short_date(cutoff))
-
-
-def _age(briefing: Briefing) -> Iterator[str]:
-    if briefing.forecast and briefing.project.is_old:
-        yield _(
-            "This is not a forecast for the week ahead: its data end on {day}, {count} days ago.",
-            day=long_date(briefing.cutoff),
-            count=f"{(date.today() - briefing.cutoff).days:,}",
-        )
+    return _("{name} (missing from {day})", name=name, day=short_date(after(cutoff, 1)))
 
 
 def _left_out(briefing: Briefing) -> Iterator[str]:

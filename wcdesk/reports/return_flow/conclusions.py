@@ -32,7 +32,7 @@ def forecast_conclusion(forecast: Forecast) -> str:
     sentences = [_("Grade: {grade}, {meaning}.", **names)]
     uses = ((plant, forecast.uses.get(plant.id)) for plant, _study in forecast.plants)
     if risks := [risk_text(plant.name, use) for plant, use in uses if use and use.risky_days]:
-        sentences.append(_("May pass capacity: {plants}", plants=listed(risks)))
+        sentences.append(_("May exceed capacity: {plants}", plants=listed(risks)))
     return f"{level}\n{' '.join(sentences)}"
 
 

@@ -86,7 +86,7 @@ def _noticed_notes(review: Review) -> Iterator[str]:
             followed = (
                 _("The forecast follows it.")
                 if change.kind == "restart"
-                else _("The forecast follows it; it is not yet confirmed.")
+                else _("The forecast uses these unconfirmed readings.")
             )
             yield f"{_shown(change)} {followed}"
 

@@ -76,7 +76,7 @@ def grid_table(lines: Sequence[GridLine]) -> Table:
         *(f"{day.day}\n({weekday_name(day.weekday())})" for day in days[:WEEK_DAYS]),
     ]
     mean = _("Mean") if len(days) <= WEEK_DAYS else _("Mean of\n{count} days", count=len(days))
-    headings += [mean, _("Use\n(%)"), _("On last\nweek"), _("Rain to\nfill (mm)")]
+    headings += [mean, _("Use\n(%)"), _("Vs last\nweek"), _("Rain limit\n(mm)")]
     rows, shades = [], []
     for name, plants in lines:
         capacity, summary = _summary(plants)
@@ -96,13 +96,14 @@ def legend(briefing: Briefing) -> str:
         return _("Enter each plant's capacity in the system diagram to see how near it comes.")
     parts = [
         _(
-            "Dark: over capacity. Medium: a chance of {chance}% or more. Light: {busy}% of capacity or more.",
+            "Dark: over capacity. Medium: a {chance}% chance of it or more. "
+            "Light: {busy}% of capacity or more.",
             chance=AT_RISK,
             busy=BUSY,
         )
     ]
     if any(use.rain_to_fill is not None for use in uses):
-        parts.append(_("Rain to fill: one day's rain that takes it over capacity, on ground as wet as now."))
+        parts.append(_("Rain limit: one day's rain that takes it over capacity, on ground as wet as now."))
     if any(use.by_influent for use in uses):
         parts.append(_("* Use and shading are by sewage influent."))
     return " ".join(parts)

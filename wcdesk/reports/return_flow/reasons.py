@@ -20,7 +20,6 @@ RainCause = Literal["fallen", "forecast", "season"]
 CAUSES = {
     "fallen": N_("Rain that has already fallen"),
     "forecast": N_("The forecast rain"),
-    "season": N_("The chance of rain at this time of year"),
     "supply": N_("A change in water supply"),
     "other": N_("The trend of the latest days"),
 }
@@ -60,6 +59,11 @@ def reason_sentences(reasons: Mapping[date, Reason], holidays: Mapping[date, str
     ]
 
 
+def _round(flow: float) -> str:
+    """To three significant digits."""
+    return f"{float(f'{abs(flow):.3g}'):,.0f}"
+
+
 def main_reason(reasons: Mapping[date, Reason], holidays: Mapping[date, str], rain: RainCause) -> str:
     """The week in one sentence: the cause that moves a day most."""
     if not reasons:
@@ -73,8 +77,11 @@ def main_reason(reasons: Mapping[date, Reason], holidays: Mapping[date, str], ra
     size, day, part = max(effects, key=lambda effect: abs(effect[0]))
     if abs(size) <= NOTABLE * usual:
         return _("Flow should stay near its usual dry-weather level.")
+    if part == "rain" and rain == "season":  # Nobody knows on which day.
+        mean = sum(reason.rain for reason in reasons.values()) / len(reasons)
+        return _("The season's usual rain adds about {flow} ㎥/d on average.", flow=_round(mean))
     cause = holidays[day] if part == "calendar" else _(CAUSES[rain if part == "rain" else part])
-    fields = {"cause": cause, "day": short_date(day), "flow": f"{float(f'{abs(size):.3g}'):,.0f}"}
+    fields = {"cause": cause, "day": short_date(day), "flow": _round(size)}
     if size > 0:
         return _("{cause} should add about {flow} ㎥/d to the usual flow on {day}.", **fields)
     return _("{cause} should take about {flow} ㎥/d off the usual flow on {day}.", **fields)

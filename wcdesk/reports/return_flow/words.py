@@ -72,7 +72,7 @@ def grade_meaning(grade: Verdict) -> str:
     meanings = {
         "usable": _("so plan with these figures"),
         "trend": _("so rely on the direction, not the figures"),
-        "unusable": _("so plan for the whole range"),
+        "unusable": _("as they may be far off"),
     }
     return meanings[grade]
 
