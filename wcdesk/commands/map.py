@@ -105,8 +105,6 @@ def command(
     )
     study = study.but(settings=settings.but(variogram=given, since=since and since.date()))
     readings, problems = readings_of(project.but(maps=study), key)
-    if system and not readings.stations.system:
-        raise refusal("map-axes", N_("No map was made, because the stations could not be placed."))
     if boundary:
         study = study.but(boundary=read_boundary(boundary))
     if elevation:

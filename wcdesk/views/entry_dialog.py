@@ -25,9 +25,8 @@ class EntryDialog(QDialog):
         self.save_button = button(save, self._save, "primary")
         self.save_button.setDefault(True)
         buttons = row(None, self.save_button, button(_("Cancel"), self.reject))
-        self.parts = column(
-            label(hint, "note"), side_panel(column(self.form, None), 440), self.error, buttons
-        )
+        self.boxes = side_panel(column(self.form, None), 440)
+        self.parts = column(label(hint, "note"), self.boxes, self.error, buttons)
         self.parts.setContentsMargins(14, 14, 14, 14)
         self.setLayout(self.parts)
 

@@ -1,6 +1,6 @@
 """The points on a map, beside a box for each one's position."""
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.entry_dialog import EntryDialog
@@ -12,6 +12,5 @@ class LocationDialog(EntryDialog):
         super().__init__(parent, title, hint, save)
         self.map = ChartView()
         self.map.setMinimumSize(520, 440)
-        across: QBoxLayout = row(self.map, spacing=12)
-        across.addItem(self.parts.takeAt(1))
-        self.parts.insertLayout(1, across, 1)
+        self.parts.removeWidget(self.boxes)
+        self.parts.insertLayout(1, row(self.map, self.boxes, spacing=12), 1)

@@ -118,8 +118,8 @@ def test_the_axes_are_told_by_where_the_stations_fall(file, system, place, north
 
 def test_axes_that_fit_both_ways_are_asked_about(file):
     path, xy = survey(file, 5181, 126.85, 35.4, north_first=True)
-    readings, codes = read(path, system="EPSG:5181")
-    assert codes == ["map-axes"] and not readings.stations.system
+    with pytest.raises(Refusal, match=r"126\.9°E 35\.4°N if X is north"):
+        read(path, system="EPSG:5181")
     assert read(path, system="EPSG:5181", x_is="north")[0].stations.xy == pytest.approx(xy)
 
 
@@ -131,7 +131,9 @@ def test_wells_below_detection_are_kept(file, heading):
 
 
 def test_two_stations_at_one_place_are_averaged_and_namesakes_are_kept_apart(file):
-    readings, codes = read(file("station,lon,lat,level\n" + ROWS + "D,127.0,37.5,6\nE,,,9\nC,127.1,37.6,7\n"))
+    readings, codes = read(
+        file("Station name,lon,lat,level\n" + ROWS + "D,127.0,37.5,6\nE,,,9\nC,127.1,37.6,7\n")
+    )
     assert readings.names == ("A / D", "B", "C (127, 37.6)", "C (127.1, 37.6)")
     assert list(readings.values[0]) == [3.5, 2, 3, 7] and codes == ["map-no-site", "map-same-place"]
 
@@ -182,6 +184,15 @@ def test_a_withdrawn_file_takes_its_stations_and_positions_along(file):
     later = "station,date,lon,lat,no2\nA,2024-07-01,127.001,37,6\nB,2024-07-02,127.1,37,7\n"
     undone = withdrawn(imported(file(later, "later.csv"), project=first).project, 2)
     assert (undone.nodes, undone.maps) == (first.nodes, first.maps)
+
+
+def test_monthly_rain_is_no_daily_rain_and_an_average_is_no_station(file):
+    rows = [
+        f"2024-0{month},{name},127,{lat},90" for name, lat in (("가", 37), ("평균", 36)) for month in (6, 7)
+    ]
+    text = "\n".join(["년월,지점명,경도,위도,강수량(mm)", *rows])
+    project = imported(file(text)).project
+    assert mappable(project) == ["강수량(mm)"] and [node.name for node in project.nodes] == ["가"]
 
 
 def test_hourly_rain_is_summed(file):

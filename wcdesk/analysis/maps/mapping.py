@@ -100,7 +100,8 @@ def with_elevations(places: Places, terrain: Places | None) -> Places:
 
 
 def job_for(project: Project, readings: Readings) -> tuple[MapJob, list[Problem]]:
-    study, settings, stations, problems = project.maps, project.maps.settings, readings.stations, []
+    study, settings, stations = project.maps, project.maps.settings, readings.stations
+    problems: list[Problem] = []
     terrain = study.terrain
     if terrain and terrain.system and stations.system:
         x, y = geography.transformed(terrain.xy.T, terrain.system, stations.system)

@@ -10,6 +10,7 @@ from wcdesk.model.angles import location_of
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.studies.maps import KRIGED_ID, STATION_ID
+from wcdesk.reports.document.blocks import Chart
 from wcdesk.reports.maps.locations import location_map
 
 MAX_UNPLACED = 50
@@ -43,11 +44,13 @@ def edit_positions(session: Session, parent: QWidget) -> None:
         dialog.error.hide()
         return project
 
+    def show(chart: Chart) -> None:
+        if is_open:
+            dialog.map.show_chart(chart)
+
     def redraw() -> None:
         if project := typed():
-            session.run_io(
-                partial(location_map, project), lambda chart: is_open and dialog.map.show_chart(chart)
-            )
+            session.run_io(partial(location_map, project), show)
 
     def save() -> None:
         if project := typed():

@@ -21,8 +21,15 @@ FULL_PAGE, LARGE, MEDIUM, SMALL = 2.3, 1.65, 1.3, 0.72
 """Heights of a map."""
 
 
-def figure(value: float) -> str:
-    return Column("", decimals_for(abs(value))).text(value)
+def figure(value: float, among: Floats | None = None) -> str:
+    """To three figures, or to the decimals that suit the spread of the values it stands among."""
+    return Column("", decimals_for(abs(value) if among is None else np.ptp(among) or abs(value))).text(value)
+
+
+def _reading(value: float, among: Floats) -> str:
+    """A clean well beside a very dirty one must not read 0."""
+    text = figure(value, among)
+    return text if abs(value) > np.ptp(among) / 100 else f"{value:,.3g}"
 
 
 def quantity_name(key: str) -> str:
@@ -62,7 +69,7 @@ def _map(found: KrigedMap, title: str, surface: Surface, stations: Points | None
             layers.append(Points(found.plants.x, found.plants.y, _("Sewage plants"), "alert", names))
         # Stations far outside the boundary count in the estimate, but would shrink the picture.
         near = np.flatnonzero(found.grid.covers(found.stations))
-        names = [stations.names[index] for index in near] if stations.names else ()
+        names = tuple(stations.names[index] for index in near.tolist()) if stations.names else ()
         values = None if stations.values is None else stations.values[near]
         layers.append(replace(stations, x=stations.x[near], y=stations.y[near], names=names, values=values))
     return Chart(title, layers, map=True, height=height)
@@ -80,7 +87,7 @@ def estimate_map(found: KrigedMap, height: float = LARGE) -> Chart:
         return _map(found, _titled(label, found), surface, _plain_stations(found), height)
     # The odd station takes the end colour, and leaves the scale to the map.
     levels = levels_for(np.r_[grid.estimate[grid.inside], np.quantile(values, [0.1, 0.9])])
-    names = [figure(value) for value in values] if len(values) <= MAX_FIGURED else []
+    names = [_reading(value, values) for value in values] if len(values) <= MAX_FIGURED else []
     if len(values) <= MAX_NAMED:
         names = [
             text if "," in name else f"{name} {text}" for name, text in zip(found.names, names, strict=True)
@@ -118,7 +125,10 @@ def chance_map(found: KrigedMap, limit: float, height: float = LARGE) -> Chart:
         _("Chance (%)"),
         levels=list(range(0, 101, 10)),
     )
-    names = [figure(value) if passed else "" for value, passed in zip(found.values, over, strict=True)]
+    names = [
+        _reading(value, found.values) if passed else ""
+        for value, passed in zip(found.values, over, strict=True)
+    ]
     stations = Points(
         found.stations.x,
         found.stations.y,

@@ -81,7 +81,7 @@ def conclusion(found: KrigedMap, signed: bool = False) -> str:
         "mean": estimates.mean(),
         "rmse": found.validation.rmse,
     }
-    figures = {name: figure(size) for name, size in sizes.items()}
+    figures = {name: figure(size, found.values) for name, size in sizes.items()}
     text = _(message, quantity=charts.quantity_label(found), count=len(found.values), **figures)
     return f"{charts.when(found)}: {text}" if found.day else text
 

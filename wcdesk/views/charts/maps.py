@@ -48,7 +48,9 @@ def draw_contours(painter: QPainter, surface: Surface, drawing: "Drawing") -> No
             painter.drawPath(marks.rings_path(*np.insert(points, offsets[1:].astype(int), np.nan, axis=0).T))
     painter.restore()
     if area.height() >= LABELLED_HEIGHT:
-        contours = [(level, line) for level in surface.levels[1:-1] for line in ground.lines(level)]
+        contours = [
+            (level, np.asarray(line)) for level in surface.levels[1:-1] for line in ground.lines(level)
+        ]
         points = [layer for layer in drawing.chart.layers if isinstance(layer, Points)]
         spots = [spot for layer in points for spot in zip(across(layer.x), down(layer.y), strict=True)]
         taken = [QRectF(x - 8, y - 8, 42, 16) for x, y in spots] if len(spots) <= MANY_STATIONS else []

@@ -13,24 +13,27 @@ from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.records import coordinates
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice
 
-NAMES = (
-    *(
-        "station",
-        "지점명",
-        "관측소명",
-        "측정소명",
-        "관정명",
-        "name",
-        "지점",
-        "관측소",
-        "측정소",
-        "관정",
-        "site",
-        "이름",
-        "명칭",
-    ),
-    *("처리장명", "시설명", "id", "지점번호", "지점코드", "관측소코드", "측정소코드", "관정번호", "code"),
+_PLACES = (
+    "지점",
+    "관측소",
+    "측정소",
+    "관정",
+    "조사지점",
+    "측정지점",
+    "채수지점",
+    "관측정",
+    "station",
+    "site",
+    "well",
+    "gauge",
 )
+NAMES = (
+    *(place + ending for ending in ("명", "name", "") for place in _PLACES),
+    *("name", "이름", "명칭", "처리장명", "시설명"),
+    *(place + ending for ending in ("번호", "코드", "id", "no", "number", "code") for place in _PLACES),
+    *("id", "code"),
+)
+"""The first that a table has is the station's name, and the second its alias."""
 OPENED, CLOSED = "시작일", "종료일"
 """The weather service's list has a row for each place where a station has stood."""
 MOVED_METRES, MOVED_DEGREES = 1000, 0.01
@@ -44,6 +47,10 @@ class Sited:
     """The fields of a `Site`, by name."""
     choices: list[ColumnChoice] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def undecided(self) -> bool:
+        return any(found.code == "map-axes" for found in self.problems)
 
 
 def naming_headings(table: PlainTable) -> list[str]:
@@ -87,10 +94,10 @@ def _positions(table: PlainTable, answers: Answers) -> tuple[pd.DataFrame, list[
         if system and not x_is:
             order = coordinates.axis_order(found.metres, system)
             if isinstance(order, Problem):
-                system, problems = "", [order.at(file=table.grid.file), *problems]
+                problems = [order.at(file=table.grid.file), *problems]
             else:
                 x_is = order
-        if choices and answers.get("system") and not found.east_first:
+        if choices and not found.east_first:
             options = {"": _("Not known")} | {key: _(name) for key, name in coordinates.X_NAMES.items()}
             choices.append(ColumnChoice("x_is", _("X is"), x_is, options))
         xy = coordinates.east_first(found.metres, x_is)

@@ -17,6 +17,7 @@ from wcdesk.model.studies.maps import STATION_ID, Site
 from wcdesk.model.value import Floats
 from wcdesk.storage.importing.cells.dates import Step
 from wcdesk.storage.importing.cells.units import unit_in
+from wcdesk.storage.importing.cells.words import bare, is_summary
 from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful, unreadable_cells
@@ -62,7 +63,7 @@ def _days(readings: pd.DataFrame, heading: str, key: str, file: str) -> tuple[pd
     if key not in QUANTITIES:
         day = readings.time.to_numpy("datetime64[D]").astype(int)
         return readings.value.groupby([readings.station, day]).mean().unstack(), []
-    records, problems = {}, {}
+    records, problems = {}, dict[str, Problem]()
     for name, own in readings.groupby("station", sort=False):
         values = own.value.groupby(own.time).mean()
         times = values.index.to_numpy("datetime64[s]")
@@ -109,10 +110,12 @@ def _dated(
     # A column that never changes at a station describes it, and is not what the map should open on.
     fixed = values.groupby(names).nunique().max() <= 1
     keys = {heading: _weather(heading) or heading for heading in sorted(values, key=fixed.get)}
+    if np.ptp(times) and (times == times.astype("datetime64[M]")).all():
+        keys = {heading: heading for heading in keys}  # A month's rain must not pass for its first day's.
     rain = answers.get("rain", next((heading for heading in keys if keys[heading] == "rain"), ""))
     keys = {h: "rain" if h == rain else h if key == "rain" else key for h, key in keys.items()}
     tables: Tables = {}
-    problems = []
+    problems: list[Problem] = []
     for heading, key in keys.items():
         readings = pd.DataFrame({"station": names, "time": times, "value": values[heading]})
         key = heading if READINGS + key in tables else key
@@ -136,6 +139,8 @@ def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delive
     ):
         return [Delivery({}, series=sheet.reading.series)]  # As the weather service gives them.
     found = sited(table, times, project.maps.sites, answers)
+    if found.undecided:
+        return [Delivery({}, found.choices, found.problems)]
     problems = [*doubtful(table.skipped), *found.problems, *problems]
     if values.empty:
         return [Delivery({"sites": found.sites}, found.choices, problems)]
@@ -144,6 +149,9 @@ def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delive
         message = N_("{count} rows without a position or a date were left out.")
         place = table.place(int(usable.argmin()), table.headings[0])
         problems.append(problem("map-unplaced", message, count=(~usable).sum(), **place))
+    usable &= ~found.names.isin(set(filter(is_summary, found.names.dropna().unique()))).to_numpy()
+    if not usable.any():
+        return [Delivery({}, found.choices, problems)]
     values, names = values[usable], found.names[usable]
     _check_size(names, np.zeros(len(names), int) if times is None else times[usable], values.shape[1], file)
     if times is None:
@@ -202,13 +210,14 @@ def with_tables(project: Project, tables: Tables) -> Project:
         if not held:
             del nodes[key]
     sites = tables.get("sites", empty).to_dict("index")
+    surveys = sorted(
+        tables.get("surveys", empty).items(), key=lambda item: bare(item[0]) in coordinates.ELEVATION
+    )
     study = project.maps.but(
         sites={
             name: Site(**{k: v for k, v in cells.items() if pd.notna(v)}) for name, cells in sites.items()
         },
-        surveys={
-            heading: column.dropna().to_dict() for heading, column in tables.get("surveys", empty).items()
-        },
+        surveys={heading: column.dropna().to_dict() for heading, column in surveys},
     )
     return project.but(nodes=tuple(nodes.values()), maps=study)
 

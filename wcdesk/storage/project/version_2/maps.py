@@ -18,7 +18,7 @@ def stations_become_places(document: dict[str, Any]) -> None:
     shown = next((readings for readings in quantities if readings["quantity"] == settings["quantity"]), None)
     if settings.pop("rain") and shown and shown["days"]:
         shown["quantity"] = settings["quantity"] = "rain"
-    sites, surveys, nodes = {}, {}, dict[str, Any]()
+    sites, surveys, nodes = dict[str, Any](), dict[str, Any](), dict[str, Any]()
     for readings in [] if from_gauges else quantities:  # Those were copies of the gauges' own records.
         places, key, seen = readings["stations"], readings["quantity"], list(readings["names"])
         names = [f"{name} ({at + 1})" if name in seen[:at] else name for at, name in enumerate(seen)]
