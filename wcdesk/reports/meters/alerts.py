@@ -113,7 +113,7 @@ def coverage(result: MeterResult) -> Text:
     return Text(note, "note")
 
 
-def new_alerts(file: ProjectFile, signed: bool = False) -> list[str]:
+def new_alerts(file: ProjectFile) -> list[str]:
     """For the weekly screen: those that go on and that nobody has looked at, the largest by name."""
     study = file.project.meters
     if not (study.names and (result := current_result(study, file.results.meters))):

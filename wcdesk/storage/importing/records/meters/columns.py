@@ -74,9 +74,10 @@ def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[Col
         return None
     grid, headings = table.grid, table.headings
     filled = [c for c in headings if grid.kinds[table.rows, c].any()]
-    named = [c for c in _headed(table, NAMED) if c in filled and c not in table.columns]
+    numbered = _headed(table, NUMBERED)
+    named = [c for c in _headed(table, NAMED) if c in filled and (c in numbered or c not in table.columns)]
     keys = [*named, *table.keys, *(c for c in filled if c not in table.columns and is_facility(headings[c]))]
-    figures = [c for c in table.columns if is_usage(headings[c])]
+    figures = [c for c in table.columns if c not in named and is_usage(headings[c])]
     # Rows that several columns tell apart, such as a site and an item, are left to the general reading.
     if not figures or not (named or len(table.keys) == 1 or (keys and "meter" in answers)):
         return None
