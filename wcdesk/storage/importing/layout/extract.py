@@ -139,7 +139,7 @@ class Extraction:
             if self.is_laboratory(column):
                 values = grid.laboratory_numbers(rows, column)
             self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
-        if (coded := _codes_for_no_reading(values)).any():
+        if (coded := codes_for_no_reading(values)).any():
             self.report("no-reading", N_("Taken as a code for no reading: {text}"), rows[coded], column)
             values[coded] = np.nan
         unit = ""
@@ -173,10 +173,10 @@ class Extraction:
         )
 
 
-def _codes_for_no_reading(values: Floats) -> Bools:
+def codes_for_no_reading(values: Floats) -> Bools:
     """A run of nines, or the end of a computer's range, that lies far from the column's real values."""
-    extremes = np.unique(values[(values <= -99) | (values >= 999)]).tolist()
-    codes = [value for value in extremes[:5] + extremes[-5:] if _NO_READING.fullmatch(f"{value:.12g}")]
+    extremes = np.unique(values[(values <= -99) | (values >= 999)])
+    codes = [value for value in [*extremes[:5], *extremes[-5:]] if _NO_READING.fullmatch(f"{value:.12g}")]
     if not codes:
         return np.zeros(len(values), bool)
     real = values[np.isfinite(values) & ~np.isin(values, codes)]

@@ -18,7 +18,7 @@ from wcdesk.storage.importing.cells.grid import grid_of
 from wcdesk.storage.importing.cells.stamps import DAY, SECOND, UNKNOWN
 from wcdesk.storage.importing.cells.words import text_of
 from wcdesk.storage.importing.files.stream import Stream
-from wcdesk.storage.importing.layout.extract import Extraction
+from wcdesk.storage.importing.layout.extract import Extraction, codes_for_no_reading
 from wcdesk.storage.importing.layout.keys import key_texts
 from wcdesk.storage.importing.layout.pieces import pieces_of
 from wcdesk.storage.importing.layout.series import Series, latest
@@ -86,6 +86,7 @@ class Listed:
         samples = {each.source.heading: each for each in self._pieces(head, columns)}
         for column, figures in zip(columns.values, values, strict=True):
             if sample := samples.get(head.headings[column]):
+                figures[np.isinf(figures) | codes_for_no_reading(figures)] = np.nan
                 for meter, own in zip(codes, rows, strict=True):
                     when, what = latest(times[own], figures[own])
                     name = _name(meter, sample, columns)
