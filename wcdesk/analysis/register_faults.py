@@ -58,7 +58,7 @@ def screen(seconds: Ints, values: Floats, replaced: Sequence[int] = ()) -> Scree
     return Screened(kept, carried, changed | _broken(seconds, values + carried, pace))
 
 
-def _plausible(rises: Floats, spans: Ints, pace: _Pace) -> Bools:
+def _plausible(rises: Floats | float, spans: Ints, pace: _Pace) -> Bools:
     return np.abs(rises) <= np.maximum(pace.limit * spans, MIN_JUMP)
 
 
@@ -99,7 +99,7 @@ def _garbled(seconds: Ints, values: Floats, pace: _Pace, changed: Bools) -> Bool
         excess = max(rise - pace.busy * (seconds[after] - seconds[before]), 0)
         return bool(rise >= 0 and _plausible(excess, seconds[after] - seconds[after - 1], pace))
 
-    for index, step in enumerate(breaks):
+    for index, step in enumerate(breaks.tolist()):
         if garbled[step] or garbled[step + 1]:
             continue
         nearby = np.arange(1, MAX_GARBLED + 1)

@@ -7,7 +7,11 @@ from wcdesk.analysis.meters import bands
 from wcdesk.analysis.meters.study import study_meters
 from wcdesk.analysis.meters.totals import Volumes, meter_volumes
 from wcdesk.analysis.work import Work
+from wcdesk.controllers.catalogue import renewed_results
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.studies.meter_results import current_result
+from wcdesk.reports.meters.alerts import new_alerts
 
 
 def usage_of(meters, days, seed=0):
@@ -96,3 +100,15 @@ def test_of_many_meters_the_largest_are_tested_and_all_are_filled(monkeypatch):
     result = study_meters(study_of(usage), Work())
     assert list(result.tested) == ["m7", "m258"] and result.filled_meters == 260
     assert result.fills_of("m258").usage == pytest.approx(60, abs=20)
+
+
+def test_the_weekly_run_renews_the_meters_and_does_not_fail_for_them():
+    usage = usage_of(1, 35)
+    usage[0, 24 * 25 :] += 8
+    file = ProjectFile(project=Project(meters=study_of(usage, method="usual")))
+    assert new_alerts(file) == []
+    file = file.but(results=Results(**renewed_results(file, Work())))
+    assert [line[:18] for line in new_alerts(file)] == ["m0: Suspected leak"]
+    assert renewed_results(file, Work()) == {}
+    usage[0, 5:-5] = np.nan
+    assert renewed_results(ProjectFile(project=Project(meters=study_of(usage))), Work()) == {}

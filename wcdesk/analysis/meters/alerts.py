@@ -70,7 +70,7 @@ def meter_alerts(meters: Sequence[Meter], days: Days, closed: Sequence[int], fir
     silent = served.any(axis=1) & ~served[:, -2:].any(axis=1) & ~np.isin(np.arange(len(meters)), closed)
     suspect = silent | (days.volume <= 0).any(axis=1) | days.rise.any(axis=1) | (slow > 0).any(axis=1)
     suspect |= household & ((days.lowest > 0).sum(axis=1) >= MIN_UNBROKEN_DAYS)
-    for row in np.flatnonzero(suspect):
+    for row in np.flatnonzero(suspect).tolist():
         series = _Series(meters[row].name, first_day, Days(*(each[row] for each in days)), household[row])
         if not meters[row].cubic_metres:
             continue
@@ -78,7 +78,7 @@ def meter_alerts(meters: Sequence[Meter], days: Days, closed: Sequence[int], fir
         unbroken = list(_unbroken_flows(series))
         # A meter that counts properly again shows a rise too.
         rises = [rise for rise in _rises(series) if not any(_follows(rise, a) for a in faults + unbroken)]
-        alerts += [*faults, *unbroken, *rises]
+        alerts += [alert for alert in (*faults, *unbroken, *rises) if alert.end or row not in closed]
         if silent[row]:
             start = int(np.flatnonzero(served[row])[-1]) + 1
             alerts.append(series.alert("silent", start, len(served[row]), 2, np.nan, np.nan))
@@ -173,7 +173,7 @@ def _slow_weeks(days: Days) -> Floats:
 
 def _slowing(series: _Series, slow: Floats) -> Iterator[Alert]:
     stop, volume = 0, DAY_HOURS * series.days.mean
-    for week in np.flatnonzero(slow):
+    for week in np.flatnonzero(slow).tolist():
         if (start := 7 * (week + 1 - SLOW_WEEKS)) >= stop:
             weeks = range(7 * (week + 1), len(volume) - 6, 7)
             mended = (day for day in weeks if nanmedian(volume[day : day + 7]) > RECOVERED_SHARE * slow[week])

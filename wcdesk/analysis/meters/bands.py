@@ -85,7 +85,7 @@ def study_band(job: BandJob) -> BandOutcome:
         # One that closed before these hours is remembered.
         if hourly.closed or (job.previous and row in job.previous.closed and not hourly.in_service.any()):
             closed.append(row)
-        read = np.count_nonzero(~np.isnan(hourly.usage))
+        read = int(np.count_nonzero(~np.isnan(hourly.usage)))
         if (
             hourly.gaps[since - hourly.hours.start :].sum() > len(new.hours)
             or not Days(*days).hours[row].any()

@@ -28,7 +28,7 @@ def largest_meters(study: MeterStudy, hours: range, work: Work) -> dict[int, Hou
 
 def hourly_meters(study: MeterStudy, rows: Ints, hours: range, work: Work) -> dict[int, Hourly]:
     """Those of the meters that are read every hour, and often enough to be tested."""
-    found = {}
+    found: dict[int, Hourly] = {}
     for index in np.unique(rows // BAND_METERS).tolist():
         work.progress(_("Studying each meter"))
         window = Window(study.band(index), hours, (study.first_hour, study.last_hour))

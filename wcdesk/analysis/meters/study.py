@@ -27,6 +27,7 @@ from wcdesk.model.studies.meter_results import (
     Days,
     Fills,
     GapSummary,
+    Likeness,
     MeterResult,
     Total,
     current_result,
@@ -63,7 +64,7 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
     if len(study.names) * len(study.hours) <= MAX_TESTED_HOURS:
         previous = None
     jobs = [_job(study, index, previous) for index in range(study.band_count)]
-    estimates, likeness, problems, tested = defaultdict(list), {}, [], {}
+    estimates, likeness, problems, tested = defaultdict(list), dict[str, Likeness](), [], {}
     for meters in _batches(study, context(study.hours, max(job.since for job in jobs)), work):
         likeness |= likeness_of(study, list(meters.values()))
         found = estimate(study, list(meters.values()), work) if study.method != "usual" else []

@@ -53,8 +53,8 @@ def meter_volumes(
     variances *= np.where(fills.matched[starts], 1 - lengths / whole, 1)
     return Volumes(
         np.add.reduceat(np.nan_to_num(days.volume), firsts, axis=1),
-        np.bincount(cells[starts], variances, np.prod(shape)).reshape(shape),
-        np.bincount(cells, fills.usage * scales[fills.rows], np.prod(shape)).reshape(shape),
+        np.bincount(cells[starts], variances, np.prod(shape)).reshape(shape).astype(float),
+        np.bincount(cells, fills.usage * scales[fills.rows], np.prod(shape)).reshape(shape).astype(float),
         np.add.reduceat(days.hours, firsts, axis=1),
     )
 
@@ -75,7 +75,10 @@ class GroupSums:
         # A meter that misses a night, joins or leaves must not look like a change in its district.
         flows = np.stack([days.night, days.mean], axis=1)
         carried = np.nan_to_num(carried_over(flows))
-        parts += [np.concatenate([carried, np.where(np.isnan(flows), 0, carried)], axis=1), days.hours.any(1)]
+        parts += [
+            np.concatenate([carried, np.where(np.isnan(flows), 0, carried)], axis=1),
+            np.sign(days.hours.max(axis=1)),
+        ]
         members: dict[tuple[Level, str, str], list[int]] = {}
         for row, meter in enumerate(meters):
             for level, name in self._names(meter):

@@ -40,7 +40,7 @@ class Fills(NamedTuple):
     """Made to add up to a running total."""
 
     def where(self, chosen: Bools | slice) -> "Fills":
-        return Fills(*(column[chosen] for column in self))
+        return self._make(column[chosen] for column in self)
 
     def of(self, row: int) -> "Fills":
         return self.where(slice(*np.searchsorted(self.rows, [row, row + 1])))

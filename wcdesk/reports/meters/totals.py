@@ -6,7 +6,7 @@ from wcdesk.analysis.meters.totals import Volumes
 from wcdesk.model.language import _
 from wcdesk.model.studies.meter_results import MeterResult, Total
 from wcdesk.model.studies.meters import DAY_HOURS
-from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Line, Table, Text
+from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Layer, Line, Table, Text
 
 MAX_MONTHS = 24
 
@@ -40,7 +40,7 @@ def daily_charts(result: MeterResult, total: Total) -> list[Block]:
     whole = volumes.hours > 0
     whole[[0, -1]] &= volumes.hours[[0, -1]] >= 0.99 * volumes.hours[[1, -2] if len(days) > 1 else [0, 0]]
     volume, lower, upper = np.where(whole, [volumes.volume, *volumes.range80], np.nan)
-    layers = [Band(days, lower, upper, _("80% range")), Line(days, volume, _("Daily volume"))]
+    layers: list[Layer] = [Band(days, lower, upper, _("80% range")), Line(days, volume, _("Daily volume"))]
     night = Line(days, total.flows.array[0])
     return [
         Chart(name_of(total), layers, y_label=total.unit, height=0.8),

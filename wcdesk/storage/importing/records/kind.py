@@ -24,7 +24,8 @@ A cell is a number or a text, and NaN where nothing is known."""
 Answers = Mapping[str, str]
 Scope = Mapping[str, Iterable[Any]]
 """The columns of each table that an import or a withdrawal touches."""
-TablesOf, WithTables = Callable[[Project], Tables], Callable[[Project, Tables], Project]
+TablesOf = Callable[[Project], Tables]
+WithTables = Callable[[Project, Tables], Project]
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ def read_weather(project: Project, sheets: Sequence[Sheet], answers: Answers) ->
     reading = reading_of([sheet.reading for sheet in sheets])
     found = [(element, series) for series in reading.series if (element := element_of(series))]
     table = weather_table(
-        [("temperature", *reading.series)] if len(reading.series) == 1 and not found else found
+        [("temperature", reading.series[0])] if len(reading.series) == 1 and not found else found
     )
     if "temperature" not in table.index:
         message = N_("No hourly or daily temperature was found. Head its column “temperature” or “기온”.")

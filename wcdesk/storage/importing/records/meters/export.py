@@ -148,7 +148,8 @@ def _cells(
 def _tables(meters: list[Cells]) -> Tables:
     first, last = min(int(each.hours[0]) for each in meters), max(int(each.hours[-1]) for each in meters)
     check_span(first, last, len(meters))
-    found, names = {}, [each.meter.name for each in meters]
+    found: Tables = {}
+    names = [each.meter.name for each in meters]
     for layer in LAYERS:
         if any(each.layers[layer].any() or layer == "readings" for each in meters if layer in each.layers):
             cells = np.full((len(meters), last - first + 1), np.nan)

@@ -44,7 +44,7 @@ class Listed:
     def add(self, sheet: Sheet, answers: Answers) -> bool:
         """False for a sheet that is no list."""
         tables = sheet.reading.tables
-        found = [(table, *columns) for table in tables if (columns := list_columns(table, answers))]
+        found = [(table, *listed) for table in tables if (listed := list_columns(table, answers))]
         if not found or len(found) < len(tables):
             if sheet.stream:
                 raise refusal("stream-layout", LONG_FILE)
@@ -67,7 +67,8 @@ class Listed:
     def _add_stream(self, stream: Stream, head: Extraction, columns: Columns) -> None:
         """`head` is the table in the file's first lines."""
         codes: dict[str, int] = {}
-        parts, undated = [], 0
+        parts: list[tuple[np.ndarray, ...]] = []
+        undated = 0
         texts = {columns.meter, *head.layout.axis.columns, *_note_columns(columns)}
         for chunk in stream.chunks(int(head.rows[0]), texts):
             times, names = _times(chunk, head), _texts(chunk[columns.meter])
@@ -75,7 +76,7 @@ class Listed:
                 _check_times(times, head)
             values = np.array([_numbers(chunk[column]) for column in columns.values])
             dated = ~np.isnat(times) & (names != "")
-            undated += np.count_nonzero(~dated & np.isfinite(values).any(axis=0))
+            undated += int(np.count_nonzero(~dated & np.isfinite(values).any(axis=0)))
             self._add_notes(chunk[dated], columns, names[dated], times[dated])
             places, distinct = pd.factorize(names[dated])
             meters = np.array([codes.setdefault(name, len(codes)) for name in distinct], np.int32)[places]
