@@ -7,7 +7,7 @@ import pandas as pd
 
 from wcdesk.analysis.maps.readings import MAX_STATIONS
 from wcdesk.model.language import N_, _
-from wcdesk.model.mapping import Source
+from wcdesk.model.mapping import Measure, Source
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
@@ -63,21 +63,22 @@ def _days(readings: pd.DataFrame, heading: str, key: str, file: str) -> tuple[pd
     if key not in QUANTITIES:
         day = readings.time.to_numpy("datetime64[D]").astype(int)
         return readings.value.groupby([readings.station, day]).mean().unstack(), []
+    means = readings.groupby(["station", "time"]).value.mean().reset_index()
+    every_time, every_value = means.time.to_numpy("datetime64[s]"), means.value.to_numpy()
+    measure: Measure = "amount" if QUANTITIES[key].over_time == "sum" else "rate"
+    first = every_time.min().astype("datetime64[D]") - 1  # A reading at midnight may end the day before.
+    days = np.arange(first, every_time.max().astype("datetime64[D]") + 1)
     records, problems = {}, dict[str, Problem]()
-    for name, own in readings.groupby("station", sort=False):
-        values = own.value.groupby(own.time).mean()
-        times = values.index.to_numpy("datetime64[s]")
-        within_a_day = len(np.unique(times.astype("datetime64[D]"))) < len(times)
-        step: Step = "hour" if within_a_day else "day"
+    for name, rows in means.groupby("station").indices.items():
+        times = every_time[rows]
+        step: Step = "hour" if len(np.unique(times.astype("datetime64[D]"))) < len(times) else "day"
         series = Series(
-            heading, unit_in(heading), step, times, values.to_numpy(), Source(heading=heading), file
+            heading, unit_in(heading), step, times, every_value[rows], Source(heading=heading), file
         )
-        record, notes = to_daily(
-            series, key, measure="amount" if QUANTITIES[key].over_time == "sum" else "rate"
-        )
-        records[name] = pd.Series(record.values, record.days.astype(int))
+        record, notes = to_daily(series, key, measure=measure)
+        records[name] = record.window(first.item(), len(days))
         problems |= {note.code: note for note in notes if note.code != "all-blank"}
-    return pd.DataFrame(records).T, list(problems.values())
+    return pd.DataFrame(records, days.astype(int)).T, list(problems.values())
 
 
 def _values(table: PlainTable) -> tuple[pd.DataFrame, list[Problem]]:
