@@ -1,4 +1,4 @@
-"""The report, the weekly run and the renderers, and how well the balance and the drift warning do."""
+"""The report, the weekly run and the renderers, and how well the drift warning does."""
 
 import tempfile
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import show, timed
-from wcdesk.analysis.return_flow.balance.rain_part import rain_derived
 from wcdesk.analysis.return_flow.issuing import Scorer, draft
 from wcdesk.analysis.return_flow.simulation import DAYS, START, simulate
 from wcdesk.analysis.return_flow.study import run_study
@@ -63,20 +62,6 @@ def screen(years: int) -> None:
         table.grab()
 
 
-def rain_share() -> None:
-    errors, shares = [], []
-    for county in (simulate(seed=seed) for seed in range(100, 120)):
-        for truth in county.truth:
-            flow = truth.dry_flow + truth.rain_flow
-            shares.append(100 * truth.rain_flow.sum() / flow.sum())
-            errors.append(100 * rain_derived(flow, county.rain).sum() / flow.sum() - shares[-1])
-    show(f"true rain share of {len(errors)} plants", f"{min(shares):.1f} to {max(shares):.1f}%")
-    show(
-        "error in points: mean, mean size, worst",
-        str(np.round([np.mean(errors), np.mean(np.abs(errors)), max(errors, key=abs)], 1)),
-    )
-
-
 def weekly_issues(project: Project, results: NodeResults) -> list[Issue]:
     """What would have been issued each week, read from the backtest."""
     latest = draft(project, results)
@@ -120,7 +105,6 @@ if __name__ == "__main__":
     try:
         for years in (12, 120):
             screen(years)
-        rain_share()
         drift(work)
         with tempfile.TemporaryDirectory() as folder:
             for plants in (4, 40):

@@ -22,7 +22,7 @@ from wcdesk.model.settings import Settings
 from wcdesk.reports.document.blocks import PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
-from wcdesk.reports.return_flow import balance
+from wcdesk.reports.return_flow import balance, river
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.grid import GridLine, grid_table
 from wcdesk.views.printing.devices import pdf_bytes
@@ -212,10 +212,10 @@ def test_the_workbook_has_one_figure_to_a_cell(file):
 
 def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):
     small = SmallPlants(["Village"], np.array(["2021-04"], "datetime64[M]"), 864)
-    monkeypatch.setattr(balance, "small_plants", lambda file, end: small)
-    river = balance.appendix(file, file.results.nodes)[1]
-    flows = {name: flow for name, flow, _share in river.rows}
+    monkeypatch.setattr(river, "small_plants", lambda file, end: small)
+    table = balance.appendix(file, file.results.nodes)[1]
+    flows = {name: flow for name, flow, _share in table.rows}
     assert flows[
         "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"
     ] == pytest.approx(0.01)
-    assert flows["Mean with the small plants (estimate)"] == pytest.approx(river.rows[0][1] + 0.01)
+    assert flows["Mean with the small plants (estimate)"] == pytest.approx(table.rows[0][1] + 0.01)

@@ -57,6 +57,12 @@ def _days_appendix(file: ProjectFile) -> list[Block]:
     return appendix(file)
 
 
+def _summary_page() -> PageType:
+    from wcdesk.controllers.pages.summary import SummaryController
+
+    return SummaryController
+
+
 def _system_page() -> PageType:
     from wcdesk.controllers.pages.system import SystemController
 
@@ -235,6 +241,13 @@ ANALYSES = {
         "calendar-check-outline",
         _weekly_page,
         Appendix("days", N_("Every plant and day"), _days_appendix),
+    ),
+    "summary": Analysis(
+        N_("Monthly summary"),
+        "",
+        "file-document-outline",
+        _summary_page,
+        commands={"summary": N_("Report a month's volumes, next year's outlook and extraneous water.")},
     ),
     "system": Analysis(
         N_("System diagram"),

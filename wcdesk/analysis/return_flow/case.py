@@ -71,11 +71,15 @@ class Case:
         return digest_of(inputs, self.user_lags, self.settings.model_dump(exclude=unused))
 
     @cached_property
+    def screening_digest(self) -> str:
+        used = {"replace_all_flags", "country", "added_holidays", "removed_holidays"}
+        digests = [record and record.digest for record in (self.record, self.rain, *self.neighbours)]
+        return digest_of(self.role, digests, self.settings.model_dump(include=used))
+
+    @cached_property
     def inputs_digest(self) -> str:
         if self.role != "discharge":
-            used = {"replace_all_flags", "country", "added_holidays", "removed_holidays"}
-            digests = [record.digest for record in (self.record, *self.neighbours)]
-            return digest_of(self.role, digests, self.settings.model_dump(include=used))
+            return self.screening_digest
         records = (self.record, *self.supplies, self.rain, self.temperature, *self.neighbours)
         return digest_of([record and record.digest for record in records], self.setup_digest, self.as_of)
 

@@ -5,17 +5,14 @@ from typing import Any
 
 from wcdesk.analysis.return_flow.case import Case
 from wcdesk.analysis.return_flow.diagnostics.orders import diagnose
+from wcdesk.analysis.return_flow.node_screening import screen_node, training_days
 from wcdesk.analysis.return_flow.plant_study import study_plant
-from wcdesk.analysis.return_flow.quality.records import can_be_fitted, judge_record, require_variety
+from wcdesk.analysis.return_flow.quality.records import can_be_fitted, require_variety
 from wcdesk.analysis.return_flow.quality.rules import YEAR_DAYS
-from wcdesk.analysis.return_flow.quality.screening import quality_of, screen
-from wcdesk.analysis.return_flow.quality.weather import weather_quality
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
-from wcdesk.model.quantities import quantity
 from wcdesk.model.studies.forecast import NodeResult
 
-TRAINING_SHARE = 0.7
 MIN_DAYS = 28
 
 
@@ -26,13 +23,10 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         raise refusal(
             "blank", N_("The record is blank: it has no values up to the data cut-off. Import its data.")
         )
-    if not quantity(case.record.quantity).is_flow:
-        found["quality"] = weather_quality(case)
+    found["quality"], screened = screen_node(case)
+    if screened is None:
         return
-    training = int(TRAINING_SHARE * len(series))
-    judged = judge_record(case)
-    screened = screen(judged, training, case.settings.replace_all_flags)
-    found["quality"] = quality_of(judged, screened)
+    training = training_days(case)
     if len(series) < MIN_DAYS:
         message = N_("The record is too short: {count} days, where {needed} are needed. Add earlier data.")
         raise refusal("short", message, count=len(series), needed=MIN_DAYS)

@@ -1,60 +1,94 @@
 """The water-balance page."""
 
-from wcdesk.analysis.return_flow.measured import current_results
-from wcdesk.controllers.pages.prepared import PreparedController
-from wcdesk.controllers.printout import KINDS, write_file
+from typing import Any, NamedTuple
+
+from wcdesk.analysis.return_flow.balance.periods import Period, low_flow_season, year_to
+from wcdesk.controllers.pages.volumes import Document, VolumesController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
-from wcdesk.reports.document.blocks import Block, Text, Title
-from wcdesk.reports.return_flow import balance
-from wcdesk.views.form import Number
+from wcdesk.reports.document.blocks import Block
+from wcdesk.reports.return_flow.balance import balance_blocks
+from wcdesk.reports.return_flow.periods import period_name, years_of
+from wcdesk.reports.summary.report import Summary, title_block
+from wcdesk.views.form import Choice, Day, Number
 from wcdesk.views.pages.balance import BalancePage
-from wcdesk.views.widgets import choose_to_save, commit_typing
 
 
-class BalanceController(PreparedController[list[Block]]):
-    needs = "results"
-    _shown: list[Block] | None = None
+class Balance(NamedTuple):
+    chosen: Period | None
+    span: Period | None
+    """Of the records."""
+    blocks: list[Block]
 
+
+def _blocks(summary: Summary, chosen: Period | None) -> list[Block]:
+    return balance_blocks(summary.file, summary.ledger, chosen or year_to(summary.ledger.span.last))
+
+
+def _named_periods(span: Period) -> dict[Period | None, str]:
+    named: dict[Period | None, str] = {None: _("The last 12 months")}
+    for year in range(span.last.year + 1, span.first.year - 1, -1):
+        if (season := low_flow_season(year)).within(span).days > 0:
+            named[season] = _("Low-flow season, Dec {first} to Mar {last}", first=year - 1, last=year)
+    return named | {year: period_name(year) for year in reversed(years_of(span))} | {span: _("Whole record")}
+
+
+class BalanceController(VolumesController[Balance]):
     def __init__(self, session: Session) -> None:
         self.view = view = BalancePage()
         super().__init__(session, view)
-        view.form.edited.connect(self._set_target)
-        view.export_button.clicked.connect(self._export)
+        self._chosen: Period | None = None
+        self._days: Period | None = None
+        view.edited.connect(self._set)
+        view.print_button.clicked.connect(lambda: self.print(_("Water balance"), self._document()))
+        view.export_button.clicked.connect(lambda: self.save(_("Water balance"), self._document()))
+        session.replaced.connect(self._forget)
 
-    def prepare(self, file: ProjectFile) -> list[Block]:
-        return balance.appendix(file, current_results(file.project, file.results.nodes), on_screen=True)
-
-    def show(self, content: list[Block] | None) -> None:
-        view, target = self.view, self.session.project.settings.instream_target
-        name, blank = _("Instream-flow target (㎥/s)"), _("Not set")
-        view.form.show_fields(
-            [Number("target", name, target, low=0.001, high=10_000, decimals=3, blank=blank)]
+    def prepare(self, file: ProjectFile) -> Balance:
+        chosen, summary = self._chosen, self.summary_of(file)
+        return (
+            Balance(chosen, summary.ledger.span, _blocks(summary, chosen))
+            if summary
+            else Balance(chosen, None, [])
         )
-        view.export_button.setEnabled(bool(content))
-        if content == []:
-            view.show_empty(_("The balance needs checked data. Press Run."), _("Run"), self.run)
-        elif content and isinstance(content[0], Text):
-            view.show_conclusion(content[0].text)
-            if content is not self._shown:
-                view.document.show_blocks(content[1:])
-        self._shown = content
 
-    def _set_target(self, key: str, target: float | None) -> None:
+    def fits_choices(self, content: Balance) -> bool:
+        return content.chosen == self._chosen
+
+    def show(self, content: Balance | None) -> None:
+        view, target = self.view, self.session.project.settings.instream_target
+        blocks = content.blocks if content and self.fits_choices(content) else None
+        view.print_button.setEnabled(bool(blocks))
+        view.export_button.setEnabled(bool(blocks))
+        if content and content.span:
+            self._days = days = self._chosen or year_to(content.span.last)
+            periods, name = _named_periods(content.span), _("Instream-flow target (㎥/s)")
+            periods.setdefault(self._chosen, _("Chosen days"))
+            fields = [
+                Choice("period", _("Period"), self._chosen, periods),
+                Day("first", _("First day"), days.first),
+                Day("last", _("Last day"), days.last),
+                Number("target", name, target, low=0.001, high=10_000, decimals=3, blank=_("Not set")),
+            ]
+            view.show_fields(fields)
+        self.show_blocks(view.document, blocks)
+
+    def _set(self, key: str, value: Any) -> None:
         project = self.session.project
-        settings = project.settings.but(instream_target=target)
-        self.session.edit(_("Instream-flow target"), project.but(settings=settings))
+        if key == "target":
+            settings = project.settings.but(instream_target=value)
+            self.session.edit(_("Instream-flow target"), project.but(settings=settings))
+        else:
+            self._chosen = self._days._replace(**{key: value}) if self._days and key != "period" else value
+            self.invalidate()
 
-    def _export(self) -> None:
-        commit_typing()
-        title, file = _("Water balance"), self.session.file
-        if path := choose_to_save(
-            self.view, _("Export"), title, {kind: _(name) for kind, name in KINDS.items()}
-        ):
-            heading = Title(title, file.project.name, footer=_("Simulated data") * file.project.simulated)
-            saved = _("Saved {file}.", file=path.name)
-            self.session.run_io(
-                lambda: write_file([heading, *self.prepare(file)], path),
-                lambda none: self.session.told.emit(saved),
-            )
+    def _document(self) -> Document:
+        chosen = self._chosen
+        return lambda summary: [
+            title_block(summary.file.project, _("Water balance"), summary.ledger.span.last),
+            *_blocks(summary, chosen),
+        ]
+
+    def _forget(self) -> None:
+        self._chosen, self._prepared = None, None

@@ -21,10 +21,15 @@ class PreparedController(PageController, Generic[Content]):
         """The latest that has been prepared, which a newer one may soon follow; None before the first."""
         raise NotImplementedError
 
+    def fits_choices(self, content: Content) -> bool:
+        """Whether it was prepared for what the user has now chosen to look at."""
+        return True
+
     def refresh(self) -> None:
         file, content = self._prepared or (None, None)
         self.show(content)
-        if not self.session.holds(file) and not self._preparing:
+        fits = self.session.holds(file) and content is not None and self.fits_choices(content)
+        if not fits and not self._preparing:
             self._preparing = True
             self.session.run_io(partial(self._prepare, self.session.file), self._take)
 

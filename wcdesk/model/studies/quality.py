@@ -5,6 +5,7 @@ from typing import Literal
 
 from wcdesk.model.changes import Change
 from wcdesk.model.language import N_
+from wcdesk.model.staleness import Result
 from wcdesk.model.value import Value
 
 Rule = Literal[
@@ -99,12 +100,14 @@ class Moments(Value):
     kurtosis: float | None = None
 
 
-class Quality(Value):
+class Quality(Result):
     gaps: Gaps
     last_day: date | None = None
     """Of a flow. Zeros after it only fill a sheet."""
     flags: tuple[Flag, ...] = ()
     fills: tuple[Fill, ...] = ()
+    estimates: dict[date, float] = {}
+    """Of a plant's unknown days, for volumes. Unlike the fills, they use the rain and the days after."""
     changes: tuple[Change, ...] = ()
     shut_days: tuple[date, ...] = ()
     """Those after the record on which, by people's decisions, the plant stands."""

@@ -50,7 +50,7 @@ def _plant_table(project: Project, results: NodeResults) -> Table:
     return Table(_("Models by plant"), [Column(heading) for heading in headings], rows)
 
 
-def _settings_table(project: Project) -> Table:
+def settings_table(project: Project) -> Table:
     settings, limits = project.settings, project.settings.thresholds
     holidays = [f"+{day}" for day in settings.added_holidays] + [
         f"−{day}" for day in settings.removed_holidays
@@ -76,4 +76,4 @@ def _settings_table(project: Project) -> Table:
 
 def appendix(project: Project, results: NodeResults) -> list[Block]:
     steps = [Text(step, "subpoint") for step in _steps(project)]
-    return [*steps, _plant_table(project, results), _settings_table(project)]
+    return [*steps, _plant_table(project, results), settings_table(project)]

@@ -1,19 +1,35 @@
-"""The water balance, with the river manager's target beside its title."""
+"""The water balance, under the choice of its period and the river manager's target."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
 
 from wcdesk.model.language import _
 from wcdesk.views.document import DocumentView
-from wcdesk.views.form import Form
+from wcdesk.views.form import Field, Form
 from wcdesk.views.pages.page import Page
-from wcdesk.views.widgets import button
+from wcdesk.views.widgets import button, row
+
+FIELD_WIDTHS = {"period": 280, "first": 190, "last": 190, "target": 270}
 
 
 class BalancePage(Page):
+    edited = Signal(str, object)
+
     def __init__(self) -> None:
         super().__init__(_("Water balance"))
-        self.form = Form()
-        self.form.setMaximumWidth(290)
-        self.export_button = button(_("Export…"))
+        self.forms = {key: Form() for key in FIELD_WIDTHS}
+        for key, form in self.forms.items():
+            form.setMaximumWidth(FIELD_WIDTHS[key])
+            form.edited.connect(self.edited)
+        self.print_button, self.export_button = button(_("Print…")), button(_("Export…"))
         self.document = DocumentView()
-        self.tools.addWidget(self.form)
+        self.tools.addWidget(self.print_button)
         self.tools.addWidget(self.export_button)
-        self.body.addWidget(self.document)
+        self.body.addLayout(row(*self.forms.values(), None, spacing=16))
+        self.body.addWidget(self.document, 1)
+
+    def show_fields(self, fields: Sequence[Field]) -> None:
+        """Side by side."""
+        for field in fields:
+            self.forms[field.key].show_fields([field])

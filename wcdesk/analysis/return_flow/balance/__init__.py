@@ -1,1 +1,1 @@
-"""The water balance: return ratio, rain-derived flow, utilisation and the flow that reaches the river."""
+"""Volumes over months and years: as recorded, to come, brought by rain, and returned to the river."""

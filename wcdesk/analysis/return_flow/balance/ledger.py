@@ -1,58 +1,30 @@
-"""The system's flows on one calendar, and the figures of any period of it."""
+"""All of the system's flows on one calendar. A point counts on the days that it exists."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.rain_part import dry_days, rain_derived
+from wcdesk.analysis.return_flow.balance.flows import Flow, influent_flow, known_values, own_flow
+from wcdesk.analysis.return_flow.balance.periods import Period
+from wcdesk.analysis.return_flow.case import Case, cases
 from wcdesk.analysis.return_flow.measured import measured
+from wcdesk.analysis.work import Work
+from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.series import DailySeries
+from wcdesk.model.staleness import current
+from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.model.studies.quality import Quality
+from wcdesk.model.value import Floats
 
-SECONDS_A_DAY = 86_400
-LEAST_MEASURED = 0.9
-LOW_FLOW_SHARE = 0.05
-LEAST_DRY_DAYS = 20
+if TYPE_CHECKING:
+    from wcdesk.analysis.return_flow.balance.rain_response import RainResponse
 
-
-@dataclass(frozen=True)
-class Period:
-    """Flows are daily means in m3/d over `days`, and ratios are in percent."""
-
-    days: int
-    supply: float | None
-    discharge: float | None
-    ratio: float | None
-    dry_days: int
-    dry_ratio: float | None
-
-
-@dataclass(frozen=True)
-class PlantBalance:
-    plant: Node
-    days: int
-    flow: float | None
-    dry_weather: float | None
-    rain_derived: float | None
-    rain_share: float | None
-    peak: float | None
-    utilisation: float | None
-    days_over: int | None
-
-
-@dataclass(frozen=True)
-class River:
-    """In m3/s."""
-
-    days: int
-    mean: float | None
-    dry_mean: float | None
-    dry_low: float | None
-    """Exceeded on 95% of the dry days."""
+FLOWS = ("discharge", "influent", "supply")
 
 
 def mean(values: Floats) -> float | None:
@@ -64,77 +36,101 @@ def percent(part: float | None, whole: float | None) -> float | None:
     return 100 * part / whole if part is not None and whole else None
 
 
+def summed(rows: Sequence[Floats], days: int) -> Floats:
+    """Blank only on the days that all rows are."""
+    table = np.reshape(rows, (len(rows), days))
+    return np.where(np.isnan(table).all(axis=0), np.nan, np.nansum(table, axis=0))
+
+
+def _screen(case: Case) -> Quality:
+    # Imported late, as its libraries take over a second and a studied project does not need them.
+    from wcdesk.analysis.return_flow.node_screening import screen_node
+
+    return screen_node(case)[0]
+
+
+def screened(project: Project, work: Work, *earlier: NodeResults) -> NodeResults:
+    """Results that hold only each record's screening: an earlier one that still fits, or else a new one."""
+    found, jobs = {}, []
+    for node, case in cases(project).items():
+        saved = (
+            current(results[node].quality, case.screening_digest) for results in earlier if node in results
+        )
+        if quality := next(filter(None, saved), None):
+            found[node] = quality
+        elif len(case.record.series):
+            jobs.append(case)
+    if jobs:
+        qualities = work.map(_("Checking the data"), _screen, jobs)
+        found |= {case.record.id: quality for case, quality in zip(jobs, qualities, strict=True)}
+    return {node: NodeResult(quality=quality) for node, quality in found.items()}
+
+
+@dataclass(frozen=True)
 class Ledger:
-    """From the first day of any plant to the project's cut-off. The project must have a plant with data."""
+    """From the first day of any flow to the data cut-off."""
 
-    def __init__(self, project: Project, current: NodeResults) -> None:
-        self.project, self.results = project, current
-        self.plants = [plant for plant in project.included("discharge") if len(plant.series)]
-        linked = {supply.id for plant in self.plants for supply in project.supplies_of(plant)}
-        self.supplies = [s for s in project.included("supply") if s.id in linked and len(s.series)]
-        self.start = min(plant.series.start for plant in self.plants)
-        self.end = max(project.as_of or self.start, self.start)
-        self.days = np.arange(np.datetime64(self.start), np.datetime64(self.end) + 1)
-        nodes = (*self.plants, *self.supplies, *project.included("rain"))
-        self.flows = {node.id: measured(node, current).window(self.start, len(self.days)) for node in nodes}
-        self.discharge, self.supply = self._sum(self.plants), self._sum(self.supplies)
-        self.dry = np.all([dry_days(self._rain(plant)) for plant in self.plants], axis=0)
-
-    def _rain(self, plant: Node) -> Floats:
-        gauge = self.project.rain_of(plant)
-        return self.flows[gauge.id] if gauge else np.full(len(self.days), np.nan)
-
-    def _sum(self, nodes: list[Node]) -> Floats:
-        """Blank on a day when estimates would make up more than a tenth of it."""
-        whole, read = np.zeros((2, len(self.days)))
-        for node in nodes:
-            quality = self.results[node.id].quality if node.id in self.results else None
-            filled = node.series.with_values(quality.corrected_days if quality else {})
-            flow, share = self.flows[node.id], node.supply_share if node.role == "supply" else 1
-            whole += share * np.where(np.isnan(flow), filled.window(self.start, len(flow)), flow)
-            read += share * np.nan_to_num(flow)
-        return np.where((read >= LEAST_MEASURED * whole) & (whole >= read) & bool(nodes), whole, np.nan)
-
-    @cached_property
-    def rain_parts(self) -> dict[str, Floats | None]:
-        return {plant.id: rain_derived(self.flows[plant.id], self._rain(plant)) for plant in self.plants}
+    project: Project
+    results: NodeResults
+    days: np.ndarray
+    flows: dict[str, list[Flow]]
+    """By each quantity of `FLOWS`."""
+    gauges: dict[str, DailySeries]
+    _responses: dict[Flow, "RainResponse | None"]
 
     @property
-    def compared(self) -> Bools:
-        """The days on which supply and discharge are both known."""
-        return np.isfinite(self.supply + self.discharge)
+    def span(self) -> Period:
+        return Period(*self.days[[0, -1]].tolist())
 
-    def since(self, first: date) -> Bools:
-        return self.days >= np.datetime64(first)
+    @property
+    def plants(self) -> list[Flow]:
+        return self.flows["discharge"]
 
-    def period(self, chosen: Bools) -> Period:
-        both = chosen & self.compared
-        supply, discharge, dry = mean(self.supply[both]), mean(self.discharge[both]), both & self.dry
-        dry_ratio = percent(mean(self.discharge[dry]), mean(self.supply[dry]))
-        return Period(
-            int(both.sum()), supply, discharge, percent(discharge, supply), int(dry.sum()), dry_ratio
-        )
+    def quality(self, node: Node) -> Quality | None:
+        return self.results[node.id].quality if node.id in self.results else None
 
-    def plant_balance(self, plant: Node, chosen: Bools) -> PlantBalance:
-        flow, part = self.flows[plant.id], self.rain_parts[plant.id]
-        known = flow[chosen & ~np.isnan(flow)]
-        average = mean(known)
-        share = None if part is None else percent(mean(part[chosen]), mean(flow[chosen & ~np.isnan(part)]))
-        from_rain = None if share is None or average is None else average * share / 100
-        return PlantBalance(
-            plant,
-            days=len(known),
-            flow=average,
-            dry_weather=None if from_rain is None or average is None else average - from_rain,
-            rain_derived=from_rain,
-            rain_share=share,
-            peak=float(known.max()) if known.size else None,
-            utilisation=percent(average, plant.capacity),
-            days_over=int((known > plant.capacity).sum()) if plant.capacity else None,
-        )
+    def gauge_of(self, flow: Flow) -> str | None:
+        gauge = self.project.rain_of(flow.node)
+        return gauge.id if gauge and flow.quantity != "supply" else None
 
-    def river(self, chosen: Bools) -> River:
-        known = chosen & ~np.isnan(self.discharge)
-        flow, dry = self.discharge[known] / SECONDS_A_DAY, self.discharge[known & self.dry] / SECONDS_A_DAY
-        low = float(np.quantile(dry, LOW_FLOW_SHARE)) if len(dry) >= LEAST_DRY_DAYS else None
-        return River(len(flow), mean(flow), mean(dry), low)
+    def rain_of(self, flow: Flow) -> DailySeries:
+        return self.gauges.get(self.gauge_of(flow) or "", DailySeries())
+
+    def response(self, flow: Flow) -> "RainResponse | None":
+        """Over the days of `flow.span`. Fitted when first asked for."""
+        from wcdesk.analysis.return_flow.balance.rain_response import rain_response
+
+        if flow not in self._responses:
+            known = DailySeries(start=flow.span.first, values=flow.known[flow.span.covers(self.days)])
+            self._responses[flow] = rain_response(known, self.rain_of(flow), self.project.settings)
+        return self._responses[flow]
+
+    def load_of(self, plant: Flow) -> Flow:
+        """What counts against its capacity: the sewage that arrives, where that is recorded."""
+        return next((flow for flow in self.flows["influent"] if flow.node is plant.node), plant)
+
+
+def ledger_of(project: Project, results: NodeResults) -> Ledger | None:
+    """`results` must be current. None if no plant has a usable day up to the cut-off."""
+    records = {node: case.record.series for node, case in cases(project).items()}
+    qualities = {node: result.quality for node, result in results.items()}
+    points = project.included("discharge", "supply")
+    known = {node.id: known_values(records[node.id], qualities.get(node.id)).trimmed() for node in points}
+    points = [node for node in points if len(known[node.id])]
+    if not (ends := [records[node.id].end for node in points if node.role == "discharge"]):
+        return None
+    end, holders = max(ends), project.holding("influent")
+    starts = [*(known[node.id] for node in points), *(node.record("influent").series for node in holders)]
+    start = min(series.start for series in starts if len(series))
+    days = np.arange(np.datetime64(start), np.datetime64(end) + 1)
+
+    own = {}
+    for node in points:
+        if known[node.id].start <= end:
+            values = known[node.id].window(start, len(days))
+            read = measured(node, results).window(start, len(days)) == values
+            own[node.id] = own_flow(node, days, values, read, qualities.get(node.id))
+    every = [*own.values(), *filter(None, (influent_flow(node, days, own.get(node.id)) for node in holders))]
+    flows = {key: [flow for flow in every if flow.quantity == key] for key in FLOWS}
+    gauges = {node.id: measured(node, results).until(end) for node in project.included("rain")}
+    return Ledger(project, results, days, flows, gauges, {})

@@ -111,10 +111,12 @@ def dead_meter_days(values: Floats, idle: Bools, decisions: Sequence[ChangeDecis
     return dead & idle
 
 
-def level_factor(values: Floats, idle: Bools, decisions: Sequence[ChangeDecision], start: date) -> Floats:
+def level_factor(
+    values: Floats, idle: Bools, decisions: Sequence[ChangeDecision], start: date, ahead: int = MAX_LEAD
+) -> Floats:
     """By day, what people's decisions multiply the flow by; 0 is shut. Readings overrule a person's dates."""
     length, spells = len(values), _idle_spells(values, idle)
-    days = np.arange(length + MAX_LEAD)
+    days = np.arange(length + ahead)
     factor = np.ones(len(days))
     restarts = sorted((d.day - start).days for d in decisions if d.kind == "restart" and d.confirmed)
     for decision in decisions:

@@ -1,0 +1,143 @@
+"""Lasting steps and steady growth in a flow, by intervention analysis of its monthly means.
+
+Each is a regressor, estimated by generalised least squares under the covariance of `stats.joint`, which
+already allows for seasons, spells and drift.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+
+from wcdesk.analysis.return_flow.balance.periods import means_by, month_numbers
+from wcdesk.analysis.return_flow.balance.rain_response import Estimate
+from wcdesk.analysis.return_flow.quality.changes import LASTING_DAYS
+from wcdesk.analysis.stats.joint.structure import VarianceComponents
+from wcdesk.analysis.stats.smoothing import YEAR
+from wcdesk.model.value import Floats, Ints
+
+MIN_MONTH_DAYS = 8
+MIN_STEP, MAX_STEPS = np.log(1.08), 3
+STEP_SCORE, NOTICED_STEP_SCORE = 4.5, 2.5
+"""In standard errors: for a step on any day, and for one that screening saw in the daily values."""
+YOUNG_DAYS, LATEST_DAYS = 120, 14
+RAIN_ERROR = 0.5
+"""Of a month's modelled rain-derived flow, relative to it."""
+MIN_GROWTH_MONTHS, GROWTH_SCORE = 30, 2.0
+
+
+@dataclass(frozen=True)
+class Step:
+    day: date
+    factor: float
+
+
+@dataclass(frozen=True)
+class Course:
+    """A flow as it would have been in normal rain, by day; blank where it is unknown or shut."""
+
+    days: np.ndarray
+    flow: Floats
+    from_rain: Floats
+    """The modelled rain-derived flow that was taken out of it."""
+
+    @cached_property
+    def _month(self) -> Ints:
+        months = month_numbers(self.days)
+        return months - months[0] // 12 * 12
+
+    @cached_property
+    def monthly(self) -> Floats:
+        """Means, from the January of its first year. A month with few readings is blank, unless all are."""
+        counts = np.bincount(self._month, ~np.isnan(self.flow))
+        means = means_by(self._month, self.flow)
+        enough = counts >= min(MIN_MONTH_DAYS, counts[means > 0].max(initial=0))
+        return np.where(enough & (means > 0), means, np.nan)
+
+    @cached_property
+    def months(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.monthly))
+
+    def scaled(self, factor: Floats) -> "Course":
+        return replace(self, flow=self.flow * factor, from_rain=self.from_rain * factor)
+
+    def shape(self, by_day: Floats) -> Floats:
+        """A regressor's means over the known days of the known months."""
+        return means_by(self._month, np.where(np.isnan(self.flow), np.nan, by_day))[self.months]
+
+    def effects(self, shapes: Floats, taken_out: Floats | float = 0) -> tuple[Floats, Floats]:
+        """Each row's coefficient on the log and its error. The variances are learned without `taken_out`."""
+        means, structure = self.monthly[self.months], VarianceComponents(self.months)
+        logs = np.log(means) - np.log(means).mean()
+        rest = logs - taken_out - np.mean(logs - taken_out)
+        covariance = structure.covariance(structure.fitted(np.outer(rest, rest), 1, structure.prior))
+        from_rain = RAIN_ERROR * self.shape(self.from_rain) / means
+        covariance = covariance + (np.diag(from_rain**2) + np.outer(from_rain, from_rain)) / 2
+        weighted = np.linalg.solve(covariance, shapes.T).T
+        information = np.maximum((weighted * shapes).sum(axis=1), 1e-12)
+        return weighted @ logs / information, information**-0.5
+
+
+def _still_holds(course: Course, day: np.datetime64, size: float) -> bool:
+    """A young step may have gone back too lately for the monthly means to show it."""
+    if (course.days[-1] - day).astype(int) > YOUNG_DAYS:
+        return True
+    known = ~np.isnan(course.flow)
+    before, latest = (
+        course.flow[known & (course.days < day)][-LASTING_DAYS:],
+        course.flow[known][-LATEST_DAYS:],
+    )
+    return bool(np.sign(size) * (latest.mean() - before.mean() * np.exp(size / 2)) > 0)
+
+
+def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> Step | None:
+    known = course.days[~np.isnan(course.flow)]
+    candidates = candidates[
+        (known[0] + LASTING_DAYS <= candidates) & (candidates <= known[-1] + 1 - LASTING_DAYS)
+    ]
+    if not candidates.size:
+        return None
+    shapes = np.array([course.shape(course.days >= day) for day in candidates])
+    sizes, errors = course.effects(shapes)
+    best = np.argmax(np.abs(sizes) / errors)
+    # The step has inflated the variances that it was measured by, so they are learned again without it.
+    sizes, errors = course.effects(shapes, sizes[best] * shapes[best])
+    best = np.argmax(np.abs(sizes) / errors)
+    day, size = candidates[best], sizes[best]
+    if abs(size) < max(min_score * errors[best], MIN_STEP) or not _still_holds(course, day, size):
+        return None
+    return Step(day.item(), float(np.exp(size)))
+
+
+def at_present_level(course: Course, noticed: Sequence[date]) -> tuple[Course, list[Step]]:
+    """With the days before each lasting step scaled to the level after it, and those steps.
+
+    A step that no person has confirmed counts once it has held for `LASTING_DAYS`.
+    """
+    steps: list[Step] = []
+    while len(steps) < MAX_STEPS and len(course.months) > 1:
+        step = _clearest_step(course, np.array(noticed, "M8[D]"), NOTICED_STEP_SCORE)
+        if not (step := step or _clearest_step(course, course.days[-LASTING_DAYS::-7], STEP_SCORE)):
+            break
+        course = course.scaled(np.where(course.days < np.datetime64(step.day), step.factor, 1))
+        steps.append(step)
+    return course, sorted(steps, key=lambda step: step.day)
+
+
+def years_since(days: np.ndarray, day: np.datetime64) -> Floats:
+    return (days - day).astype(int) / YEAR
+
+
+def growth(course: Course) -> Estimate | None:
+    """Of the log, a year. None if the record is too short to tell."""
+    if len(course.months) < MIN_GROWTH_MONTHS:
+        return None
+    shape = course.shape(years_since(course.days, course.days[-1]))[None]
+    rates, errors = course.effects(shape, course.effects(shape)[0] @ shape)
+    return Estimate(float(rates[0]), float(errors[0]))
+
+
+def clear_growth(rate: Estimate | None) -> float:
+    return rate.value if rate and abs(rate.value) > GROWTH_SCORE * rate.error else 0.0

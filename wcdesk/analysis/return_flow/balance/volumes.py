@@ -1,0 +1,100 @@
+"""Recorded volumes (실적) of any period, against a year earlier, and the use of each plant's capacity."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from wcdesk.analysis.return_flow.balance.flows import Flow
+from wcdesk.analysis.return_flow.balance.ledger import Ledger, mean, percent
+from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Of one or more points over a period."""
+
+    amount: float | None
+    """In m3. None if none of them existed."""
+    estimated: float
+    """The m3 of it that were estimated."""
+    estimated_days: int
+    """Counted for each point."""
+
+
+def volume(flows: Sequence[Flow], period: Period) -> Volume:
+    """Each point's months are rounded to whole m3 first, so that printed tables add up both ways."""
+    amounts, estimated, estimated_days = [], 0.0, 0
+    for flow in flows:
+        first, last = (np.datetime64(day) for day in period)
+        days = slice(np.searchsorted(flow.days, first), np.searchsorted(flow.days, last, "right"))
+        values, guessed = flow.values[days], flow.estimated[days]
+        if not np.isnan(values).all():
+            months = month_numbers(flow.days[days])
+            amounts.append(np.bincount(months - months[0], np.nan_to_num(values)).round().sum())
+            estimated += values[guessed].sum()
+            estimated_days += int(guessed.sum())
+    return Volume(float(sum(amounts)) if amounts else None, estimated, estimated_days)
+
+
+def estimate_margin(flow: Flow, days: int) -> float:
+    """Half the 80% range of so many estimated days, from how such stretches differ from those beside them."""
+    sums = np.r_[0, np.cumsum(flow.values[flow.exists])]
+    if not 0 < 3 * days < len(sums):
+        return days * float(np.nanstd(flow.values))
+    stretches = sums[days:] - sums[:-days]
+    errors = stretches[days:-days] - (stretches[: -2 * days] + stretches[2 * days :]) / 2
+    return float(np.quantile(np.abs(errors), 0.8))
+
+
+def days_present(flow: Flow, period: Period) -> int:
+    return int((flow.exists & period.covers(flow.days)).sum())
+
+
+def comparable(flows: Sequence[Flow], period: Period) -> list[Flow]:
+    """Those that existed throughout the period and throughout the same days a year earlier."""
+    both = period, period.year_before
+    return [flow for flow in flows if all(days_present(flow, each) == each.days for each in both)]
+
+
+def present(flows: Sequence[Flow], *periods: Period) -> list[Flow]:
+    return [flow for flow in flows if any(days_present(flow, period) for period in periods)]
+
+
+def change(flows: Sequence[Flow], period: Period) -> float | None:
+    """On a year earlier, in percent. None unless both sides cover the same points and days."""
+    flows = present(flows, period, period.year_before)
+    if len(comparable(flows, period)) < len(flows):
+        return None
+    share = percent(volume(flows, period).amount, volume(flows, period.year_before).amount)
+    return None if share is None else share - 100
+
+
+@dataclass(frozen=True)
+class Utilisation:
+    """Flows are in m3/d. The peak and the days over capacity are among the days that were read."""
+
+    by_influent: bool
+    mean: float | None
+    percent: float | None
+    peak: float | None
+    peak_day: date | None
+    days_over: int | None
+
+
+def utilisation(ledger: Ledger, plant: Flow, period: Period) -> Utilisation:
+    chosen, capacity, load = period.covers(ledger.days), plant.node.capacity, ledger.load_of(plant)
+    values, read = (
+        np.where(load.exists, of_load, of_plant)[chosen]
+        for of_load, of_plant in ((load.values, plant.values), (load.read, plant.read))
+    )
+    top = None if np.isnan(read).all() else int(np.nanargmax(read))
+    return Utilisation(
+        by_influent=load is not plant and bool(load.exists[chosen].any()),
+        mean=mean(values),
+        percent=percent(mean(values), capacity),
+        peak=None if top is None else float(read[top]),
+        peak_day=None if top is None else ledger.days[chosen][top].item(),
+        days_over=int((read > capacity).sum()) if capacity else None,
+    )

@@ -1,0 +1,1 @@
+"""The monthly and yearly work: recorded volumes, the outlook, extraneous water and the handover sheet."""

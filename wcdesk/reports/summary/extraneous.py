@@ -1,0 +1,164 @@
+"""Extraneous water (불명수): where to survey the sewers, and whether they are getting worse."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wcdesk.analysis.return_flow.balance.extraneous import (
+    MIN_COVERAGE_DAYS,
+    Extraneous,
+    Trend,
+    extraneous,
+    rain_parts,
+    yearly_rain,
+)
+from wcdesk.analysis.return_flow.balance.flows import Flow
+from wcdesk.analysis.return_flow.balance.ledger import Ledger, mean, percent, summed
+from wcdesk.analysis.return_flow.balance.periods import Period, means_by, month_numbers, whole_year, year_to
+from wcdesk.analysis.return_flow.balance.volumes import days_present, present
+from wcdesk.model.language import N_, _
+from wcdesk.reports.document.blocks import Block, Cell, Chart, Column, Line, Table, Text
+from wcdesk.reports.return_flow.periods import span_text, year_name
+from wcdesk.reports.return_flow.words import listed
+
+TREND_NAMES: dict[Trend, str] = {
+    "worse": N_("Worse"),
+    "better": N_("Better"),
+    "no_evidence": N_("No evidence of change"),
+    "too_short": N_("Record too short to tell"),
+    "no_response": N_("No clear response to rain"),
+}
+LISTED_YEARS, CHARTED_MONTHS = 5, 60
+
+
+def _conclusion(found: Sequence[Extraneous]) -> str:
+    def names(trend: Trend) -> str:
+        return listed([each.plant.node.name for each in found if each.trend == trend])
+
+    parts = [_("Worse at equal rain: {names}.", names=names("worse"))] if names("worse") else []
+    parts += [_("Better at equal rain: {names}.", names=names("better"))] if names("better") else []
+    if not parts and names("no_evidence"):
+        parts.append(_("At equal rain, there is no evidence that the sewers have changed."))
+    elif not parts and names("too_short"):
+        parts.append(_("It takes about two years of flow and rain to tell whether the sewers have changed."))
+    if found[0].per_mm:
+        most = found[0]
+        parts.append(
+            _(
+                "Most inflow per mm of rain: {name}, {volume:,.0f} ㎥.",
+                name=most.plant.node.name,
+                volume=most.per_mm,
+            )
+        )
+    return " ".join(parts) or _(TREND_NAMES["no_response"])
+
+
+def _comparison_cells(each: Extraneous) -> list[Cell]:
+    if each.comparison is None:
+        return [None, None, None]
+    ratio = each.comparison.log_ratio
+    low, high = 100 * np.exp(ratio.range80)
+    return [100 * np.exp(ratio.value), f"{low:.0f}~{high:.0f}", span_text(each.comparison.recent)]
+
+
+def _ranking(ledger: Ledger, found: Sequence[Extraneous]) -> Table:
+    columns = [
+        Column(_("Plant")),
+        Column(_("Inflow per mm\nof rain (㎥)"), 1),
+        Column(_("As a share of a\nday's flow (%)"), 2),
+    ]
+    headings = _("Verdict"), _("Against earlier\nyears (%)"), _("80% range"), _("Recent period")
+    rows: list[list[Cell]] = []
+    for rank, each in enumerate(found, 1):
+        usual = mean(each.plant.values[year_to(each.plant.span.last).covers(ledger.days)])
+        figures = each.per_mm, percent(each.per_mm, usual), _(TREND_NAMES[each.trend])
+        rows.append([f"{rank}. {each.plant.node.name}", *figures, *_comparison_cells(each)])
+    return Table(_("Where to survey first"), [*columns, *map(Column, headings)], rows)
+
+
+def _by_year(ledger: Ledger, found: Sequence[Extraneous]) -> list[Block]:
+    years = sorted({year for each in found for year in each.by_year})[-LISTED_YEARS:]
+    if not years:
+        return []
+
+    def cell(each: Extraneous, year: int) -> Cell:
+        if (estimate := each.by_year.get(year)) is None:
+            return None
+        low, high = np.maximum(estimate.range80, 0) / 1000
+        mark = "*" if days_present(each.plant, whole_year(year)) < MIN_COVERAGE_DAYS else ""
+        return f"{estimate.value / 1000:,.1f}{mark}\n{low:,.1f}~{high:,.1f}"
+
+    columns = [Column(_("Plant")), Column(_("Rain in a mean\nyear (mm)"))]
+    columns += [Column(year_name(year), stacked=True) for year in years]
+    rows = [
+        [each.plant.node.name, yearly_rain(ledger.rain_of(each.plant)), *(cell(each, year) for year in years)]
+        for each in found
+        if each.by_year
+    ]
+    note = _(
+        "Each year's sewers in a mean year's rain, so that a wet year does not count against them. "
+        "* From a part of the year only."
+    )
+    return [
+        Table(_("Storm inflow by year at equal rain, with 80% range"), columns, rows, _("1,000 ㎥")),
+        Text(note, "note"),
+    ]
+
+
+def split_blocks(ledger: Ledger, period: Period) -> list[Block]:
+    """Each plant's mean flow, taken apart."""
+    chosen, rows = period.covers(ledger.days), list[list[Cell]]()
+    for plant in present(ledger.plants, period):
+        flow = mean(plant.values[chosen])
+        storm, slow = (mean(part[chosen]) for part in rain_parts(ledger, plant))
+        figures: list[Cell] = [None] * 4
+        if flow and storm is not None and slow is not None:
+            figures = [max(flow - storm - slow, 0), storm, slow, percent(min(storm + slow, flow), flow)]
+        rows.append([plant.node.name, days_present(plant, period), flow, *figures])
+    headings = (
+        _("Plant"),
+        _("Days"),
+        _("Discharge"),
+        _("Dry-weather flow"),
+        _("Storm inflow"),
+        _("Slow infiltration"),
+    )
+    columns = [*map(Column, headings), Column(_("Rain share (%)"), 1)]
+    note = _(
+        "A planning estimate from each plant's response to rain, not a sewer survey. Storm inflow passes "
+        "within about two weeks, and slow infiltration follows the rain of the last months. Groundwater that "
+        "seeps in all year counts as dry-weather flow, and overflow before the meter is not seen."
+    )
+    title = _("Rain-derived flow, {period}", period=span_text(period.within(ledger.span)))
+    return [Table(title, columns, rows, _("㎥/d")), Text(note, "note")]
+
+
+def _chart(ledger: Ledger, plants: Sequence[Flow]) -> Chart:
+    months, parts = month_numbers(ledger.days), np.array([rain_parts(ledger, plant) for plant in plants])
+    x = np.unique(months).astype("M8[M]").astype("M8[D]")[-CHARTED_MONTHS:]
+    storm, slow = (
+        means_by(months - months[0], summed(list(part), len(months)))[-CHARTED_MONTHS:]
+        for part in parts.swapaxes(0, 1)
+    )
+    layers = [Line(x, storm, _("Storm inflow")), Line(x, slow, _("Slow infiltration"), "second")]
+    name = plants[0].node.name if len(plants) == 1 else _("Total")
+    return Chart(_("{name}, month by month", name=name), layers, y_label=_("㎥/d"), height=0.8)
+
+
+def extraneous_blocks(ledger: Ledger, point: str = "") -> list[Block]:
+    """The chart is the total's, unless a plant's id is given."""
+    last_year = year_to(ledger.span.last)
+    every = (extraneous(ledger, plant) for plant in present(ledger.plants, last_year))
+    found = sorted(filter(None, every), key=lambda each: -each.per_mm)
+    if not found:
+        return [
+            Text(_("This needs a rain gauge's record beside 60 days of flow, 10 of them wet."), "conclusion")
+        ]
+    plants = [each.plant for each in found]
+    return [
+        Text(_conclusion(found), "conclusion"),
+        _ranking(ledger, found),
+        *_by_year(ledger, found),
+        *split_blocks(ledger, last_year),
+        _chart(ledger, [plant for plant in plants if plant.node.id == point] or plants),
+    ]
