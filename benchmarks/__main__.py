@@ -3,7 +3,19 @@
 import subprocess
 import sys
 
-FEATURES = ("study", "importing", "store", "report", "window", "pages", "meters", "monthly", "bod", "maps")
+FEATURES = (
+    "study",
+    "importing",
+    "store",
+    "report",
+    "summary",
+    "window",
+    "pages",
+    "meters",
+    "monthly",
+    "bod",
+    "maps",
+)
 
 if __name__ == "__main__":
     failed = []

@@ -5,7 +5,7 @@ that on, and each draw of the coming rain then adds its departure from normal.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal, NamedTuple
 from zlib import crc32
@@ -35,6 +35,8 @@ WEATHER_SHARES: dict[Weather, tuple[float, float]] = {
 """Of the draws of a year's rain, from the driest to the wettest."""
 DRAWS = 5 * RAIN_DRAWS
 HISTORY_YEARS = 5
+WIDENING = 1.1
+"""Of the joint distribution's deviations, for the steps that a plant has yet to take."""
 TRIMMED = 0.01
 """Of the draws at each end, whose tails are too heavy for a mean."""
 PLANT_CORRELATION = 0.5
@@ -78,7 +80,10 @@ def _continued(course: level.Course, months: Ints, name: str) -> Floats:
     columns = months - january
     # What is left of a month that has begun is not known just because its first days are.
     columns[0] += not np.isnan(values[0, columns[0]])
-    draws = Conditional(fit(values), values).draws(DRAWS)[:, 0, columns]
+    joint = fit(values)
+    draws = Conditional(replace(joint, inflation=WIDENING * joint.inflation), values).draws(DRAWS)[
+        :, 0, columns
+    ]
     draws = draws.clip(*np.quantile(draws, [TRIMMED, 1 - TRIMMED], axis=0))
     # Doubt about a level must not raise the volume expected of it, as it would raise a log-normal's mean.
     draws *= np.median(draws, axis=0) / draws.mean(axis=0)
