@@ -67,7 +67,7 @@ def measure_import(name: str, path: Path, names: list[str]) -> None:
     roles: dict[str, Role] = dict.fromkeys(names, "discharge")
     imported = []
     measure(name, lambda: imported.append(import_files(Project(), [path], roles)))
-    assert sum(imported[0].added.values()) == len(names) * len(DAYS)
+    assert imported[0].added == len(names) * len(DAYS)
 
 
 def main() -> None:

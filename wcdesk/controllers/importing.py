@@ -18,7 +18,7 @@ from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.records.arrival import Imported
 from wcdesk.storage.importing.records.draft import Draft, draft_of
-from wcdesk.storage.importing.records.inbox import Inbox, inbox_of, pasted
+from wcdesk.storage.importing.records.inbox import Inbox, inbox_of, oldest_first, pasted
 from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
 Load = Callable[[Project], Inbox]
@@ -41,7 +41,7 @@ class ImportController(QObject):
     def import_paths(self, paths: Sequence[Path], expected: str = "") -> None:
         """Files or folders."""
         self._folder = str(paths[0].parent)
-        self._read(partial(inbox_of, paths=paths, expected=expected), always_review=False)
+        self._read(lambda project: inbox_of(project, oldest_first(paths), expected), always_review=False)
 
     def paste(self) -> None:
         clipboard = QApplication.clipboard()

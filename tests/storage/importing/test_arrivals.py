@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.storage.importing.county import begun, county, shown, values_of, write
+from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.reports.return_flow.questions import open_questions, week_notes
 from wcdesk.storage.importing.records.arrival import import_files
@@ -190,3 +191,10 @@ def test_a_plants_whole_log_becomes_one_plant_named_for_its_place(tmp_path):
         "effluent_bod": 3,
         "유입수대장균수": 9000,
     }
+
+
+def test_a_log_joins_the_plant_whose_name_holds_its_place(tmp_path):
+    project = Project(nodes=[Node(name="라온하수처리장", role="discharge")])
+    log = pd.DataFrame({"유입수BOD(mg/L)": 200, "방류량(㎥/일)": 900}, WEEK.index)
+    (plant,) = import_files(project, [write(tmp_path / "라온 월보 9월.csv", log)]).project.nodes
+    assert set(plant.records) == {"discharge", "influent_bod"}

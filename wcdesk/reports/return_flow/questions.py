@@ -50,14 +50,15 @@ def _of_held(project: Project, number: int, held: Held) -> Question:
         cause=held.cause,
     )
     answers = {verdict: _(VERDICT_NAMES[verdict]) for verdict in held.verdicts}
-    volume = usual * np.count_nonzero(np.isfinite(values.values))
+    volume = usual * int(np.isfinite(values.values).sum())
     return Question(node, node.title(key), text, values.end, volume, answers, (number, held))
 
 
 def _of_doubt(doubt: Doubt) -> Question:
     accept, discard = answer_names(doubt)
     last_day = doubt.change.last_day if doubt.change else doubt.days[-1]
-    point, answers = doubt.node.title(doubt.quantity), dict[Verdict, str](accept=accept, discard=discard)
+    answers: dict[Verdict, str] = {"accept": accept, "discard": discard}
+    point = doubt.node.title(doubt.quantity)
     return Question(doubt.node, point, doubt_text(doubt), last_day, doubt.volume, answers, doubt)
 
 

@@ -55,6 +55,7 @@ def folded(text: str) -> str:
     return plain(text).casefold().replace(" ", "").replace("_", "")
 
 
+@lru_cache(maxsize=4096)
 def bare(text: str) -> str:
     """Folded, and without what stands in brackets."""
     return re.sub(r"[(\[][^()\[\]]*[)\]]", "", folded(text))

@@ -1,6 +1,6 @@
 """All the series in some files, and all that was skipped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -101,41 +101,19 @@ def reading_of(sheets: Sequence[SheetReading], skipped: Sequence[Problem] = ()) 
     return Reading(series, list({str(each): each for each in found}.values()))
 
 
-def load_all(paths: Sequence[Path]) -> tuple[list[Grid], list[Problem]]:
-    """A named file must be readable. One that merely lies in a folder is reported and passed over."""
-    grids, skipped = [], []
-    for path in paths:
-        for file in files_in(path):
-            try:
-                grids += load_grids(file)
-            except Refusal as refused:
-                if file == path:
-                    raise
-                skipped.append(refused.problem)
-    return grids, skipped
-
-
 def likeliest(causes: list[Problem]) -> Problem:
     """Why nothing was read. A cover sheet's lack of dates is the least of it."""
     return min(causes, key=lambda c: (c.code == "no-figures", c.code in ROUTINE, c.code == "no-dates"))
 
 
-def read_files(
-    paths: Sequence[Path],
-    hint_for: Callable[[Grid], Hint] = lambda grid: NO_HINT,
-) -> Reading:
-    """A file or folder that yields no series is refused with the likeliest cause."""
-    sheets, skipped = [], []
-    for path in paths:
-        grids, problems = load_all([path])
-        own = [read_sheet(grid, hint_for(grid)) for grid in grids]
-        if not any(sheet.series for sheet in own):
-            raise Refusal(likeliest([*(found for sheet in own for found in sheet.skipped), *problems]))
-        sheets += own
-        skipped += problems
-    return reading_of(sheets, skipped)
-
-
 def read_file(path: Path, hint: Hint = NO_HINT) -> Reading:
-    """Every sheet of a file, or every file of a folder."""
-    return read_files([path], lambda grid: hint)
+    """Every sheet of a file, or of a folder's readable files. With no series at all, the likeliest cause."""
+    sheets, unread = [], []
+    for file in files_in(path):
+        try:
+            sheets += [read_sheet(grid, hint) for grid in load_grids(file)]
+        except Refusal as refused:
+            unread.append(refused.problem)
+    if not any(sheet.series for sheet in sheets):
+        raise Refusal(likeliest([*(found for sheet in sheets for found in sheet.skipped), *unread]))
+    return reading_of(sheets, unread)

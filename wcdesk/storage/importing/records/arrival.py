@@ -129,18 +129,14 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
     project, nodes = done.project, nodes_of(before)
     established = {found.key for found in placed if len(found.key.record_in(nodes).raw)}
     for at, entry in enumerate(done.entries):
-        later = [share for file, shares in files.items() if file > at for share in shares]
+        rivals = (share for file, shares in files.items() if established and file > at for share in shares)
+        later = [share for share in rivals if share.assignment.key in established]
         project, entry = _take_file(project, done, at, files.get(at, []), later, established)
         is_repeat = any(e.digest == entry.digest and not e.withdrawn for e in project.imports)
-        if (
-            entry.added
-            or entry.changed
-            or entry.held
-            or entry.created
-            or (entry.footprints and not is_repeat)
-        ):
+        has_effect = entry.added or entry.changed or entry.held or entry.created
+        if has_effect or (entry.footprints and not is_repeat):
             project = project.but(imports=(*project.imports, entry))
-    project = _remembering(project, done, [found.mapping() for found in assignments if not found.node])
+    project = _remembering(project, done, [found.mapping for found in assignments if not found.node])
     project, more = with_rain_renewed(settled(project))
     problems += more
     count = len(before.imports)
@@ -160,39 +156,37 @@ def _take_file(
         return project, entry
     nodes = nodes_of(project)
     created = [share.assignment.key.node for share in shares if share.assignment.key.node not in nodes]
-    arrivals: dict[Key, Arriving] = {}
+    nodes = _with_new(nodes, [share.assignment for share in shares])
+    arrivals, earlier = dict[Key, Arriving](), _held_before(project, file.digest)
     for share in shares:
-        found, key = share.assignment, share.assignment.key
-        nodes[key.node] = _ready(nodes, found)
-        # A sheet for the whole month holds zeros for the days to come.
-        values = only(
-            share.values, (share.values.values != 0) | (share.values.days <= np.datetime64(date.today()))
-        )
-        values = _undecided(project, key, values, file.digest)
+        key, values = share.assignment.key, _without_placeholders(share.values)
+        for waiting in earlier.get(key, ()):
+            values = only(values, beside(values, waiting) != values.values)
         if key in arrivals:  # The same record at two steps or in two units.
             values = arrivals[key].values.with_values(dict(zip(*_known(values), strict=True)))
-        arrivals[key] = Arriving(
-            key, values, share.rows, file.name, nodes, key in established, found.unfamiliar
-        )
+        unfamiliar = share.assignment.unfamiliar
+        arrivals[key] = Arriving(key, values, share.rows, file.name, nodes, key in established, unfamiliar)
     project = project.but(nodes=tuple(nodes.values()))
     fitting, held = checked(project, list(arrivals.values()))
     # A value that a later file of this import gives anyway need not be corrected twice.
     for share in later:
-        if (key := share.assignment.key) in fitting and key in established:
-            values, old = fitting[key], beside(fitting[key], arrivals[key].known)
-            fitting[key] = only(
-                values, ~(differ(old, values.values) & np.isfinite(beside(values, share.values)))
-            )
+        key = share.assignment.key
+        if (
+            key in fitting
+            and share.values.start <= fitting[key].end
+            and fitting[key].start <= share.values.end
+        ):
+            values = fitting[key]
+            changes = differ(beside(values, arrivals[key].known), values.values)
+            fitting[key] = only(values, ~(changes & np.isfinite(beside(values, share.values))))
     given = table_of_days(fitting)
-    given = yielding(given, reported_table(nodes, given.index, given.columns), file, project)
+    if established:
+        given = yielding(given, reported_table(nodes, given.index, given.columns), file, project)
     project, layer = fed(project, given, file.name)
     doubted = {Key(found.node, found.quantity) for found in held}
     sound = [share for share in shares if share.assignment.key not in doubted]
-    mappings = [
-        s.assignment.mapping()
-        for s in shares
-        if s.assignment.key not in doubted or not s.assignment.unfamiliar
-    ]
+    trusted = [s.assignment for s in shares if s.assignment.key not in doubted or not s.assignment.unfamiliar]
+    mappings = [found.mapping for found in trusted]
     known = set(project.mappings)
     kinds = (KIND_NAMES[done.origin(share.assignment.series)[1].kind] for share in shares)
     return _remembering(project, done, mappings), with_layer(entry, layer).but(
@@ -210,23 +204,41 @@ def _known(series: DailySeries) -> tuple[list[date], list[float]]:
     return series.days[known].tolist(), series.values[known].tolist()
 
 
-def _ready(nodes: dict[str, Node], found: Assignment) -> Node:
-    """Its node, in the role that it is given, and with the unit of a quantity that goes by its name."""
-    assert found.node
-    node = nodes.get(found.node.id, found.node).but(role=found.node.role)
-    if found.measured in QUANTITIES or len(node.record(found.measured).raw) or found.series.is_blank:
-        return node
-    unit = measured_as(found.series, found.measured, found.unit).unit
-    return node.with_record(found.measured, node.record(found.measured).but(unit=unit))
+def _with_new(nodes: dict[str, Node], assignments: list[Assignment]) -> dict[str, Node]:
+    """The nodes in the roles that they are given, and with the units of quantities that go by their name."""
+    nodes = dict(nodes)
+    for found in assignments:
+        assert found.node
+        node = nodes.get(found.node.id, found.node)
+        if node.role != found.node.role:
+            node = node.but(role=found.node.role)
+        if not (
+            found.measured in QUANTITIES or len(node.record(found.measured).raw) or found.series.is_blank
+        ):
+            unit = measured_as(found.series, found.measured, found.unit).unit
+            node = node.with_record(found.measured, node.record(found.measured).but(unit=unit))
+        nodes[node.id] = node
+    return nodes
 
 
-def _undecided(project: Project, key: Key, values: DailySeries, digest: str) -> DailySeries:
+def _without_placeholders(values: DailySeries) -> DailySeries:
+    """A sheet for the whole month holds zeros for the days to come."""
+    today = date.today()
+    return (
+        values
+        if values.end <= today
+        else only(values, (values.values != 0) | (values.days <= np.datetime64(today)))
+    )
+
+
+def _held_before(project: Project, digest: str) -> dict[Key, list[DailySeries]]:
     """A form that grows through the month brings its held and discarded values again, and they stay so."""
+    found: dict[Key, list[DailySeries]] = {}
     for entry in project.imports:
         for held in entry.held:
-            if (held.node, held.quantity) == key and not (held.discarded and entry.digest == digest):
-                values = only(values, beside(values, held.waiting) != values.values)
-    return values
+            if not (held.discarded and entry.digest == digest):
+                found.setdefault(Key(held.node, held.quantity), []).append(held.waiting)
+    return found
 
 
 def _remembering(project: Project, done: Delivered, answers: list[Mapping]) -> Project:

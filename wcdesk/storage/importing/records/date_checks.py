@@ -31,6 +31,8 @@ MISDATED = N_("{day} is out of sequence. It is probably {likely}.")
 def misdated(arriving: Arriving, latest: date | None, today: date) -> Iterator[Held]:
     """`latest` is the last day of any flow in the project."""
     runs = _runs(arriving.rows)
+    if len(runs) == 1 and not arriving.established and arriving.values.end <= today:
+        return
     main = max(reversed(runs), key=len)
     in_sequence = len(main) > MAX_STRAY_ROWS and np.median(np.diff(main).astype(int)) == 1
     left = arriving.fresh

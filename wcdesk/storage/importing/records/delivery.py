@@ -17,7 +17,7 @@ from wcdesk.storage.importing.records.footprints import Layer, cells_of, covered
 from wcdesk.storage.importing.records.history import layers_of, with_layer
 from wcdesk.storage.importing.records.inbox import File, Inbox
 from wcdesk.storage.importing.records.kind import Delivery, Kind, Sheet
-from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES, KINDS, recognised
+from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES, KINDS
 
 
 def yielding(
@@ -77,7 +77,7 @@ def delivered(project: Project, inbox: Inbox) -> Delivered:
                     done.problems.append(found := refused.problem.at(file=file.name))
                     done.refused = done.refused or (None if file.in_folder else found)
                     continue
-            done.project = _with_habits(done.project, project, sheets)
+            done.project = _with_habits(done.project, sheets)
         done.entries.append(entry)
     return done
 
@@ -106,11 +106,11 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
     return entry
 
 
-def _with_habits(project: Project, before: Project, sheets: list[Sheet]) -> Project:
+def _with_habits(project: Project, sheets: list[Sheet]) -> Project:
     """Daily records need none, unless they look like something else or their family had one."""
     habits = {(habit.family, habit.recognised): habit for habit in project.habits}
     for sheet in sheets:
-        key = sheet.grid.family, recognised(before, sheet)
+        key = sheet.grid.family, sheet.recognised
         if sheet.kind != DAILY or key[1] or key in habits:
             habits[key] = Habit(
                 family=key[0], recognised=key[1], kind=sheet.kind, answers=dict(sheet.answers)

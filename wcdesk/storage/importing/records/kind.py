@@ -36,6 +36,8 @@ class Sheet:
     hint: Hint = NO_HINT
     kind: str = ""
     answers: Answers = field(default_factory=dict)
+    recognised: str = ""
+    """The kind that it looks like, if any."""
     stream: Stream | None = None
     """Its file, if the grid holds only the first lines."""
 

@@ -1,7 +1,8 @@
 """Which record each series belongs to: as remembered, as named, or as its heading and title suggest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from wcdesk.model.imports import OWN
 from wcdesk.model.language import N_
@@ -26,7 +27,7 @@ class Assignment:
     measure: Measure | None = None
     remembered: Mapping | None = None
 
-    @property
+    @cached_property
     def key(self) -> Key:
         assert self.node
         return Key.of(self.node, self.quantity)
@@ -41,7 +42,7 @@ class Assignment:
         """Whether the user has answered for this very series before."""
         return self.remembered is not None and self.remembered.source in _sources(self.series)
 
-    @property
+    @cached_property
     def unfamiliar(self) -> bool:
         """Whether it is a plain table under another file name, which might as well be another plant's."""
         if self.remembered is None or self.certain:
@@ -50,6 +51,7 @@ class Assignment:
         named = source.facility or (source.title and known.title) or (source.sheet and known.sheet)
         return not (named or folded(known.file) in folded(source.file) or place_in(source.heading))
 
+    @cached_property
     def mapping(self) -> Mapping:
         return Mapping(
             source=self.series.source,
@@ -59,6 +61,15 @@ class Assignment:
             measure=self.measure,
             hint=self.series.hint.but(period=""),
         )
+
+
+def by_place(nodes: Iterable[Node]) -> dict[str, list[Node]]:
+    """Under its name, and under the place in its name: 라온처리장 is also 라온."""
+    found: dict[str, list[Node]] = {}
+    for node in nodes:
+        for name in {node.name, place_in(node.name)} - {""}:
+            found.setdefault(name, []).append(node)
+    return found
 
 
 def _sources(series: Series) -> Iterator[Source]:
@@ -82,6 +93,7 @@ def _likeness(known: Source, source: Source) -> int:
 def recall(project: Project, series: Sequence[Series]) -> list[Assignment]:
     """One for each series, with the node that is remembered for it or that has its name."""
     nodes, names = nodes_of(project), {node.name: node for node in project.nodes}
+    places = by_place(node for node in project.nodes if node.quantity.is_flow)
     by_heading: dict[str, list[Mapping]] = {}
     for mapping in project.mappings:
         if mapping.node is None or mapping.node in nodes:
@@ -101,10 +113,8 @@ def recall(project: Project, series: Sequence[Series]) -> list[Assignment]:
             each, nodes.get(known.node or ""), known.quantity, known.unit, known.measure, known
         )
         # A file that is named for another of the project's plants is that plant's.
-        named = names.get(place_of(each)) if found.node and found.unfamiliar else None
-        return (
-            Assignment(each, None) if named and named is not found.node and named.quantity.is_flow else found
-        )
+        named = places.get(place_of(each), []) if found.node and found.unfamiliar else []
+        return Assignment(each, None) if named and all(node is not found.node for node in named) else found
 
     assignments = [recalled(each) for each in series]
     # A series that merely resembles one which is here in person is another plant's.

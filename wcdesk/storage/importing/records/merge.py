@@ -83,18 +83,26 @@ def fed(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, Laye
 
 def _with_values(record: Record, given: DailySeries, file: str) -> Record:
     """Blank days take their new value as raw. A blank in the new file erases nothing."""
+    new, old = given.values, reported(record).window(given.start, len(given))
+    corrections = []
+    if record.corrections or not np.isnan(old).all():
+        # A measurement that arrives late also displaces whatever was typed or estimated in its place.
+        displaces = np.isnan(old) & np.isfinite(new + record.series.window(given.start, len(given)))
+        corrections = [
+            Correction(
+                day=after(given.start, at), kind="source", old=_number(old[at]), new=new[at], reason=file
+            )
+            for at in np.flatnonzero(differ(old, new) | displaces)
+        ]
     held = record.raw if len(record.raw) else given
     start = min(given.start, held.start)
-    days = (max(given.end, held.end) - start).days + 1
-    raw, old, new = (series.window(start, days) for series in (record.raw, reported(record), given))
-    # A measurement that arrives late also displaces whatever was typed or estimated in its place.
-    displaces = np.isnan(old) & np.isfinite(new + record.series.window(start, days))
-    corrections = [
-        Correction(day=after(start, at), kind="source", old=_number(old[at]), new=new[at], reason=file)
-        for at in np.flatnonzero(differ(old, new) | displaces)
-    ]
-    extended = DailySeries(start=start, values=np.where(np.isnan(old), new, raw))
-    return record.but(raw=extended, corrections=(*record.corrections, *corrections))
+    raw = record.raw.window(start, (max(given.end, held.end) - start).days + 1)
+    np.copyto(raw[(given.start - start).days :][: len(given)], new, where=np.isnan(old))
+    return Record(
+        raw=DailySeries(start=start, values=raw),
+        corrections=(*record.corrections, *corrections),
+        unit=record.unit,
+    )
 
 
 def _number(value: float) -> float | None:

@@ -11,7 +11,7 @@ from wcdesk.storage.importing.cells.words import is_summary
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.records.kinds import DAILY, LABORATORY
-from wcdesk.storage.importing.records.matching import Assignment
+from wcdesk.storage.importing.records.matching import Assignment, by_place
 from wcdesk.storage.importing.records.merge import Key
 from wcdesk.storage.importing.records.naming import measured_as, place_in, place_of, quantity_of, without_unit
 
@@ -57,6 +57,7 @@ class _Places:
     def __init__(self, project: Project, assignments: Sequence[Assignment]) -> None:
         fed = [found for found in assignments if found.node]
         self.named = {node.name: node for node in (*project.nodes, *(a.node for a in fed)) if node}
+        self.places = by_place(self.named.values())
         self.feeding = {found.key: found.series for found in fed}
         # A plant may have been given any name, but its file's other columns are of the same place.
         self.plants = {
@@ -69,15 +70,20 @@ class _Places:
             rival.contradicts(series) or (rival.file, rival.sheet) == (series.file, series.sheet)
         )
 
+    def _only(self, name: str, roles: Collection[Role]) -> Node | None:
+        nodes = [node for node in self.places.get(name, []) if node.role in roles]
+        return next((node for node in nodes if node.name == name or len(nodes) == 1), None)
+
     def host(self, place: str) -> Node | None:
-        node = self.plants.get(place) or self.named.get(place)
-        return node if node and node.role in ("discharge", "station") else None
+        return self.plants.get(place) or self._only(place, ("discharge", "station"))
 
     def of_role(self, series: Series, role: Role) -> Node | None:
-        nodes = filter(None, map(self.named.get, _names(series, role)))
-        return next((node for node in nodes if node.role == role and self.is_free(node, role, series)), None)
+        nodes = filter(None, (self._only(name, [role]) for name in _names(series, role)))
+        return next((node for node in nodes if self.is_free(node, role, series)), None)
 
     def give(self, series: Series, node: Node, key: str, place: str) -> Assignment:
+        if node.name not in self.named:
+            self.places.setdefault(node.name, []).append(node)
         self.named[node.name], self.feeding[Key.of(node, key)] = node, series
         if node.role == "discharge":
             self.plants.setdefault(place, node)
@@ -129,7 +135,7 @@ def _in_daily_records(places: _Places, series: Series, key: str, creating: bool)
         node = places.of_role(series, ROLES[key]) or (
             new_node(series, ROLES[key], places.named) if creating else None
         )
-        return node and places.give(series, node, key, place)
+        return places.give(series, node, key, place) if node else None
     if host is None and creating:
         host = new_node(series, "discharge" if key in QUANTITIES else "station", places.named)
     return places.give(series, host, key, place) if host and places.is_free(host, key, series) else None

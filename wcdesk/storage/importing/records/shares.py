@@ -12,7 +12,6 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.storage.importing.layout.joining import overlap_problems
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.arriving import only
 from wcdesk.storage.importing.records.conversion import LastReadings, guess_measure, left_over, to_daily
 from wcdesk.storage.importing.records.delivery import Delivered
 from wcdesk.storage.importing.records.inbox import is_correction
@@ -53,14 +52,17 @@ def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list
         for part in parts:
             for piece in part.series.pieces:
                 files.setdefault(done.origins[piece][0], (part, []))[1].append(piece)
-        read = _days_read(whole)
+        last = max(files)
+        unread = ~np.isin(daily.days, _days_read(whole))
+        overlap = sum(len(piece.times) for part in parts for piece in part.series.pieces) > len(whole.times)
         for file, (part, pieces) in files.items():
             own, values = reduce(Series.then, pieces), daily
+            if overlap and whole.disagreements(own)[0].size:
+                values = to_daily(whole.then(own), first.measured, first.unit, first.measure, earlier)[0]
             if len(files) > 1:
-                if whole.disagreements(own)[0].size:
-                    values = to_daily(whole.then(own), first.measured, first.unit, first.measure, earlier)[0]
-                unread = ~np.isin(values.days, read) if file == max(files) else False
-                values = only(values, np.isin(values.days, _days_read(own)) | unread)
+                # Days that no file has a reading for, such as dry ones, go with the last.
+                days = np.union1d(_days_read(own), daily.days[unread]) if file == last else _days_read(own)
+                values = _on_days(values, days)
             rows = np.unique((own.times - own.ending).astype("datetime64[D]"))
             ends = own.times[-1] == whole.times[-1]
             yield Share(file, part, values, rows, left_over(whole, earlier) if carries and ends else ())
@@ -68,6 +70,15 @@ def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list
 
 def _days_read(series: Series) -> np.ndarray:
     return (series.times[np.isfinite(series.values)] - series.ending).astype("datetime64[D]")
+
+
+def _on_days(series: DailySeries, days: np.ndarray) -> DailySeries:
+    if not days.size:
+        return DailySeries()
+    start, places = days[0].item(), (days - days[0]).astype(int)
+    values = np.full(places[-1] + 1, np.nan)
+    values[places] = series.window(start, len(values))[places]
+    return DailySeries(start=start, values=values).trimmed()
 
 
 def _refuse_rivals(earlier: Series, later: Assignment, established: bool) -> None:
