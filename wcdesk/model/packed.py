@@ -4,12 +4,12 @@ import base64
 import hashlib
 import math
 import zlib
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import BeforeValidator, PlainSerializer, model_validator
 
-from wcdesk.model.value import Value
+from wcdesk.model.value import Numbers, Value
 
 MAX_DECIMALS = 6
 MAX_SCALED = 2.0**52  # Whole numbers are exact up to here.
@@ -70,6 +70,15 @@ class Packed(Value):
             zigzag = np.maximum(codes - 1, 0)
             values = np.where(codes, ((zigzag >> 1) ^ -(zigzag & 1)).cumsum() / 10**self.decimals, np.nan)
         return values.astype(self.dtype, copy=False).reshape(self.shape)
+
+
+def _unpacked(saved: Any) -> Any:
+    return Packed.model_validate(saved).array if isinstance(saved, dict) else saved
+
+
+PACKING = PlainSerializer(lambda array: Packed.of(array).model_dump(), when_used="json")
+PackedNumbers = Annotated[Numbers, BeforeValidator(_unpacked), PACKING]
+"""An array that is at hand in memory, and packed only in a file."""
 
 
 def _decimals(values: np.ndarray) -> int | None:

@@ -1,5 +1,6 @@
 """Ledgers as offices keep them, against the daily usage that they were billed from."""
 
+import json
 from datetime import date
 
 import numpy as np
@@ -20,6 +21,7 @@ from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
 from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.importing.records.history import withdrawn
+from wcdesk.storage.project.project_file import load, save
 
 DAYS = pd.date_range("2020-10-01", "2023-12-31")
 NAMES = [f"21-{number:04}" for number in range(12)]
@@ -233,3 +235,10 @@ def test_subtotal_rows_and_a_summary_sheet_are_not_customers(tmp_path):
             part.to_excel(book, sheet_name=f"대장{half}", index=False)
     bills = import_files(Project(), [tmp_path / "요금.xlsx"], expected="monthly").project.monthly.bills
     assert sorted(bills.names) == NAMES and np.nansum(bills.volumes.array) == rows["사용량(㎥)"].sum()
+
+
+def test_results_are_saved_packed_and_open_as_they_were(tmp_path):
+    file = finished(imported(tmp_path, ledger(2)))
+    save(file, tmp_path / "county.json")
+    saved = json.loads((tmp_path / "county.json").read_bytes())["results"]["monthly"]["bills"]
+    assert saved["lower"]["decimals"] == 2 and load(tmp_path / "county.json").results == file.results

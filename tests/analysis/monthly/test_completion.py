@@ -16,6 +16,7 @@ from wcdesk.model.packed import Packed
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.studies.monthly import MonthlyRecords, MonthlyStudy, months_of
+from wcdesk.reports.monthly.page import monthly_blocks
 
 MONTHS = np.arange(12)
 
@@ -180,6 +181,13 @@ def test_the_small_plants_sum_stops_where_a_late_plant_stops():
     study = MonthlyStudy(sites=records_of(values, spans=[[600, 623], [600, 611]]), plants=["site0", "site1"])
     plants = small_plants(with_result(study), date(2022, 1, 1))
     assert (str(plants.months[-1]), plants.discharge) == ("2020-12", 12)
+
+
+def test_a_late_site_is_named_in_the_total_and_is_no_fall():
+    values = np.full((2, 24), 100.0)
+    values[1, 12:] = np.nan
+    file = with_result(MonthlyStudy(sites=records_of(values, spans=[[600, 623], [600, 611]])))
+    assert monthly_blocks(file, "sites", 2021, None)[0].text == "Total for 2021: 1,200 (only 1 of 2 sites)."
 
 
 def test_the_ranges_hold_for_five_sites_that_are_nothing_alike():

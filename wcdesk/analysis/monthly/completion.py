@@ -55,10 +55,9 @@ def complete(records: MonthlyRecords, periods: Periods, method: Method, work: Wo
     )
 
     totals = yearly(expected(volumes, lower, upper, estimated))
-    sums = np.minimum(found.years, yearly(most)[..., None])
-    beyond = (yearly(recorded)[..., None] + sums - totals[..., None]) * [-1, 1]
-    below, above = np.moveaxis(np.hypot(beyond.clip(0), known.year_margins[..., None]), 2, 0)
-    open_years = yearly(inexact.astype(float)) > 0
+    least_sums, most_sums = yearly(recorded) + np.minimum(np.moveaxis(found.years, 2, 0), yearly(most))
+    below = np.hypot((totals - least_sums).clip(0), known.year_margins)
+    above = np.hypot((most_sums - totals).clip(0), known.year_margins)
     years = np.array([totals, (totals - below).clip(0), totals + above])
     result = Completion(
         names=records.names,
@@ -69,7 +68,7 @@ def complete(records: MonthlyRecords, periods: Periods, method: Method, work: Wo
         lower=lower,
         upper=upper,
         estimated=estimated,
-        years=np.where(open_years, years.round(decimals), totals.round(6)),
+        years=np.where(yearly(inexact.astype(float)) > 0, years.round(decimals), totals.round(6)),
         outliers=_outliers(known, found.suggested * scale),
         cycles=periods.cycles,
         profile=work.call(_("Estimating months"), _profile, (whole, records.groups)),
@@ -147,6 +146,10 @@ def _profile(job: tuple[Window, tuple[str, ...]]) -> Profile | None:
     years = next(_by_year(whole))[0]
     joint = fit(years.values, years.design, normal=True)
     means, labels = (whole.design @ joint.coefficients).round(4), np.array(groups)
-    by_group = {name: means[labels == name].mean(axis=0) for name in commonest(groups) if name}
-    group_means = {"": means.mean(axis=0)} | (by_group if len(by_group) > 1 else {})
-    return Profile(means=means, covariance=joint.components[0].covariance, group_means=group_means)
+    types = [name for name in commonest(groups) if name and len(set(groups)) > 1]
+    return Profile(
+        means=means,
+        covariance=joint.components[0].covariance,
+        groups=["", *types],
+        group_means=[means.mean(axis=0), *(means[labels == name].mean(axis=0) for name in types)],
+    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from wcdesk.analysis.monthly.bills import periods_of_bills
 from wcdesk.analysis.monthly.records import Periods, periods_of_months, records_of_points
+from wcdesk.analysis.monthly.totals import expected
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
@@ -64,8 +65,10 @@ def _digest(file: ProjectFile, subject: Subject) -> str:
     records, setting = (
         (study.bills, study.reading_lag) if subject == "bills" else (study.sites, study.supplies)
     )
-    # Joined, as a county's names would take the digest a twentieth of a second.
-    fields = ["\n".join(field) if isinstance(field, tuple) else field for name, field in records]
+    # Joined and by checksum, as a county's names and bills would hold up the window.
+    packed = {name: each.digest for name, each in {"volumes": records.volumes, **records.details}.items()}
+    plain = [field for name, field in records if name not in ("volumes", "details")]
+    fields = [packed, *("\n".join(field) if isinstance(field, tuple) else field for field in plain)]
     return digest_of(fields, study.method, study.outlook, setting)
 
 
@@ -138,7 +141,9 @@ def small_plants(file: ProjectFile, end: date) -> SmallPlants | None:
     # A plant that is only late with its figures must not look like a fall in discharge.
     ends = np.where(np.isnan(result.volumes[rows]), result.months[0], result.months).max(axis=1)
     last = min(ends[ends >= ends.max() - 12].min(), np.datetime64(end, "M").astype(int))
-    volumes = result.volumes[rows]
+    volumes = expected(
+        *(each[rows] for each in (result.volumes, result.lower, result.upper, result.estimated))
+    )
     columns = np.flatnonzero((result.months <= last) & ~np.isnan(volumes).all(axis=0))[-12:]
     if not columns.size:
         return None

@@ -1,15 +1,14 @@
 """Monthly volumes by site, and their completion. A matrix is sites by whole years of months."""
 
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer
 
 from wcdesk.model.language import N_
-from wcdesk.model.packed import Packed
+from wcdesk.model.packed import Packed, PackedNumbers
 from wcdesk.model.problem import Problem
 from wcdesk.model.staleness import Result
-from wcdesk.model.value import Floats, Ints, Numbers, Value
+from wcdesk.model.value import Ints, Numbers, Value
 
 Method = Literal["history", "normal"]
 METHOD_NAMES: dict[Method, str] = {
@@ -33,18 +32,6 @@ LAG_NAMES = {
     60: N_("End of two months before"),
 }
 """When undated bills were read, by the days before the end of their month, at 30 to a month."""
-
-
-def _unpacked(saved: Any) -> Any:
-    return Packed.model_validate(saved).array if isinstance(saved, dict) else saved
-
-
-def _packed(array: Floats) -> dict[str, Any]:
-    return Packed.of(array).model_dump()
-
-
-Matrix = Annotated[Numbers, BeforeValidator(_unpacked), PlainSerializer(_packed, when_used="json")]
-"""At hand for the page, and compressed when saved."""
 
 
 def months_of(first_year: int, count: int) -> Ints:
@@ -85,11 +72,12 @@ class MonthlyRecords(Value):
 class Profile(Value):
     """The joint normal distribution of a year's log volumes."""
 
-    means: Matrix
+    means: PackedNumbers
     """For each site, by its size and type."""
     covariance: Numbers
-    group_means: dict[str, Numbers] = {}
-    """Averaged over the sites of each type, and of all under the empty name."""
+    groups: tuple[str, ...]
+    """The types, after the empty name for all sites."""
+    group_means: Numbers
 
 
 class GroupTotal(Value):
@@ -132,13 +120,13 @@ class Completion(Result):
     first_year: int
     unit: str
     daily_means: bool
-    volumes: Matrix
-    lower: Matrix
-    upper: Matrix
+    volumes: PackedNumbers
+    lower: PackedNumbers
+    upper: PackedNumbers
     """95% bounds. A recorded month is its own."""
-    estimated: Matrix
+    estimated: PackedNumbers
     """The share of each month that no record gives."""
-    years: Matrix
+    years: PackedNumbers
     """The total and its 95% bounds, each by site and year."""
     outliers: Numbers
     """A row for each implausible record, the worst first: site, column, and what the other months suggest."""

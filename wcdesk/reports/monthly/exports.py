@@ -93,7 +93,9 @@ def revenue_table(file: ProjectFile, subject: Subject) -> pd.DataFrame | None:
 def profile_table(file: ProjectFile, subject: Subject) -> pd.DataFrame | None:
     if (profile := file.results.monthly[subject].profile) is None:
         return None
-    rows = [("log_mean", group, *means) for group, means in profile.group_means.items()]
+    rows = [
+        ("log_mean", group, *means) for group, means in zip(profile.groups, profile.group_means, strict=True)
+    ]
     rows += [("covariance", f"m{month:02}", *row) for month, row in enumerate(profile.covariance, 1)]
     return pd.DataFrame(rows, columns=["figure", "of", *(f"m{month:02}" for month in range(1, 13))]).round(6)
 

@@ -21,8 +21,10 @@ SCORED_NAMES = {
 
 
 def profile_blocks(result: Completion, profile: Profile, site: int) -> list[Block]:
-    groups = list(profile.group_means)[: MAX_TYPES_ACROSS + 1]
-    means = np.exp([profile.group_means[group] for group in groups])
+    groups, means = (
+        profile.groups[: MAX_TYPES_ACROSS + 1],
+        np.exp(profile.group_means[: MAX_TYPES_ACROSS + 1]),
+    )
     headings = [group_name(group) if group else _("All") for group in groups]
     charts = []
     for title, covariance in (

@@ -24,9 +24,13 @@ def _total_text(result: Completion, total: GroupTotal, year: int) -> str:
     facts = [] if lower == upper else [_("95% range {lower} ~ {upper}", lower=lower, upper=upper)]
     if (months := totals.covered_months(total)[at]) < 12:
         facts.append(_("{months} month(s) only", months=months))
+    if not result.cycles and at and total.sites[at] < total.sites[at - 1]:
+        facts.append(
+            _("only {now:.0f} of {before:.0f} sites", now=total.sites[at], before=total.sites[at - 1])
+        )
     if (share := totals.estimated_shares(total)[at]) >= 0.5:
         facts.append(_("{share}% of it estimated", share=f"{share:.0f}"))
-    if change := totals.change_text(totals.change_in(total, at)):
+    if change := totals.change_in(result, total, at):
         facts.append(_("{change} on the year before", change=change))
     text = _(
         "{name} for {year}: {volume} {unit}", name=name, year=year, volume=volume, unit=result.unit
@@ -63,15 +67,17 @@ def _counts_text(result: Completion, subject: Subject) -> str:
     return " ".join([text, _("Billing cycles: {cycles}.", cycles=", ".join(cycles))]) if cycles else text
 
 
-def _summary(file: ProjectFile, subject: Subject, year: int) -> list[Block]:
+def _summary(file: ProjectFile, subject: Subject, year: int, advising: bool = False) -> list[Block]:
     result, counted = file.results.monthly[subject], _(COUNTED[subject])
     revenue, leading = revenue_water(file) if subject == "bills" else None, totals.leading_totals(result)
+    advice = _("For the revenue-water ratio, import supply records for the same months. See Help.")
     return [
         _conclusion(result, revenue, year),
         *(block for total in leading for block in totals.yearly_blocks(result, total, counted)),
         Text(_counts_text(result, subject), "note"),
         *warnings(result.problems),
         *(totals.revenue_blocks(revenue, year) if revenue else []),
+        *([Text(advice, "note")] if advising and subject == "bills" and not revenue else []),
         *totals.group_tables(result, year, counted),
         *(block for total in leading for block in totals.month_table(result, total, year)),
         *totals.largest_sites(result, year, LISTED[subject]),
@@ -82,12 +88,9 @@ def _summary(file: ProjectFile, subject: Subject, year: int) -> list[Block]:
 def monthly_blocks(file: ProjectFile, subject: Subject, year: int, site: int | None) -> list[Block]:
     """What the user has just asked for, a site or the scores, comes before the rest."""
     result = file.results.monthly[subject]
-    conclusion, *summary = _summary(file, subject, year)
+    conclusion, *summary = _summary(file, subject, year, advising=True)
     asked = [] if site is None else site_blocks(result, site)
     asked += validation_blocks(result, result.validation) if result.validation else []
-    if subject == "bills" and not revenue_water(file):
-        advice = _("For the revenue-water ratio, import supply records for the same months. See Help.")
-        summary.insert(0, Text(advice, "note"))
     if result.profile:
         summary.append(Details(_("Means and covariance"), profile_blocks(result, result.profile, site or 0)))
     return [conclusion, *asked, *summary]

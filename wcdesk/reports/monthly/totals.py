@@ -4,20 +4,20 @@ import numpy as np
 
 from wcdesk.analysis.monthly.revenue import Ratios, RevenueWater
 from wcdesk.model.language import N_, _
-from wcdesk.model.node import ROLE_NAMES
+from wcdesk.model.quantities import QUANTITIES
 from wcdesk.model.studies.monthly import Completion, Grouping, GroupTotal
 from wcdesk.model.value import Floats, Ints
 from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Layer, Line, Table, Text
 from wcdesk.reports.document.long_lists import shortened
 from wcdesk.reports.monthly.sites import YEARS_SHOWN, figure_columns
+from wcdesk.reports.return_flow.words import change_text
 
 MAX_TYPES_ACROSS = 4
 GROUPING_TITLES: dict[Grouping, str] = {"type": N_("{year} by type"), "district": N_("{year} by district")}
-_ROLES: dict[str, str] = {role: name for role, name in ROLE_NAMES.items() if role in ("supply", "discharge")}
 
 
 def group_name(name: str) -> str:
-    return _(_ROLES[name]) if name in _ROLES else name or _("Other")
+    return _(QUANTITIES[name].name) if name in QUANTITIES else name or _("Other")
 
 
 def leading_totals(result: Completion) -> list[GroupTotal]:
@@ -42,26 +42,17 @@ def covered_months(total: GroupTotal) -> Ints:
 
 
 def estimated_shares(total: GroupTotal) -> Floats:
-    return (
-        100
-        * total.estimated.reshape(-1, 12).sum(axis=1)
-        / np.where(total.years[0] > 0, total.years[0], np.nan)
-    )
+    volumes = np.where(total.years[0] > 0, total.years[0], np.nan)
+    return 100 * total.estimated.reshape(-1, 12).sum(axis=1) / volumes
 
 
-def change_in(total: GroupTotal, year: int) -> float | None:
-    """In per cent, over the months that both years cover."""
-    now, before = (total.months[0].reshape(-1, 12)[max(each, 0)] for each in (year, year - 1))
-    both = np.isfinite(now + before)
-    return 100 * (now[both].sum() / before[both].sum() - 1) if year and both.all() and before.sum() else None
-
-
-def change_text(change: float | None) -> str | None:
-    if change is None:
+def change_in(result: Completion, total: GroupTotal, year: int) -> str | None:
+    """Between two whole years. A site that is late with its figures must not look like a fall."""
+    whole = year > 0 and (covered_months(total)[[year - 1, year]] == 12).all()
+    late = not result.cycles and total.sites[year] < total.sites[year - 1]
+    if not whole or late or not total.years[0, year - 1]:
         return None
-    if abs(change) < 0.05:
-        return _("no change")
-    return _(N_("up {percent}%") if change >= 0 else N_("down {percent}%"), percent=f"{abs(change):,.1f}")
+    return change_text(100 * (total.years[0, year] / total.years[0, year - 1] - 1))
 
 
 def _bounds() -> tuple[str, str]:
@@ -89,7 +80,7 @@ def yearly_blocks(result: Completion, total: GroupTotal, counted: str) -> list[B
         [
             str(result.first_year + year),
             *total.years[:, year],
-            change_text(change_in(total, year)),
+            change_in(result, total, year),
             shares[year],
         ]
         for year in years
@@ -130,7 +121,7 @@ def group_tables(result: Completion, year: int, counted: str) -> list[Block]:
                 total.sites[at],
                 *total.years[:, at],
                 share,
-                change_text(change_in(total, at)),
+                change_in(result, total, at),
             )
             for total, share in zip(totals, shares, strict=True)
         ]

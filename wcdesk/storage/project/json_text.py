@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
+from wcdesk.model.packed import PACKING, Packed
 from wcdesk.model.value import Value
 
 _STEP = 20_000
@@ -31,7 +32,8 @@ def pieces(part: object) -> Iterator[bytes]:
         yield b"{"
         for index, (name, field) in enumerate(part.items() if isinstance(part, dict) else part):
             yield (b"," if index else b"") + to_json(name) + b":"
-            yield from pieces(field)
+            packed = isinstance(part, Value) and PACKING in type(part).model_fields[name].metadata
+            yield from pieces(Packed.of(field) if packed else field)
         yield b"}"
     elif isinstance(part, tuple) and part and isinstance(part[0], Value):
         for index, item in enumerate(part):
