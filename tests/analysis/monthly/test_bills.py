@@ -95,6 +95,9 @@ LAYOUTS = {
     "whole, read in mid-month": lambda: ledger(2, day=14),
     "periods in one column": lambda: dated_periods(ledger(2, day=20)),
     "registers alone": lambda: ledger(2)[REGISTERS],
+    "registers under an unknown heading": lambda: ledger(2)[REGISTERS].set_axis(
+        ["고객번호", "청구월", "눈금(톤)"], axis=1
+    ),
     "registers and their dates": lambda: ledger(1, day=9)[["수용가번호", "검침일", "당월지침"]],
     "both registers, no usage": lambda: ledger(2)[[*REGISTERS, "전월지침", "구경", "요금(원)"]],
 }

@@ -66,7 +66,7 @@ def _digest(file: ProjectFile, subject: Subject) -> str:
         (study.bills, study.reading_lag) if subject == "bills" else (study.sites, study.supplies)
     )
     # Joined and by checksum, as a county's names and bills would hold up the window.
-    packed = {name: each.digest for name, each in {"volumes": records.volumes, **records.details}.items()}
+    packed = records.volumes.digest, {name: each.digest for name, each in records.details.items()}
     plain = [field for name, field in records if name not in ("volumes", "details")]
     fields = [packed, *("\n".join(field) if isinstance(field, tuple) else field for field in plain)]
     return digest_of(fields, study.method, study.outlook, setting)

@@ -18,7 +18,7 @@ Roles = dict[str, str]
 """The heading of each column that was found."""
 _EARLIER = "(?:전[월회기]|이전|직전|지난달?|prev(?:ious)?|last)"
 _REGISTER = (
-    r"(?:지침|지시[수값]|검침(?:값|치|숫자)|적산(?!차)|누적|register|reading|index)(?!.*(?:차|일|date))"
+    r"(?:지침|지시[수값]|검침(?:값|치|숫자|$)|적산(?!차)|누적|register|reading|index)(?!.*(?:차|일|date))"
 )
 _CUSTOMERS = (*NAMED, "고객명?|customer|account")
 _BILLED = r"(?:고지|청구|부과|조정|납기|요금|검침)(?:[년연]?월분?)|bill(?:ing)?(?:month|period)"

@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from wcdesk.analysis.registers import MAX_FALLS, MIN_MOVES
 from wcdesk.model.language import N_, _
 from wcdesk.model.mapping import Mark
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
-from wcdesk.model.studies.monthly import SUBJECT_NAMES, MonthlyStudy, Subject
+from wcdesk.model.studies.monthly import SUBJECT_NAMES, MonthlyRecords, MonthlyStudy, Subject
 from wcdesk.storage.importing.cells.stamps import DAY, MONTH, UNKNOWN
+from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Delivery, Kind, Sheet, Tables
 from wcdesk.storage.importing.records.monthly.columns import (
     Roles,
@@ -75,6 +77,17 @@ def _part(study: MonthlyStudy, rows: pd.DataFrame, roles: Roles) -> Subject:
     return "bills" if (gaps > 1).mean() >= MIN_SKIPPING else "sites"
 
 
+def _are_registers(bills: MonthlyRecords, rows: pd.DataFrame) -> bool:
+    """Whatever their heading: figures that only rise, within the file or from the project's registers."""
+    figures = rows.loc[rows.volume > 0, ["name", "month", "volume"]].sort_values("month")
+    steps = figures.groupby("name", sort=False).volume.diff()
+    if "register" in bills.details:
+        highest = pd.Series(np.fmax.reduce(bills.details["register"].array, axis=1), bills.names)
+        steps = steps.fillna(figures.volume - figures.name.map(highest))
+    moves = steps[steps.notna() & (steps != 0)]
+    return len(moves) >= MIN_MOVES and bool((moves < 0).mean() <= MAX_FALLS)
+
+
 def _sheets_read(
     sheets: Sequence[Sheet], answers: Answers, per_day: bool | None
 ) -> tuple[dict[Sheet, MonthlyRows], list[Problem]]:
@@ -113,20 +126,32 @@ def _marks(sheet: Sheet) -> np.ndarray | None:
     return marks if "name" in roles and (marks == Mark.VALUE).any() else None
 
 
+def _column_choices(table: PlainTable, roles: Roles) -> list[ColumnChoice]:
+    headings = {"": _("None")} | {each: each for each in table.headings}
+    return [ColumnChoice(role, _(name), roles.get(role, ""), headings) for role, name in CHOSEN_ROLES.items()]
+
+
 def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
     per_day = answers["basis"] == "day" if answers.get("basis") else None
     found, problems = _sheets_read(sheets, answers, per_day)
     table = next(iter(found), sheets[0]).table
-    roles, headings = roles_of(table, answers), {"": _("None")} | {each: each for each in table.headings}
-    choices = [
-        ColumnChoice(role, _(name), roles.get(role, ""), headings) for role, name in CHOSEN_ROLES.items()
-    ]
+    roles = roles_of(table, answers)
     if not found:
-        return Delivery({}, choices, problems)
+        return Delivery({}, _column_choices(table, roles), problems)
 
     rows = pd.concat([each.rows for each in found.values()], ignore_index=True)
     part = answers["part"] if answers.get("part") in PARTS else _part(project.monthly, rows, roles)
     part = "bills" if "register" in rows and rows.volume.isna().all() else part
+    if (
+        part == "bills"
+        and "register" not in rows
+        and "volume" not in answers
+        and _are_registers(project.monthly.bills, rows)
+    ):
+        rows = rows.assign(register=rows.volume, volume=np.nan)
+        roles = roles | {"register": roles.get("volume", ""), "volume": ""}
+        message = N_("The figures only rise, so they were read as registers. Check the Usage column.")
+        problems.append(problem("bills-rising", message))
     units = {getattr(project.monthly, part).unit, *(each.unit for each in found.values())} - {""}
     if len(units) > 1:
         message = N_("Monthly records in different units cannot be added up: {units}. Use another project.")
@@ -134,6 +159,7 @@ def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delive
     tables, unused = tables_of_rows(rows, billed=part == "bills")
     basis = "day" if all(each.daily_means for each in found.values()) else "month"
     tables["facts"] = tables["facts"].assign(unit=min(units, default=np.nan), basis=basis)
+    choices = _column_choices(table, roles)
     choices.insert(0, ColumnChoice("part", _("Data"), part, {each: _(SUBJECT_NAMES[each]) for each in PARTS}))
     if part == "sites":
         choices.append(
