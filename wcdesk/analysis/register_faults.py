@@ -102,14 +102,15 @@ def _garbled(seconds: Ints, values: Floats, pace: _Pace, changed: Bools) -> Bool
     for index, step in enumerate(breaks.tolist()):
         if garbled[step] or garbled[step + 1]:
             continue
-        nearby = np.arange(1, MAX_GARBLED + 1)
-        ends = [*(step + 1 + nearby), step + 1 + int((values[step + 1 :] != values[step + 1]).argmax())]
+        ends = [*range(step + 2, step + 2 + MAX_GARBLED)]
+        ends += [step + 1 + int((values[step + 1 :] != values[step + 1]).argmax())]
         ends += _returns(values, step, breaks[index + 1 : index + 1 + MAX_GARBLED])
         # A fall follows a reading that was too high, or leads to one that is too low.
         if (end := next((e for e in sorted(ends) if e > step + 1 and goes_on(step, e)), None)) is not None:
             garbled[step + 1 : end] = True
         if values[step + 1] < values[step] and (end is None or end == step + 2):
-            start = next((before for before in step - nearby if goes_on(before, step + 1)), step)
+            earlier = range(step - 1, step - 1 - MAX_GARBLED, -1)
+            start = next((before for before in earlier if goes_on(before, step + 1)), step)
             garbled[start + 1 : step + 1] = True
     return garbled
 

@@ -40,7 +40,8 @@ class Fills(NamedTuple):
     """Made to add up to a running total."""
 
     def where(self, chosen: Bools | slice) -> "Fills":
-        return self._make(column[chosen] for column in self)
+        columns: list[np.ndarray] = [column[chosen] for column in self]
+        return Fills(*columns)
 
     def of(self, row: int) -> "Fills":
         return self.where(slice(*np.searchsorted(self.rows, [row, row + 1])))

@@ -220,7 +220,10 @@ class MeterStudy(Value):
         """Remembered, since the page asks for it several times whenever it is drawn."""
         if not (known := self._digest):
             tiles = " ".join(f"{t.layer}{t.band}:{t.week}:{t.cells.digest}" for t in self.tiles)
-            known = fingerprint(repr((self._columns, self.groups, self.categories)), tiles, self.weather)
+            texts = self.names, self.units, self.measures, self.groups, self.categories
+            joined = ["\0".join(each) for each in (*texts, self.groups.values(), self.categories.values())]
+            numbers = np.array([self.cubic_metres, self.intervals, self.endings])
+            known = fingerprint(joined, numbers, tiles, self.weather)
             self._digest = known
         return known
 
