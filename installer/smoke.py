@@ -24,7 +24,7 @@ OUT = BUILD / "smoke"
 TOLERANCES = {"forecast": 0.005, "lower95": 0.005, "upper95": 0.005}
 """As shares of the forecast."""
 KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\wcdesk"
-RETIRED = Path("runtime/Lib/site-packages/wcdesk/analysis/kriging")
+RETIRED = Path("runtime/Lib/site-packages/wcdesk/analysis/maps")
 """The package that the pretended next version no longer has."""
 
 

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
+from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.project.project_file import load, save
@@ -226,3 +227,23 @@ def test_typing_after_tab_replaces_the_outlook_and_the_forecast_follows(desk, st
     QTest.keyClicks(boxes["2024-05-16"], "50\r")
     desk.until(lambda: page.grid.table.rows[0][3] > 1.1 * dry)
     assert [entry.value for entry in desk.session.project.assumptions.rain] == [0, 50]
+
+
+def test_dropped_files_still_wait_after_the_outlook_is_typed(desk, studied, tmp_path):
+    desk.load(studied)
+    page = desk.go("weekly")
+    (tmp_path / "week.csv").write_text("Date,North\n2024-05-15,4100\n", encoding="utf-8")
+    desk.drop(tmp_path / "week.csv")
+    desk.type(desk.controller.rain.widgets["2024-05-16"], "5")
+    desk.until(lambda: desk.session.issued)
+    assert "week.csv" in page.source.text()
+
+
+def test_after_midnight_a_forecast_from_fresh_data_is_out_of_date(desk, studied, monkeypatch):
+    desk.load(studied)
+    page = desk.go("report")
+    monkeypatch.setattr("wcdesk.model.project.today", lambda: after(studied.project.latest_discharge, 3))
+    monkeypatch.setattr("wcdesk.controllers.session.turn_day", lambda: True)
+    desk.session._clock.timeout.emit()
+    desk.settle()
+    assert not page.print_button.isEnabled() and not desk.session.modified

@@ -18,7 +18,7 @@ from wcdesk.model.office import Office
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.series import after
-from wcdesk.model.settings import Settings
+from wcdesk.model.settings import Assumptions, RainDay, Settings
 from wcdesk.reports.document.blocks import PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
@@ -178,14 +178,21 @@ def test_without_results_nothing_is_forecast_or_issued(file):
     ("days_since", "lead", "old"), [(0, 1, False), (1, 1, False), (3, 3, False), (8, 1, True)]
 )
 def test_fresh_data_is_forecast_from_today_and_old_data_says_so(file, monkeypatch, days_since, lead, old):
-    class Calendar(date):
-        today = staticmethod(lambda: after(CUTOFF, days_since))
-
-    monkeypatch.setattr("wcdesk.model.project.date", Calendar)
+    monkeypatch.setattr("wcdesk.model.project.today", lambda: after(CUTOFF, days_since))
     report = Report(file if lead == 1 else studied(file.project), APPENDICES)
     assert report.briefing.forecast.days[0].day == after(CUTOFF, lead)
     text = " ".join(block.text for block in report.draft() if isinstance(block, Text))
     assert ("not a forecast for the week ahead" in text, "Data not sent" in text) == (old, False)
+    assert file.project.unmeasured_rain_days == [after(CUTOFF, days) for days in range(1, lead + 7)]
+
+
+def test_rain_between_the_data_and_today_is_named_as_the_reason(file, monkeypatch):
+    monkeypatch.setattr("wcdesk.model.project.today", lambda: after(CUTOFF, 3))
+    gauge = file.project.node("rain1")
+    soaked = gauge.but(raw=gauge.raw.with_values({after(CUTOFF, 1): 0, after(CUTOFF, 2): 100}))
+    dry = Assumptions(rain=[RainDay(day=after(CUTOFF, 3), days=7, kind="amount", value=0)])
+    project = file.project.with_node(soaked).but(assumptions=dry)
+    assert "Rain that has already fallen should add" in pages(Report(studied(project), ()).draft())[0]
 
 
 def test_a_report_keeps_its_number_until_anything_in_it_differs(file):

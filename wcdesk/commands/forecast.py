@@ -1,7 +1,7 @@
 """`wcdesk forecast`: the whole study of some files, or the weekly run of a saved project."""
 
 from contextlib import ExitStack
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from wcdesk.model.node import Role
 from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.rain_entry import names_its_days, overlaid, parse_outlook
-from wcdesk.model.series import after
 from wcdesk.model.settings import FORECASTER_NAMES, RainDay
 
 DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
@@ -32,15 +31,12 @@ def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
 
 
 def _outlook(entries: tuple[str, ...], project: Project) -> tuple[RainDay, ...]:
-    """From the day after the data's end, which with fresh data lies before the forecast's first."""
-    as_of = project.as_of or date.min
-    known = min(project.latest_discharge or as_of, as_of)
-    coming = [after(known, lead + 1) for lead in range((as_of - known).days + project.settings.horizon)]
+    as_of, coming = project.as_of, project.outlook_days
     rain: tuple[RainDay, ...] = ()
     for entry in entries:
         written, sign, text = entry.rpartition("=")
         day = DATE.convert(written.strip(), None, None).date() if sign else None
-        if day not in coming and not (day is None and names_its_days(text)):
+        if day not in coming and not (coming and day is None and names_its_days(text)):
             message = N_(
                 "Write the outlook “{entry}” as DATE=RAIN, for one of the forecast days after {as_of}."
             )

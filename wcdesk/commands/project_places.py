@@ -59,9 +59,9 @@ class ProjectPlaces:
             if notice := claim.changed():  # Excel and synchronised folders do not heed the lock.
                 raise Refusal(notice)
         if self._own:
-            self._own.save(file.but(origin=""))
+            self._own.save(file)
         if self._copy is not self._own:
-            self._copy.save(file.but(origin=self._origin))
+            self._copy.save(file, self._origin)
 
 
 def _remove_if_empty(folder: Path) -> None:

@@ -11,6 +11,7 @@ from wcdesk.model.language import _
 from wcdesk.model.problem import Problem
 from wcdesk.workers.pool import Pool, PoolWork
 
+FORMATS = ("pdf", "hwpx", "docx")
 PATH = click.Path(path_type=Path, readable=False)
 out_option = click.option(
     "--out", type=PATH, required=True, help=_("Folder for the results; created if absent.")
@@ -19,7 +20,7 @@ format_option = click.option(
     "--format",
     "formats",
     multiple=True,
-    type=click.Choice(["pdf", "hwpx", "docx"], case_sensitive=False),
+    type=click.Choice(FORMATS, case_sensitive=False),
     help=_("Of the report. Repeatable. The default is pdf."),
 )
 

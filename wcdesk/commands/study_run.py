@@ -9,7 +9,7 @@ import click
 from wcdesk.analysis.return_flow.measured import studies
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
-from wcdesk.commands.shared import warn
+from wcdesk.commands.shared import FORMATS, warn
 from wcdesk.controllers.catalogue import APPENDICES, renewed_results
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Node
@@ -20,7 +20,8 @@ from wcdesk.model.studies.forecast import PlantStudy
 from wcdesk.reports.document.csv_file import csv_text, write_csv
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow.tables import backtest_table, forecast_table, score_table
-from wcdesk.storage.atomic import replacing_together, require_writable
+from wcdesk.storage.atomic import rename, replacing_together, require_writable
+from wcdesk.storage.project.backups import previous_copy
 from wcdesk.views.printing.files import write_document
 
 NO_PLANT = problem("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
@@ -88,5 +89,8 @@ def write_results(
         for draft in drafts.iterdir():
             require_writable(out / draft.name)
         save(file)
+        for old in (out / f"report.{suffix}" for suffix in FORMATS if suffix not in formats):
+            if old.exists():  # It must not pass for this run's, and someone may have edited it.
+                rename(old, previous_copy(old))
     warn(problems_of(file))
     click.echo(_("The report and the results are in {folder}", folder=out), err=True)

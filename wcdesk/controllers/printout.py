@@ -18,7 +18,6 @@ from wcdesk.model.cell_text import file_name
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _, speaking
 from wcdesk.model.problem import refusal
-from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Block, title_of
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report, report_title
@@ -108,7 +107,11 @@ class Printout(QObject):
     def _send(self, issue: Issue | None, send: Callable[[Sequence[Block]], None], told: str) -> None:
         session, project = self._session, self._projects_seen
 
-        def work(file: ProjectFile) -> tuple[Issue, ...]:
+        shown = session.file
+
+        def work() -> tuple[Issue, ...]:
+            # A report that was queued before this one has taken its number by now.
+            file = shown.but(issued=session.issued) if project == self._projects_seen else shown
             after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
             with speaking(title_of(blocks).language):
                 send(blocks)
@@ -119,8 +122,7 @@ class Printout(QObject):
                 session.set_issued((*session.issued, *added))
             session.told.emit(told)
 
-        # A report under way must take its number first.
-        session.run_io(lambda: None, lambda nothing: session.run_io(partial(work, session.file), done))
+        session.run_io(work, done)
 
     def _count_project(self) -> None:
         self._projects_seen += 1

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import renewed_results
+from wcdesk.model.clock import turn_day
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
@@ -24,6 +25,7 @@ from wcdesk.workers.thread import Runner, Task
 Result = TypeVar("Result")
 OnProblem = Callable[[Problem], object]
 UNDO_STEPS = 200
+CLOCK_MS = 60_000
 
 
 class _Swap(QUndoCommand):
@@ -73,6 +75,9 @@ class Session(QObject):
         """The point that the user looks at; it follows from page to page."""
         self.saved: ProjectFile | None = self.file
         self._stale: set[str] | None = None
+        self._clock = QTimer(self, interval=CLOCK_MS)
+        self._clock.timeout.connect(self._follow_date)
+        self._clock.start()
 
     @property
     def file(self) -> ProjectFile:
@@ -185,6 +190,13 @@ class Session(QObject):
     def close(self) -> None:
         self.computing.close()
         self.filing.close()
+
+    def _follow_date(self) -> None:
+        """After midnight, fresh data is to be forecast for other days."""
+        if not self.busy and turn_day():
+            modified, self.project = self.modified, self.project.but()
+            self.saved = self.saved if modified else self.file
+            self._show(self.project)
 
     def _show(self, project: Project) -> None:
         self.project, self._stale = project, None

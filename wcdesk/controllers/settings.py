@@ -72,7 +72,7 @@ class SettingsEditor(QObject):
     def __init__(self, project: Project, dialog: SettingsDialog) -> None:
         super().__init__(dialog)
         self.settings, self.dialog = project.settings, dialog
-        self.latest = project.but(settings=Settings()).as_of or date.today()
+        self.latest = project.latest_discharge or date.today()
         self.year, self.new_day = self.latest.year, self.latest
         self.first_year = min((n.raw.start.year for n in project.nodes if len(n.raw)), default=self.year)
         dialog.edited.connect(self._edit)

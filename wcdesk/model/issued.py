@@ -28,7 +28,5 @@ class Issue(Value):
     assumptions: Assumptions
     settings: Settings
     office: Office
-    flagged: dict[str, tuple[date, ...]] = {}
-    """By node id, the days then flagged, so that the next run shows only the new ones."""
     report: str = ""
     """The whole report as it read that day, packed by `reports.frozen`."""

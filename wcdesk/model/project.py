@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from wcdesk.model.clock import today
 from wcdesk.model.imports import Held, Import
 from wcdesk.model.issued import Issue
 from wcdesk.model.mapping import Habit, Mapping
@@ -113,13 +114,28 @@ class Project(Value):
         """The forecast is for the days after this one: with fresh data, for those from today."""
         if self.settings.as_of or (latest := self.latest_discharge) is None:
             return self.settings.as_of
-        yesterday = after(date.today(), -1)
+        yesterday = after(today(), -1)
         return yesterday if 0 < (yesterday - latest).days < FRESH_DAYS else latest
+
+    @property
+    def outlook_days(self) -> list[date]:
+        """Those whose rain bears on the forecast: from the day after the data's end to the horizon."""
+        if (as_of := self.as_of) is None:
+            return []
+        known = min(self.latest_discharge or as_of, as_of)
+        return [after(known, lead + 1) for lead in range((as_of - known).days + self.settings.horizon)]
+
+    @property
+    def unmeasured_rain_days(self) -> list[date]:
+        """The outlook's days that no gauge has reported yet."""
+        ends = [gauge.series.end for gauge in self.included("rain")]
+        known = min(*ends, self.as_of or date.min) if ends else date.max
+        return [day for day in self.outlook_days if day > known]
 
     @property
     def is_old(self) -> bool:
         """Whether the forecast is for days that have already begun to pass."""
-        return (as_of := self.as_of) is not None and as_of < after(date.today(), -1)
+        return (as_of := self.as_of) is not None and as_of < after(today(), -1)
 
     @property
     def latest_discharge(self) -> date | None:

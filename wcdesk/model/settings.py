@@ -40,7 +40,7 @@ class Thresholds(Value):
 class Settings(Value):
     horizon: int = Field(default=7, ge=1, le=21)
     as_of: date | None = None
-    """Forecast the days after it. None is the latest day that any discharge point has."""
+    """Forecast the days after it. None follows the data, as `Project.as_of` says."""
     models: tuple[str, ...] = Field(default=tuple(FORECASTER_NAMES), min_length=1)
     observed_rain: bool = False
     """Let the backtest see the rain that then fell. Every output says so."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wcdesk.analysis.return_flow.capacity import CapacityUse
 from wcdesk.analysis.return_flow.grade import grade
-from wcdesk.analysis.return_flow.issuing import Scorer, last_outcomes
+from wcdesk.analysis.return_flow.issuing import last_outcomes
 from wcdesk.analysis.return_flow.measured import measured, studies
 from wcdesk.model.language import N_, _
 from wcdesk.model.project import ProjectFile
@@ -63,7 +63,7 @@ SCORE_FIELDS = {
 def forecast_rows(file: ProjectFile, every_model: bool = False) -> Iterator[Row]:
     """A row for each plant, scenario and day. The models that are not in use have the expected one alone."""
     project, results = file.project, file.results.nodes
-    outcomes = last_outcomes(file, Scorer(project, results))
+    outcomes = last_outcomes(file)
     for plant, study in studies(project, results):
         if not study.scenarios:
             continue

@@ -17,7 +17,6 @@ from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS
 from wcdesk.model.studies.forecast import ForecastDay, PlantStudy
-from wcdesk.model.studies.quality import Flag
 from wcdesk.model.value import Bools, Floats, fingerprint
 
 RECENT_DAYS = 28
@@ -62,15 +61,6 @@ def _issued_plant(plant: Node, study: PlantStudy) -> IssuedPlant:
     )
 
 
-def open_flags(results: NodeResults) -> dict[str, list[Flag]]:
-    """By node id, the flags that neither rain nor a person has explained."""
-    return {
-        node: [flag for flag in result.quality.flags if flag.outcome in ("review", "doubtful", "replaced")]
-        for node, result in results.items()
-        if result.quality
-    }
-
-
 def draft(project: Project, current: NodeResults) -> Issue | None:
     """The forecast that the current results give, if any."""
     total, as_of = total_forecast(project, current), project.as_of
@@ -85,7 +75,6 @@ def draft(project: Project, current: NodeResults) -> Issue | None:
         assumptions=project.assumptions,
         settings=project.settings,
         office=project.office,
-        flagged={node: tuple(f.day for f in flags) for node, flags in open_flags(current).items() if flags},
     )
 
 
@@ -172,12 +161,13 @@ class Scorer:
         return found
 
 
-def last_outcomes(file: ProjectFile, scorer: Scorer) -> dict[str, Outcome]:
+def last_outcomes(file: ProjectFile) -> dict[str, Outcome]:
     """By plant id and `TOTAL`: how the last recent forecast did that has some days measured."""
     outcomes, as_of = defaultdict[str, Outcome](Outcome), file.project.as_of or date.max
-    for issue in reversed(standing(file.issued, as_of)):
-        if (as_of - issue.as_of).days > RECENT_DAYS:
-            break
+    recent = [issue for issue in standing(file.issued, as_of) if (as_of - issue.as_of).days <= RECENT_DAYS]
+    scorer = Scorer(file.project, file.results.nodes)
+    # Within a week, the one that was signed goes before later runs that nobody printed.
+    for issue in sorted(recent, key=lambda issue: after(issue.as_of, 6 if issue.number else 0), reverse=True):
         scores = {plant.id: scorer.plant(plant) for plant in issue.plants}
         if any(score.days >= MIN_SCORED_DAYS for score in scores.values()):
             outcomes |= scores | {TOTAL: scorer.total(issue)}

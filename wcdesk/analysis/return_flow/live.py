@@ -132,11 +132,12 @@ class LiveForecast:
         if not isinstance(forecaster, Auto):
             return ()
         parts = forecaster.explain(live.origin)[:, live.late :] * live.factor
+        rainless = live.outlook(np.zeros((1, live.history.leads))) if live.history.gauged else live.outlook()
         reasons = []
-        for (usual, calendar, fallen, supply), day, dry in zip(
-            parts.T, scenarios["expected"].days, scenarios["dry"].days, strict=True
+        for (usual, calendar, fallen, supply), day, without_rain in zip(
+            parts.T, scenarios["expected"].days, quantiles.expected(self._quantiles(rainless)[0]), strict=True
         ):
-            rain = fallen + day.expected - dry.expected
+            rain = fallen + day.expected - without_rain
             other = day.expected - usual - calendar - rain - supply
             reasons.append(Reason(usual=usual, calendar=calendar, rain=rain, supply=supply, other=other))
         return tuple(reasons)

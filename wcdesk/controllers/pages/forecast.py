@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from wcdesk.analysis.return_flow.issuing import TOTAL
 from wcdesk.controllers.pages.rain import RainEntry
 from wcdesk.controllers.pages.tabbed import TabbedController
 from wcdesk.controllers.session import Session
@@ -19,8 +20,6 @@ from wcdesk.reports.return_flow.words import listed, model_name, observed_rain_w
 from wcdesk.views.form import Choice, Field, Number
 from wcdesk.views.pages.forecast import ForecastPage, rain_hint
 from wcdesk.views.widgets import commit_typing
-
-TOTAL = ""
 
 
 class ForecastController(TabbedController):

@@ -8,7 +8,6 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, short_date
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.rain_entry import dated_rain_text, overlaid, parse_outlook, rain_text
-from wcdesk.model.series import after
 from wcdesk.views.form import Form, Words
 
 
@@ -29,15 +28,9 @@ class RainEntry(Form):
     def mistakes(self) -> list[Problem]:
         return [problem for text, problem in self._unread.values()]
 
-    @property
-    def days(self) -> list[date]:
-        project = self.session.project
-        as_of, leads = project.as_of, range(1, project.settings.horizon + 1)
-        return [after(as_of, lead) for lead in leads] if as_of and project.included("rain") else []
-
     def show_days(self) -> None:
         """Each box shows how its entry was understood."""
-        days = self.days
+        days = self.session.project.unmeasured_rain_days
         self._unread = {day: entry for day, entry in self._unread.items() if day in days}
         texts = {}
         for entry in self.session.project.assumptions.rain:
@@ -61,7 +54,7 @@ class RainEntry(Form):
         day, project = date.fromisoformat(key), self.session.project
         self._unread.pop(day, None)
         try:
-            entries = parse_outlook(text, day, self.days)
+            entries = parse_outlook(text, day, project.outlook_days)
         except Refusal as refused:
             self._unread[day] = text, refused.problem
         else:

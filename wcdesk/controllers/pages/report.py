@@ -1,6 +1,5 @@
 """The report page: what the office adds, the preview, and every way out."""
 
-from datetime import date
 from typing import Any, NamedTuple
 
 from wcdesk.controllers.catalogue import APPENDICES
@@ -21,7 +20,6 @@ MAX_APPROVERS = 6
 class Proof(NamedTuple):
     pages: list[Page]
     plan: str
-    cutoff: date
 
 
 class ReportController(PreparedController[Proof]):
@@ -43,7 +41,7 @@ class ReportController(PreparedController[Proof]):
 
     def prepare(self, file: ProjectFile) -> Proof:
         report = Report(file, APPENDICES)
-        return Proof(lay_out(report.issued()[1]), action_plan(report.briefing), report.briefing.cutoff)
+        return Proof(lay_out(report.issued()[1]), action_plan(report.briefing))
 
     def show(self, content: Proof | None) -> None:
         view, office = self.view, self.session.project.office
@@ -61,7 +59,7 @@ class ReportController(PreparedController[Proof]):
             ]
         )
         view.allow_output(not self.session.stale)
-        own = content is not None and office.plan_for == content.cutoff
+        own = office.plan_for == self.session.project.latest_discharge
         view.suggest_button.setVisible(own)
         view.reuse_button.setVisible(bool(office.action_plan) and not own)
         if content is not None and content.pages is not view.preview.pages:
@@ -74,7 +72,7 @@ class ReportController(PreparedController[Proof]):
         elif key == "approvers":
             value = tuple(filter(None, map(str.strip, value.split(","))))[:MAX_APPROVERS]
         project, changes = self.session.project, {key: value}
-        if key == "action_plan" and self._prepared:
-            changes["plan_for"] = self._prepared[1].cutoff
+        if key == "action_plan":
+            changes["plan_for"] = project.latest_discharge
         self.session.edit(_("Edit the report"), project.but(office=project.office.but(**changes)))
         self.invalidate()

@@ -1,5 +1,7 @@
 """The start page."""
 
+from datetime import date
+
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import recent_projects
 from wcdesk.controllers.session import Session
@@ -24,6 +26,7 @@ class StartController(PageController):
 
     def refresh(self) -> None:
         self.view.show_recent(recent_projects())
+        latest = long_date(self.session.project.latest_discharge or date.min)
         if (as_of := self.session.project.as_of) is None:
             text = _(
                 "wcdesk forecasts the coming week's discharge of your sewage plants from their daily records."
@@ -33,9 +36,7 @@ class StartController(PageController):
                 "The forecast date is fixed at {day} in Edit › Settings.", day=long_date(as_of)
             )
         elif self.session.stale:
-            text = _(
-                "The data runs to {day}. Press Run to bring the forecast up to date.", day=long_date(as_of)
-            )
+            text = _("The data runs to {day}. Press Run to bring the forecast up to date.", day=latest)
         else:
-            text = _("The data runs to {day}, and the forecast uses all of it.", day=long_date(as_of))
+            text = _("The data runs to {day}, and the forecast uses all of it.", day=latest)
         self.view.show_conclusion(text)

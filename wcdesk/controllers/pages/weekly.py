@@ -42,7 +42,7 @@ class WeeklyController(PreparedController[Week]):
         self._lines: list[GridLine] = []
         self._glance: Glance | None = None
         self._villages_open = self._outlook_changed = False
-        self.importer.imported.connect(self._forecast)
+        self.importer.imported.connect(self._imported)
         session.replaced.connect(self._start_afresh)
         session.computing.busy_changed.connect(self._enable)
         view.files_button.clicked.connect(self._choose_files)
@@ -132,8 +132,11 @@ class WeeklyController(PreparedController[Week]):
     def _follow_outlook(self) -> None:
         self._outlook_changed = self._glance is not None and not self.rain.mistakes
 
-    def _forecast(self) -> None:
+    def _imported(self) -> None:
         self._paths.clear()
+        self._forecast()
+
+    def _forecast(self) -> None:
         self.session.run_study(weekly=True, on_done=self.printout.keep_forecast)
 
     def _start_afresh(self) -> None:

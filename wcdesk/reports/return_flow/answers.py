@@ -83,7 +83,7 @@ def every_risk(briefing: Briefing) -> Iterator[str]:
 
 
 def certainty(briefing: Briefing, forecast: Forecast) -> str:
-    last, grades = briefing.last_forecast, list(VERDICT_NAMES)
+    last, grades = forecast.last_forecast, list(VERDICT_NAMES)
     facts = [_("daily ranges average ±{percent:.0f}%", percent=spread(forecast.days))]
     if last.wmape is not None:
         facts.append(_("the last forecast was off by {error:.1f}%", error=last.wmape))
@@ -180,5 +180,7 @@ def action_plan(briefing: Briefing) -> str:
     """The officer's own for this week, or else the suggested one. An earlier week's is never printed."""
     office = briefing.project.office
     return (
-        office.action_plan if office.plan_for == briefing.cutoff else "\n".join(suggested_actions(briefing))
+        office.action_plan
+        if office.plan_for == briefing.project.latest_discharge
+        else "\n".join(suggested_actions(briefing))
     )

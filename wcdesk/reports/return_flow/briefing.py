@@ -9,7 +9,7 @@ import numpy as np
 
 from wcdesk.analysis.calendar import working_days
 from wcdesk.analysis.return_flow.capacity import AT_RISK, CapacityUse
-from wcdesk.analysis.return_flow.issuing import TOTAL, Outcome, Scorer, last_outcomes
+from wcdesk.analysis.return_flow.issuing import Scorer
 from wcdesk.analysis.return_flow.measured import current_results, measured
 from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
@@ -39,7 +39,6 @@ class PlantWeek:
     """It lacks a working day that other plants have reported."""
     use: CapacityUse | None
     grade: Verdict
-    last_forecast: Outcome
     last_week: float | None
     last_year: float | None
 
@@ -97,7 +96,6 @@ class Briefing:
         self.file = file.but(results=file.results.but(nodes=self.results))
         self.forecast = system_forecast(self.file)
         self.scorer = Scorer(project, self.results)
-        self.outcomes = last_outcomes(file, self.scorer)
         self.brief = _brief_names({node.name for node in project.nodes})
         studied = self.forecast.plants if self.forecast else []
         self.cutoff = max((study.cutoff for _plant, study in studied), default=date.max)
@@ -120,7 +118,6 @@ class Briefing:
             late,
             self.forecast.uses.get(plant.id),
             self.forecast.grades[plant.id],
-            self.outcomes[plant.id],
             last_week=None if late else _mean(filled, self.last_week_start, WEEK_DAYS),
             last_year=_mean(filled, after(days[0].day, -YEAR_DAYS), len(days)),
         )
@@ -132,10 +129,6 @@ class Briefing:
     @property
     def at_risk(self) -> list[PlantWeek]:
         return [plant for plant in self.plants if plant.at_risk]
-
-    @property
-    def last_forecast(self) -> Outcome:
-        return self.outcomes[TOTAL]
 
     @cached_property
     def questioned(self) -> list[str]:

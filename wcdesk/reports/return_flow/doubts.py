@@ -91,17 +91,17 @@ def _noticed_notes(review: Review) -> Iterator[str]:
             yield f"{_shown(change)} {followed}"
 
 
-def _decided_notes(review: Review, as_of: date, last: date) -> Iterator[str]:
+def _decided_notes(review: Review, cutoff: date, as_of: date, last: date) -> Iterator[str]:
     shut = [day for day in (review.quality.shut_days if review.quality else ()) if as_of < day <= last]
     if shut:
         period = short_date(shut[0]) if len(shut) == 1 else f"{short_date(shut[0])} ~ {short_date(shut[-1])}"
         yield _("The plant is entered as shut down, so no discharge is forecast for {period}.", period=period)
-    if any("dead" in flag.rules and (as_of - flag.day).days < WEEK_DAYS for flag in review.flags):
+    if any("dead" in flag.rules and (cutoff - flag.day).days < WEEK_DAYS for flag in review.flags):
         yield _("Its zeros are entered as a failed meter, so the forecast rests on earlier days.")
     for made in review.node.changes:
         day, step = long_date(made.day), _step(made.factor)
         if made.kind == "step" and made.denied_through:
-            if (as_of - made.denied_through).days < WEEK_DAYS:
+            if (cutoff - made.denied_through).days < WEEK_DAYS:
                 yield _(
                     "The change of {day} is entered as passing, so the forecast returns to the old level.",
                     day=day,
@@ -122,9 +122,13 @@ def _decided_notes(review: Review, as_of: date, last: date) -> Iterator[str]:
             )
 
 
-def _withheld_notes(review: Review, as_of: date) -> Iterator[str]:
+def _withheld_notes(review: Review, cutoff: date) -> Iterator[str]:
     for doubt in doubts_of(review):
-        if doubt.flags and doubt.flags[0].outcome == "doubtful" and (as_of - doubt.days[-1]).days < WEEK_DAYS:
+        if (
+            doubt.flags
+            and doubt.flags[0].outcome == "doubtful"
+            and (cutoff - doubt.days[-1]).days < WEEK_DAYS
+        ):
             yield _(
                 "The value for {period}, {value}, is doubtful and is left out of the forecast.",
                 period=_period(doubt.days[0], doubt.days[-1]),
@@ -136,14 +140,15 @@ def coming_week_notes(project: Project, results: NodeResults) -> list[str]:
     """A sentence for each change, and each value left out, that bears on the forecast days."""
     if (as_of := project.as_of) is None:
         return []
+    cutoff = min(project.latest_discharge or as_of, as_of)
     last, notes = after(as_of, project.settings.horizon), []
     for node in project.nodes:
         if node.included and node.id in results:
             review = Review.of(node, results)
             found = (
                 *_noticed_notes(review),
-                *_decided_notes(review, as_of, last),
-                *_withheld_notes(review, as_of),
+                *_decided_notes(review, cutoff, as_of, last),
+                *_withheld_notes(review, cutoff),
             )
             notes += [f"{node.name}: {note}" for note in found]
     return notes

@@ -8,7 +8,7 @@ import numpy as np
 from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.capacity import CapacityUse
 from wcdesk.analysis.return_flow.grade import grade
-from wcdesk.analysis.return_flow.issuing import TOTAL, Scorer, last_outcomes
+from wcdesk.analysis.return_flow.issuing import TOTAL, Outcome, last_outcomes
 from wcdesk.analysis.return_flow.measured import Studied, measured, studies
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.language import _
@@ -76,6 +76,7 @@ class Forecast:
     grades: dict[str, Verdict]
     """By plant id."""
     grade: Verdict
+    last_forecast: Outcome
     left_out: tuple[str, ...] = ()
     """The names of the plants that the sum lacks."""
 
@@ -129,13 +130,14 @@ class Forecast:
 
 def _gathered(
     file: ProjectFile,
+    outcomes: dict[str, Outcome],
     name: str,
     plants: list[Studied],
     scenarios: dict[ScenarioKind, Scenario],
     left_out: tuple[str, ...] = (),
 ) -> Forecast:
     project, results, days = file.project, file.results.nodes, scenarios["expected"].days
-    outcomes, limits = last_outcomes(file, Scorer(project, results)), project.settings.thresholds
+    limits = project.settings.thresholds
     start = after(days[0].day, -HISTORY_DAYS)
     flow, filled = np.zeros(HISTORY_DAYS), np.zeros(HISTORY_DAYS, dtype=bool)
     for plant, study in plants:
@@ -157,18 +159,27 @@ def _gathered(
         project.assumptions,
         {p.id: CapacityUse(p, study, measured(p, results)) for p, study in plants if p.capacity},
         {p.id: grade(study.scenarios["expected"].days, limits, outcomes[p.id]) for p, study in plants},
-        grade(days, limits, outcomes[TOTAL if len(plants) > 1 else plants[0][0].id]),
+        grade(days, limits, last := outcomes[TOTAL if len(plants) > 1 else plants[0][0].id]),
+        last,
         left_out,
     )
 
 
-def plant_forecast(file: ProjectFile, plant: Node) -> Forecast | None:
+def plant_forecast(
+    file: ProjectFile, plant: Node, outcomes: dict[str, Outcome] | None = None
+) -> Forecast | None:
     """None for a plant that has not been studied, failed, or is too far behind."""
     results = file.results.nodes
     study = results[plant.id].study if plant.id in results else None
     if study is None or not study.scenarios:
         return None
-    return _gathered(file, plant.name, [(plant, study)], study.scenarios)
+    return _gathered(
+        file,
+        last_outcomes(file) if outcomes is None else outcomes,
+        plant.name,
+        [(plant, study)],
+        study.scenarios,
+    )
 
 
 def system_forecast(file: ProjectFile) -> Forecast | None:
@@ -185,7 +196,7 @@ def system_forecast(file: ProjectFile) -> Forecast | None:
     plants = [(plant, study) for plant, study in studies(project, results) if plant.id in expected.included]
     left_out = tuple(plant.name for plant in project.nodes if plant.id in expected.left_out)
     name = _("Total of the plants with a forecast") if left_out else _("All plants together")
-    return _gathered(file, name, plants, scenarios, left_out)
+    return _gathered(file, last_outcomes(file), name, plants, scenarios, left_out)
 
 
 def _along(scenario: Scenario, part: str) -> np.ndarray:
@@ -297,13 +308,13 @@ def _section(project: Project, forecast: Forecast) -> list[Block]:
 
 def appendix(file: ProjectFile) -> list[Block]:
     """Every plant's forecast, or why it has none."""
-    project, results = file.project, file.results.nodes
+    project, results, outcomes = file.project, file.results.nodes, last_outcomes(file)
     blocks: list[Block] = []
     for plant in project.included("discharge"):
         if plant.id not in results:
             continue
         blocks.append(Heading(plant.name, 2))
-        if forecast := plant_forecast(file, plant):
+        if forecast := plant_forecast(file, plant, outcomes):
             blocks += _section(project, forecast)
         blocks += [Text(str(found), "note") for found in results[plant.id].problems("")]
     if not blocks:

@@ -105,15 +105,15 @@ def reason_table(reasons: Mapping[date, Reason]) -> Table:
 def rain_sentence(project: Project) -> str:
     if not project.included("rain"):
         return _("There is no rain gauge, so the forecast cannot take rain into account.")
-    as_of, horizon = project.as_of or date.max, project.settings.horizon
+    coming = project.unmeasured_rain_days
     covered = {day: entry for entry in project.assumptions.rain for day in entry.dates}
-    typed = {day: entry for day, entry in sorted(covered.items()) if 0 < (day - as_of).days <= horizon}
+    typed = {day: entry for day, entry in sorted(covered.items()) if day in coming}
     if not typed:
         return _("No rain outlook was entered, so the season's usual rain is assumed.")
     wet = dict.fromkeys(dated_rain_text(entry) for entry in typed.values() if entry.high or entry.value)
     dry = [day for day, entry in typed.items() if not (entry.high or entry.value)]
     days = ", ".join([*wet, *([_("{days} dry", days=days_text(dry))] if dry else [])])
-    if len(typed) == horizon:
+    if len(typed) == len(coming):
         return _("Rain outlook: {days}.", days=days)
     return _("Rain outlook: {days}. Other days allow for the season's usual rain.", days=days)
 

@@ -10,7 +10,7 @@ from wcdesk.model.studies.forecast import BOUNDS, PlantStudy
 from wcdesk.model.value import rounded
 
 FORECAST_COLUMNS = ["node", "model", "date", "lead", "forecast", *BOUNDS, "verdict"]
-FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity", "expected"]
+FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity", "expected", "dry_expected"]
 BACKTEST_COLUMNS = ["node", "model", "origin", "lead", "forecast", *BOUNDS, "expected"]
 
 
@@ -22,9 +22,13 @@ def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
 
 def forecast_table(file: ProjectFile) -> pd.DataFrame:
     rows = list(forecast_rows(file, every_model=True))
-    dry = {(row["node"], row["date"]): row["forecast"] for row in rows if row["scenario"] == "dry"}
+    dry = {
+        (row["node"], row["date"]): {"dry_forecast": row["forecast"], "dry_expected": row["expected"]}
+        for row in rows
+        if row["scenario"] == "dry"
+    }
     shown = [
-        row | {"dry_forecast": dry[row["node"], row["date"]] if row["leading"] else np.nan}
+        row | dry[row["node"], row["date"]] if row["leading"] else row
         for row in rows
         if row["scenario"] == "expected"
     ]

@@ -24,7 +24,7 @@ def previous_copy(path: Path) -> Path:
 
 
 def is_backup(path: Path) -> bool:
-    return path.absolute().parent.suffix == SUFFIX
+    return path.absolute().parent.suffix == SUFFIX or path.stem.endswith(".previous")
 
 
 def backups(path: Path) -> list[Backup]:

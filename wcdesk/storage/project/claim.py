@@ -9,9 +9,10 @@ from filelock import FileLock, Timeout
 
 from wcdesk.model.account import account
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project import project_file
+from wcdesk.storage.project.backups import is_backup
 
 
 class Claim:
@@ -62,9 +63,9 @@ class Claim:
         self._seen = stamp
         return opened
 
-    def save(self, file: ProjectFile) -> None:
-        """Overwrites whatever is there, which becomes the previous copy."""
-        project_file.save(file, self.path)
+    def save(self, file: ProjectFile, origin: str = "") -> None:
+        """What is there becomes a backup. Only a copy that could be made again has an `origin`."""
+        project_file.save(file.model_copy(update={"origin": origin}), self.path)
         self._seen = self._stamp()
         self.take()
 
@@ -85,6 +86,9 @@ class Claim:
 @contextmanager
 def held(path: Path) -> Iterator[Claim]:
     """For a command: the lock from its reading to its saving. A project that is in use is refused."""
+    if is_backup(path):
+        message = N_("This is a backup, and later saves would replace it. Restore it, or copy it elsewhere.")
+        raise refusal("is-backup", message, file=path)
     claim = Claim(path)
     try:
         if notice := claim.take():
