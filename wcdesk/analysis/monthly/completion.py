@@ -8,7 +8,7 @@ import numpy as np
 from wcdesk.analysis.monthly.records import Periods, commonest, design_matrix, naming
 from wcdesk.analysis.monthly.spreading import KnownMonths, spread
 from wcdesk.analysis.monthly.totals import expected, group_totals, yearly
-from wcdesk.analysis.monthly.window import Window, WindowEstimates, estimate
+from wcdesk.analysis.monthly.window import WindowEstimates, YearWindow, estimate
 from wcdesk.analysis.stats.joint.fitting import fit
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
@@ -30,7 +30,7 @@ def complete(records: MonthlyRecords, periods: Periods, method: Method, work: Wo
     months = months_of(known.first_year, known.volumes.shape[1])
     scale = days_in(months) if records.daily_means else np.ones(len(months))
     weights = np.where(np.isnan(known.whole), known.missing * scale, 0)
-    whole = Window(known.whole / scale, design_matrix(records), weights)
+    whole = YearWindow(known.whole / scale, design_matrix(records), weights)
     found = _estimates(whole, method, work)
 
     far = (weights > 0) & np.isnan(found.months[..., 0])
@@ -77,7 +77,7 @@ def complete(records: MonthlyRecords, periods: Periods, method: Method, work: Wo
     return result.but(totals=group_totals(records, result, known, found.common, periods.covered_from))
 
 
-def _estimates(whole: Window, method: Method, work: Work) -> WindowEstimates:
+def _estimates(whole: YearWindow, method: Method, work: Work) -> WindowEstimates:
     """Blank where no window could answer."""
     sites, years = len(whole.values), whole.values.shape[1] // 12
     months, sums = np.full((sites, years, 12, 3), np.nan), np.zeros((sites, years, 2))
@@ -112,15 +112,15 @@ def _too_far(records: MonthlyRecords, first_year: int, far: Bools) -> list[Probl
     )
 
 
-def _by_year(whole: Window) -> Iterator[tuple[Window, Placement]]:
+def _by_year(whole: YearWindow) -> Iterator[tuple[YearWindow, Placement]]:
     """One window, with a row for each site and year."""
     values, weights = (each.reshape(len(each), -1, 12) for each in (whole.values, whole.weights))
     sites, years = np.nonzero((~np.isnan(values) | (weights > 0)).any(axis=2))
-    window = Window(values[sites, years], whole.design[sites], weights[sites, years], normal=True)
+    window = YearWindow(values[sites, years], whole.design[sites], weights[sites, years], normal=True)
     yield window, (sites, years, np.arange(len(sites)), np.zeros_like(sites))
 
 
-def _windows(whole: Window) -> Iterator[tuple[Window, Placement]]:
+def _windows(whole: YearWindow) -> Iterator[tuple[YearWindow, Placement]]:
     """They overlap, so that each year is answered for with a year on either side in view."""
     recorded = np.flatnonzero(~np.isnan(whole.values).all(axis=0)) // 12
     length = WINDOW_YEARS if len(whole.values) > FEW_SITES else WINDOW_YEARS_OF_FEW
@@ -134,12 +134,12 @@ def _windows(whole: Window) -> Iterator[tuple[Window, Placement]]:
         if sites.size:
             cells, rows = np.ix_(sites, columns), np.arange(len(sites))[:, None]
             weights = whole.weights[cells] * np.isin(columns // 12, answered)
-            window = Window(whole.values[cells], whole.design[sites], weights)
+            window = YearWindow(whole.values[cells], whole.design[sites], weights)
             yield window, (sites[:, None], answered, rows, answered - start)
         start, stop, until = start + 2 - length, start + 2, answered[0]
 
 
-def _profile(job: tuple[Window, tuple[str, ...]]) -> Profile | None:
+def _profile(job: tuple[YearWindow, tuple[str, ...]]) -> Profile | None:
     whole, groups = job
     if not (whole.values > 0).any():
         return None

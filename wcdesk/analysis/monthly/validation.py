@@ -16,7 +16,7 @@ from wcdesk.model.studies.monthly import (
     Completion,
     HiddenScore,
     MonthlyRecords,
-    Validation,
+    MonthlyValidation,
     days_in,
     first_days,
     months_at,
@@ -41,7 +41,7 @@ class _Fold:
     sites: Ints
 
 
-def validate(records: MonthlyRecords, periods: Periods, work: Work) -> Validation:
+def validate(records: MonthlyRecords, periods: Periods, work: Work) -> MonthlyValidation:
     """A bill is hidden whole, and scored whole."""
     sample = np.random.default_rng(0).permutation(len(records.names)) < MAX_SITES
     periods = replace(periods.only(sample[periods.sites]), lives=periods.lives * sample[:, None])
@@ -71,7 +71,7 @@ def validate(records: MonthlyRecords, periods: Periods, work: Work) -> Validatio
                     example=own[0][2][place],
                 )
             )
-    return Validation(year=year, example_site=sites[0], scores=scores)
+    return MonthlyValidation(year=year, example_site=sites[0], scores=scores)
 
 
 def _tested(periods: Periods) -> tuple[int, Ints]:

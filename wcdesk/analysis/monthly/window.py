@@ -16,7 +16,7 @@ GROSS_ERROR_RATIO = 5
 
 
 @dataclass(frozen=True)
-class Window:
+class YearWindow:
     values: Floats
     design: Floats
     weights: Floats
@@ -36,7 +36,7 @@ class WindowEstimates:
     """For each year, the covariance of the log errors that all sites share."""
 
 
-def estimate(window: Window) -> WindowEstimates:
+def estimate(window: YearWindow) -> WindowEstimates:
     sites, count = window.values.shape
     found = WindowEstimates(
         np.zeros((sites, count, 3)),

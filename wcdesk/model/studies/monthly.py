@@ -107,7 +107,7 @@ class HiddenScore(Value):
     """Its estimates for the example site's year; blank for the months that it saw."""
 
 
-class Validation(Value):
+class MonthlyValidation(Value):
     year: int
     example_site: int
     scores: tuple[HiddenScore, ...]
@@ -134,7 +134,7 @@ class Completion(Result):
     cycles: dict[int, int] = {}
     """How many customers are billed every so many months."""
     profile: Profile | None = None
-    validation: Validation | None = None
+    validation: MonthlyValidation | None = None
     problems: tuple[Problem, ...] = ()
 
     @property

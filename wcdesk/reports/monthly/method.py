@@ -3,7 +3,7 @@
 import numpy as np
 
 from wcdesk.model.language import N_, _
-from wcdesk.model.studies.monthly import Completion, Profile, Validation
+from wcdesk.model.studies.monthly import Completion, MonthlyValidation, Profile
 from wcdesk.reports.document.blocks import Block, Chart, Column, Ink, Layer, Line, Points, Row, Table, Text
 from wcdesk.reports.monthly.sites import as_given, figure_columns, meaning_of
 from wcdesk.reports.monthly.totals import group_name
@@ -58,7 +58,7 @@ def profile_blocks(result: Completion, profile: Profile, site: int) -> list[Bloc
     ]
 
 
-def validation_blocks(result: Completion, validation: Validation) -> list[Block]:
+def validation_blocks(result: Completion, validation: MonthlyValidation) -> list[Block]:
     columns = [Column(_("Hidden months")), Column(_("Method")), Column(_("Cases"))]
     columns += [Column(heading, 1) for heading in (_("Median error (%)"), _("Within the 95% range (%)"))]
     rows = [

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from wcdesk.analysis.stats.joint.fitting import JointDistribution, Posterior, logarithms
+from wcdesk.analysis.stats.joint.fitting import JointDistribution, MixturePosterior, logarithms
 from wcdesk.analysis.stats.joint.normal import MissingPatterns, square_root
 from wcdesk.model.value import Bools, Floats, Ints
 
@@ -21,7 +21,7 @@ class Conditional:
     def __init__(self, joint: JointDistribution, values: Floats, design: Floats | None = None) -> None:
         design = np.ones((len(values), 1)) if design is None else design
         self.joint, self.values, self._logs = joint, values, logarithms(values)
-        self._posterior = posterior = Posterior(
+        self._posterior = posterior = MixturePosterior(
             joint, self._logs, design, MissingPatterns(np.isnan(self._logs))
         )
         moments = [each.given_the_others() for each in posterior.normals]

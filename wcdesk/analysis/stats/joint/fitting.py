@@ -42,7 +42,7 @@ class JointDistribution:
     """Widens standard deviations, since a fit flatters the rows it was made from."""
 
 
-class Posterior:
+class MixturePosterior:
     """The E step. Arrays have the components along their first axis."""
 
     def __init__(
@@ -94,11 +94,11 @@ def _expectation_maximisation(
     blanks, structure = MissingPatterns(np.isnan(logs)), VarianceComponents(np.flatnonzero(known))
     joint = _starting_values(logs, design, structure, freedom, ridge)
     for _ in range(SINGLE_ROUNDS):
-        joint = _maximised(joint, Posterior(joint, logs, design, blanks), design, structure, ridge)
+        joint = _maximised(joint, MixturePosterior(joint, logs, design, blanks), design, structure, ridge)
     if count > 1:
         joint = replace(joint, components=joint.components * count)
         for turn in range(MIXTURE_ROUNDS):
-            posterior = Posterior(joint, logs, design, blanks)
+            posterior = MixturePosterior(joint, logs, design, blanks)
             if turn == 0:  # The sites are first shared out from the steadiest to the most erratic.
                 rank = np.argsort(np.argsort(posterior.distance[0] / posterior.freedom))
                 posterior.responsibilities = 0.9 * np.eye(count)[:, rank * count // len(logs)] + 0.1 / count
@@ -129,7 +129,7 @@ def _starting_values(
 
 def _maximised(
     joint: JointDistribution,
-    posterior: Posterior,
+    posterior: MixturePosterior,
     design: Floats,
     structure: VarianceComponents,
     ridge: float,
