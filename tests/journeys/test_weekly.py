@@ -74,19 +74,19 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     assert " ".join(page.conclusion.text().split()) in signed
     assert page.grid.visibleRegion().boundingRect() == page.grid.rect()
 
-    # South is three days late, and North's meter gives a negative value.
-    true_value, records.iloc[KNOWN + 2, 1] = records.iloc[KNOWN + 2, 1], -1
+    # South is three days late, and North's contractor slips a digit.
+    true_value, records.iloc[KNOWN + 2, 1] = records.iloc[KNOWN + 2, 1], 71_230
     deliver(KNOWN, KNOWN + 7, south_until=KNOWN + 4)
     desk.drop(inbox)
     desk.click("Forecast this week")
     north, south = desk.session.issued[-1].plants
     assert (north.days[0].lead, south.days[0].lead, north.days[0].day) == (1, 4, south.days[0].day)
     assert "Data not sent, so forecast from earlier days: South" in issue("second.pdf")
-    assert any(row[0] == "North" and ": -1 " in row[1] for row in page.questions.table.table.rows)
-    assert history(page)[2][4] == "3"
+    assert any(row[0] == "North" and ": 71,230 " in row[1] for row in page.questions.table.table.rows)
+    assert history(page)[2][4] == "4"  # South has reported four days, and a doubtful value is scored.
 
     # The folder is remembered. South catches up, and North's contractor corrects the value.
-    records.iloc[KNOWN + 2, 1], records.iloc[KNOWN + 9, 2] = true_value, -7
+    records.iloc[KNOWN + 2, 1], records.iloc[KNOWN + 9, 2] = true_value, 26_540
     deliver(KNOWN, KNOWN + 14)
     desk.answer("Import")
     desk.click("Forecast this week")
@@ -96,11 +96,13 @@ def test_several_weeks_with_a_late_plant_and_a_corrected_value(desk, tmp_path):
     actual = records.iloc[KNOWN : KNOWN + 7, 1:3].sum(axis=1).to_numpy()
     assert history(page)[3][4:6] == ["7", f"{100 * abs(forecast - actual).sum() / actual.sum():.1f}"]
     texts = [row[1] for row in page.questions.table.table.rows]
-    assert ": -1 " not in "".join(texts)
+    assert ": 71,230 " not in "".join(texts)
     page.tabs.setCurrentIndex(1)
-    page.questions.table.select_row(next(at for at, text in enumerate(texts) if ": -7 " in text))
+    page.questions.table.select_row(next(at for at, text in enumerate(texts) if ": 26,540 " in text))
     desk.click("Replace by an estimate")
-    assert not any(": -7 " in row[1] for row in page.questions.table.table.rows) and not desk.session.stale
+    assert (
+        not any(": 26,540 " in row[1] for row in page.questions.table.table.rows) and not desk.session.stale
+    )
 
     # Whatever becomes of the project, and after saving and opening it, the first report is as signed.
     project = desk.session.project
