@@ -10,7 +10,7 @@ from wcdesk.views.form import Field, Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.widgets import button, row
 
-FIELD_WIDTHS = {"period": 280, "first": 190, "last": 190, "target": 270}
+FIELD_WIDTHS = {"period": 340, "first": 195, "last": 195, "target": 290}
 
 
 class BalancePage(Page):
@@ -20,7 +20,7 @@ class BalancePage(Page):
         super().__init__(_("Water balance"))
         self.forms = {key: Form() for key in FIELD_WIDTHS}
         for key, form in self.forms.items():
-            form.setMaximumWidth(FIELD_WIDTHS[key])
+            form.setFixedWidth(FIELD_WIDTHS[key])
             form.edited.connect(self.edited)
         self.print_button, self.export_button = button(_("Print…")), button(_("Export…"))
         self.document = DocumentView()

@@ -6,10 +6,11 @@ from typing import Literal
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.level import clear_growth
 from wcdesk.analysis.return_flow.balance.outlook import Outlook
 from wcdesk.analysis.return_flow.balance.periods import whole_year
 
+GROWTH_SCORE = 2
+"""The standard errors from which growth is clear."""
 MAX_YEARS_AHEAD = 20
 Prospect = Literal["full", "growing", "far_off", "steady", "too_short"]
 
@@ -33,7 +34,7 @@ def headroom(outlook: Outlook, plant: Flow) -> Headroom | None:
     if not plant.node.capacity or not mean:
         return None
     share, estimate = mean / plant.node.capacity, outlook.projection(load).growth
-    rate = clear_growth(estimate)
+    rate = estimate.value if estimate and abs(estimate.value) > GROWTH_SCORE * estimate.error else 0
     figures = 100 * share, 100 * float(np.expm1(rate)) if rate else None
     if share >= 1:
         return Headroom("full", *figures)

@@ -23,9 +23,11 @@ MIN_STEP, MAX_STEPS = np.log(1.08), 3
 STEP_SCORE, NOTICED_STEP_SCORE = 4.5, 2.5
 """In standard errors: for a step on any day, and for one that screening saw in the daily values."""
 YOUNG_DAYS, LATEST_DAYS = 120, 14
-RAIN_ERROR = 0.5
+RAIN_ERROR = 0.4
 """Of a month's modelled rain-derived flow, relative to it."""
-MIN_GROWTH_MONTHS, GROWTH_SCORE = 30, 2.0
+MIN_GROWTH_MONTHS = 30
+GROWTH_PRIOR = 0.025
+"""The standard deviation of lasting growth among plants. A few years' slope is shrunk towards none by it."""
 
 
 @dataclass(frozen=True)
@@ -67,21 +69,40 @@ class Course:
         """A regressor's means over the known days of the known months."""
         return means_by(self._month, np.where(np.isnan(self.flow), np.nan, by_day))[self.months]
 
+    @cached_property
+    def _logs(self) -> Floats:
+        logs = np.log(self.monthly[self.months])
+        return logs - logs.mean()
+
+    @cached_property
+    def _rain_errors(self) -> Floats:
+        return RAIN_ERROR * self.shape(self.from_rain) / self.monthly[self.months]
+
+    def _covariance(self, logs: Floats) -> Floats:
+        structure, logs = VarianceComponents(self.months), logs - logs.mean()
+        variances = structure.fitted(np.outer(logs, logs), 1, structure.prior)
+        return structure.covariance(variances) + np.diag(self._rain_errors**2)
+
+    def without_rain_errors(self) -> Floats:
+        """`monthly`, less the error that the rain model has likely left in it: dry months tell the level."""
+        monthly = self.monthly.copy()
+        errors = self._rain_errors**2 * np.linalg.solve(self._covariance(self._logs), self._logs)
+        monthly[self.months] /= np.exp(errors)
+        return monthly
+
     def effects(self, shapes: Floats, taken_out: Floats | float = 0) -> tuple[Floats, Floats]:
         """Each row's coefficient on the log and its error. The variances are learned without `taken_out`."""
-        means, structure = self.monthly[self.months], VarianceComponents(self.months)
-        logs = np.log(means) - np.log(means).mean()
-        rest = logs - taken_out - np.mean(logs - taken_out)
-        covariance = structure.covariance(structure.fitted(np.outer(rest, rest), 1, structure.prior))
-        from_rain = RAIN_ERROR * self.shape(self.from_rain) / means
-        covariance = covariance + (np.diag(from_rain**2) + np.outer(from_rain, from_rain)) / 2
+        logs = self._logs
+        # The rain model may also be off in all months alike.
+        covariance = self._covariance(logs - taken_out) + np.outer(self._rain_errors, self._rain_errors)
         weighted = np.linalg.solve(covariance, shapes.T).T
         information = np.maximum((weighted * shapes).sum(axis=1), 1e-12)
         return weighted @ logs / information, information**-0.5
 
 
-def _still_holds(course: Course, day: np.datetime64, size: float) -> bool:
+def _still_holds(course: Course, step: Step) -> bool:
     """A young step may have gone back too lately for the monthly means to show it."""
+    day, size = np.datetime64(step.day), np.log(step.factor)
     if (course.days[-1] - day).astype(int) > YOUNG_DAYS:
         return True
     known = ~np.isnan(course.flow)
@@ -93,6 +114,8 @@ def _still_holds(course: Course, day: np.datetime64, size: float) -> bool:
 
 
 def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> Step | None:
+    if len(course.months) < 2:
+        return None
     known = course.days[~np.isnan(course.flow)]
     candidates = candidates[
         (known[0] + LASTING_DAYS <= candidates) & (candidates <= known[-1] + 1 - LASTING_DAYS)
@@ -106,7 +129,7 @@ def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> 
     sizes, errors = course.effects(shapes, sizes[best] * shapes[best])
     best = np.argmax(np.abs(sizes) / errors)
     day, size = candidates[best], sizes[best]
-    if abs(size) < max(min_score * errors[best], MIN_STEP) or not _still_holds(course, day, size):
+    if abs(size) < max(min_score * errors[best], MIN_STEP):
         return None
     return Step(day.item(), float(np.exp(size)))
 
@@ -117,12 +140,18 @@ def at_present_level(course: Course, noticed: Sequence[date]) -> tuple[Course, l
     A step that no person has confirmed counts once it has held for `LASTING_DAYS`.
     """
     steps: list[Step] = []
-    while len(steps) < MAX_STEPS and len(course.months) > 1:
+    for _turn in range(MAX_STEPS):
         step = _clearest_step(course, np.array(noticed, "M8[D]"), NOTICED_STEP_SCORE)
         if not (step := step or _clearest_step(course, course.days[-LASTING_DAYS::-7], STEP_SCORE)):
             break
-        course = course.scaled(np.where(course.days < np.datetime64(step.day), step.factor, 1))
-        steps.append(step)
+        before = course.days < np.datetime64(step.day)
+        if _still_holds(course, step):
+            course = course.scaled(np.where(before, step.factor, 1))
+            steps.append(step)
+        else:  # An episode that has passed says nothing about the level.
+            course = course.scaled(
+                np.where(before | (course.days > course.days[-1] - LATEST_DAYS), 1, np.nan)
+            )
     return course, sorted(steps, key=lambda step: step.day)
 
 
@@ -139,5 +168,6 @@ def growth(course: Course) -> Estimate | None:
     return Estimate(float(rates[0]), float(errors[0]))
 
 
-def clear_growth(rate: Estimate | None) -> float:
-    return rate.value if rate and abs(rate.value) > GROWTH_SCORE * rate.error else 0.0
+def lasting_growth(rate: Estimate | None) -> float:
+    """The part of it to expect in the years ahead: the posterior mean under `GROWTH_PRIOR`."""
+    return rate.value / (1 + (rate.error / GROWTH_PRIOR) ** 2) if rate else 0

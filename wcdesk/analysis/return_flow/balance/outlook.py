@@ -74,7 +74,7 @@ class Projection:
 
 def _continued(course: level.Course, months: Ints, name: str) -> Floats:
     """Draws by these months, in m3/d."""
-    known, january = course.monthly, month_numbers(course.days[:1])[0] // 12 * 12
+    known, january = course.without_rain_errors(), month_numbers(course.days[:1])[0] // 12 * 12
     values = np.full((1, months[-1] + 1 - january), np.nan)
     values[0, : len(known)] = known
     columns = months - january
@@ -170,7 +170,7 @@ class Outlook:
             past, [change.day for change in changes if change.kind == "step"]
         )
         growth = level.growth(past)
-        rate, now = level.clear_growth(growth), ledger.days[-1]
+        rate, now = level.lasting_growth(growth), ledger.days[-1]
         past = past.scaled(np.exp(-rate * level.years_since(past.days, now)))
         grown = np.add.reduceat(run.ahead * np.exp(rate * level.years_since(self._days, now)), self._starts)
         usual = _continued(past, self.months, flow.node.title(flow.quantity)) * grown
