@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 import numpy as np
+from pydantic import PrivateAttr
 
 from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem
@@ -158,6 +159,7 @@ class MeterResult(Result):
     """Mean absolute errors on hidden readings, for the meters that were tested."""
     likeness: dict[str, Likeness] = {}
     problems: tuple[Problem, ...] = ()
+    _last_fills: tuple[str, Fills] | None = PrivateAttr(None)
 
     @property
     def days(self) -> np.ndarray:
@@ -168,8 +170,11 @@ class MeterResult(Result):
         return Days(*(each[row] for each in self.bands[band].days))
 
     def fills_of(self, meter: str) -> Fills:
-        band, row = divmod(self.names.index(meter), BAND_METERS)
-        return self.bands[band].fills.of(row)
+        """The last is remembered, since the page asks several times whenever it is drawn."""
+        if (last := self._last_fills) is None or last[0] != meter:
+            band, row = divmod(self.names.index(meter), BAND_METERS)
+            last = self._last_fills = meter, self.bands[band].fills.of(row)
+        return last[1]
 
     def periods(self, period: Period) -> np.ndarray:
         return self.days if period == "day" else np.unique(self.days.astype("datetime64[M]"))
