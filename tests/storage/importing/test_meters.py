@@ -74,6 +74,15 @@ def test_absent_rows_of_a_long_list_are_gaps(file):
     assert [np.flatnonzero(np.isnan(row)).tolist() for row in usage] == [[100, 101, 102], [238, 239]]
 
 
+def test_hours_that_are_stamped_at_their_end_are_so_for_every_meter_and_file(file):
+    rows = pd.concat(pd.DataFrame({"계량기": name, "일시": TIMES[1:], "사용량": USAGE}) for name in "가나다")
+    first = read(file(rows[rows.index < 120].iloc[:-1], None))
+    both = read(file(rows[rows.index > 120], None, name="later.csv"), first.project).project.meters
+    assert first.entries[0].added == 359
+    for hourly in hourly_of(both):
+        assert np.delete(hourly.usage, [119, 120]) == pytest.approx(np.delete(USAGE, [119, 120]))
+
+
 @pytest.mark.parametrize("streamed", [False, True])
 def test_an_export_is_recognised_and_only_its_register_is_a_meter(file, monkeypatch, streamed):
     if streamed:

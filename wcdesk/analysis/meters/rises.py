@@ -25,8 +25,8 @@ DRIFT = 0.3
 """The variance of the level's daily move, over that of the noise."""
 WEEKDAY_SHRINKAGE, RIDGE = 0.8, 0.1
 MIN_Z, MIN_HOUSEHOLD_Z = 2.5, 10.0
-MIN_HOUSEHOLD_SHARE = 0.5
-"""One more person in a house is a lasting rise too."""
+MIN_HOUSEHOLD_SHARE, MIN_HOUSEHOLD_RISE = 0.5, 0.02
+"""Of its mean flow, and in m3/h. One more person in a house is a lasting rise too."""
 
 
 class Rises(NamedTuple):
@@ -94,6 +94,7 @@ def find_rises(night: Floats, mean: Floats, household: Bools, first: int = 0) ->
     starts += first
     mix, before = _steadiest_mix(windows)
     flow = np.abs(np.nanmean(windows[:, 1, :REFERENCE_DAYS], axis=-1)) + 1e-9
+    least = np.maximum(MIN_HOUSEHOLD_SHARE * flow, MIN_HOUSEHOLD_RISE)
     for wait, min_score in MIN_SCORES.items():
         weights, error = _step_weights(wait)
         days = mix[:, REFERENCE_DAYS - LEVEL_DAYS : REFERENCE_DAYS + wait]
@@ -103,9 +104,7 @@ def find_rises(night: Floats, mean: Floats, household: Bools, first: int = 0) ->
         after = np.mean(np.diff(days[:, LEVEL_DAYS + 1 :]) ** 2, axis=-1)  # The first may be a part day.
         deviation = np.sqrt((1 - AFTER_WEIGHT) * before**2 + AFTER_WEIGHT * after)
         z, score = step / (error * deviation), step / (error * np.sqrt(deviation * flow))
-        clear = np.where(
-            household[rows], (z > MIN_HOUSEHOLD_Z) & (step > MIN_HOUSEHOLD_SHARE * flow), z > MIN_Z
-        )
+        clear = np.where(household[rows], (z > MIN_HOUSEHOLD_Z) & (step > least), z > MIN_Z)
         seen = known[usable][:, REFERENCE_DAYS : REFERENCE_DAYS + wait]
         risen = clear & (score > min_score) & seen[:, -1] & (seen.mean(axis=-1) > 0.7)
         at = rows[risen], starts[risen]

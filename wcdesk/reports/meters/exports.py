@@ -18,7 +18,7 @@ from wcdesk.analysis.meters.totals import Volumes, meter_volumes
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.studies.meter_results import METHODS, BandResult, Comparison, Fills, MeterResult, Period
-from wcdesk.model.studies.meters import Band, MeterStudy
+from wcdesk.model.studies.meters import DAY_HOURS, Band, MeterStudy
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.csv_file import as_text, csv_text, write_csv
 
@@ -105,10 +105,11 @@ def _texts(values: Floats) -> list[str]:
 
 def write_alerts(export: Export, path: Path) -> None:
     study, result, since, _work = export
+    last_day = np.datetime64((study.last_hour - 1) // DAY_HOURS, "D").item()  # Midnight only closes a day.
     rows = [
         (
             *(a.series, a.kind, a.start, a.end),
-            a.per_day and a.per_day * (((a.end or result.last_day) - a.start).days + 1),
+            a.per_day and a.per_day * (((a.end or last_day) - a.start).days + 1),
             *(a.per_day, a.noticed, "group" if a.district else "meter", state),
         )
         for a, state in ranked(study, result.alerts)

@@ -54,7 +54,12 @@ def monthly_table(result: MeterResult, total: Total) -> Table:
         for month, cells in zip(result.periods("month"), _cells(result, total), strict=True)
     ]
     columns = [Column(_("Month")), *_columns(total.months.array[0].max())]
-    return Table(_("{name} by month", name=name_of(total)), columns, rows[-MAX_MONTHS:], total.unit)
+    return Table(
+        _("{name} by month", name=name_of(total)),
+        columns,
+        [row for row in rows if row[1]][-MAX_MONTHS:],
+        total.unit,
+    )
 
 
 def breakdown(result: MeterResult, unit: str, month: int) -> list[Block]:

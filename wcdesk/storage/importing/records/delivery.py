@@ -95,7 +95,8 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
     for name, table in given.items():
         over = tables.get(name, pd.DataFrame())
         table = yielding(table, over, file, done.project, kind.id, name)
-        entry, tables[name] = with_layer(entry, Layer.of(table, over), kind.id, name), laid(table, over)
+        grown, tables[name] = with_layer(entry, Layer.of(table, over), kind.id, name), laid(table, over)
+        entry = entry.but(footprints=grown.footprints) if name in delivery.uncounted else grown
     if given:
         done.project = with_tables(done.project, tables)
         places = first_few(next(iter(given.values())).index[:13].tolist())

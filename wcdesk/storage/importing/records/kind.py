@@ -79,6 +79,8 @@ class Delivery:
     problems: Sequence[Problem] = ()
     series: Sequence[Series] = ()
     """Dated readings that belong among the daily records of the project's points."""
+    uncounted: Sequence[str] = ()
+    """Tables that only describe the readings, and are left out of the number of new and changed values."""
 
 
 @dataclass(frozen=True)

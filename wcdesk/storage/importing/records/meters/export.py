@@ -20,7 +20,7 @@ from wcdesk.storage.importing.cells.words import bare, first_few, is_summary
 from wcdesk.storage.importing.layout.reading import likeliest, read_sheet, reading_of
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
-from wcdesk.storage.importing.records.conversion import guess_measure
+from wcdesk.storage.importing.records.conversion import ends_intervals, guess_measure
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Delivery, Kind, Sheet, Tables
 from wcdesk.storage.importing.records.meters.columns import NUMBERED, is_usage, list_columns
 from wcdesk.storage.importing.records.meters.companions import (
@@ -81,7 +81,8 @@ def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delive
     options = {"": _("Automatic")} | {measure: _(name) for measure, name in MEASURE_NAMES.items()}
     choices = [*listed.choices, ColumnChoice("measure", _("The readings are"), chosen or "", options)]
     notes = {"groups": pd.DataFrame(listed.groups, dtype=object), "remarks": listed.remark_table()}
-    return Delivery(_tables(list(meters.values())) | notes | {"weather": weather}, choices, problems)
+    tables = _tables(list(meters.values())) | notes | {"weather": weather}
+    return Delivery(tables, choices, problems, uncounted=("meters", "seconds", *notes))
 
 
 def _measures_by_heading(rows: list[Series]) -> dict[str, Measure]:
@@ -121,6 +122,8 @@ def _cells(
 ) -> dict[str, Cells]:
     longest = sorted(series, key=lambda each: -len(each.times))[:VOTERS]
     paces = sorted(reading_interval(each.times) for each in longest if len(each.times) > 1)
+    # A meter that lacks its first or last row is stamped like the others, and like its own earlier files.
+    ending = 2 * sum(map(ends_intervals, longest)) > len(longest)
     found = {}
     for each in series:
         old = known.get(each.name)
@@ -131,7 +134,7 @@ def _cells(
         measure, unit = chosen or guessed, each.unit or (old.unit if old else "")
         pace = paces[len(paces) // 2] if paces else old.interval if old else HOUR
         try:
-            cells = cells_of(each, unit, measure, pace)
+            cells = cells_of(each, unit, measure, pace, each.ending or (old.ending if old else ending))
         except Refusal as refused:
             raise Refusal(refused.problem.at(node=each.name)) from None
         if old and (old.measure != measure or old.cubic_metres != cells.meter.cubic_metres):

@@ -13,7 +13,6 @@ from wcdesk.model.series import HOUR
 from wcdesk.model.studies.meters import Layer, Meter
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.conversion import ends_intervals
 from wcdesk.storage.importing.records.meters.units import cubic_metres_in
 
 EARLIEST = -450
@@ -26,9 +25,9 @@ class Cells(NamedTuple):
     layers: Mapping[Layer, Floats]
 
 
-def cells_of(series: Series, unit: str, measure: Measure, usual_interval: int) -> Cells:
+def cells_of(series: Series, unit: str, measure: Measure, usual_interval: int, ending: bool) -> Cells:
     """A register's readings are kept as they are, one an hour. Others become the hour's sum or mean."""
-    times, values, ending = series.times, series.values, measure != "counter" and ends_intervals(series)
+    times, values, ending = series.times, series.values, ending and measure != "counter"
     if len(times) < MIN_RUN:  # Too few to show a pace of their own.
         times = np.r_[times, times[-1] + usual_interval * np.arange(1, 4 * MIN_RUN)]
         values = np.r_[values, np.full(4 * MIN_RUN - 1, np.nan)]
