@@ -61,7 +61,7 @@ def test_a_step_is_followed_within_a_week(plant, step):
 
 
 def test_a_shut_plant_stays_shut_and_a_restarted_one_runs(plant):
-    assert quantiles.median(coming(ending(plant, [0] * 10)))[0] < 30
+    assert quantiles.median(coming(ending(plant, [0] * 10)))[0] == 0
     assert quantiles.median(coming(ending(plant, [0] * 40 + [1] * 3)))[0] == pytest.approx(1020, rel=0.1)
 
 

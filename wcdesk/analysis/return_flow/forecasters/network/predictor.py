@@ -11,6 +11,8 @@ from wcdesk.model.resources import RESOURCES
 from wcdesk.model.value import Floats, Ints
 
 WEIGHTS = RESOURCES / "forecaster" / "weights.npz"
+NO_FLOW = 0.02
+"""Of the plant's size. The network can only come near zero, and a shut plant's range has to hold it."""
 BATCH = 3000
 """Origins times leads answered at once, which bounds the memory that a long record needs."""
 
@@ -34,7 +36,7 @@ class Predictor:
             inputs = self.features.inputs(origins[rows], coming_rain[rows])
             answers = self.layers.quantiles(inputs.of_origin, inputs.of_lead, inputs.anchors)
             result[rows] = inputs.centre[:, None, None] + inputs.unit[:, None, None] * answers
-        return np.maximum(result, 0)
+        return np.where(result < NO_FLOW * self.features.size[origins, None, None], 0, result)
 
 
 def day_ahead(seen: Observations) -> Floats:
