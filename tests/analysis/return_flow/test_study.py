@@ -80,6 +80,13 @@ def test_auto_beats_the_papers_models_a_day_ahead_and_all_ranges_hold(results):
         assert study.models["auto"].scores[0].wmape < study.models[study.primary].scores[0].wmape
 
 
+def test_every_forecasters_expected_values_add_up_to_the_volume(county, results):
+    for name in FORECASTERS:
+        forecast = sum(study.models[name].backtest.expected[:-7].mean() for study in studies(results))
+        true = sum((truth.dry_flow + truth.rain_flow)[-481:-3].mean() for truth in county.truth)
+        assert forecast == pytest.approx(true, rel=0.03)
+
+
 def test_ranges_stay_physical_in_the_monsoon(county, results):
     for study, truth in zip(studies(results), county.truth, strict=True):
         assert study.models["auto"].backtest.bounds.max() < 1.5 * (truth.dry_flow + truth.rain_flow).max()

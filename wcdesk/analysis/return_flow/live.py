@@ -75,20 +75,23 @@ class LiveForecast:
     def _quantiles(self, outlook: Outlook) -> Floats:
         return self.answering.quantiles(outlook)[:, self.live.late :] * self.live.factor[:, None]
 
-    def _days(self, by_day: Floats) -> tuple[ForecastDay, ...]:
+    def _days(self, by_day: Floats, cases: Floats) -> tuple[ForecastDay, ...]:
+        """`by_day` is the mixture of the cases' quantiles."""
+        means = self.answering.expected(cases).mean(axis=0)
         return tuple(
             ForecastDay(
                 day=after(self.live.cutoff, lead),
                 lead=lead,
                 value=float(quantiles.median(day)),
-                expected=float(quantiles.expected(day)),
+                expected=float(expected),
                 **dict(zip(BOUNDS, quantiles.bounds(day), strict=True)),
             )
-            for lead, day in enumerate(by_day, self.live.late + 1)
+            for lead, (day, expected) in enumerate(zip(by_day, means, strict=True), self.live.late + 1)
         )
 
     def rain_unknown(self) -> tuple[ForecastDay, ...]:
-        return self._days(self._quantiles(self.live.outlook())[0])
+        cases = self._quantiles(self.live.outlook())
+        return self._days(cases[0], cases)
 
     @cached_property
     def _error_scores(self) -> Floats:
@@ -98,9 +101,10 @@ class LiveForecast:
 
     def _scenario(self, told: Outlook, sampled: Outlook) -> Scenario:
         """The ranges come from what is told; the sampled rain only ties days and plants together."""
-        by_day = quantiles.mixture(self._quantiles(told))
+        cases = self._quantiles(told)
+        by_day = quantiles.mixture(cases)
         samples = joint_samples(by_day, self._quantiles(sampled), self._error_scores)
-        return Scenario(days=self._days(by_day), samples=rounded(samples))
+        return Scenario(days=self._days(by_day, cases), samples=rounded(samples))
 
     def scenarios(self) -> dict[ScenarioKind, Scenario]:
         live = self.live

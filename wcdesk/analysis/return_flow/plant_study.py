@@ -51,7 +51,7 @@ def _model_result(
         backtest=Backtest(
             first_origin=first_origin,
             forecast=quantiles.median(trial.quantiles),
-            expected=quantiles.expected(trial.quantiles),
+            expected=candidate.expected(trial.quantiles),
             bounds=quantiles.bounds(trial.quantiles),
         ),
         forecast=live.rain_unknown() if live else (),

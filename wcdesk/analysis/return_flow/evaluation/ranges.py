@@ -16,10 +16,18 @@ from wcdesk.model.value import Floats, Ints
 ERROR_DAYS = 365
 SHORT_HALF_LIFE = 14
 LONG_HALF_LIFE = 365
+KNEE = 3.0
+"""Beyond this many usual errors lies a storm out of the blue, which is no larger after a wet spell."""
 
 
 def _mean_so_far(by_day: Floats, half_life: float) -> Floats:
     return running_mean(by_day.T, half_life, prior_days=1e-9).T
+
+
+def _stretched(errors: Floats, factor: Floats, knee: Floats | float) -> Floats:
+    """Multiplied up to the knee, and only shifted beyond it."""
+    within = np.clip(errors, -knee, knee)
+    return within * factor + errors - within
 
 
 class ErrorRanges:
@@ -44,12 +52,13 @@ class ErrorRanges:
         )
         slope = np.maximum(mean_product - mean_size * mean_wet, 0) / (mean_square - mean_wet**2 + 0.002)
         self._calm = np.maximum(mean_size - slope * mean_wet, mean_size / 3) + 1e-4
-        self._slope = slope
+        self._slope, self._usual = slope, mean_size + 1e-4
         ratio = np.nan_to_num(np.minimum(size / (self._calm + slope * wet), 4), nan=1)
         self._spell = np.sqrt(0.1 + _mean_so_far(ratio, SHORT_HALF_LIFE))
         # The first errors are measured with the scale of the day the scoring starts, as they had none before.
         settled = np.maximum(origins, min(origins[0] + 60, history.training - 1))
-        standard = by_target(errors / self._scale(settled, wetness))
+        scale = self._scale(settled, wetness)
+        standard = by_target(_stretched(errors / self._usual[settled], 1 / scale, KNEE * scale))
         # After a gap, the errors of a year earlier are the latest there are.
         for start in range(ERROR_DAYS, length, ERROR_DAYS):
             year = standard[start : start + ERROR_DAYS]
@@ -70,7 +79,12 @@ class ErrorRanges:
         return wetness
 
     def _scale(self, origins: Ints, wetness: Floats) -> Floats:
-        return (self._calm[origins] + self._slope[origins] * wetness) * self._spell[origins]
+        """The size of error to be expected, over the usual one."""
+        return (
+            (self._calm[origins] + self._slope[origins] * wetness)
+            * self._spell[origins]
+            / self._usual[origins]
+        )
 
     def quantiles(self, outlook: Outlook, forecast: Floats) -> Floats:
         """Origins by leads by `LEVELS`, with the forecast as their median."""
@@ -82,5 +96,10 @@ class ErrorRanges:
         side = np.sign(LEVELS - 0.5)
         scale = self._scale(outlook.origins, self._wetness(outlook, forecast))[..., None]
         root = self._root(forecast)[..., None]
-        moved = np.maximum(root + side * np.maximum(side * errors, 0) * scale, 0)
+        moved = np.maximum(
+            root
+            + _stretched(side * np.maximum(side * errors, 0), scale, KNEE)
+            * self._usual[outlook.origins, :, None],
+            0,
+        )
         return np.maximum(forecast[..., None] + self._size * (moved**2 - root**2), 0)

@@ -89,6 +89,11 @@ class Candidate:
             self._trials[rain_known] = Trial(self.history, self.forecaster, self.limits, rain_known)
         return self._trials[rain_known]
 
+    def expected(self, forecast: Floats) -> Floats:
+        """From quantiles. A least-squares forecast is a mean already; its skewed range would inflate it."""
+        probabilistic = isinstance(self.forecaster, Probabilistic)
+        return quantiles.expected(forecast) if probabilistic else quantiles.median(forecast)
+
     @cached_property
     def refitted(self) -> Forecaster:
         return self.forecaster.refitted()
