@@ -259,7 +259,7 @@ class Review(QObject):
             )
             offered.pop("station", None)
             names = {key: _(quantity(key).name) for key in offered}
-            fields.append(Choice("quantity", _("Quantity"), found.measured, names))
+            fields.append(Choice("quantity", _("Measured quantity"), found.measured, names))
         if node and quantity(found.measured).is_flow:
             usual = series.unit or ("㎥/d" if series.step == "day" else "㎥/h")
             units = {None: _("Automatic: {guess}", guess=usual)} | {unit: unit for unit in FLOW_UNITS}

@@ -19,7 +19,7 @@ ROLE_NAMES: dict[Role, str] = {
     "supply": N_("Supply point"),
     "discharge": N_("Discharge point"),
     "rain": N_("Rain gauge"),
-    "temperature": N_("Air temperature"),
+    "temperature": N_("Temperature station"),
     "station": N_("Monitoring station"),
 }
 

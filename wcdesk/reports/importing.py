@@ -38,10 +38,9 @@ def days_text(first: date, last: date) -> str:
 
 
 def held_table(project: Project, held: Sequence[tuple[int, Held]]) -> Table:
-    columns = [Column(name) for name in (_("No."), _("File"), _("Point"), _("Period"), _("Why it is held"))]
+    columns = [Column(name) for name in (_("File"), _("Point"), _("Period"), _("Why it is held"))]
     rows: list[list[Cell]] = [
         [
-            number,
             project.imports[number - 1].file,
             project.node(each.node).title(each.quantity),
             days_text(each.waiting.start, each.waiting.end),

@@ -61,6 +61,13 @@ def test_a_mistake_is_held_and_either_its_remedy_or_the_right_file_repairs_it(pr
     assert withdrawn(repaired, 3).held == misled.held
 
 
+def test_values_whose_date_is_put_right_are_still_checked_for_their_unit(project, send):
+    misled = send(project, (WEEK[["서부"]] / 1000).set_axis(WEEK.index + MONTH))
+    dated = decided(misled, misled.held, "remedy")
+    assert dated.nodes == project.nodes and dated.held[0][1].cause.code == "unit"
+    assert shown(decided(dated, dated.held, "remedy"))["서부"] == pytest.approx(RIGHT["서부"])
+
+
 def test_only_the_wrong_column_waits_and_the_signed_page_says_so(project, send):
     misled = send(project, WEEK.assign(남부=WEEK.서부).drop(columns="서부"))
     assert shown(misled)["동부"] == RIGHT["동부"] and shown(misled)["남부"] == values_of(PAST)["남부"]

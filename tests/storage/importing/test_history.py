@@ -25,7 +25,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.importing.records.history import withdrawn
-from wcdesk.storage.importing.records.monthly import MONTHLY
+from wcdesk.storage.importing.records.monthly.content import MONTHLY
 from wcdesk.storage.project.project_file import load, save
 from wcdesk.workers.pool import Pool
 
@@ -99,8 +99,8 @@ class Office(RuleBasedStateMachine):
         )
     )
     def import_bills(self, volumes):
-        rows = [(name, 2024, month, volume) for (name, month), volume in volumes.items()]
-        table = pd.DataFrame(rows, columns=["시설명", "연도", "월", "사용량(㎥)"]).set_index("시설명")
+        rows = [(name, f"2024-{month:02}", volume) for (name, month), volume in volumes.items()]
+        table = pd.DataFrame(rows, columns=["수용가번호", "고지년월", "사용량(㎥)"]).set_index("수용가번호")
         self.take(Bills(self.file(table), volumes))
 
     @rule(plant=PLANTS, day=st.sampled_from(list(DAYS)))
@@ -199,7 +199,7 @@ def without(values, cells):
 
 
 def billed(project):
-    return MONTHLY.tables(project).get("volumes", pd.DataFrame()).stack().dropna().to_dict()
+    return MONTHLY.tables(project).get("bills.volume", pd.DataFrame()).stack().dropna().to_dict()
 
 
 def waiting(project):

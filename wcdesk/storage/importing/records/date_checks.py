@@ -20,6 +20,7 @@ MAX_STRAY_ROWS = 3
 MAX_LEAP = 20
 """Days by which a file may start after all else has ended. A mistyped month leaps at least 21."""
 
+DATE_CAUSES = ("future", "stray-date", "leap")
 FUTURE = N_("{day} has not come yet. Check the date in the file, and this computer's clock.")
 STRAY = N_("{day} stands apart from the file's other dates. Check it in the file.")
 LEAP = N_(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from functools import reduce
 from pathlib import PurePath
 
 import numpy as np
@@ -20,7 +21,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only, without
-from wcdesk.storage.importing.records.date_checks import misdated, on_the_same_rows
+from wcdesk.storage.importing.records.date_checks import DATE_CAUSES, misdated, on_the_same_rows
 from wcdesk.storage.importing.records.footprints import (
     ADDED,
     REPLACED,
@@ -107,9 +108,12 @@ def _given(layers: Sequence[Layer], key: Key, values: DailySeries) -> np.ndarray
 def _taken(project: Project, at: int, held: Held, key: Key, values: DailySeries) -> Project:
     """As part of their own import, so that a later file still stands and a withdrawal takes them along."""
     values = only(values, ~_given(layers_of(project.imports[at + 1 :]), key, values))
-    entry = project.imports[at]
+    entry, nodes, still = project.imports[at], nodes_of(project), list[Held]()
+    if held.cause.code in DATE_CAUSES and len(values):  # Their level has not been looked at yet.
+        still += misfits(project, [Arriving(key, values, values.days, entry.file, nodes, established=True)])
+        values = reduce(without, (each.values for each in still), values)
     project, layer = fed(project, table_of_days({key: values}), entry.file)
-    entry = entry.but(held=tuple(other for other in entry.held if other != held))
+    entry = entry.but(held=(*(other for other in entry.held if other != held), *still))
     return _with_entry(project, at, with_layer(entry, layer))
 
 
