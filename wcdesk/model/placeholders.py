@@ -17,12 +17,12 @@ REPORTING_DELAY_DAYS = 7
 """A plant may be this far behind the others with no other cause than the weekly round of files."""
 
 
-def _last_flow(series: DailySeries) -> date | None:
+def last_flow_of(series: DailySeries) -> date | None:
     days = np.flatnonzero(np.abs(series.values) > 0)
     return after(series.start, days[-1]) if days.size else None
 
 
-def _habitual(series: DailySeries, idle_days: int) -> bool:
+def is_habitual(series: DailySeries, idle_days: int) -> bool:
     """A plant that discharges in batches has often stood as long."""
     starts, ends = runs(series.values[:-idle_days][-HABIT_DAYS:] == 0)
     return len(starts) >= MIN_HABIT_RUNS and bool((ends - starts).max() >= idle_days)
@@ -37,7 +37,7 @@ def _last_filled(plant: Node, last_flow: date, county: date, shared: bool, known
         padded = end < county and month_end and last_flow >= after(end.replace(day=1), -1)
     else:
         padded = month_end or shared or end > known
-    if not padded or _habitual(series, (end - last_flow).days):
+    if not padded or is_habitual(series, (end - last_flow).days):
         return min(end, known)
     stops = (change.day for change in plant.changes if change.kind == "stop" and change.confirmed)
     shut = any(after(last_flow, -SAME_CHANGE_DAYS) <= day <= end for day in stops)
@@ -51,7 +51,7 @@ def reported_series(plants: Sequence[Node], imports: Sequence[Import]) -> dict[s
     # No file holds the flow of the day on which it came.
     known = after(max((made.made.date() for made in imports if not made.withdrawn), default=date.today()), -1)
     records = {plant.id: plant.series for plant in plants}
-    flows = {key: day for key, series in records.items() if (day := _last_flow(series))}
+    flows = {key: day for key, series in records.items() if (day := last_flow_of(series))}
     idle_ends = [records[key].end for key, day in flows.items() if day < records[key].end]
     county = max(flows.values(), default=date.min)
     for plant in plants:

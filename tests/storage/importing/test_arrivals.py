@@ -205,3 +205,36 @@ def test_a_log_joins_the_plant_whose_name_holds_its_place(tmp_path):
     log = pd.DataFrame({"유입수BOD(mg/L)": 200, "방류량(㎥/일)": 900}, WEEK.index)
     (plant,) = import_files(project, [write(tmp_path / "라온 월보 9월.csv", log)]).project.nodes
     assert set(plant.records) == {"discharge", "influent_bod"}
+
+
+def test_a_month_sheets_filler_is_dropped_whole_but_a_long_stop_is_not(tmp_path, send):
+    today = date.today()
+    table = county(100, today + timedelta(20))
+    table.iloc[-25:] = 0
+    table.iloc[-35:, 2] = 0
+    project = send(begun(tmp_path, table[:-40]), table[-40:])
+    assert [node.raw.end for node in project.nodes] == [today - timedelta(5)] * 4
+    assert project.nodes[2].raw.values[-10:].tolist() == [0] * 10 and not project.held
+
+
+def test_the_rain_of_an_old_month_sheet_ends_with_its_flows(project, send):
+    sheet = TABLE[-14:-6].copy()
+    sheet.iloc[-3:] = 0
+    assert send(project, sheet).nodes[3].raw.end == date(2024, 9, 27)
+
+
+def test_the_true_days_of_a_discarded_wrong_date_come_in(tmp_path, send):
+    table = county(150, "2024-11-03")
+    misled = send(begun(tmp_path, table[:"2024-09-22"]), table["2024-09-23":"2024-09-29"].shift(30, "D"))
+    project = decided(misled, misled.held, "discard")
+    for days in (table["2024-09-23":"2024-10-10"], table["2024-10-11":]):
+        project = send(project, days)
+    assert shown(project) == values_of(table)
+
+
+def test_held_values_that_were_sent_again_outlive_their_first_import(project, send):
+    high = WEEK[["남부"]] * 2
+    project = withdrawn(send(send(project, high[:3]), high), 2)
+    assert (
+        shown(decided(project, project.held, "accept"))["남부"] == values_of(pd.concat([PAST, high]))["남부"]
+    )

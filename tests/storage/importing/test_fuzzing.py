@@ -93,7 +93,9 @@ def check_sheet(random):
     inbox = Inbox(
         [File("2024-03.csv", "", 0, [Sheet(grid_of(mangled(random), "2024-03.csv"), kind="daily")])]
     )
-    draft = draft_of(Project(), inbox).hinted(0, Hint(**random.choice(HINTS)))
+    draft = draft_of(Project(), inbox).with_sheet(
+        0, lambda sheet: sheet.but(hint=Hint(**random.choice(HINTS)))
+    )
     preview_of(draft.sheets[0])
     series = draft.done.reading.series
     assert all(map(str, draft.problems)) and (series or draft.problems)

@@ -89,8 +89,7 @@ class Office(RuleBasedStateMachine):
         """Few versions of each value, so that files repeat and restore one another."""
         table = TABLE.loc[DAYS[start : start + 4], sorted(plants)] + version
         table.iloc[1, 0] = np.nan if blank else table.iloc[1, 0]
-        # Held values that are sent again stay with their first import, so each mistake is a new one.
-        table = (table + self.count) / 1000 if mistaken else table
+        table = table / 1000 if mistaken else table
         self.take(Days(self.file(table), table, mistaken))
 
     @rule(

@@ -22,8 +22,9 @@ from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only
 from wcdesk.storage.importing.records.delivery import Delivered, delivered, yielding
+from wcdesk.storage.importing.records.filler import without_filler
 from wcdesk.storage.importing.records.footprints import differ
-from wcdesk.storage.importing.records.history import checked, settled, with_layer
+from wcdesk.storage.importing.records.history import checked, held_before, settled, with_layer
 from wcdesk.storage.importing.records.inbox import inbox_of
 from wcdesk.storage.importing.records.kind import Answers
 from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES
@@ -157,17 +158,18 @@ def _take_file(
     nodes = nodes_of(project)
     created = [share.assignment.key.node for share in shares if share.assignment.key.node not in nodes]
     nodes = _with_new(nodes, [share.assignment for share in shares])
-    arrivals, earlier = dict[Key, Arriving](), _held_before(project, file.digest)
+    arrivals: dict[Key, Arriving] = {}
     for share in shares:
-        key, values = share.assignment.key, _without_placeholders(share.values)
-        for waiting in earlier.get(key, ()):
-            values = only(values, beside(values, waiting) != values.values)
+        key, values = share.assignment.key, share.values
         if key in arrivals:  # The same record at two steps or in two units.
             values = arrivals[key].values.with_values(dict(zip(*_known(values), strict=True)))
         unfamiliar = share.assignment.unfamiliar
         arrivals[key] = Arriving(key, values, share.rows, file.name, nodes, key in established, unfamiliar)
     project = project.but(nodes=tuple(nodes.values()))
-    fitting, held = checked(project, list(arrivals.values()))
+    unfilled = without_filler(list(arrivals.values()), date.today())
+    new, held_again = held_before(project, unfilled, file.digest)
+    fitting, held = checked(project, new)
+    held += held_again
     # A value that a later file of this import gives anyway need not be corrected twice.
     for share in later:
         key = share.assignment.key
@@ -219,26 +221,6 @@ def _with_new(nodes: dict[str, Node], assignments: list[Assignment]) -> dict[str
             node = node.with_record(found.measured, node.record(found.measured).but(unit=unit))
         nodes[node.id] = node
     return nodes
-
-
-def _without_placeholders(values: DailySeries) -> DailySeries:
-    """A sheet for the whole month holds zeros for the days to come."""
-    today = date.today()
-    return (
-        values
-        if values.end <= today
-        else only(values, (values.values != 0) | (values.days <= np.datetime64(today)))
-    )
-
-
-def _held_before(project: Project, digest: str) -> dict[Key, list[DailySeries]]:
-    """A form that grows through the month brings its held and discarded values again, and they stay so."""
-    found: dict[Key, list[DailySeries]] = {}
-    for entry in project.imports:
-        for held in entry.held:
-            if not (held.discarded and entry.digest == digest):
-                found.setdefault(Key(held.node, held.quantity), []).append(held.waiting)
-    return found
 
 
 def _remembering(project: Project, done: Delivered, answers: list[Mapping]) -> Project:

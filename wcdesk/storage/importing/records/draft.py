@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wcdesk.model.imports import OWN
-from wcdesk.model.mapping import Hint, Mark, Source
+from wcdesk.model.mapping import Mark, Source
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.project import Project
@@ -122,9 +122,6 @@ class Draft:
         files = [replace(file, sheets=list(map(follow, file.sheets))) for file in inbox.files]
         answers = self.assignments if new.kind == old.kind else []
         return draft_of(self.project, replace(inbox, files=files), answers)
-
-    def hinted(self, index: int, hint: Hint) -> "Draft":
-        return self.with_sheet(index, lambda sheet: sheet.but(hint=hint))
 
 
 def draft_of(project: Project, inbox: Inbox, answers: list[Assignment] | None = None) -> Draft:

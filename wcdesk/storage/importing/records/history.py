@@ -21,7 +21,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only, without
-from wcdesk.storage.importing.records.date_checks import DATE_CAUSES, misdated, on_the_same_rows
+from wcdesk.storage.importing.records.date_checks import DATE_CAUSES, MAX_ROW_GAP, misdated, on_the_same_rows
 from wcdesk.storage.importing.records.footprints import (
     ADDED,
     REPLACED,
@@ -73,6 +73,30 @@ def checked(project: Project, file: Sequence[Arriving]) -> tuple[dict[Key, Daily
     file = _unheld(file, held)
     held += misfits(project, file)
     return {arriving.key: arriving.values for arriving in _unheld(file, held)}, held
+
+
+def held_before(project: Project, file: Sequence[Arriving], digest: str) -> tuple[list[Arriving], list[Held]]:
+    """A form that grows through the month brings its held and discarded values again, and they stay so.
+
+    Returns the rest of the file, and those that are still open, which its own import now holds too.
+    """
+    by_key, again = {arriving.key: arriving for arriving in file}, []
+    for entry in project.imports:
+        for held in entry.held:
+            arriving, is_same_file = by_key.get(_key(held)), entry.digest == digest
+            if arriving is None or (held.discarded and is_same_file):
+                continue
+            values = arriving.values
+            repeated = beside(values, held.waiting) == values.values
+            if held.cause.code in DATE_CAUSES:
+                # The true values of a mistyped day come in the end, and may be the same, as dry days are.
+                is_due = 0 < (held.values.start - arriving.end).days <= MAX_ROW_GAP
+                repeated &= (values.values != 0) & (not is_due)
+            if repeated.any():
+                by_key[arriving.key] = replace(arriving, values=only(values, ~repeated))
+                if not (held.discarded or is_same_file):
+                    again.append(held.but(values=only(values, repeated), superseded=()))
+    return list(by_key.values()), again
 
 
 def _key(held: Held) -> Key:
