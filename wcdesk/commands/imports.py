@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wcdesk.commands.shared import PATH, warn
+from wcdesk.commands.shared import PATH
 from wcdesk.model.imports import Verdict
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import refusal
@@ -40,19 +40,16 @@ def command(
     discard: tuple[int, ...],
     point: str,
 ) -> None:
-    from contextlib import nullcontext
 
     import pandas as pd
 
-    from wcdesk.commands.inputs import warn_of, warn_of_held
-    from wcdesk.model.project import Project, ProjectFile
+    from wcdesk.commands.inputs import reading, warn_of, warn_of_held
     from wcdesk.reports.document.csv_file import csv_text
     from wcdesk.reports.importing import history_table
     from wcdesk.storage.importing.records.arrival import import_files
     from wcdesk.storage.importing.records.history import withdrawn
     from wcdesk.storage.importing.records.kinds import KIND_NAMES
-    from wcdesk.storage.project.claim import held
-    from wcdesk.storage.project.project_file import is_project, read
+    from wcdesk.storage.project.project_file import is_project
 
     if kind:
         click.Choice(list(KIND_NAMES)).convert(kind, None, None)
@@ -65,11 +62,8 @@ def command(
         "remedy": remedy,
         "discard": discard,
     }
-    with held(path) if files or withdraw or any(verdicts.values()) else nullcontext() as claim:
-        file = ProjectFile(project=Project(name=path.stem))
-        if not is_new:
-            file, notes = claim.read() if claim else read(path)
-            warn(notes)
+    writes = bool(files or withdraw or any(verdicts.values()))
+    with reading(path, path.stem, writes, is_new) as (file, save):
         project = file.project
         for number in withdraw:
             project = withdrawn(project, number)
@@ -77,8 +71,8 @@ def command(
             for number in numbers:
                 project = _decided(project, number, point, verdict)
         imported = import_files(project, files, expected=kind, creating=True)
-        if claim and imported.project != file.project:
-            claim.save(file.but(project=imported.project, origin=""))
+        if imported.project != file.project:
+            save(file.but(project=imported.project))
     warn_of(imported)
     warn_of_held(imported.project)
     table = history_table(imported.project)

@@ -1,7 +1,7 @@
 """What every command starts from: the project, if one is named, and the files added to it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import click
@@ -17,6 +17,20 @@ from wcdesk.storage.project.claim import held
 from wcdesk.storage.project.project_file import is_project, read
 
 MAX_CHANGES_SHOWN = 50
+Save = Callable[[ProjectFile], object]
+
+
+@contextmanager
+def reading(
+    source: Path | None, name: str, writes: bool, is_new: bool = False
+) -> Iterator[tuple[ProjectFile, Save]]:
+    """The project, or an empty one of that name, and how to save it. With `writes` it is locked meanwhile."""
+    with held(source) if source and writes else nullcontext() as claim:
+        file = ProjectFile(project=Project(name=name))
+        if source and not is_new:
+            file, notes = claim.read() if claim else read(source)
+            warn(notes)
+        yield file, lambda file: claim.save(file.but(origin="")) if claim else None
 
 
 def opened(
@@ -31,12 +45,7 @@ def opened(
     `then` works on it before that, so that results are saved too.
     """
     source, files = (paths[0], paths[1:]) if is_project(paths[0]) else (None, paths)
-    with ExitStack() as locks:
-        claim = locks.enter_context(held(source)) if source and (files or also) else None
-        file = ProjectFile(project=Project(name=paths[0].stem))
-        if source:
-            file, notes = claim.read() if claim else read(source)
-            warn(notes)
+    with reading(source, paths[0].stem, writes=bool(files or also)) as (file, save):
         project = file.project
         for some, kind, chosen in [
             (files, expected, answers),
@@ -46,8 +55,8 @@ def opened(
             project = imported.project
             warn_of(imported)
         changed, file = project != file.project, then(file.but(project=project))
-        if claim and changed:
-            claim.save(file.but(origin=""))
+        if changed:
+            save(file)
     warn_of_held(project)
     return file
 
