@@ -81,7 +81,7 @@ def _office(file: ProjectFile) -> Table:
         [_("Instream-flow target (㎥/s)"), settings.instream_target and f"{settings.instream_target:g}"],
         [
             _("Last report issued"),
-            last and f"{_('No. {number}', number=last.number)}, {plain_date(last.issued_on)}",
+            f"{_('No. {number}', number=last.number)}, {plain_date(last.issued_on)}" if last else None,
         ],
     ]
     if settings.as_of:

@@ -47,7 +47,9 @@ def _capacity_line(ledger: Ledger, period: Period) -> list[str]:
     rated = [plant for plant in present(ledger.plants, period) if plant.node.capacity]
     over = [(utilisation(ledger, plant, period).days_over, plant.node.name) for plant in rated]
     names = [
-        _("{name} {count} day(s)", name=name, count=days) for days, name in sorted(over, reverse=True) if days
+        _("{name} on {count} day(s)", name=name, count=days)
+        for days, name in sorted(over, reverse=True)
+        if days
     ]
     if names:
         return [_("Over capacity: {names}", names=listed(names))]
@@ -120,6 +122,10 @@ def signed_page(ledger: Ledger, period: Period) -> list[Block]:
         return [Text(_("No plant has a record of {period}.", period=period_name(period)), "conclusion")]
     name, to_date = period_name(period), period.year_to_date
     first, *points = (_headline(key, every, period, name) for key, every in flows.items())
+    unmetered = {plant.node.id for plant in present(ledger.plants, period)}
+    unmetered -= {flow.node.id for flow in present(ledger.flows["influent"], period)}
+    if "influent" in flows and unmetered:
+        points[0] += " " + _("(not recorded at {count} of the plants)", count=len(unmetered))
     if to_date != period:
         points.insert(0, _headline("discharge", ledger.plants, to_date, _("year to date")))
     points += [*_capacity_line(ledger, period), _estimate_line(ledger, period)]

@@ -69,6 +69,12 @@ class Course:
         """A regressor's means over the known days of the known months."""
         return means_by(self._month, np.where(np.isnan(self.flow), np.nan, by_day))[self.months]
 
+    def step_shapes(self, days: np.ndarray) -> Floats:
+        """For a step on each of these days, the share of each known month that lies after it."""
+        known = ~np.isnan(self.flow)
+        first, end = (np.searchsorted(self._month[known], self.months + more) for more in (0, 1))
+        return np.clip((end - np.searchsorted(self.days[known], days)[:, None]) / (end - first), 0, 1)
+
     @cached_property
     def _logs(self) -> Floats:
         logs = np.log(self.monthly[self.months])
@@ -122,7 +128,7 @@ def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> 
     ]
     if not candidates.size:
         return None
-    shapes = np.array([course.shape(course.days >= day) for day in candidates])
+    shapes = course.step_shapes(candidates)
     sizes, errors = course.effects(shapes)
     best = np.argmax(np.abs(sizes) / errors)
     # The step has inflated the variances that it was measured by, so they are learned again without it.
