@@ -60,8 +60,8 @@ def test_every_page_is_korean_after_a_switch_and_fits_a_small_screen(desk, studi
 def test_pages_are_reached_by_keyboard(desk):
     desk.keys("Down")
     desk.keys("Down")
-    assert desk.window.page_name == "system"
-    desk.keys("Ctrl+4")
+    assert desk.window.page_name == "summary"
+    desk.keys("Ctrl+5")
     assert desk.window.page_name == "quality"
 
 
