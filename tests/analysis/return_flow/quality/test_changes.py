@@ -66,7 +66,7 @@ def test_a_shutdown_and_its_restart_are_data_and_are_named(flow):
 
 def test_a_confirmed_stop_holds_until_the_announced_restart(flow):
     flow[-4:] = 0
-    assert county(flow).as_of == day(-1) and "not yet confirmed" in notes(county(flow))[0]
+    assert county(flow).as_of == day(-1) and "unconfirmed" in notes(county(flow))[0]
     shut = answer(county(flow), True)
     assert coming(shut) == [0] * 7
     restart = ChangeDecision(kind="restart", day=day(DAYS + 3))

@@ -20,17 +20,16 @@ def study(project):
     return study_node(cases(project.but(settings=Settings(models=("auto",))))["plant"]).study
 
 
-def week(project, field="expected"):
-    return [getattr(coming, field) for coming in study(project).scenarios["expected"].days]
+def week(project):
+    return [coming.expected for coming in study(project).scenarios["expected"].days]
 
 
 @pytest.mark.parametrize("factor", [0, 0.1, 10])
-def test_a_doubtful_last_day_moves_neither_forecast_nor_range_but_counts_as_an_error(flow, factor):
-    sound = county(flow)
-    slipped = county(np.r_[flow[:-1], factor * flow[-1]])
-    for field in ("expected", "lower80", "upper80"):
-        assert week(slipped, field) == pytest.approx(week(sound, field), rel=0.02)
+def test_a_doubtful_last_day_is_forecast_as_if_unreadable_but_counts_as_an_error(flow, factor):
+    unreadable, slipped = (county(np.r_[flow[:-1], last]) for last in (-1, factor * flow[-1]))
     found = study(slipped)
+    assert found.scenarios["expected"].days == study(unreadable).scenarios["expected"].days
+    assert week(slipped) == pytest.approx(week(county(flow)), rel=0.02)
     auto, actual = found.models["auto"], slipped.node("plant").series.values[140:]
     true = 100 * np.abs(auto.backtest.forecast[: len(actual), 0] - actual).sum() / actual.sum()
     assert found.cutoff == day(-1) and auto.scores[0].wmape == pytest.approx(true)

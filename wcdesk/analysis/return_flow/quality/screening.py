@@ -23,9 +23,6 @@ from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.studies.quality import UNSCORED, Fill, FillMethod, Flag, Outcome, Quality, Rule
 from wcdesk.model.value import Bools, Floats, Ints
 
-REVIEW_MARGIN = 1.3
-"""How far outside its forecast's range a value that the paper's rules flag must be to need a look."""
-
 
 def _any(masks: dict[Rule, Bools], *rules: Rule) -> Bools:
     return np.any([days for rule, days in masks.items() if rule in rules or not rules], axis=0)
@@ -129,7 +126,7 @@ def screen(judged: Judged, training: int, replace_all: bool) -> Screened:
 
 def _outcomes(judged: Judged, screened: Screened) -> np.ndarray:
     values, expected, evidence = judged.daily, judged.expected, judged.evidence
-    foreseen = ~((values > REVIEW_MARGIN * expected.high) | (values < expected.low / REVIEW_MARGIN))
+    foreseen = ~((values > expected.high) | (values < expected.low))
     # Rain explains a rise and the fall back from it, but not a dip below the dry-weather flow.
     not_low = values >= np.fmin(judged.level, np.nanmedian(values)) / RISE
     # Idle days and the days of a change are asked about as a whole, if at all.
