@@ -43,6 +43,7 @@ def test_the_monthly_page_is_two_clicks_away_even_before_a_run(desk, small_proje
 
 def test_the_handover_sheet_holds_what_a_successor_needs(desk, studied, tmp_path):
     north = studied.project.node("north").but(events=[Event(day=date(2023, 6, 1), text="New meter")])
+    north = north.but(raw=north.raw.with_values({date(2024, 4, 23): 41_000}))
     project = studied.project.with_node(north).but(
         office=studied.project.office.but(weekly_folder="D:/inbox")
     )
@@ -52,7 +53,8 @@ def test_the_handover_sheet_holds_what_a_successor_needs(desk, studied, tmp_path
     desk.choose(tmp_path / "handover.pdf")
     desk.click("Save this tab…")
     text = "".join(pdf_pages(tmp_path / "handover.pdf"))
-    assert all(part in text for part in ("files in D:/inbox", "New meter", "Town gauge", "6,200"))
+    for part in ("files in D:/inbox", "New meter", "Town gauge", "41,000"):
+        assert part in text
 
 
 def test_the_river_manager_gets_any_period(desk, studied):
