@@ -7,7 +7,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from wcdesk.controllers.pages.system import without_node
 from wcdesk.model.project import ProjectFile
 from wcdesk.storage.project import project_file
 from wcdesk.storage.project.autosave import Autosave
@@ -34,7 +33,7 @@ def test_save_and_reopen_from_the_recent_list(desk, studied, tmp_path, name):
     desk.settle()
     page.form.widgets["capacity"].setFocus()
     QTest.keyClicks(page.form.widgets["capacity"], "7000")
-    desk.session.edit("delete", without_node(desk.session.project, "south"))
+    desk.session.edit("delete", desk.session.project.without_node("south"))
     desk.choose(tmp_path / name)
     desk.keys("Ctrl+S")
     assert not desk.view.isWindowModified() and name in desk.view.windowTitle()
