@@ -55,7 +55,7 @@ def every_page(desk):
 def test_next_weeks_rain_under_another_file_name_needs_no_questions(korean, tmp_path):
     korean.drop(week_of(tmp_path / "비.csv", "강수량(mm)", date(2024, 7, 1), [0, 0, 0, 1, 0, 0, 0]))
     korean.click(_("Import"), dialog_of(korean))
-    korean.drop(week_of(tmp_path / "내려받기 (2).csv", "강수량(mm)", date(2024, 7, 8), [80] * 7))
+    korean.drop(week_of(tmp_path / "내려받기 (2).csv", "강수량(mm)", date(2024, 7, 8), [0] * 6 + [80]))
     assert dialog_of(korean) is None
     (gauge,) = korean.session.project.nodes
     assert (gauge.role, gauge.raw.on(date(2024, 7, 14))) == ("rain", 80)
@@ -81,16 +81,18 @@ def test_plants_on_one_form_are_all_offered_though_one_alone_says_effluent(korea
         for row in [title], [], [], ["m3", *(datetime(2024, month, 1) for month in (1, 2, 3))]:
             sheet.append(row)
         for day in range(1, 29):
-            sheet.append([day, *(10_000 * number + day + month for month in (1, 2, 3))])
+            sheet.append([day, *(10_000 * number + day * 17 % 29 + month for month in (1, 2, 3))])
     book.save(tmp_path / "plants.xlsx")
     korean.load(before := quick if existing else Project())
     korean.drop(tmp_path / "plants.xlsx")
     korean.click(_("Import"), dialog_of(korean))
     nodes, count = korean.session.project.nodes, len(before.nodes)
     assert nodes[:count] == before.nodes
-    assert [(node.role, node.raw.on(date(2024, 2, 1))) for node in nodes[count:]] == [
-        ("discharge", value) for value in (10_003, 20_003, 30_003)
+    *plants, hill = nodes[count:]
+    assert [(node.role, node.raw.on(date(2024, 2, 1))) for node in plants] == [
+        ("discharge", value) for value in (10_019, 20_019, 30_019)
     ]
+    assert (len(hill.raw.values), hill.others["influent"].raw.on(date(2024, 2, 1))) == (0, 40_019)
 
 
 def test_run_after_a_weekly_run_compares_once(korean, quick):

@@ -128,6 +128,7 @@ def _dated(
 
 def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delivery]:
     table, file = sheet.table, sheet.grid.file
+    problems: list[Problem]
     if is_history(table):
         times, values, problems = None, pd.DataFrame(), []
     else:
