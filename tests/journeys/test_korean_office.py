@@ -161,12 +161,12 @@ def test_the_word_report_names_every_plant(korean, studied, tmp_path):
 
 
 @pytest.mark.parametrize("width", [1366, 1280])
-@pytest.mark.parametrize("name", ["weekly", "comparison"])
-def test_all_seven_days_are_in_view(desk, studied, name, width):
+@pytest.mark.parametrize(("name", "beside_days"), [("weekly", 6), ("comparison", 1)])
+def test_all_seven_days_are_in_view(desk, studied, name, beside_days, width):
     desk.load(studied)
     desk.view.resize(width, 650)
     table = next(found for found in desk.go(name).findChildren(TableView) if found.isVisible())
-    assert len(table.table.columns) == 8
+    assert len(table.table.columns) == 7 + beside_days
     assert table.horizontalHeader().length() <= table.viewport().width()
 
 

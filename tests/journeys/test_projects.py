@@ -46,7 +46,7 @@ def test_save_and_reopen_from_the_recent_list(desk, studied, tmp_path, name):
     desk.settle()
     assert desk.session.project.node("north").capacity == 7000
     assert (
-        desk.window.page_name == "forecast" and desk.session.stale == {"north"} and not desk.session.modified
+        desk.window.page_name == "weekly" and desk.session.stale == {"north"} and not desk.session.modified
     )
 
 

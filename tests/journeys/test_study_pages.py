@@ -60,7 +60,7 @@ def test_typed_rain_is_applied_in_one_step_and_undone(desk, studied):
     page = desk.go("forecast")
     assert page.conclusion.text().startswith("All plants together")
     desk.pick("North")
-    before, chance = shown(desk, "Forecast value"), shown(desk, "Chance over\ncapacity (%)")
+    before, chance = shown(desk, "Expected flow"), shown(desk, "Chance over\ncapacity (%)")
     desk.type(rain_box(desk, 16), "50-70")
     desk.keys("Tab")
     assert rain_box(desk, 17).hasFocus()
@@ -68,7 +68,7 @@ def test_typed_rain_is_applied_in_one_step_and_undone(desk, studied):
     assert rain_box(desk, 16).text() == "50~70 mm" and "not in this forecast yet" in desk.text()
     desk.click("Apply to the forecast")
     assert "Out of date" not in desk.text() and "Capacity may be passed: 05-16" in desk.text()
-    assert shown(desk, "Forecast value")[1] > before[1] + 400
+    assert shown(desk, "Expected flow")[1] > before[1] + 400
     assert shown(desk, "Chance over\ncapacity (%)")[1] > chance[1] + 30
     assert rain_box(desk, 17).text() == "60%"
     desk.keys("Ctrl+Z")
@@ -101,7 +101,7 @@ def test_a_supply_is_scaled_and_the_last_box_need_not_be_left_first(desk, studie
     QTest.keyClicks(box, "50")
     desk.keys("F5")
     assert "Hill works at 50% of its usual flow" in desk.text()
-    expected, halved = shown(desk, "Expected"), shown(desk, "With the supply change")
+    expected, halved = shown(desk, "Expected flow"), shown(desk, "With the supply change")
     # The supply takes two days to arrive, and nearly all the discharge comes from it.
     assert halved[0] == pytest.approx(expected[0], rel=0.01)
     assert halved[4] == pytest.approx(expected[4] / 2, rel=0.2)
@@ -117,7 +117,7 @@ def test_a_pinned_model_leads_the_forecast_of_that_plant_alone(desk, studied):
     assert desk.session.results.nodes["south"] is studied.results.nodes["south"]
     desk.go("forecast")
     desk.pick("North")
-    assert set(shown(desk, "Forecast value")) == {studied.project.node("north").raw.values[-1]}
+    assert set(shown(desk, "Expected flow")) == {studied.project.node("north").raw.values[-1]}
     desk.keys("Ctrl+Z")
     assert desk.session.project.node("north").pinned is None
 
