@@ -67,7 +67,7 @@ def test_typed_rain_is_applied_in_one_step_and_undone(desk, studied):
     desk.type(rain_box(desk, 17), "60 %")
     assert rain_box(desk, 16).text() == "50~70 mm" and "not in this forecast yet" in desk.text()
     desk.click("Apply to the forecast")
-    assert "Out of date" not in desk.text() and "Capacity may be passed: 05-16" in desk.text()
+    assert "Out of date" not in desk.text() and "May exceed capacity: North" in desk.text()
     assert shown(desk, "Expected flow")[1] > before[1] + 400
     assert shown(desk, "Chance over\ncapacity (%)")[1] > chance[1] + 30
     assert rain_box(desk, 17).text() == "60%"
@@ -230,7 +230,7 @@ def test_an_outlook_after_a_weekly_run_starts_no_new_comparison(desk, studied):
     desk.load(studied.but(project=studied.project.with_node(north)))
     desk.session.run_study(weekly=True)
     desk.settle()
-    assert "2 d behind" in tour(desk)
+    assert "forecast from earlier days: South (missing from 05-15" in tour(desk)
     desk.type(rain_box(desk, 18), "20")
     desk.click("Apply to the forecast")
     study = desk.session.results.nodes["north"].study

@@ -60,7 +60,14 @@ def test_import_define_review_run_compare_forecast_save_reopen_undo(desk, small_
     desk.keys("Ctrl+O")
     reopened = session.project.node(plant.id)
     assert (reopened.capacity, len(reopened.corrections), session.stale) == (9000, 1, set())
+    desk.go("forecast")
     assert week <= numbers_in_view(desk) and not session.undo_stack.canUndo()
+
+
+def test_a_run_leaves_the_bills_and_their_supply_current(desk):
+    desk.click("Open the example", wait=False)
+    desk.until(lambda: desk.session.results.monthly and not desk.session.busy)
+    assert not desk.go("monthly").stale_banner.isVisible()
 
 
 def test_the_example_opens_and_its_plants_appear_one_by_one(desk):

@@ -121,7 +121,7 @@ def test_the_week_stays_in_one_table_whatever_the_size_of_the_flow(file, flow, n
     set_language(language)
     plant = Briefing(file).plants[0]
     days = [day.but(expected=flow) for day in plant.days]
-    table = grid_table([GridLine(name[:24], [replace(plant, days=days)])])
+    table = grid_table([GridLine(name[:24], [replace(plant, days=days, last_week=flow / 1.25)])])
     assert pages([table])[0].count(table.columns[0].heading + " ") == 1
 
 

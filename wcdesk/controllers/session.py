@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -175,14 +175,19 @@ class Session(QObject):
             self._stale = self.stale - {node_id} if self.project is project else None
             self.changed.emit()
 
-        def finish(nothing: None) -> None:
+        def renew(nothing: None) -> None:
+            # Only now, as the other analyses read the screened records.
+            self.run(partial(renewed_results, self.file), finish)
+
+        def finish(fields: dict[str, Any]) -> None:
+            if fields:
+                self.keep(**fields)
             self.told.emit(_("The run has finished."))
             self.studied.emit()
             if on_done:
                 on_done()
 
-        self.run(partial(renewed_results, self.file), lambda fields: self.keep(**fields) if fields else None)
-        self.computing.start(Task(study, finish, partial(self._fail, None), take))
+        self.computing.start(Task(study, renew, partial(self._fail, None), take))
 
     def cancel(self) -> None:
         self.computing.cancel()

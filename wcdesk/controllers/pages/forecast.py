@@ -13,6 +13,8 @@ from wcdesk.model.series import after
 from wcdesk.model.settings import WhatIf
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.return_flow import forecast as report
+from wcdesk.reports.return_flow.briefing import is_late
+from wcdesk.reports.return_flow.cautions import not_sent
 from wcdesk.reports.return_flow.conclusions import forecast_conclusion
 from wcdesk.reports.return_flow.forecast import Forecast
 from wcdesk.reports.return_flow.reasons import rain_sentence, reason_table, what_if_sentences
@@ -85,9 +87,18 @@ class ForecastController(TabbedController):
     def _problems(self, forecast: Forecast | None, plants: list[Node]) -> list[object]:
         results = self.session.results.nodes
         found = [p for plant in plants if plant.id in results for p in results[plant.id].problems(plant.name)]
-        if forecast and forecast.left_out:
-            return [_("Not in the total: {plants}", plants=listed(forecast.left_out)), *found]
-        return [*found]
+        if forecast is None:
+            return [*found]
+        project = self.session.project
+        late = [
+            (plant.name, study.cutoff)
+            for plant, study in forecast.plants
+            if is_late(project.settings, study.cutoff, project.latest_discharge or study.cutoff)
+        ]
+        left_out = (
+            [_("Not in the total: {plants}", plants=listed(forecast.left_out))] if forecast.left_out else []
+        )
+        return [*left_out, *not_sent(late), *found]
 
     def _blocks(self, forecast: Forecast) -> list[Block]:
         project, studies = self.session.project, [study for plant, study in forecast.plants]

@@ -14,6 +14,7 @@ from wcdesk.analysis.return_flow.measured import current_results, measured
 from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import DailySeries, after
+from wcdesk.model.settings import Settings
 from wcdesk.model.studies.forecast import ForecastDay, PlantStudy, Verdict
 from wcdesk.model.value import Floats
 from wcdesk.reports.return_flow.forecast import system_forecast
@@ -87,6 +88,11 @@ def _mean(record: DailySeries, start: date, days: int) -> float | None:
     return float(np.nanmean(values)) if np.isfinite(values).mean() > 0.5 else None
 
 
+def is_late(settings: Settings, cutoff: date, latest: date) -> bool:
+    """Behind the other plants by more than days off."""
+    return bool(working_days(settings, after(cutoff, 1), latest))
+
+
 class Briefing:
     """Built from the current results alone, so that nothing stale can reach a report."""
 
@@ -109,7 +115,7 @@ class Briefing:
         days, record = study.scenarios["expected"].days, measured(plant, self.results)
         quality = self.results[plant.id].quality
         filled = record.with_values(quality.corrected_days) if quality else record
-        late = bool(working_days(self.project.settings, after(study.cutoff, 1), self.cutoff))
+        late = is_late(self.project.settings, study.cutoff, self.cutoff)
         return PlantWeek(
             plant,
             self.brief[plant.name],

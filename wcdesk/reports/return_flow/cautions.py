@@ -48,9 +48,14 @@ def _left_out(briefing: Briefing) -> Iterator[str]:
         yield _("Left out of the total, as no forecast could be made: {names}", names=listed(failed))
 
 
-def _late(briefing: Briefing) -> Iterator[str]:
-    if late := [_since(plant.name, plant.cutoff) for plant in briefing.plants if plant.late]:
+def not_sent(cutoffs: list[tuple[str, date]]) -> Iterator[str]:
+    """Of late plants, each with the last day that it has."""
+    if late := [_since(name, cutoff) for name, cutoff in cutoffs]:
         yield _("Data not sent, so forecast from earlier days: {names}", names=listed(late))
+
+
+def _late(briefing: Briefing) -> Iterator[str]:
+    yield from not_sent([(plant.name, plant.cutoff) for plant in briefing.plants if plant.late])
     gauges = {gauge.id: gauge for plant in briefing.plants if (gauge := briefing.project.rain_of(plant.node))}
     if behind := [
         _since(briefing.brief[gauge.name], gauge.series.end)

@@ -61,7 +61,7 @@ def example_project(folder: Path) -> Project:
     ]
     rain, temperature = _("Rainfall (mm)"), _("Mean temperature (℃)")
     supply = pd.DataFrame(np.transpose(county.supplies), days, supplies)
-    discharge = (pd.DataFrame(np.transpose(county.discharges), days, plants) * SCALES).round()
+    discharge = (pd.DataFrame(np.transpose(county.discharges), days, plants) * np.array(SCALES)).round()
     discharge = discharge.where(np.arange(DAYS, 0, -1)[:, None] <= RECORD_DAYS)
     weather = pd.DataFrame({rain: county.rain, temperature: county.temperature}, days)
     folder.mkdir(parents=True, exist_ok=True)
