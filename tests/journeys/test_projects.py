@@ -45,7 +45,8 @@ def test_save_and_reopen_from_the_recent_list(desk, studied, tmp_path, name):
     )
     desk.settle()
     assert desk.session.project.node("north").capacity == 7000
-    assert desk.window.page_name == "weekly" and desk.session.stale == {"north"} and not desk.session.modified
+    assert desk.window.page_name == "weekly" and not desk.session.modified
+    assert desk.session.stale == {"north", "rain"}, "both were screened against the deleted plant"
 
 
 def test_closing_asks_about_unsaved_work(desk, saved):

@@ -101,7 +101,7 @@ def test_a_supply_is_scaled_and_the_last_box_need_not_be_left_first(desk, studie
     QTest.keyClicks(box, "50")
     desk.keys("F5")
     assert "Hill works at 50% of its usual flow" in desk.text()
-    expected, halved = shown(desk, "Expected flow"), shown(desk, "With the supply change")
+    expected, halved = shown(desk, "Expected"), shown(desk, "With the supply change")
     # The supply takes two days to arrive, and nearly all the discharge comes from it.
     assert halved[0] == pytest.approx(expected[0], rel=0.01)
     assert halved[4] == pytest.approx(expected[4] / 2, rel=0.2)
