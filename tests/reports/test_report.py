@@ -220,7 +220,7 @@ def test_the_workbook_has_one_figure_to_a_cell(file):
 def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeypatch):
     small = SmallPlants(["Village"], np.array(["2021-04"], "datetime64[M]"), 864)
     monkeypatch.setattr(river, "small_plants", lambda file, end: small)
-    table = balance.appendix(file, file.results.nodes)[1]
+    table = balance.appendix(file)[1]
     flows = {name: flow for name, flow, _share in table.rows}
     assert flows[
         "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"

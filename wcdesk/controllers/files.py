@@ -41,7 +41,7 @@ class FileController(QObject):
         self._claim: Claim | None = None
         self._autosave = Autosave()
         self._autosaved: ProjectFile | None = None
-        self._projects_opened = 0
+        self._run = partial(session.run_io, queue=session.saving)
         self._timer = QTimer(self, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self.autosave)
         self._timer.start()
@@ -49,11 +49,7 @@ class FileController(QObject):
     def after_saving(self, step: Step) -> None:
         """Take a step that leaves this project, once its unsaved work is saved or given up."""
         commit_typing()
-        if self._session.filing.busy:
-            # A save or an export under way must land first, and belongs to this project.
-            self._session.run_io(lambda: None, lambda nothing: self._offer_to_save(step))
-        else:
-            self._offer_to_save(step)
+        self._session.after_files(partial(self._offer_to_save, step))
 
     def new(self) -> None:
         self.after_saving(partial(self._replace, ProjectFile()))
@@ -99,7 +95,7 @@ class FileController(QObject):
 
     def autosave(self) -> None:
         session = self._session
-        if session.filing.busy or session.holds(self._autosaved):
+        if session.saving.busy or session.holds(self._autosaved):
             return
         self._autosaved = session.file
 
@@ -108,7 +104,7 @@ class FileController(QObject):
             session.told.emit(_("Autosave failed. {cause}", cause=found))
 
         keep = partial(self._autosave.write, session.file, session.path)
-        session.run_io(keep if session.modified else self._autosave.discard, lambda nothing: None, failed)
+        self._run(keep if session.modified else self._autosave.discard, on_problem=failed)
 
     def recover(self) -> bool:
         """Offer the work that a crash left behind. True if the user takes it."""
@@ -186,14 +182,13 @@ class FileController(QObject):
 
         self._session.told.emit(_("Opening…"))
         self.waiting.emit(True)
-        self._session.run_io(reading, show, refused)
+        self._run(reading, show, refused)
 
     def _replace(
         self, file: ProjectFile, claim: Claim | None = None, saved: bool = True, stale: set[str] | None = None
     ) -> None:
         session = self._session
-        session.run_io(self._autosave.discard, lambda nothing: None)
-        self._projects_opened += 1
+        self._run(self._autosave.discard)
         self._hold(claim)
         # Freeing a large project takes a while, so it waits until the new one is on the screen.
         left = [session.file]
@@ -206,11 +201,11 @@ class FileController(QObject):
             "weekly" if file.results.nodes else "system" if file.project.nodes else "start"
         )
         if claim:
-            session.run_io(claim.take, lambda notice: notice and self._ask(str(notice)))
+            self._run(claim.take, lambda notice: notice and self._ask(str(notice)))
 
     def _write(self, path: Path, then: Step | None, overwrite: bool = False) -> None:
         session, file, claim = self._session, self._session.file, self._claim_on(path)
-        opened = self._projects_opened
+        opened = session.generation
 
         def write() -> Problem | None:
             notice = None if overwrite else claim.take() or claim.changed()
@@ -223,7 +218,7 @@ class FileController(QObject):
             if notice is not None:
                 offer(notice, True)
                 return
-            if opened != self._projects_opened:  # The project was left meanwhile; its name is not this one's.
+            if opened != session.generation:  # The project was left meanwhile; its name is not this one's.
                 if claim is not self._claim:
                     claim.release()
                 return
@@ -247,7 +242,7 @@ class FileController(QObject):
                 self.save_as(then)
 
         session.told.emit(_("Saving…"))
-        session.run_io(write, written, lambda found: offer(found, False))
+        self._run(write, written, lambda found: offer(found, False))
 
     def _claim_on(self, path: Path) -> Claim:
         return self._claim if self._claim and self._claim.path == resolved(path) else Claim(path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -62,11 +61,9 @@ class ImportController(QObject):
     def save_template(self) -> None:
         kinds = {".xlsx": _("Excel workbook")}
         if path := choose_to_save(self._window, _("Save a blank template"), _("Daily values"), kinds):
-            table = template_table(self._session.project)
-            self._session.run_io(
-                lambda: import_module("wcdesk.reports.document.excel").write_workbook([table], path),
-                lambda nothing: self._session.told.emit(_("Saved {file}.", file=path.name)),
-            )
+            from wcdesk.views.printing.files import write_document
+
+            self._session.export(partial(write_document, [template_table(self._session.project)]), path)
 
     def _read(self, load: Load, always_review: bool) -> None:
         commit_typing()

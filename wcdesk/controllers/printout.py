@@ -62,16 +62,14 @@ class Printout(QObject):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._parent = session, parent
-        self._projects_seen = 0
-        session.replaced.connect(self._count_project)
 
     def keep_forecast(self) -> None:
         """For scoring, whether or not its report is ever issued."""
-        session, file, project = self._session, self._session.file, self._projects_seen
+        session, file, project = self._session, self._session.file, self._session.generation
 
         def keep(new: Issue | None) -> None:
             if (
-                project == self._projects_seen
+                project == session.generation
                 and (kept := with_forecast_kept(session.issued, new)) != session.issued
             ):
                 session.set_issued(kept)
@@ -105,24 +103,21 @@ class Printout(QObject):
             self._send(issue, partial(print_document, printer=printer), _("Sent to the printer."))
 
     def _send(self, issue: Issue | None, send: Callable[[Sequence[Block]], None], told: str) -> None:
-        session, project = self._session, self._projects_seen
+        session, project = self._session, self._session.generation
 
         shown = session.file
 
         def work() -> tuple[Issue, ...]:
             # A report that was queued before this one has taken its number by now.
-            file = shown.but(issued=session.issued) if project == self._projects_seen else shown
+            file = shown.but(issued=session.issued) if project == session.generation else shown
             after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
             with speaking(title_of(blocks).language):
                 send(blocks)
             return after.issued[len(file.issued) :]
 
         def done(added: tuple[Issue, ...]) -> None:
-            if added and project == self._projects_seen:
+            if added and project == session.generation:
                 session.set_issued((*session.issued, *added))
             session.told.emit(told)
 
         session.run_io(work, done)
-
-    def _count_project(self) -> None:
-        self._projects_seen += 1

@@ -18,6 +18,7 @@ from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.studies.forecast import NodeResult
+from wcdesk.storage.atomic import write_replacing
 from wcdesk.storage.trouble import problem_of
 from wcdesk.workers.pool import Pool
 from wcdesk.workers.thread import Runner, Task
@@ -65,8 +66,10 @@ class Session(QObject):
         super().__init__()
         self.pool = pool
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_STEPS)
-        self.computing = Runner(pool, self)
-        self.filing = Runner(pool, self)
+        self.computing, self.preparing, self.filing, self.saving = (Runner(pool, self) for _queue in range(4))
+        """Studies; what a page shows; imports, exports and printing; and the project's own file."""
+        self.generation = 0
+        """Counts the projects opened, so that a task can tell that its own has been left."""
         self.project = Project()
         self.results = Results()
         self.issued: tuple[Issue, ...] = ()
@@ -94,7 +97,7 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.computing.busy or self.filing.busy
+        return self.computing.busy or self.preparing.busy or self.filing.busy or self.saving.busy
 
     @property
     def stale(self) -> set[str]:
@@ -112,6 +115,8 @@ class Session(QObject):
     ) -> None:
         """`stale` spares the GUI thread from working it out, which is slow for a large project."""
         self.computing.cancel()
+        self.preparing.cancel()
+        self.generation += 1
         self.undo_stack.clear()
         self.results, self.issued, self.path, self.node_id = file.results, file.issued, path, ""
         self.project, self._stale = file.project, stale
@@ -153,11 +158,29 @@ class Session(QObject):
     def run_io(
         self,
         function: Callable[[], Result],
-        on_done: Callable[[Result], object],
+        on_done: Callable[[Result], object] = lambda result: None,
         on_problem: OnProblem | None = None,
-    ) -> None:
-        """Read or write a file off the GUI thread. It neither waits for a study nor is cancelled with it."""
-        self.filing.start(Task(lambda work: function(), on_done, partial(self._fail, on_problem)))
+        queue: Runner | None = None,
+    ) -> Task:
+        """Off the GUI thread, by default among the imports and exports. It does not wait for a study."""
+        task = Task(lambda work: function(), on_done, partial(self._fail, on_problem))
+        (queue or self.filing).start(task)
+        return task
+
+    def prepare(self, function: Callable[[], Result], on_done: Callable[[Result], object]) -> Task:
+        """What a page is to show. No file waits for it, and it is dropped when the project is left."""
+        return self.run_io(function, on_done, queue=self.preparing)
+
+    def export(self, write: Callable[[Path], object], path: Path) -> None:
+        saved = _("Saved {file}.", file=path.name)
+        self.run_io(partial(write_replacing, write, path), lambda result: self.told.emit(saved))
+
+    def after_files(self, step: Callable[[], object]) -> None:
+        """Take a step once every save, import and export under way has landed."""
+        if queue := next((each for each in (self.filing, self.saving) if each.busy), None):
+            self.run_io(lambda: None, lambda nothing: self.after_files(step), queue=queue)
+        else:
+            step()
 
     def run_study(self, weekly: bool = False, on_done: Callable[[], object] | None = None) -> None:
         """Recompute the stale nodes. Each result appears as it finishes."""
@@ -193,8 +216,8 @@ class Session(QObject):
         self.computing.cancel()
 
     def close(self) -> None:
-        self.computing.close()
-        self.filing.close()
+        for runner in (self.computing, self.preparing, self.filing, self.saving):
+            runner.close()
 
     def _follow_date(self) -> None:
         """After midnight, fresh data is to be forecast for other days."""

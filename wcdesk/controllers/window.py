@@ -5,11 +5,11 @@ import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from wcdesk import __version__
@@ -54,6 +54,7 @@ class WindowController(QObject):
         session.import_wanted.connect(self.import_paths)
         session.open_wanted.connect(self._open)
         session.changed.connect(self._show_state)
+        session.undo_stack.indexChanged.connect(self._show_state)
         session.computing.busy_changed.connect(self._show_state)
         session.refused.connect(self._refuse)
         session.crashed.connect(self.report_error)
@@ -71,8 +72,7 @@ class WindowController(QObject):
     def show_page(self, name: str) -> None:
         """A page's module is imported, and its widgets made, when it is first opened."""
         if name not in self.pages:
-            controller = ANALYSES[name].page()
-            self.pages[name] = controller(self.session)
+            self.pages[name] = resolve_name(ANALYSES[name].page)(self.session)
         self.page_name = name
         self.view.show_page(name, self.pages[name].page)
 
@@ -99,7 +99,7 @@ class WindowController(QObject):
     def _load_pages(self) -> None:
         """One module at a time between events, so that no page stalls when it is first opened."""
         if self._unloaded and not self.closed:
-            self._unloaded.pop().page()
+            resolve_name(self._unloaded.pop().page)
             QTimer.singleShot(10, self, self._load_pages)
         else:
             gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
@@ -127,9 +127,10 @@ class WindowController(QObject):
 
     def switch_language(self, chosen: Language) -> None:
         commit_typing()
-        if self.session.filing.busy:
-            self.session.run_io(lambda: None, lambda nothing: self.switch_language(chosen))
-            return
+        self.session.after_files(partial(self._rebuild_in, chosen))
+
+    def _rebuild_in(self, chosen: Language) -> None:
+        self.session.preparing.cancel()
         preferences().setValue("language", chosen)
         set_language(chosen)
         application()
@@ -206,9 +207,8 @@ class WindowController(QObject):
                 action(_("Exit"), view.close, "Ctrl+Q"),
             ],
         )
-        undo, redo = stack.createUndoAction(view, _("Undo")), stack.createRedoAction(view, _("Redo"))
-        undo.setShortcut("Ctrl+Z")
-        redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        self._undo = undo = action("", stack.undo, "Ctrl+Z")
+        self._redo = redo = action("", stack.redo, "Ctrl+Y", "Ctrl+Shift+Z")
         view.add_menu(_("&Edit"), [undo, redo, None, action(_("Settings…"), self._edit_settings, "Ctrl+,")])
 
         # In both languages, so that it can be found from either.
@@ -232,7 +232,11 @@ class WindowController(QObject):
         )
 
     def _show_state(self) -> None:
-        session, view = self.session, self.view
+        session, view, stack = self.session, self.view, self.session.undo_stack
+        self._undo.setText(_("Undo {edit}", edit=stack.undoText()).strip())
+        self._redo.setText(_("Redo {edit}", edit=stack.redoText()).strip())
+        self._undo.setEnabled(stack.canUndo())
+        self._redo.setEnabled(stack.canRedo())
         name = session.path.name if session.path else session.project.name or _("Untitled")
         simulated = f" ({_('Simulated data')})" if session.project.simulated else ""
         view.setWindowTitle(f"{name}{simulated}[*] - wcdesk")

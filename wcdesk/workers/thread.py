@@ -71,7 +71,8 @@ class Runner(QObject):
         self.busy_changed.emit()
 
     def cancel(self) -> None:
-        self._waiting.clear()
+        while self._waiting:
+            self._waiting.pop().dropped = True
         if self._thread is not None:
             self._thread.task.dropped = True
             self._thread.work.cancel()

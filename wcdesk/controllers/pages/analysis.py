@@ -13,7 +13,6 @@ from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Value
 from wcdesk.reports.document.blocks import Block, Text, Title
-from wcdesk.storage.atomic import write_replacing
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import choose_to_save, commit_typing
@@ -93,7 +92,7 @@ class AnalysisController(PageController, Generic[Study]):
         def export() -> None:
             suffix = Path(file).suffix
             if path := self._target(file, {suffix: suffix[1:].upper()}):
-                self._write(partial(write, self.session.file), path)
+                self.session.export(partial(write, self.session.file), path)
 
         self.view.export_menu.addAction(name, export)
 
@@ -172,12 +171,6 @@ class AnalysisController(PageController, Generic[Study]):
     def _target(self, file: str, kinds: dict[str, str]) -> Path | None:
         return choose_to_save(self.view, _("Export"), file, kinds)
 
-    def _write(self, write: Callable[[Path], object], path: Path) -> None:
-        saved = _("Saved {file}.", file=path.name)
-        self.session.run_io(
-            partial(write_replacing, write, path), lambda result: self.session.told.emit(saved)
-        )
-
     def _export_results(self) -> None:
         title = self.view.title.text()
         path = self._target(title, {".xlsx": _("Excel workbook"), ".docx": "Word", ".pdf": "PDF"})
@@ -187,4 +180,4 @@ class AnalysisController(PageController, Generic[Study]):
 
         subtitle = _("Simulated data") if self.simulated else ""
         blocks = [Title(title, subtitle), *self.exported_blocks(self.session.file)]
-        self._write(partial(write_document, blocks), path)
+        self.session.export(partial(write_document, blocks), path)

@@ -150,7 +150,7 @@ class BodController(AnalysisController[BodStudy]):
             self._overview = file, blocks
             self.invalidate()
 
-        self.session.run_io(partial(overview, file), take)
+        self.session.prepare(partial(overview, file), take)
         return [Text(_("Working…"))]
 
     def _share_limits(self) -> None:

@@ -50,7 +50,7 @@ def edit_positions(session: Session, parent: QWidget) -> None:
 
     def redraw() -> None:
         if project := typed():
-            session.run_io(partial(location_map, project), show)
+            session.prepare(partial(location_map, project), show)
 
     def save() -> None:
         if project := typed():

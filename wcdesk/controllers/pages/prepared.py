@@ -5,13 +5,14 @@ from typing import Generic, TypeVar
 
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.model.project import ProjectFile
+from wcdesk.workers.thread import Task
 
 Content = TypeVar("Content")
 
 
 class PreparedController(PageController, Generic[Content]):
     _prepared: tuple[ProjectFile, Content] | None = None
-    _preparing = False
+    _task: Task | None = None
 
     def prepare(self, file: ProjectFile) -> Content:
         """Off the GUI thread."""
@@ -29,16 +30,16 @@ class PreparedController(PageController, Generic[Content]):
         file, content = self._prepared or (None, None)
         self.show(content)
         fits = self.session.holds(file) and content is not None and self.fits_choices(content)
-        if not fits and not self._preparing:
-            self._preparing = True
-            self.session.run_io(partial(self._prepare, self.session.file), self._take)
+        if not fits and (self._task is None or self._task.dropped):
+            self._task = self.session.prepare(partial(self._prepare, self.session.file), self._take)
 
     def _prepare(self, file: ProjectFile) -> tuple[ProjectFile, Content]:
         try:
             return file, self.prepare(file)
-        finally:
-            self._preparing = False
+        except BaseException:
+            self._task = None
+            raise
 
     def _take(self, prepared: tuple[ProjectFile, Content]) -> None:
-        self._prepared = prepared
+        self._prepared, self._task = prepared, None
         self.invalidate()

@@ -28,13 +28,13 @@ class VolumesController(PreparedController[Content]):
     _shown: list[Block] | None = None
 
     def summary_of(self, file: ProjectFile) -> Summary | None:
-        """On the filing thread, which takes one task at a time."""
+        """Off the GUI thread."""
         last = self._summary
         if last is None or last.file.project is not file.project or last.file.results is not file.results:
-            self._summary = Summary.of(file, Work(), last.ledger.results if last else None)
+            last = self._summary = Summary.of(file, Work(), last.ledger.results if last else None)
         elif last.file is not file:
             last.file = file
-        return self._summary
+        return last
 
     def show_blocks(self, document: DocumentView, blocks: list[Block] | None) -> None:
         """None while they are being prepared, and none if there is no data."""

@@ -176,8 +176,9 @@ def balance_blocks(file: ProjectFile, ledger: Ledger, period: Period, with_split
     return blocks
 
 
-def appendix(file: ProjectFile, results: NodeResults) -> list[Block]:
+def appendix(file: ProjectFile) -> list[Block]:
     """Of the last year. Not until every flow has been screened, as one wild reading would spoil the sums."""
+    results = file.results.nodes
     if any(node.id not in results for node in file.project.included("discharge", "supply")):
         return []
     ledger = ledger_of(file.project, results)
