@@ -1,32 +1,20 @@
-"""How soon the window appears, how long it ever stands still, and how quickly it changes page or plant.
+"""How soon the window appears, and each thing that an officer does in it, at 4, 35 and 350 plants."""
 
-Each figure is in wall time and in this process's processor time; on a busy machine trust the second.
-"""
-
-import gc
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
-from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QApplication, QFileDialog
 
-from benchmarks.pages import DAYS, county
+from benchmarks.desk import LARGE, TENFOLD, USUAL, Action, Desk, county, started
 from benchmarks.timing import show
-from wcdesk.analysis.return_flow.simulation import simulate
-from wcdesk.controllers.catalogue import ANALYSES, FURTHER
-from wcdesk.controllers.window import WindowController
-from wcdesk.model.project import ProjectFile
-from wcdesk.views.theme import application
-from wcdesk.workers.pool import Pool
+from wcdesk.controllers.catalogue import APPENDICES
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.series import after
 
+TEN_YEARS_OF_WEEKS = 520
 UNTIL_PAINTED = """
 import os, time
 from wcdesk.commands.main import main
@@ -41,113 +29,130 @@ main()
 """
 
 
-def report(name: str, wall: float, processor: float) -> None:
-    show(name, f"{1000 * wall:8.0f} ms {1000 * processor:6.0f} ms of processor time")
-
-
 def start_time() -> None:
     times = []
-    for _turn in range(5):
+    for _turn in range(3):
         began = time.time()
         words = [sys.executable, "-c", UNTIL_PAINTED, "--lang", "ko"]
         painted, processor = map(float, subprocess.run(words, capture_output=True, check=True).stdout.split())
-        times.append((painted - began, processor))
-    report("from process start to the painted window, median of 5", *map(median, zip(*times, strict=True)))
+        times.append((1000 * (painted - began), 1000 * processor))
+    medians = (f"{median(clock):9.0f}" for clock in zip(*times, strict=True))
+    show("from process start to the painted window, median of 3", "".join(medians))
 
 
-def longest_stall(action: Callable[[], object], done: Callable[[], bool]) -> tuple[float, float]:
-    """The longest that a 2 ms timer had to wait, from the action until it is done and painted."""
-    loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    ticks, quiet = [(time.perf_counter(), time.process_time())], []
-
-    def tick() -> None:
-        ticks.append((time.perf_counter(), time.process_time()))
-        quiet.append(done())
-        if quiet[-4:] == [True] * 4:
-            loop.quit()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    QTimer.singleShot(0, action)
-    loop.exec()
-    timer.stop()
-    wall, processor = (max(b - a for a, b in pairwise(clock)) for clock in zip(*ticks, strict=True))
-    return wall, processor
+def corrected_week(project: Project) -> str:
+    """Every plant's last week, with the last day 1% higher."""
+    plants, days = project.included("discharge"), [after(project.latest_discharge, n) for n in range(-6, 1)]
+    lines = [["Date", *(plant.name for plant in plants)]]
+    for day in days:
+        flows = [(plant.series.on(day) or 0) * (1.01 if day == days[-1] else 1) for plant in plants]
+        lines.append([str(day), *(f"{flow:.0f}" for flow in flows)])
+    return "\n".join(map("\t".join, lines))
 
 
-class Bench:
-    def __init__(self, pool: Pool) -> None:
-        self.window = WindowController(pool)
-        self.session = self.window.session
-        self.window.view.showNormal()
-        self.window.view.resize(1366, 697)
+def dialog(desk: Desk, name: str, open_it: Action) -> None:
+    turns = []
 
-    def idle(self) -> bool:
-        return not self.session.busy and self.window.page.settled and self.window.warm
+    def closed() -> bool:
+        if not desk.session.busy and (shown := QApplication.activeModalWidget()):
+            turns.append(shown)
+            if len(turns) > 5:  # By now it has been painted.
+                shown.reject()
+        return bool(turns) and not QApplication.activeModalWidget()
 
-    def stall(self, name: str, *actions: Callable[[], object]) -> None:
-        stalls = [longest_stall(action, self.idle) for action in actions]
-        if name:
-            report(name, *map(max, zip(*stalls, strict=True)))
+    desk.time(name, open_it, done=closed)
 
-    def study(self, name: str, file: ProjectFile) -> None:
-        self.stall("", partial(self.session.replace, file), partial(self.window.show_page, "forecast"))
-        self.stall(f"{name}: longest stall during the study", self.window.run)
 
-    def cancel(self, file: ProjectFile) -> None:
-        self.session.replace(file)
-        began = time.perf_counter()
-        longest_stall(self.window.run, lambda: time.perf_counter() > began + 0.3)
-        began, processor = time.perf_counter(), time.process_time()
-        longest_stall(self.window.cancel, lambda: not self.session.busy)
-        report(
-            "from Cancel until the workers have ended",
-            time.perf_counter() - began,
-            time.process_time() - processor,
+def menu(desk: Desk, text: str) -> Action:
+    menus = [entry.menu() for entry in desk.window.view.menuBar().actions()]
+    return next(entry for each in menus for entry in each.actions() if entry.text() == text).trigger
+
+
+def edits(desk: Desk) -> None:
+    session = desk.session
+    for page in ("quality", "forecast", "system", "weekly"):
+        desk.go(page)
+        plant = session.project.included("discharge")[0]
+        changed = plant.but(raw=plant.raw.with_values({after(plant.raw.end, -30): 1234}))
+        edit, undo = partial(session.edit_node, "edit", changed), session.undo_stack.undo
+        desk.time(f"an edit and its undo, on {page}", edit, undo)
+    desk.time("saving", desk.window.files.save)
+    for text in ("Import history…", "Settings…"):
+        dialog(desk, text, menu(desk, text))
+    QApplication.clipboard().setText(corrected_week(session.project))
+    dialog(desk, "the import dialog", menu(desk, "Paste a table from Excel"))
+    desk.time("help", menu(desk, "Help for this page"))
+    desk.time("switching language", *(partial(desk.window.switch_language, to) for to in ("ko", "en")))
+
+
+def exports(desk: Desk) -> None:
+    def saving(name: str, action: Action, suffix: str) -> None:
+        QFileDialog.getSaveFileName = lambda *words: (str(desk.folder / f"export{suffix}"), "")
+        desk.time(name, action)
+
+    desk.go("report")
+    for suffix, button in desk.window.page.view.save_buttons.items():
+        saving(f"the report as {suffix}", button.click, suffix)
+    desk.go("summary")
+    saving("the whole monthly summary as .pdf", desk.window.page.view.report_button.click, ".pdf")
+
+
+def forecasts(desk: Desk) -> None:
+    session = desk.session
+
+    def type_rain(millimetres: int) -> None:
+        rain = desk.window.page.rain
+        rain.edited.emit(list(rain.widgets)[1], str(millimetres))
+        if desk.window.page_name == "forecast":
+            desk.window.page.view.apply_button.click()
+
+    desk.go("weekly")
+    (week := desk.folder / "week.csv").write_text(corrected_week(session.project).replace("\t", ","))
+
+    def imported() -> bool:
+        if not session.busy and (review := QApplication.activeModalWidget()):
+            review.import_button.click()
+        return desk.idle()
+
+    desk.window.page.drop([week])
+    desk.time("the weekly run, from its file", desk.window.run, done=imported)
+    for page, amounts in (("weekly", (10, 20, 30)), ("forecast", (40, 50))):
+        desk.go(page)
+        for millimetres in amounts:
+            desk.time(f"a changed rain outlook, on {page}", partial(type_rain, millimetres))
+            assert not session.stale
+    began = time.perf_counter()
+    desk.clocked(session.run_study, lambda: time.perf_counter() > began + 0.3)
+    desk.time("from Cancel until the workers have ended", desk.window.cancel)
+
+
+def with_issues(file: ProjectFile) -> ProjectFile:
+    """Ten years of weekly reports, each a copy of this week's under its own dates."""
+    from wcdesk.reports.report import Report
+
+    issue, issued = Report(file, APPENDICES).issued()[0].issued[-1], []
+    for number in range(1, TEN_YEARS_OF_WEEKS + 1):
+        shift = 7 * (number - TEN_YEARS_OF_WEEKS)
+        total, *own = (
+            [day.but(day=after(day.day, shift)) for day in days]
+            for days in (issue.total, *(plant.days for plant in issue.plants))
         )
-
-    def pages(self, name: str, file: ProjectFile, folder: Path) -> None:
-        window, session = self.window, self.session
-        self.stall("", partial(window.show_page, "start"), partial(session.replace, file))
-        picks = [partial(session.pick, plant.id) for plant in file.project.included("discharge")[1:4]]
-        for page in (page for page in ANALYSES if ANALYSES[page].section != FURTHER):
-            self.stall(f"{name}: opening {page}", partial(window.show_page, page))
-            if page in ("system", "quality"):
-                tabs = window.page.page.findChild(QTabWidget)
-                turns = [partial(tabs.setCurrentIndex, tab) for tab in (*range(1, tabs.count()), 0)]
-                self.stall(f"{name}: {page}, slowest tab", *turns)
-            if window.page.picks or page == "system":
-                self.stall(f"{name}: {page}, another plant", *picks)
-        self.stall("", partial(window.show_page, "quality"))
-        plant = file.project.included("discharge")[0]
-        self.stall(f"{name}: an edit", partial(session.edit_node, "edit", plant.but(capacity=1)))
-        session.path = folder / f"{name}.json"
-        self.stall(f"{name}: longest stall while saving", window.files.save)
-        self.stall(f"{name}: longest stall while opening", partial(window.files.open, session.path))
+        plants = [plant.but(days=days) for plant, days in zip(issue.plants, own, strict=True)]
+        issued.append(issue.but(number=number, as_of=after(issue.as_of, shift), plants=plants, total=total))
+    return file.but(issued=issued)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
-        os.environ |= {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with started() as desk:
         start_time()
-        application()
-        gc.disable()
-        bench = Bench(Pool(background=True))
-        bench.stall("longest stall while the libraries load", partial(bench.window.start, None))
-        bench.study("the example's size", ProjectFile(project=simulate().project()))
-        long = ProjectFile(project=simulate(days=DAYS).project())
-        bench.study("4 plants, 12 years", long)
-        studied = bench.session.file
-        bench.pages("4 plants, 12 years", studied, Path(home))
-        bench.pages("100 plants, 12 years", county(100, studied), Path(home))
-        many = simulate(plants=100, days=400).project()
-        quick = many.but(settings=many.settings.but(models=("ridge", "persistence")))
-        if "--quick" not in sys.argv:
-            bench.study("100 plants, 400 days", ProjectFile(project=quick))
-        bench.cancel(long)
-        bench.window.shut_down()
-        bench.session.pool.stop()
+        example = desk.example()
+        for plants in (USUAL, LARGE, TENFOLD):
+            desk.load(file := county(plants, example))
+            edits(desk)
+            if plants < TENFOLD:  # Their computing is timed on the command line, and takes minutes there.
+                exports(desk)
+                forecasts(desk)
+                desk.load(with_issues(file))
 
 
 if __name__ == "__main__":
