@@ -1,4 +1,4 @@
-"""What the two word-processor formats set alike."""
+"""What the office formats set alike."""
 
 import re
 from collections.abc import Callable
@@ -53,8 +53,13 @@ def styled(block: Heading | Text) -> tuple[str, str]:
     return (clean(f"□ {block.text}"), "Heading 1") if block.level == 1 else (clean(block.text), "Heading 2")
 
 
-def caption(table: Table) -> str:
-    return clean(f"{table.title} {table.unit_note}".strip())
+def caption(table: Table, untitled: str = "") -> str:
+    return clean(f"{table.title or untitled} {table.unit_note}".strip())
+
+
+def text_length(text: str) -> int:
+    """Of its longest line, in digits. Hangul is twice as wide, as it is twice as long in CP949."""
+    return max(len(line.encode("cp949", "replace")) for line in text.split("\n"))
 
 
 def cell_texts(table: Table) -> list[list[str]]:
@@ -63,9 +68,6 @@ def cell_texts(table: Table) -> list[list[str]]:
 
 
 def column_widths(texts: list[list[str]]) -> list[float]:
-    """In millimetres, by each column's longest line. Hangul is twice as wide as a digit, as in CP949."""
-    lengths = []
-    for cells in zip(*texts, strict=True):
-        longest = max(len(line.encode("cp949", "replace")) for text in cells for line in text.split("\n"))
-        lengths.append(min(longest, LONGEST_CELL) + 3)
+    """In millimetres, by each column's longest line."""
+    lengths = [min(max(map(text_length, cells)), LONGEST_CELL) + 3 for cells in zip(*texts, strict=True)]
     return [WIDTH_MM * length / sum(lengths) for length in lengths]
