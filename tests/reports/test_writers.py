@@ -27,6 +27,7 @@ from wcdesk.reports.document.blocks import (
     Text,
     Title,
 )
+from wcdesk.reports.document.csv_file import number_lines
 from wcdesk.reports.document.excel import write_workbook
 from wcdesk.reports.document.frozen import pack, unpack
 from wcdesk.reports.document.hangul import write_hangul
@@ -81,6 +82,13 @@ def test_frozen_charts_come_back_with_their_dates_and_blanks():
     assert (line.x == CHART.layers[0].x).all()
     np.testing.assert_array_equal(line.y, [1.5, np.nan, 3])
     np.testing.assert_array_equal(surface.values, [[1, np.nan]])
+
+
+@given(st.lists(st.tuples(*[st.floats(allow_infinity=False)] * 3), min_size=1))
+def test_rows_of_numbers_read_back_exactly_with_blanks_for_nan(rows):
+    read = [[float(field or "nan") for field in line.split(",")] for line in number_lines(np.array(rows))]
+    np.testing.assert_array_equal(read, rows)
+    assert not any("n" in line.lower() for line in number_lines(np.array(rows)))
 
 
 def test_a_damaged_frozen_report_is_refused():

@@ -1,6 +1,6 @@
 """A study run from the command line, and the folder of results that it leaves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,14 +12,13 @@ from wcdesk.analysis.work import Work
 from wcdesk.commands.shared import FORMATS, warn
 from wcdesk.controllers.catalogue import APPENDICES, renewed_results
 from wcdesk.model.language import N_, _
-from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
-from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.settings import MAX_DAYS_LATE
 from wcdesk.model.studies.forecast import PlantStudy
-from wcdesk.reports.document.csv_file import csv_text, write_csv
+from wcdesk.reports.document.csv_file import csv_line, write_csv_text
 from wcdesk.reports.report import Report
-from wcdesk.reports.return_flow.tables import backtest_table, forecast_table, score_table
+from wcdesk.reports.return_flow import tables
 from wcdesk.storage.atomic import rename, replacing_together, require_writable
 from wcdesk.storage.project.backups import previous_copy
 from wcdesk.views.printing.files import write_document
@@ -52,19 +51,17 @@ def problems_of(file: ProjectFile) -> list[Problem]:
     return [found for node in nodes for found in file.results.nodes[node.id].problems(node.name)]
 
 
-def _backtest_text(job: tuple[Project, Node, PlantStudy, bool]) -> str:
-    return csv_text(backtest_table(*job[:3]), header=job[3])
+def _backtest_text(job: tuple[str, PlantStudy, dict[str, bool]]) -> str:
+    return tables.backtest_text(*job)
 
 
-def _write_backtest(file: ProjectFile, path: Path, work: Work) -> None:
+def _backtest_parts(file: ProjectFile, work: Work) -> Iterator[str]:
     """A few plants at a time, as a province has millions of rows."""
-    labels = Project(simulated=file.project.simulated, settings=file.project.settings)
-    plants = studies(file.project, file.results.nodes)
-    jobs = [(labels, *plant, index == 0) for index, plant in enumerate(plants)]
-    with path.open("w", encoding="utf-8-sig", newline="") as backtest:
-        for start in range(0, len(jobs), PLANTS_AT_A_TIME):
-            batch = jobs[start : start + PLANTS_AT_A_TIME]
-            backtest.writelines(work.map(_("Writing the results"), _backtest_text, batch))
+    marks = tables.marks_of(file.project)
+    jobs = [(plant.name, study, marks) for plant, study in studies(file.project, file.results.nodes)]
+    yield csv_line([*tables.BACKTEST_COLUMNS, *marks])
+    for start in range(0, len(jobs), PLANTS_AT_A_TIME):
+        yield from work.map(_("Writing the results"), _backtest_text, jobs[start : start + PLANTS_AT_A_TIME])
 
 
 def write_results(
@@ -77,11 +74,11 @@ def write_results(
 ) -> None:
     """`save` gets the file with its report issued, once every output is ready to take its place."""
     with replacing_together(out) as drafts, ThreadPoolExecutor() as meanwhile:
-        backtest = meanwhile.submit(_write_backtest, file, drafts / "backtest.csv", work)
+        backtest = meanwhile.submit(write_csv_text, _backtest_parts(file, work), drafts / "backtest.csv")
         report = Report(file, APPENDICES)
         file, blocks = report.issued() if issue else (file, report.draft())
-        write_csv(forecast_table(file), drafts / "forecast.csv")
-        write_csv(score_table(file), drafts / "scores.csv")
+        tables.write_forecasts(file, drafts / "forecast.csv")
+        tables.write_scores(file, drafts / "scores.csv")
         write_document(report.workbook(file.issued), drafts / "results.xlsx")
         for suffix in formats:
             write_document(blocks, drafts / f"report.{suffix}")

@@ -65,9 +65,12 @@ class Report:
 
     def __init__(self, file: ProjectFile, appendices: Sequence[Appendix]) -> None:
         self.file, self.briefing = file, Briefing(file)
-        self._page = signed_page(self.briefing, alerts_of(fitting := self.briefing.file, appendices))
+        self._page = signed_page(self.briefing, alerts_of(self.briefing.file, appendices))
         chosen = (appendix for appendix in appendices if appendix.id in file.project.office.appendices)
-        self._sections = [(appendix, blocks) for appendix in chosen if (blocks := appendix.blocks(fitting))]
+        self._sections = [(appendix, blocks) for appendix in chosen if (blocks := self._section(appendix))]
+
+    def _section(self, appendix: Appendix) -> list[Block]:
+        return appendix.blocks(self.briefing if appendix.id == "days" else self.briefing.file)
 
     def draft(self) -> list[Block]:
         return self._blocks(_("Draft, not issued"))

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from pydantic_core import to_json
 
-if TYPE_CHECKING:  # The window needs `as_text` at start-up, and pandas is slow to import.
+from wcdesk.model.value import Floats
+
+if TYPE_CHECKING:  # The window and the study's own files do without pandas, which is slow to import.
     import pandas as pd
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
@@ -19,8 +23,22 @@ def as_text(text: str) -> str:
     return "'" + text if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
 
 
-def _field(text: str) -> str:
+def _field(cell: object) -> str:
+    if not isinstance(cell, str):
+        return "" if cell is None or cell != cell else str(cell)
+    text = as_text(cell)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    return ",".join(map(_field, cells)) + "\n"
+
+
+def number_lines(table: Floats) -> list[str]:
+    """Each row's fields, for a table with some rows. A JSON writer prints floats faster than `str` does."""
+    text = np.frombuffer(bytearray(to_json(table.ravel().tolist())[1:-1]), np.uint8)
+    text[np.flatnonzero(text == ord(","))[table.shape[1] - 1 :: table.shape[1]]] = ord("\n")
+    return text.tobytes().replace(b"NaN", b"").decode().split("\n")
 
 
 def _fields(column: pd.Series) -> list[str]:
@@ -31,16 +49,21 @@ def _fields(column: pd.Series) -> list[str]:
     elif values.dtype.kind == "M":
         texts = values.astype(str).tolist()
     else:
-        texts = [_field(as_text(value) if isinstance(value, str) else str(value)) for value in values]
+        texts = list(map(_field, values))
     fields: list[str] = np.array([*texts, ""], object)[codes].tolist()
     return fields
 
 
 def csv_text(table: pd.DataFrame, header: bool = True) -> str:
-    lines = [",".join(_field(as_text(str(name))) for name in table.columns)] if header else []
-    lines += map(",".join, zip(*(_fields(column) for _name, column in table.items()), strict=True))
-    return "\n".join([*lines, ""])
+    lines = map(",".join, zip(*(_fields(column) for _name, column in table.items()), strict=True))
+    return (csv_line(map(str, table.columns)) if header else "") + "\n".join([*lines, ""])
+
+
+def write_csv_text(parts: Iterable[str], path: Path) -> None:
+    """The byte-order mark tells Excel that it is UTF-8."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        file.writelines(parts)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    path.write_text(csv_text(table), encoding="utf-8-sig", newline="")
+    write_csv_text([csv_text(table)], path)

@@ -14,6 +14,7 @@ from xlsxwriter.worksheet import Worksheet
 from wcdesk.model.cell_text import sheet_name
 from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Block, Cell, Heading, Table, Text, Title, title_of, unfolded
+from wcdesk.reports.document.csv_file import as_text
 from wcdesk.reports.document.typography import HEADING_FILL, caption, clean, text_length
 
 HEADING_ROW = 2
@@ -32,8 +33,14 @@ class _SheetWriter:
 
     def cell(self, sheet: Worksheet, row: int, column: int, value: Cell, figures: str, bold: bool) -> None:
         if isinstance(value, str):
+            # The quote prefix keeps "=1+1" as text when the cell is edited.
             wrapped = WRAPPED if len(value) > 30 or "\n" in value else {}
-            sheet.write_string(row, column, clean(value), self.look(bold=bold, **wrapped))
+            sheet.write_string(
+                row,
+                column,
+                clean(value),
+                self.look(bold=bold, quote_prefix=as_text(value) != value, **wrapped),
+            )
         elif isinstance(value, date):
             shown = "yyyy-mm-dd hh:mm" if isinstance(value, datetime) else "yyyy-mm-dd"
             sheet.write_datetime(row, column, value, self.look(bold=bold, num_format=shown))

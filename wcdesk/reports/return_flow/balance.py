@@ -10,11 +10,10 @@ from wcdesk.analysis.return_flow.balance.returns import Returns, River
 from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.language import N_, _
-from wcdesk.model.project import Project, ProjectFile
-from wcdesk.model.results import NodeResults
-from wcdesk.model.series import DAY
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Bools
 from wcdesk.reports.document.blocks import Block, Cell, Chart, Column, Details, Heading, Line, Table, Text
+from wcdesk.reports.return_flow.forecast import dry_bound
 from wcdesk.reports.return_flow.periods import (
     coverage_notes,
     month_name,
@@ -25,6 +24,7 @@ from wcdesk.reports.return_flow.periods import (
 )
 from wcdesk.reports.return_flow.river import Figure, duration_curve, flow_decimals, river_table
 from wcdesk.reports.return_flow.words import listed
+from wcdesk.reports.summary.volumes import capacity_table
 
 SEASONS = {
     N_("Spring (Mar-May)"): (3, 4, 5),
@@ -35,21 +35,13 @@ SEASONS = {
 CHARTED_MONTHS = 60
 
 
-def dry_bound(project: Project, current: NodeResults) -> float | None:
-    """In m3/s: the lowest that the total's 95% range reaches in the coming days if no rain falls."""
-    total = total_forecast(project, current, "dry")
-    return min(day.lower95 for day in total.scenario.days) / DAY if total else None
-
-
 def _forecast_bound(file: ProjectFile) -> list[Figure]:
     current = current_results(file.project, file.results.nodes)
     total = total_forecast(file.project, current, "dry")
     if not total or total.left_out:
         return []
     days = span_text(Period(total.scenario.days[0].day, total.scenario.days[-1].day))
-    return [
-        (_("Forecast lower bound if it stays dry, {period}", period=days), dry_bound(file.project, current))
-    ]
+    return [(_("Forecast lower bound if it stays dry, {period}", period=days), dry_bound(total.scenario))]
 
 
 def _ratio_table(
@@ -168,9 +160,8 @@ def balance_blocks(file: ProjectFile, ledger: Ledger, period: Period, with_split
         *_return_ratio(returns, river.period),
     ]
     if with_split:
-        # Imported late: page one needs `dry_bound`, but not the second that the rain model takes to load.
+        # Imported late, to keep the rain model's libraries off the window's thread.
         from wcdesk.reports.summary.extraneous import split_blocks
-        from wcdesk.reports.summary.volumes import capacity_table
 
         blocks += [*split_blocks(ledger, river.period), capacity_table(ledger, river.period)]
     return blocks

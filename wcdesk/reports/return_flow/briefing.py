@@ -18,7 +18,7 @@ from wcdesk.model.settings import Settings
 from wcdesk.model.studies.forecast import ForecastDay, PlantStudy, Verdict
 from wcdesk.model.value import Floats
 from wcdesk.reports.return_flow.forecast import system_forecast
-from wcdesk.reports.return_flow.questions import is_pressing, open_questions
+from wcdesk.reports.return_flow.questions import Question, open_questions
 
 LONGEST_NAME = 24
 WEEK_DAYS = 7
@@ -137,10 +137,13 @@ class Briefing:
         return [plant for plant in self.plants if plant.at_risk]
 
     @cached_property
+    def questions(self) -> list[Question]:
+        return open_questions(self.project, self.results)
+
+    @property
     def questioned(self) -> list[str]:
         """The names of the points with an open question that bears on the forecast."""
-        questions = open_questions(self.project, self.results)
-        return list(dict.fromkeys(q.node.name for q in questions if is_pressing(self.project, q.last_day)))
+        return list(dict.fromkeys(question.node.name for question in self.questions if question.pressing))
 
     @cached_property
     def maintenance_day(self) -> date | None:

@@ -15,7 +15,7 @@ from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.rain_entry import dated_rain_text, rain_text
-from wcdesk.model.series import DailySeries, after
+from wcdesk.model.series import DAY, DailySeries, after
 from wcdesk.model.settings import Assumptions
 from wcdesk.model.studies.forecast import (
     SCENARIO_NAMES,
@@ -197,6 +197,11 @@ def system_forecast(file: ProjectFile) -> Forecast | None:
     left_out = tuple(plant.name for plant in project.nodes if plant.id in expected.left_out)
     name = _("Total of the plants with a forecast") if left_out else _("All plants together")
     return _gathered(file, last_outcomes(file), name, plants, scenarios, left_out)
+
+
+def dry_bound(dry: Scenario) -> float:
+    """In m3/s: the lowest that the 95% range reaches in the coming days if no rain falls."""
+    return min(day.lower95 for day in dry.days) / DAY
 
 
 def _along(scenario: Scenario, part: str) -> np.ndarray:

@@ -13,6 +13,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import quantity
 from wcdesk.model.results import NodeResults
+from wcdesk.model.series import after
 from wcdesk.reports.document.blocks import Column, Table
 from wcdesk.reports.importing import days_text
 from wcdesk.reports.return_flow.doubts import answer_names, coming_week_notes, doubt_text
@@ -30,7 +31,8 @@ class Question:
     node: Node
     point: str
     text: str
-    last_day: date
+    pressing: bool
+    """Whether it is recent enough to bear on the forecast."""
     volume: float
     """The m3 that hang on the answer."""
     answers: dict[Verdict, str]
@@ -38,7 +40,7 @@ class Question:
     subject: Doubt | tuple[int, Held]
 
 
-def _of_held(project: Project, number: int, held: Held) -> Question:
+def _of_held(project: Project, number: int, held: Held, recent_from: date) -> Question:
     node, values = project.node(held.node), held.waiting
     key = held.quantity or node.role
     recent = node.record(key).series.values[-RECENT_DAYS:]
@@ -51,27 +53,27 @@ def _of_held(project: Project, number: int, held: Held) -> Question:
     )
     answers = {verdict: _(VERDICT_NAMES[verdict]) for verdict in held.verdicts}
     volume = usual * int(np.isfinite(values.values).sum())
-    return Question(node, node.title(key), text, values.end, volume, answers, (number, held))
+    return Question(node, node.title(key), text, values.end >= recent_from, volume, answers, (number, held))
 
 
-def _of_doubt(doubt: Doubt) -> Question:
+def _of_doubt(doubt: Doubt, recent_from: date) -> Question:
     accept, discard = answer_names(doubt)
     last_day = doubt.change.last_day if doubt.change else doubt.days[-1]
     answers: dict[Verdict, str] = {"accept": accept, "discard": discard}
-    point = doubt.node.title(doubt.quantity)
-    return Question(doubt.node, point, doubt_text(doubt), last_day, doubt.volume, answers, doubt)
+    point, pressing = doubt.node.title(doubt.quantity), last_day >= recent_from
+    return Question(doubt.node, point, doubt_text(doubt), pressing, doubt.volume, answers, doubt)
 
 
-def is_pressing(project: Project, last_day: date) -> bool:
-    """Whether it is recent enough to bear on the forecast."""
-    return project.as_of is None or (project.as_of - last_day).days < RECENT_DAYS
+def _recent_from(project: Project) -> date:
+    return after(as_of, 1 - RECENT_DAYS) if (as_of := project.as_of) else date.min
 
 
 def open_questions(project: Project, results: NodeResults) -> list[Question]:
     """Those that bear on the forecast first, and among them the largest volumes."""
-    questions = [_of_held(project, number, held) for number, held in project.held]
-    questions += map(_of_doubt, open_doubts(project, results))
-    return sorted(questions, key=lambda found: (not is_pressing(project, found.last_day), -found.volume))
+    recent_from = _recent_from(project)
+    questions = [_of_held(project, number, held, recent_from) for number, held in project.held]
+    questions += [_of_doubt(doubt, recent_from) for doubt in open_doubts(project, results)]
+    return sorted(questions, key=lambda found: (not found.pressing, -found.volume))
 
 
 def question_table(questions: Sequence[Question]) -> Table:
@@ -82,10 +84,11 @@ def question_table(questions: Sequence[Question]) -> Table:
 def week_notes(project: Project, results: NodeResults) -> list[str]:
     """For the signed page: a sentence for what is held, left out or changing in the forecast's own weeks."""
     points: dict[tuple[date, date], list[str]] = {}
+    recent_from = _recent_from(project)
     for _number, held in project.held:
         node, values = project.node(held.node), held.waiting
         in_study = node.included and not held.quantity and node.role != "station"
-        if in_study and is_pressing(project, values.end):
+        if in_study and values.end >= recent_from:
             points.setdefault((values.start, values.end), []).append(node.name)
     notes = [
         _(

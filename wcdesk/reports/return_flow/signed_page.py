@@ -6,15 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from wcdesk.model.language import _, short_date
-from wcdesk.model.project import ProjectFile
 from wcdesk.model.quantities import FLOW_UNIT
 from wcdesk.model.studies.forecast import VERDICT_NAMES, ForecastDay
 from wcdesk.reports.document.blocks import Block, Cell, Column, Heading, Table, Text
 from wcdesk.reports.return_flow.answers import action_plan, conclusion, points
-from wcdesk.reports.return_flow.balance import dry_bound
 from wcdesk.reports.return_flow.briefing import WEEK_DAYS, Briefing
 from wcdesk.reports.return_flow.cautions import cautions
-from wcdesk.reports.return_flow.forecast import fan_chart
+from wcdesk.reports.return_flow.forecast import Forecast, dry_bound, fan_chart
 from wcdesk.reports.return_flow.grid import grid_table, legend, lines_of
 from wcdesk.reports.return_flow.words import caveats
 
@@ -25,14 +23,13 @@ ROOMY, CROWDED = 5, 14
 """The chart gives way as the grid's lines and the cautions grow from one count to the other."""
 
 
-def _river(briefing: Briefing) -> list[Block]:
-    target, bound = briefing.project.settings.instream_target, dry_bound(briefing.project, briefing.results)
-    if target is None or bound is None:
+def _river(briefing: Briefing, forecast: Forecast) -> list[Block]:
+    if (target := briefing.project.settings.instream_target) is None or "dry" not in forecast.scenarios:
         return []
     message = _(
         "For the river: at least {flow:.3f} ㎥/s if it stays dry, against a target of {target:g} ㎥/s."
     )
-    return [Text(message.format(flow=bound, target=target), "point")]
+    return [Text(message.format(flow=dry_bound(forecast.scenarios["dry"]), target=target), "point")]
 
 
 def _plan(plan: str) -> list[Block]:
@@ -62,7 +59,7 @@ def signed_page(briefing: Briefing, alerts: Sequence[str] = ()) -> list[Block]:
         Heading(_("Summary")),
         conclusion(briefing, forecast),
         *(Text(line, "point") for line in points(briefing, forecast)),
-        *_river(briefing),
+        *_river(briefing, forecast),
         *labels,
         *warnings,
         Heading(_("Outlook")),
@@ -80,9 +77,8 @@ def _with_range(day: ForecastDay) -> str:
     return f"{day.expected:,.0f}\n{day.lower80:,.0f}{dash}{day.upper80:,.0f}"
 
 
-def appendix(file: ProjectFile) -> list[Block]:
+def appendix(briefing: Briefing) -> list[Block]:
     """Every plant and day with its range, a week to a table."""
-    briefing = Briefing(file)
     if (forecast := briefing.forecast) is None:
         return []
     named = [(plant.node.name, plant.grade, plant.days) for plant in briefing.plants]

@@ -1,26 +1,38 @@
-"""The study as flat tables for other programs. Column names are English in either language."""
+"""The study as CSV files for other programs. Column names are English in either language."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from wcdesk.analysis.return_flow.forecast_table import forecast_rows, score_rows
-from wcdesk.model.node import Node
+from wcdesk.analysis.return_flow.forecast_table import Row, forecast_rows, score_rows
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.studies.forecast import BOUNDS, PlantStudy
 from wcdesk.model.value import rounded
+from wcdesk.reports.document.csv_file import csv_line, number_lines, write_csv_text
 
 FORECAST_COLUMNS = ["node", "model", "date", "lead", "forecast", *BOUNDS, "verdict"]
 FORECAST_COLUMNS += ["leading", "cutoff", "dry_forecast", "chance_over_capacity", "expected", "dry_expected"]
 BACKTEST_COLUMNS = ["node", "model", "origin", "lead", "forecast", *BOUNDS, "expected"]
+DECIMALS = 4
 
 
-def labelled(table: pd.DataFrame, project: Project) -> pd.DataFrame:
-    """Simulated data and a backtest that saw the rain are marked on every row."""
+def marks_of(project: Project) -> dict[str, bool]:
+    """Further columns: simulated data and a backtest that saw the rain are marked on every row."""
     marks = {"simulated": project.simulated, "observed_rain": project.settings.observed_rain}
-    return table.assign(**{name: True for name, applies in marks.items() if applies})
+    return {name: True for name, applies in marks.items() if applies}
 
 
-def forecast_table(file: ProjectFile) -> pd.DataFrame:
+def _write(rows: Iterable[Row], columns: Sequence[str], project: Project, path: Path) -> None:
+    marks = marks_of(project)
+    lines = [csv_line([*columns, *marks])]
+    for row in rows:
+        cells = (round(cell, DECIMALS) if isinstance(cell, float) else cell for cell in map(row.get, columns))
+        lines.append(csv_line([*cells, *marks.values()]))
+    write_csv_text(lines, path)
+
+
+def write_forecasts(file: ProjectFile, path: Path) -> None:
     rows = list(forecast_rows(file, every_model=True))
     dry = {
         (row["node"], row["date"]): {"dry_forecast": row["forecast"], "dry_expected": row["expected"]}
@@ -32,30 +44,25 @@ def forecast_table(file: ProjectFile) -> pd.DataFrame:
         for row in rows
         if row["scenario"] == "expected"
     ]
-    return labelled(pd.DataFrame(shown, columns=FORECAST_COLUMNS).round(4), file.project)
+    _write(shown, FORECAST_COLUMNS, file.project, path)
 
 
-def score_table(file: ProjectFile) -> pd.DataFrame:
-    return labelled(pd.DataFrame(score_rows(file)).drop(columns="observed_rain").round(4), file.project)
+def write_scores(file: ProjectFile, path: Path) -> None:
+    rows = list(score_rows(file))
+    _write(rows, [column for column in rows[0] if column != "observed_rain"], file.project, path)
 
 
-def backtest_table(project: Project, plant: Node, study: PlantStudy) -> pd.DataFrame:
-    """One plant's rows, for the forecasters whose whole backtest is at hand."""
-    tables = [pd.DataFrame(columns=BACKTEST_COLUMNS)]
-    for name, model in study.models.items():
-        if (backtest := model.backtest).bounds is None or backtest.expected is None:
+def backtest_text(name: str, study: PlantStudy, marks: dict[str, bool]) -> str:
+    """One plant's lines under `BACKTEST_COLUMNS`, for the forecasters whose whole backtest is at hand."""
+    lines, end = [], "," + csv_line(marks.values()) if marks else "\n"
+    for model, result in study.models.items():
+        if (backtest := result.backtest).bounds is None or backtest.expected is None:
             continue
         origins, leads = backtest.forecast.shape
-        dates = np.datetime_as_string(np.datetime64(backtest.first_origin) + np.arange(origins))
-        numbers = np.array([backtest.forecast, *backtest.bounds, backtest.expected]).reshape(
-            -1, origins * leads
-        )
-        cells = [
-            plant.name,
-            name,
-            dates.repeat(leads),
-            np.tile(np.arange(1, leads + 1), origins),
-            *rounded(numbers),
-        ]
-        tables.append(pd.DataFrame(dict(zip(BACKTEST_COLUMNS, cells, strict=True))))
-    return labelled(pd.concat(tables[1:] or tables), project)
+        start = csv_line([name, model]).removesuffix("\n")
+        days = np.datetime_as_string(np.datetime64(backtest.first_origin) + np.arange(origins)).tolist()
+        table = np.stack([backtest.forecast, *backtest.bounds, backtest.expected], axis=-1)
+        numbers = iter(number_lines(rounded(table).reshape(-1, table.shape[-1])))
+        ahead = [str(lead + 1) for lead in range(leads)]
+        lines += [f"{start},{day},{lead},{next(numbers)}{end}" for day in days for lead in ahead]
+    return "".join(lines)

@@ -12,7 +12,7 @@ from wcdesk.reports.return_flow.cautions import cautions
 from wcdesk.reports.return_flow.forecast import fan_chart
 from wcdesk.reports.return_flow.grid import legend
 from wcdesk.reports.return_flow.issued import history_table
-from wcdesk.reports.return_flow.questions import Question, is_pressing, open_questions
+from wcdesk.reports.return_flow.questions import Question, open_questions
 from wcdesk.reports.return_flow.words import observed_rain_warning
 
 
@@ -58,7 +58,7 @@ def week(file: ProjectFile, alerts: Sequence[str]) -> Week:
         briefing,
         _glance(briefing, alerts),
         questions,
-        sum(is_pressing(file.project, found.last_day) for found in questions),
+        sum(found.pressing for found in questions),
         history_table(file.issued, briefing.scorer),
         comparison_due(briefing.results),
     )

@@ -148,9 +148,11 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         yield heading
         for index, row in enumerate(cells):
             strong = index in table.strong_rows
-            shaded = [
-                slot._replace(shade=table.shade(index, at)) for at, slot in zip(part, slots, strict=True)
-            ]
+            shaded = (
+                [slot._replace(shade=table.shade(index, at)) for at, slot in zip(part, slots, strict=True)]
+                if table.shades
+                else slots
+            )
             strip = _row([row[at] for at in part], shaded, Type(size, strong), PANEL if strong else "")
             # A short table stays whole, and a long one leaves no row alone on a page.
             strip.keep = index < len(cells) - 1 and (len(cells) <= 8 or index in (0, len(cells) - 2))
