@@ -2,7 +2,7 @@
 
 import locale
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
@@ -67,13 +67,22 @@ def weekday_name(weekday: int) -> str:
     return names.split()[weekday]
 
 
+def plain_date(day: date) -> str:
+    """`2027. 1. 4.` or `2027-01-04`."""
+    return f"{day.year}. {day.month}. {day.day}." if language() == "ko" else str(day)
+
+
 def long_date(day: date) -> str:
     """`2027. 1. 4.(월)` or `2027-01-04 (Mon)`."""
     weekday = weekday_name(day.weekday())
-    return f"{day.year}. {day.month}. {day.day}.({weekday})" if language() == "ko" else f"{day} ({weekday})"
+    return f"{plain_date(day)}({weekday})" if language() == "ko" else f"{day} ({weekday})"
 
 
 def short_date(day: date) -> str:
     """`1. 4.(월)` or `01-04 (Mon)`, for column headings."""
     weekday = weekday_name(day.weekday())
     return f"{day.month}. {day.day}.({weekday})" if language() == "ko" else f"{day:%m-%d} ({weekday})"
+
+
+def date_span(first: date, last: date, form: Callable[[date], str] = long_date) -> str:
+    return form(first) if first == last else f"{form(first)} ~ {form(last)}"

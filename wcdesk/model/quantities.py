@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wcdesk.model.language import N_
+from wcdesk.model.language import N_, _
 from wcdesk.model.value import Floats
 
 FLOW_UNIT = N_("㎥/d")
@@ -105,3 +105,8 @@ QUANTITIES = {
 def quantity(key: str, unit: str = "") -> Quantity:
     """Whatever is not in the table goes by its name, in the unit that its file gave."""
     return QUANTITIES.get(key) or Quantity(key, unit, low=-inf, sampled=True)
+
+
+def quantity_name(key: str) -> str:
+    """One that is not in the table keeps the user's own words."""
+    return _(QUANTITIES[key].name) if key in QUANTITIES else key

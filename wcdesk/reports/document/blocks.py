@@ -3,10 +3,10 @@
 All text is plain and already in the user's language; no renderer may read it as markup or a formula.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -113,6 +113,17 @@ class Table:
         return [side(at) for at in range(len(self.columns))]
 
 
+Item = TypeVar("Item")
+
+
+def tabulate(
+    title: str, items: Iterable[Item], *fields: tuple[str | Column, Callable[[Item], Cell]], unit: str = ""
+) -> Table:
+    """A row for each item. Each field is a column, or just its heading, with the way to its cell."""
+    columns = [Column(column) if isinstance(column, str) else column for column, _cell in fields]
+    return Table(title, columns, [[cell(item) for _column, cell in fields] for item in items], unit)
+
+
 @dataclass(frozen=True)
 class Line:
     """`x` holds numbers or datetime64 in every layer. NaN breaks a line. No label, no legend entry."""
@@ -195,6 +206,10 @@ class Row:
     """Charts side by side."""
 
     charts: Sequence[Chart]
+
+
+def in_pairs(charts: Sequence[Chart]) -> list[Row]:
+    return [Row(charts[start : start + 2]) for start in range(0, len(charts), 2)]
 
 
 @dataclass(frozen=True)

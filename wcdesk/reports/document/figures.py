@@ -1,4 +1,4 @@
-"""How many decimals a column of figures deserves, and round steps for a scale."""
+"""Numbers as they are printed, and round steps for a scale."""
 
 import math
 
@@ -6,6 +6,17 @@ import math
 def decimals_for(size: float) -> int:
     """Enough to show three figures of a value of this size."""
     return min(max(2 - math.floor(math.log10(size)), 0), 8) if size > 0 else 0
+
+
+def number(value: float, decimals: int | None = None) -> str:
+    """To three figures, unless the decimals are given. A blank is a dash."""
+    if math.isnan(value):
+        return "-"
+    return f"{value:z,.{decimals_for(abs(value)) if decimals is None else decimals}f}"
+
+
+def range_text(lower: float, upper: float, decimals: int = 0) -> str:
+    return f"{number(lower, decimals)}~{number(upper, decimals)}"
 
 
 def round_step(least: float) -> float:
