@@ -1,13 +1,13 @@
 """Gather what the setup program installs: Python, the libraries and wcdesk."""
 
 import hashlib
-import json
 import re
 import shutil
 import subprocess
 import sys
-from importlib.metadata import distributions
 from pathlib import Path
+
+from installer.notices import notices, own_licences
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
@@ -39,10 +39,11 @@ def gather(folder: Path, neural: bool) -> None:
     python = windows_environment(pins("runtime.txt"))
     _copy_python(python, runtime)
     _install(pins("requirements.txt") + (pins("requirements-neural.txt") if neural else []), packages)
-    (folder / "THIRD-PARTY-NOTICES.txt").write_text(
-        _notices(python, packages), encoding="utf-8-sig", newline="\r\n"
-    )
+    licences = own_licences(python, packages)
     _prune(packages)
+    (folder / "THIRD-PARTY-NOTICES.txt").write_text(
+        notices(licences, files_in(runtime)), encoding="utf-8-sig", newline="\r\n"
+    )
 
     sources = shutil.ignore_patterns("__pycache__", ".*")
     shutil.copytree(ROOT / "wcdesk", packages / "wcdesk", ignore=sources)
@@ -113,32 +114,3 @@ def _remove(folder: Path, patterns: str) -> None:
 
 def files_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
-
-
-def _notices(python: Path, packages: Path) -> str:
-    licences = {"Pretendard font": [ROOT / "resources" / "fonts" / "LICENSE.txt"]}
-    for path in sorted((python / "conda-meta").glob("*.json")):
-        about = json.loads(path.read_text(encoding="utf-8"))
-        folder = Path(about["extracted_package_dir"]) / "info" / "licenses"
-        if about["name"] != "libsqlite":  # It is in the public domain.
-            licences[f"{about['name']} {about['version']}"] = files_in(folder)
-    for found in sorted(distributions(path=[str(packages)]), key=lambda found: found.name.lower()):
-        licences[f"{found.name} {found.version}"] = [
-            packages / file
-            for file in found.files or []
-            if re.search(r"dist-info/licenses/|(^|/)(licen[cs]e|copying|notice)[^/]*$", str(file), re.I)
-            and file.suffix != ".py"
-        ]
-    # Qt's wheels carry only the commercial terms. wcdesk takes Qt under the LGPL, which builds on the GPL.
-    common = Path("/usr/share/common-licenses")
-    licences = {name: files for name, files in licences.items() if not re.match("pyside|shibo", name, re.I)}
-    licences["Qt, PySide6 and Shiboken6"] = [common / "LGPL-3", common / "GPL-3"]
-    licences["Material Design Icons"] = [common / "Apache-2.0"]
-    if bare := [name for name, files in licences.items() if not files]:
-        raise SystemExit(f"No licence text was found for {', '.join(bare)}.")
-
-    parts = [(HERE / "notices.txt").read_text(encoding="utf-8")]
-    for name, files in licences.items():
-        texts = dict.fromkeys(file.read_text(encoding="utf-8", errors="replace") for file in files)
-        parts += [f"{'=' * 78}\n{name}\n{'=' * 78}", *texts]
-    return "\n\n".join(parts)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 def libraries(neural: str) -> None:
     """Use what the example does not reach, in case the build has pruned a file that it needs."""
-    import docx
     import lightgbm
     import numpy as np
     import pyproj
@@ -26,7 +25,6 @@ def libraries(neural: str) -> None:
             if error.name != "torch":
                 raise
     assert system_language() == "ko"
-    docx.Document()
     # The origin of Korea's unified grid, by its definition.
     origin = pyproj.Transformer.from_crs(4326, 5179, always_xy=True).transform(127.5, 38)
     assert np.allclose(origin, (1e6, 2e6)), origin
@@ -62,6 +60,13 @@ def workbook(project: str) -> None:
         else:
             raise AssertionError("an open file was replaced")
     assert read(copy) == (file, ())
+
+
+def remembered(project: str) -> None:
+    from wcdesk.controllers.preferences import preferences, recent_projects
+
+    assert recent_projects() == [Path(project)], recent_projects()
+    assert preferences().value("geometry")
 
 
 def without_console(folder: str) -> None:

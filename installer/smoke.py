@@ -1,37 +1,41 @@
-"""Build the setup program, then install, use, upgrade and remove it under Wine."""
+"""Build the setup program, then install, use and remove it under Wine."""
 
-import os
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from importlib.util import source_from_cache
 from pathlib import Path
 
 import click
+import numpy as np
 import pandas as pd
 import psutil
 import pypdfium2
+import shapefile
+from pyproj import CRS, Transformer
 
-from installer.build import PAYLOAD, build, neural_option, pack, quick_option
+from installer.build import PAYLOAD, build, neural_option, quick_option
 from installer.payload import BUILD, HERE, ROOT, files_in
 from installer.wine import Wine, office_pc
 from wcdesk import __version__
 
 OUT = BUILD / "smoke"
-TOLERANCES = {"forecast": 0.005, "lower95": 0.005, "upper95": 0.005}
-"""As shares of the forecast."""
+FLOWS = ["forecast", "expected", "lower95", "upper95"]
+TOLERANCE = 0.005
+"""How far each flow may be from Linux's, as a share of the forecast."""
 KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Uninstall\wcdesk"
-RETIRED = Path("runtime/Lib/site-packages/wcdesk/analysis/maps")
-"""The package that the pretended next version no longer has."""
+STARTED = time.monotonic()
 
 
 def check(passed: object, claim: str) -> None:
     if not passed:
         raise SystemExit(f"FAILED  {claim}")
-    print(f"ok      {claim}", flush=True)
+    print(f"ok {time.monotonic() - STARTED:4.0f} s  {claim}", flush=True)
 
 
 def eventually(look: Callable[[], object], seconds: int = 180) -> object:
@@ -39,6 +43,10 @@ def eventually(look: Callable[[], object], seconds: int = 180) -> object:
     while not (found := look()) and time.monotonic() < deadline:
         time.sleep(1)
     return found
+
+
+def pdf_text(path: Path) -> str:
+    return "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path.read_bytes()))
 
 
 class Trial:
@@ -80,97 +88,139 @@ class Trial:
                     found.add(process.pid)
         return found
 
-    def install(self, setup: Path, neural: bool) -> None:
+    def set_up(self, setup: Path, options: str = "") -> None:
         shutil.copy(setup, self.wine.drive / "wcdesk-setup.exe")
-        self.wine.batch(rf"C:\wcdesk-setup.exe /S /SHORTCUT=no /D={self.wine.path(self.program)}")
-        whole = all((self.program / file.relative_to(PAYLOAD)).is_file() for file in files_in(PAYLOAD))
-        check(whole, f"silent install into {self.wine.path(self.program)}")
+        self.wine.batch(rf"C:\wcdesk-setup.exe /S {options}".strip())
+
+    def install(self, setup: Path) -> None:
+        self.set_up(setup, f"/SHORTCUT=no /D={self.wine.path(self.program)}")
+        check(True, f"silent install into {self.wine.path(self.program)}: {self.wcdesk('--version').strip()}")
+
+    def upgrade(self, earlier: Path, setup: Path) -> None:
+        """Work with an earlier release, then install over it with no options."""
+        self.install(earlier)
+        folder = self.example.with_name("이전 버전")
+        project = folder / "project.json"
+        self.wcdesk(f"example {self.quoted(folder)} --no-window")
+        with self.window(project):
+            pass
+        self.keep(project)
+
+        self.set_up(setup)
+        check(self.untouched(), "the upgrade keeps the projects and the settings")
+        self.check_installed()
+        self.probe("remembered", self.wine.path(project))
+        self.wcdesk(f"forecast {self.quoted(project)} --out {self.quoted(folder)}")
+        check(True, "the earlier release's project is remembered, opens and is forecast again")
+        del self.kept[project], self.kept[self.settings]
+
+    def keep(self, project: Path) -> None:
+        """Note what no setup may touch, with copies of the project where it is most at risk."""
+        for folder in (self.program, self.program / "runtime" / "Lib"):
+            shutil.copy(project, folder / "우리 군.json")
+            self.kept[folder / "우리 군.json"] = project.read_bytes()
+        self.kept |= {path: path.read_bytes() for path in (project, self.settings)}
+
+    def check_installed(self) -> None:
+        wanted = {self.program / path.relative_to(PAYLOAD) for path in PAYLOAD.rglob("*")}
+        found = set(self.program.rglob("*")) - {self.program / "uninstall-wcdesk.exe", *self.kept}
+        compiled = {path for path in found if path.suffix == ".pyc"}
+        found = {path for path in found - compiled if path.name != "__pycache__"}
+        sources = {Path(source_from_cache(path)) for path in compiled}
+        odd = sorted(str(path.relative_to(self.program)) for path in (found ^ wanted) | (sources - wanted))
+        check(not odd, f"the folder holds this version's files and no others {odd[:5] or ''}")
+        check(len(compiled) > 1000, f"{len(compiled)} modules were compiled at install")
         check(self.start_menu.exists() and not self.desktop.exists(), "the shortcuts are those asked for")
         check(__version__ in self.wine.run("reg", "query", KEY, "/v", "DisplayVersion"), "listed under Apps")
         check(__version__ in self.wcdesk("--version"), "the command line answers")
-        self.probe("libraries", neural)
-        check(True, f"every module imports; LightGBM, PROJ{' and PyTorch' if neural else ''} compute")
 
     def study(self, on_linux: Path) -> None:
-        workers = self.workers_during(lambda: self.wcdesk(f"example {self.quoted(self.example)} --no-window"))
-        check(workers, "the example runs, with worker processes")
-        pages = pypdfium2.PdfDocument((self.example / "report.pdf").read_bytes())
-        text = "".join(page.get_textpage().get_text_range() for page in pages)
-        check("요약" in text and "방류량" in text, f"the report's {len(pages)} pages hold Korean text")
+        python = self.quoted(self.program / "runtime" / "pythonw.exe")
+        line = rf'start "" /wait {python} C:\probe.py without_console {self.quoted(self.example)}'
+        workers = self.workers_during(lambda: self.wine.batch(line))
+        check(workers, "the example runs with worker processes, and with no console")
+        text = pdf_text(self.example / "report.pdf")
+        check("요약" in text and "방류량" in text, "the report holds Korean text")
         self.compare(self.example, on_linux)
 
-        quiet = self.example.with_name("콘솔 없이")
-        python = self.quoted(self.program / "runtime" / "pythonw.exe")
-        line = rf'start "" /wait {python} C:\probe.py without_console {self.quoted(quiet)}'
-        check(self.workers_during(lambda: self.wine.batch(line)), "workers also run with no console")
-        self.compare(quiet, on_linux)
-        self.probe("workbook", self.wine.path(self.example / "project.json"))
+    def exports(self) -> None:
+        project, out = self.example / "project.json", self.example.with_name("내보내기")
+        self.wcdesk(f"forecast {self.quoted(project)} --format hwpx --format docx --out {self.quoted(out)}")
+        for name, part in (("report.hwpx", "Contents/section0.xml"), ("report.docx", "word/document.xml")):
+            text = zipfile.Path(out / name, part).read_text(encoding="utf-8")
+            check("요약" in text and "방류량" in text, f"a weekly run writes {name}")
+        self.probe("workbook", self.wine.path(project))
         check(True, "the project survives the workbook format, and a save onto a file in use")
 
+    def map(self) -> None:
+        """A plane that rises eastwards, cut to a triangle that is given in another coordinate system."""
+        folder = self.example.with_name("지도")
+        folder.mkdir()
+        lon, lat = np.random.default_rng(0).uniform((127.0, 35.0), (127.2, 35.2), (30, 2)).T
+        wells = pd.DataFrame({"lon": lon, "lat": lat, "level": 100 * (lon - 126.9)})
+        wells.to_csv(folder / "wells.csv", index=False)
+        corners = [(127.0, 35.0), (127.0, 35.2), (127.2, 35.0), (127.0, 35.0)]
+        with shapefile.Writer(folder / "경계") as boundary:
+            boundary.field("name", "C")
+            boundary.record("county")
+            boundary.poly([list(Transformer.from_crs(4326, 5186, always_xy=True).itransform(corners))])
+        (folder / "경계.prj").write_text(CRS(5186).to_wkt("WKT1_ESRI"), encoding="ascii")
+
+        options = f"--value level --method prsk --boundary {self.quoted(folder / '경계.shp')}"
+        self.wcdesk(f"map {self.quoted(folder / 'wells.csv')} {options} --out {self.quoted(folder)}")
+        grid = pd.read_csv(folder / "estimates.csv")
+        check((grid.lon + grid.lat).max() < 162.21, "a map is cut to a shapefile's boundary")
+        check((grid.estimate - 100 * (grid.lon - 126.9)).abs().max() < 0.1, "it finds the true values")
+        shutil.copy(folder / "map.png", OUT)
+        check(self.colours(OUT / "map.png") > 100, f"its contours are drawn: {OUT.relative_to(ROOT)}/map.png")
+
     def compare(self, *folders: Path) -> None:
-        keys, flows = ["node", "model", "date"], list(TOLERANCES)
-        ours, theirs = (pd.read_csv(f / "forecast.csv", index_col=keys).sort_index()[flows] for f in folders)
+        keys = ["node", "model", "date"]
+        ours, theirs = (pd.read_csv(f / "forecast.csv", index_col=keys).sort_index()[FLOWS] for f in folders)
         check(
             len(ours) and ours.index.equals(theirs.index), f"the same {len(ours)} forecast rows as on Linux"
         )
         apart = (ours - theirs).abs().div(theirs["forecast"], axis=0).max(skipna=False)
-        for flow, most in TOLERANCES.items():
-            check(
-                apart[flow] <= most,
-                f"{flow} is at most {apart[flow]:.2%} from Linux's; {most:.0%} is allowed",
-            )
+        for flow, share in apart.items():
+            check(share <= TOLERANCE, f"{flow} is within {share:.3%} of Linux's; {TOLERANCE:.1%} is allowed")
 
-    def window(self) -> None:
-        def output(*words: object) -> str:
-            done = subprocess.run(list(map(str, words)), env=self.wine.environment, capture_output=True)
-            return done.stdout.decode("utf-8", "replace").strip()
+    def tool(self, *words: object) -> str:
+        done = subprocess.run(list(map(str, words)), env=self.wine.environment, capture_output=True)
+        return done.stdout.decode("utf-8", "replace").strip()
 
-        def title() -> str:
-            shown = output("xdotool", "search", "--onlyvisible", "--class", "pythonw", "getwindowname", "%@")
-            return next((name for name in shown.splitlines() if "wcdesk" in name and "project" in name), "")
+    def colours(self, picture: Path) -> int:
+        return int(self.tool("identify", "-format", "%k", picture))
 
-        project = self.example / "project.json"
+    def title(self) -> str:
+        shown = self.tool("xdotool", "search", "--onlyvisible", "--class", "pythonw", "getwindowname", "%@")
+        return next((name for name in shown.splitlines() if "wcdesk" in name and "project" in name), "")
+
+    @contextmanager
+    def window(self, project: Path) -> Iterator[None]:
         with ThreadPoolExecutor(1) as thread:
             thread.submit(self.wine.batch, f'start "" {self.quoted(self.start_menu)} {self.quoted(project)}')
             try:
-                opened = eventually(title)
-                time.sleep(10)
-                output("import", "-window", "root", OUT / "window.png")
+                opened = eventually(self.title)
                 check(opened, f"the Start-menu shortcut opens the project in a window: {opened}")
-                colours = int(output("identify", "-format", "%k", OUT / "window.png"))
-                check(colours > 100, f"the window is drawn: {(OUT / 'window.png').relative_to(ROOT)}")
-                refused = self.wcdesk(f"forecast {self.quoted(project)} --out {self.quoted(self.example)}", 2)
-                check("이미 열려" in refused, "another process is told that the project is open")
-                self.wine.batch(r"C:\wcdesk-setup.exe /S", status=3)
-                check((self.program / "wcdesk.cmd").exists(), "the setup leaves a running wcdesk alone")
-                self.probe("close", title())
-                check(eventually(lambda: not title() and not self.workers()), "it closes with its workers")
+                yield
+                self.probe("close", self.title())
+                check(eventually(lambda: not (self.title() or self.workers())), "it closes with its workers")
                 self.wine.server("-w")
             finally:
                 self.wine.server("-k")
 
-    def upgrade(self) -> None:
-        for path in (self.program / "우리 군.json", self.program / "runtime" / "Lib" / "우리 군.json"):
-            shutil.copy(self.example / "project.json", path)
-            self.kept[path] = path.read_bytes()
-        self.kept[self.settings] = self.settings.read_bytes()
-
-        later = OUT / "next-version"
-        shutil.copytree(PAYLOAD, later, copy_function=os.link)
-        shutil.rmtree(later / RETIRED)
-        about = later / RETIRED.parents[1] / "__init__.py"
-        about.unlink()
-        about.write_text('__version__ = "99.0.0"\n', encoding="utf-8")
-        pack(later, self.wine.drive / "wcdesk-setup.exe", "99.0.0", compress=False)
-        shutil.rmtree(later)
-
-        check(any((self.program / RETIRED).rglob("*.pyc")), "modules were compiled at install")
-        self.wine.batch(r"C:\wcdesk-setup.exe /S")
-        check("99.0.0" in self.wcdesk("--version"), "the next version installs in the same place")
-        check(not (self.program / RETIRED).exists(), "no stale module is left, compiled or not")
-        check(self.untouched() and not self.desktop.exists(), "projects, settings and shortcuts are kept")
+    def open_project(self) -> None:
+        project, picture = self.example / "project.json", OUT / "window.png"
+        with self.window(project):
+            refused = self.wcdesk(f"forecast {self.quoted(project)} --out {self.quoted(self.example)}", 2)
+            check("이미 열려" in refused, "another process is told that the project is open")
+            self.wine.batch(r"C:\wcdesk-setup.exe /S", status=3)
+            check((self.program / "wcdesk.cmd").exists(), "the setup leaves a running wcdesk alone")
+            self.tool("import", "-window", "root", picture)
+            check(self.colours(picture) > 100, f"the window is drawn: {picture.relative_to(ROOT)}")
 
     def uninstall(self) -> None:
+        self.keep(self.example / "project.json")
         self.wine.batch(f"{self.quoted(self.program / 'uninstall-wcdesk.exe')} /S")
         self.wine.server("-w")
         left = [file.name for file in files_in(self.program) if file not in self.kept]
@@ -185,7 +235,12 @@ class Trial:
 @click.command(help=__doc__)
 @neural_option
 @quick_option
-def command(neural: bool, quick: bool) -> None:
+@click.option(
+    "--upgrade-from",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An earlier release's setup program, to install and work with first.",
+)
+def command(neural: bool, quick: bool, upgrade_from: Path | None) -> None:
     on_linux = OUT / "linux"
     shutil.rmtree(OUT, ignore_errors=True)
     example = [sys.executable, "-m", "wcdesk", "example", str(on_linux), "--no-window", "--lang", "ko"]
@@ -193,10 +248,17 @@ def command(neural: bool, quick: bool) -> None:
     setup = build(neural, quick)
     with office_pc(OUT / "wine") as wine:
         trial = Trial(wine)
-        trial.install(setup, neural)
+        if upgrade_from:
+            trial.upgrade(upgrade_from, setup)
+        else:
+            trial.install(setup)
+            trial.check_installed()
+        trial.probe("libraries", neural)
+        check(True, f"every module imports; LightGBM, PROJ{' and PyTorch' if neural else ''} compute")
         trial.study(on_linux)
-        trial.window()
-        trial.upgrade()
+        trial.exports()
+        trial.map()
+        trial.open_project()
         trial.uninstall()
     shutil.rmtree(OUT / "wine")
     print("The smoke test passed, under Wine.")
