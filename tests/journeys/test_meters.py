@@ -92,7 +92,7 @@ def test_an_officer_fills_a_gap_feeds_a_point_and_takes_it_back(desk, tmp_path):
         save(desk.session.file, tmp_path / name)
         assert "Hours filled: 5" in str(appendix(load(tmp_path / name)))
 
-    desk.click("Take the added days back")
+    desk.click("Remove the added days")
     assert desk.session.project.nodes == tuple(nodes)
     desk.keys("Ctrl+Z")
     assert desk.session.project.node("South").corrections == (added,)

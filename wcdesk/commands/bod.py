@@ -43,7 +43,11 @@ from wcdesk.storage.atomic import replacing_together
     multiple=True,
     help=_("A method to score; repeatable. Default: all. auto alone is quickest."),
 )
-@click.option("--paper-protocol", is_flag=True, help=_("Score by the paper's random split, which flatters."))
+@click.option(
+    "--paper-protocol",
+    is_flag=True,
+    help=_("Score on a random split, which looks better than daily use will be."),
+)
 @format_option
 @out_option
 def command(

@@ -54,7 +54,10 @@ def _outlook(entries: tuple[str, ...], project: Project) -> tuple[RainDay, ...]:
 @click.option("--as-of", type=DATE, metavar="DATE", help=_("Forecast the days after this one."))
 @click.option("--holidays", metavar="COUNTRY", help=_("The holiday calendar. The default is KR."))
 @click.option(
-    "--model", multiple=True, type=click.Choice(FORECASTER_NAMES), help=_("Repeatable. The default is all.")
+    "--model",
+    multiple=True,
+    type=click.Choice(FORECASTER_NAMES),
+    help=_("A model to run. Repeatable. The default is all."),
 )
 @click.option("--horizon", type=click.IntRange(1, 21), help=_("Days to forecast. The default is 7."))
 @click.option(

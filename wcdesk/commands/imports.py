@@ -23,11 +23,11 @@ def _numbers(name: str, text: str) -> Callable[[Any], Any]:
 @click.argument("path", type=PATH, metavar="PROJECT")
 @click.argument("files", nargs=-1, type=PATH, metavar="[FILE...]")
 @click.option("--kind", default="", metavar="KIND", help=_("What the files hold, if it is not recognised."))
-@_numbers("withdraw", _("Take this import out again."))
-@_numbers("accept", _("Its held values are right as they are."))
-@_numbers("lasting", _("Its held values are right, and the new level will last."))
-@_numbers("remedy", _("Take its held values in with the remedy that is suggested."))
-@_numbers("discard", _("Its held values are wrong."))
+@_numbers("withdraw", _("Withdraw this import."))
+@_numbers("accept", _("Accept this import's held values as they are."))
+@_numbers("lasting", _("Accept this import's held values as a lasting change."))
+@_numbers("remedy", _("Accept this import's held values with the suggested correction."))
+@_numbers("discard", _("Discard this import's held values."))
 @click.option("--point", default="", metavar="NAME", help=_("Decide only this point's held values."))
 def command(
     path: Path,
@@ -88,6 +88,6 @@ def _decided(project: "Project", number: int, point: str, verdict: Verdict) -> "
         if own == number and point in ("", project.node(held.node).name) and verdict in held.verdicts
     ]
     if not chosen:
-        message = N_("Import number {number} holds no values to which this answer applies.")
+        message = N_("Import number {number} has no held values that can be decided this way.")
         raise refusal("nothing-held", message, number=number)
     return decided(project, chosen, verdict)

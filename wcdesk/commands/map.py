@@ -49,7 +49,9 @@ COMPARED_DATES = 6
     "--limit", type=click.FloatRange(-1e30, 1e30), help=_("Also give the chance of passing this value.")
 )
 @click.option(
-    "--method", type=click.Choice(["auto", *METHOD_NAMES]), help=_("Default: chosen by validation.")
+    "--method",
+    type=click.Choice(["auto", *METHOD_NAMES]),
+    help=_("The kriging method. Default: chosen by validation."),
 )
 @click.option("--shape", type=click.Choice(SHAPE_NAMES), help=_("Variogram shape"))
 @click.option(
@@ -59,11 +61,15 @@ COMPARED_DATES = 6
     help=_("Use this variogram in space instead of a fitted one."),
 )
 @click.option(
-    "--rain/--no-rain", default=None, help=_("Never estimate below zero. Default: if no reading is.")
+    "--rain/--no-rain",
+    default=None,
+    help=_("Never estimate below zero. This is the default if no reading is negative."),
 )
 @click.option("--system", type=click.Choice(KOREAN_SYSTEMS, False), help=_("Coordinate system of x and y"))
 @click.option(
-    "--x-is", type=click.Choice(["east", "north"]), help=_("Default: by where the stations then lie.")
+    "--x-is",
+    type=click.Choice(["east", "north"]),
+    help=_("Which way X points. Default: the way that puts the stations in Korea."),
 )
 @click.option("--boundary", type=PATH, help=_("A boundary, as GeoJSON or a shapefile."))
 @click.option("--elevation", type=PATH, help=_("A table of positions and elevations under the grid."))

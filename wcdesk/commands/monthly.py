@@ -17,7 +17,7 @@ from wcdesk.storage.atomic import replacing_together
     "--data",
     "subject",
     type=click.Choice(list(SUBJECT_NAMES)),
-    help=_("Which of a project's records to complete; by default the first of these that it has."),
+    help=_("Which records of the project to use. Default: the first kind that it holds."),
 )
 @click.option(
     "--method",
@@ -25,7 +25,9 @@ from wcdesk.storage.atomic import replacing_together
     help=_("history (the default) uses each site's other years; normal uses one year at a time."),
 )
 @click.option(
-    "--outlook", is_flag=True, help=_("Go on to the end of next year. A project's points always do.")
+    "--outlook",
+    is_flag=True,
+    help=_("Estimate to the end of next year. This is always done for a project's points."),
 )
 @click.option("--daily-means", is_flag=True, help=_("The values are means per day, not monthly totals."))
 @click.option(

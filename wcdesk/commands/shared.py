@@ -21,7 +21,7 @@ format_option = click.option(
     "formats",
     multiple=True,
     type=click.Choice(FORMATS, case_sensitive=False),
-    help=_("Of the report. Repeatable. The default is pdf."),
+    help=_("The report's file type. Repeatable. The default is pdf."),
 )
 
 

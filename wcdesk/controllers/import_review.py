@@ -193,7 +193,9 @@ class Review(QObject):
             return str(likeliest(problems)), False
         if not (outcome.fed or draft.done.deliveries):
             if all(found.series.step in ("month", "year") for found in draft.assignments):
-                return _("These series are monthly or yearly. Under Content, choose monthly figures."), False
+                return _(
+                    "These series are monthly or yearly. Under Content, choose “Bills or monthly records”."
+                ), False
             return _("Select a series, and choose the point that it belongs to."), False
         text = outcome_text(outcome.entries)
         if unused := sum(found.node is None for found in draft.assignments):

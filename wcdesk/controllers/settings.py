@@ -45,7 +45,7 @@ def _general(settings: Settings, latest: date) -> list[Field]:
         Number("gauged_flow", _("Fully gauged: mean flow (㎥/d)"), settings.gauged_flow),
         Check(
             "replace_all_flags",
-            _("Replace every flagged value, as the paper does"),
+            _("Replace every flagged value"),
             settings.replace_all_flags,
             tip=_("This also removes real storm peaks. Left off, only clear faults are replaced."),
         ),

@@ -31,9 +31,11 @@ SUPPLY_GRACE_DAYS = 3
 MAX_SUPPLIES = 3
 SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
 SHORT_SUPPLY = N_(
-    "A linked supply point has too few varying values in this plant's training period and is not used."
+    "A linked supply point is not used: its values in this plant's training period are too few or constant."
 )
-LATE_SUPPLY = N_("A supply point has had no usable value for some days, so its last one is assumed to hold.")
+LATE_SUPPLY = N_(
+    "A supply point has had no usable value for some days, so its last value is used for those days."
+)
 SHORT_RAIN = N_("The rain gauge has too few values in this plant's training period, so only auto uses rain.")
 NO_RAIN = N_("The rain gauge has no values on this plant's days, so rain is not used.")
 

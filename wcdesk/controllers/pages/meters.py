@@ -54,7 +54,7 @@ class MetersController(AnalysisController[MeterStudy]):
             self.add_export(name, file, partial(_export, file))
         self.compare_button = button(_("Compare all methods"), lambda: self.run(self._compare))
         self.feed_button = button(_("Add to its daily record"), self._feed)
-        self.remove_button = button(_("Take the added days back"), self._take_back)
+        self.remove_button = button(_("Remove the added days"), self._take_back)
         self.feed_form = Form(stacked=True)
         self.feed_form.edited.connect(self._set)
         for widget in (self.compare_button, self.feed_form, self.feed_button, self.remove_button):
@@ -205,7 +205,7 @@ class MetersController(AnalysisController[MeterStudy]):
     def _take_back(self) -> None:
         project = self.session.project
         nodes = [without_fed_days(project.meters, node) for node in project.nodes]
-        self.session.edit(_("Take the added days back"), project.but(nodes=nodes))
+        self.session.edit(_("Remove the added days"), project.but(nodes=nodes))
 
     def _feed(self) -> None:
         commit_typing()

@@ -87,7 +87,7 @@ class Claim:
 def held(path: Path) -> Iterator[Claim]:
     """For a command: the lock from its reading to its saving. A project that is in use is refused."""
     if is_backup(path):
-        message = N_("This is a backup, and later saves would replace it. Restore it, or copy it elsewhere.")
+        message = N_("This is a backup, which a later save may delete. Restore it, or copy it elsewhere.")
         raise refusal("is-backup", message, file=path)
     claim = Claim(path)
     try:

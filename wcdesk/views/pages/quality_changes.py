@@ -31,6 +31,6 @@ class ChangesTab(QWidget):
         listing.setStretch(1, 3)
         heading = label(_("A change you know of"), "subheading")
         heading.setIndent(0)
-        hint = label(_("The date may be still to come."), "note")
+        hint = label(_("You can also enter a future date."), "note")
         entry = column(heading, hint, self.announcement, self.reason, self.announce_button, None)
         self.setLayout(row(listing, side_panel(entry, 208), spacing=12))

@@ -203,7 +203,7 @@ def _with_settings(settings: Settings, table: _Table, notes: list[Problem]) -> S
 
 
 def _taken(place: dict[str, str]) -> Problem:
-    return problem("edited", N_("The change made in Excel was taken over."), **place)
+    return problem("edited", N_("The change made in Excel was applied."), **place)
 
 
 def _differs(grid: Grid, row: int, column: int, saved: object) -> bool:
