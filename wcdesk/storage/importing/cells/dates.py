@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import compress
 from typing import Literal
 
@@ -11,7 +12,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.mapping import DateOrder
 from wcdesk.model.problem import refusal
 from wcdesk.model.value import Bools, Ints
-from wcdesk.storage.importing.cells.grid import NUMBER, STAMP, Grid
+from wcdesk.storage.importing.cells.grid import NUMBER, STAMP, Grid, factorize
 from wcdesk.storage.importing.cells.stamps import (
     DAY,
     MONTH,
@@ -19,7 +20,7 @@ from wcdesk.storage.importing.cells.stamps import (
     UNKNOWN,
     YEAR,
     Stamp,
-    clock_stamps,
+    iso_stamps,
     stamp_of,
 )
 from wcdesk.storage.importing.cells.words import bare, text_of
@@ -42,6 +43,7 @@ LEAP_NEW_YEAR = np.datetime64("2000-01-01T00:00:00")
 _RANGES = {YEAR: (0, 2999), MONTH: (1, 12), DAY: (1, 31), QUARTER: (1, 4)}
 
 
+@lru_cache(maxsize=4096)
 def part_named(heading: str) -> int | None:
     """The part of a date that a heading announces, or `WHOLE`."""
     found = _TIME_HEADING.fullmatch(bare(heading)) if len(heading) < 40 else None
@@ -93,7 +95,7 @@ def step_of(times: np.ndarray, known: Bools) -> Step:
     if not known[DAY]:
         return "month" if known[MONTH] else "year"
     gaps = np.diff(times).astype(int)
-    if not gaps.size:
+    if not gaps.size or 86_400 <= gaps.min() < 28 * 86_400:
         return "day"
     # Samples taken once a day, at whatever hour, are still daily.
     if (usual := np.median(gaps)) <= 43_200:
@@ -128,9 +130,8 @@ def read_dates(
     whole = numeric & (numbers % 1 == 0)
     if named == DAY_OF_YEAR:  # As in a leap year, until the year is known.
         fitting = whole & (numbers >= 1) & (numbers <= 366)
-        parts[fitting, MONTH:SECOND] = _parts_of(LEAP_NEW_YEAR + (numbers[fitting].astype(int) - 1) * 86_400)[
-            :, MONTH:SECOND
-        ]
+        days = LEAP_NEW_YEAR + (numbers[fitting].astype(int) - 1) * 86_400
+        parts[fitting, MONTH:SECOND] = _parts_of(days)[:, MONTH:SECOND]
         return parts
     if named == WHOLE and (ordinal := whole & (numbers > 19e5) & (numbers < 21e5)).sum() > len(rows) / 2:
         parts[ordinal] = [stamp_of("{}-{:03}".format(*divmod(int(n), 1000))) for n in numbers[ordinal]]
@@ -210,8 +211,8 @@ def _with_octobers(parts: Ints, cells: np.ndarray, numeric: Bools) -> Ints:
 
 def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[str, str]) -> Ints:
     """By the order that reads most cells and, of those, gives the most even steps."""
-    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
-    clocked = clock_stamps(list(distinct))
+    codes, distinct = factorize(cells)
+    clocked = iso_stamps(distinct)
     unread = list(compress(distinct, ~is_dated(clocked)))
     open_to_order = any(isinstance(c, str | float) and not re.match(r"\W*\d{4}", str(c)) for c in unread)
     orders: list[DateOrder] = [order] if order else ["ymd", "mdy", "dmy"] if open_to_order else ["ymd"]
@@ -232,5 +233,5 @@ def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[
                 "The date {text} is ambiguous: the day or the month could come first. "
                 "Choose the date order, or write the dates as 2024-01-31."
             )
-            raise refusal("ambiguous-dates", message, text=list(distinct)[differing.argmax()], **place)
-    return readings[best][[distinct[cell] for cell in cells]]
+            raise refusal("ambiguous-dates", message, text=distinct[differing.argmax()], **place)
+    return readings[best][codes]

@@ -2,19 +2,21 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import chain, compress
+from itertools import chain, compress, count
 from pathlib import PurePath
+from typing import TypeVar
 
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, Refusal, refusal
+from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.value import Floats, Ints
-from wcdesk.storage.importing.cells.stamps import NO_STAMP, UNKNOWN, clock_stamps, stamp_of, undated
+from wcdesk.storage.importing.cells.stamps import NO_STAMP, UNKNOWN, iso_stamps, stamp_of, undated
 from wcdesk.storage.importing.cells.words import (
     laboratory_number,
     means_no_value,
@@ -24,6 +26,7 @@ from wcdesk.storage.importing.cells.words import (
     text_of,
 )
 
+T = TypeVar("T")
 MAX_CELLS = 20_000_000
 _ABSURD = 1e30  # Loggers write the largest number they have for a failed reading.
 NO_RESULT = "#UNCALCULATED"
@@ -34,14 +37,11 @@ BLANK, DASH, FAULT, NUMBER, QUANTITY, STAMP, TEXT = range(7)
 
 def check_size(cells: int) -> None:
     if cells > MAX_CELLS:
-        raise too_many_cells()
-
-
-def too_many_cells() -> Refusal:
-    message = N_(
-        "The file spans more than {limit} cells. Delete stray cells far from the table, or split the file."
-    )
-    return refusal("too-many-cells", message, limit=f"{MAX_CELLS:,}")
+        message = N_(
+            "The file spans more than {limit} cells. "
+            "Delete stray cells far from the table, or split the file."
+        )
+        raise refusal("too-many-cells", message, limit=f"{MAX_CELLS:,}")
 
 
 def column_letters(column: int) -> str:
@@ -104,6 +104,12 @@ class Grid:
         return {"file": self.file, "sheet": self.sheet, "cell": cells + more}
 
 
+def factorize(cells: Iterable[T]) -> tuple[Ints, list[T]]:
+    """Each cell's number among the distinct ones, and those in the order in which they first come."""
+    numbers: dict[T, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, cells), int), list(numbers)
+
+
 def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Grid:
     width = max(map(len, rows), default=0)
     check_size(len(rows) * width)
@@ -114,13 +120,11 @@ def grid_of(rows: Sequence[Sequence[object]], file: str, sheet: str = "") -> Gri
     numbers[kinds == BLANK] = np.nan
     rest = np.flatnonzero(kinds == BLANK)
     rest = rest[cells[rest] != ""]
-    others = cells[rest].tolist()
-    distinct = {cell: index for index, cell in enumerate(dict.fromkeys(others))}
-    unread = list(compress(distinct, clock_stamps(list(distinct))[:, 0] == UNKNOWN))
-    if others:
-        read = np.tile([STAMP, math.nan], (len(distinct), 1))
-        read[[distinct[cell] for cell in unread]] = np.reshape([_read(cell) for cell in unread], (-1, 2))
-        kinds[rest], numbers[rest] = read[[distinct[cell] for cell in others]].T
+    codes, distinct = factorize(cells[rest].tolist())
+    read, pending = np.tile([STAMP, math.nan], (len(distinct), 1)), iso_stamps(distinct)[:, 0] == UNKNOWN
+    unread = list(compress(distinct, pending))
+    read[pending] = np.reshape([_read(cell) for cell in unread], (-1, 2))
+    kinds[rest], numbers[rest] = read[codes].T
     if any(isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell) for cell in unread):
         _read_decimal_commas(cells, kinds, numbers)
     shape = len(rows), width
@@ -143,8 +147,6 @@ def _read(cell: object) -> tuple[int, float]:
         return TEXT if isinstance(cell, bool | float) else STAMP, math.nan
     if len(cell) > 60:
         return TEXT if cell.strip() else BLANK, math.nan
-    if cell[4:5] == "-" and stamp_of(cell) != NO_STAMP:
-        return STAMP, math.nan
     number, unit = number_and_unit(cell)
     if not math.isnan(number):
         return QUANTITY if unit else NUMBER, number

@@ -47,7 +47,6 @@ _TRAILING_HOUR = re.compile(
     r"((?:\d\d){1,2}([-./])\d\d?\2\d\d?|\d{8}|\d\d[-./]\d\d(?=:))[ :t_.-](\d\d?|\d{4}|\d{6})"
 )
 _REMARK = re.compile(r"(?<=[\d.일월년]) ?\([^\d()]{1,10}\)$|(?<=\d{4})[pe]$")
-_ISO = re.compile(r"((?:19|2\d)\d\d)-(\d\d)-(\d\d)")
 _COMPACT = re.compile(r"((?:19|2\d)\d\d)(\d\d)(?:(\d\d)(?:(\d\d)(\d\d)?(\d\d)?)?)?")
 _KOREAN = re.compile(r"(?:(\d{4}|\d\d) ?(?:년도?|[-./]) ?)?(?:(\d\d?) ?월[분중]? ?)?(?:(\d\d?) ?일)?\.?")
 _WEEK = re.compile(r"(\d{4}\D+\d\d?\D+\d\d?)\D*?(?:[~∼]| [-–] | to ).*?(\d\d?)\D*")
@@ -79,26 +78,28 @@ def stamp_of(cell: object, order: DateOrder = "ymd") -> Stamp:
     return _written(text, order) if 0 < len(text) < 60 else NO_STAMP
 
 
-def clock_stamps(cells: Sequence[object]) -> Ints:
-    """The parts of each `2024-01-31 09:05:30` among these, all at once: a long list has no two alike."""
+def iso_stamps(cells: Sequence[object]) -> Ints:
+    """The parts of each `2024-01-31` or `2024-01-31 09:05:30` among these, all at once, for speed."""
     parts = np.full((len(cells), 4), UNKNOWN)
-    at = np.flatnonzero([type(cell) is str and len(cell) in (16, 19) for cell in cells])
+    at = np.flatnonzero([type(cell) is str and len(cell) in (10, 16, 19) for cell in cells])
     codes = np.array([cells[index] for index in at.tolist()], "U19").view(np.int32).reshape(-1, 19).copy()
+    untimed = codes[:, 10] == 0
+    codes[untimed, 10:16] = list(b" 00:00")
     codes[codes[:, 16] == 0, 16:] = list(b":00")
     digits = np.delete(codes, [4, 7, 10, 13, 16], axis=1) - ord("0")
     century, year, month, day, hour, minute, second = (10 * digits[:, ::2] + digits[:, 1::2]).T
     found = np.column_stack([100 * century + year, month, day, hour * 3600 + minute * 60 + second])
     fits = ((digits >= 0) & (digits <= 9)).all(axis=1) & (codes[:, [13, 16]] == ord(":")).all(axis=1)
-    fits &= np.isin(codes[:, [4, 7]], list(b"-./")).all(axis=1) & np.isin(codes[:, 10], list(b" T"))
+    fits &= np.isin(codes[:, 4], list(b"-./")) & (codes[:, 7] == codes[:, 4])
+    fits &= np.isin(codes[:, 10], list(b" T"))
     fits &= ((found >= [1900, 1, 1, 0]) & (found <= [2999, 12, 31, 86_400])).all(axis=1)
+    found[untimed, SECOND] = UNKNOWN
     parts[at[fits]] = found[fits]
     return parts
 
 
 @lru_cache(maxsize=1 << 16)
 def _written(text: str, order: DateOrder) -> Stamp:
-    if found := _ISO.fullmatch(text):  # The commonest by far.
-        return _if_possible(Stamp(*map(int, found.groups())))
     text = plain(text).lower()
     if (week := _week(text)) != NO_STAMP:
         return week
@@ -205,11 +206,13 @@ _MENTION = re.compile(
     rf"|(?:{_Y}|'?\d\d) ?[-./_] ?\d\d?(?: ?월분?(?: ?\d\d? ?일(?![가-힣]))?|(?: ?[-./_] ?\d\d?)?\.?)"
     rf"|{_Y}(?:[01]\d(?:[0-3]\d(?:\d{{2,6}})?)?)?"
     rf"|\d\d? ?월분?(?: ?\d\d? ?일(?![가-힣]))?|\d\d?일(?![가-힣]))(?!\d)"
-    rf"|{_MONTH_NAME}(?:[-., ]*(?:\d\d?, ?)?(?:{_Y}|\d\d)(?!\d))?"
+    rf"|{_MONTH_NAME}(?:[-., ]*(?:\d\d?, ?)?(?:{_Y}|\d\d)(?!\d))?",
+    re.IGNORECASE,
 )
 
 
-def mentioned(text: str) -> list[Stamp]:
+@lru_cache(maxsize=4096)
+def mentioned(text: str) -> tuple[Stamp, ...]:
     """The dates in a title or a name. Of a span of years, the first year."""
     stamps = []
     for found in _MENTION.finditer(plain(text[:300]).lower()):
@@ -217,13 +220,12 @@ def mentioned(text: str) -> list[Stamp]:
             stamps.append(Stamp(full_year(int(found["from"] or found["span"][:4]))))
         elif (stamp := _written(found[0].lstrip("'"), "ymd")) != NO_STAMP:
             stamps.append(stamp)
-    return stamps
+    return tuple(stamps)
 
 
+@lru_cache(maxsize=4096)
 def undated(text: str) -> str:
     """What stays the same in a title or a name from month to month."""
-    text = re.sub(
-        _MENTION.pattern + r"|[상하]반기|\d ?분기|\(\d+\)", " ", plain(text[:300]), flags=re.IGNORECASE
-    )
+    text = re.sub(r"[상하]반기|\d ?분기|\(\d+\)", " ", _MENTION.sub(" ", plain(text[:300])))
     text = " ".join(re.sub(r"[(\[][\s~,.-]*[)\]]|_", " ", text).split()).strip("-~.,:/ ")
     return "" if re.fullmatch(r"(?i)(?:sheet|시트|table)? ?\d*", text) else text

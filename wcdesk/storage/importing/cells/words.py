@@ -31,6 +31,7 @@ _SUMMARY = re.compile(
 )
 
 
+@lru_cache(maxsize=4096, typed=True)
 def text_of(cell: object) -> str:
     """As a person sees it, on one line."""
     if isinstance(cell, str):
@@ -43,6 +44,7 @@ def text_of(cell: object) -> str:
     return str(cell)
 
 
+@lru_cache(maxsize=4096)
 def plain(text: str) -> str:
     """With full-width characters, odd spaces and the wrappers that keep Excel from converting taken off."""
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
@@ -93,6 +95,7 @@ def names_a_fault(text: str) -> bool:
     return bool(_FAULT.fullmatch(folded(text)))
 
 
+@lru_cache(maxsize=4096)
 def is_summary(text: str) -> bool:
     return len(text) < 40 and bool(_SUMMARY.fullmatch(bare(text)))
 

@@ -81,5 +81,6 @@ def separator_of(sample: str) -> str:
         # Commas also group digits, so they lose a tie.
         return (len(rows) + usual[0][1], separator != ",") if usual else (0, False)
 
-    best = max("\t;|,", key=evenness)
-    return best if evenness(best)[0] else " " if evenness(" ")[0] > 4 else ","
+    scores = {separator: evenness(separator) for separator in "\t;|," if separator in sample}
+    best = max(scores, key=scores.__getitem__, default="")
+    return best if best and scores[best][0] else " " if evenness(" ")[0] > 4 else ","

@@ -90,11 +90,11 @@ def find_fields(grid: Grid, hint: Hint) -> list[DateField]:
     columns = range(min(grid.kinds.shape[1], 200 if grid.across else 10**6))
     fields: list[DateField] = []
     tried = 0
+    marked = (corners | (grid.kinds == STAMP)).any(axis=0)
     for column in columns:
-        marked = corners[:, column].any() or (grid.kinds[:, column] == STAMP).any()
         given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
         found: list[DateField] = []
-        if marked or given is not None or _may_be_dates(grid.numbers[:, column]):
+        if marked[column] or given is not None or _may_be_dates(grid.numbers[:, column]):
             found, tried = list(_fields_in(grid, column, corners[:, column], hint, given)), tried + 1
         fields += found or (_worded_field(grid, column) if grid.across and column < 20 else [])
         if tried == MAX_DATE_COLUMNS:

@@ -1,6 +1,7 @@
 """The rows and columns of a layout that hold data, with a report of all the others."""
 
 import re
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,9 @@ from wcdesk.storage.importing.layout.tables import Layout
 from wcdesk.storage.importing.layout.timing import stray_dates, timing_of
 
 _REMARKS = re.compile(r"비고.*|특이사항|메모|요일|날씨|remarks?|notes?|comments?|weekday")
-_NO_READING = re.compile(r"-99+(?:\.9+)?|999+(?:\.9+)?|-?3276[78]|65535|-?214748364[78]|4294967295")
+_NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 13) for part in range(13 - whole)]
+_RANGE_ENDS = [2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1]
+_NO_READING = np.sort([code for size in _NINES + _RANGE_ENDS for code in (-size, size) if not 0 < code < 999])
 """What loggers and databases write in place of a reading."""
 
 
@@ -80,16 +83,14 @@ class Extraction:
         heading, kinds = self.headings[column], self.grid.kinds[self.rows, column]
         numbers = self.grid.numbers[self.rows, column]
         numbers, words = numbers[np.isfinite(numbers)], np.count_nonzero(kinds >= STAMP)
-        whole = not (numbers % 1).any()
+        whole = numbers.size > 0 and not (numbers % 1).any()
         leading = column < self.layout.axis.anchor.column
         row_numbers = leading and len(numbers) > 2 and whole and (np.diff(numbers) == 1).all()
 
         if self.layout.crossed:
             held = not np.isnat(self.times_of(column)).all()
-        elif (
-            _REMARKS.fullmatch(bare(heading))
-            or (whole and numbers.size and self._labels_rows(heading, numbers))
-            or (whole and numbers.size and self._are_times(heading, numbers))
+        elif _REMARKS.fullmatch(bare(heading)) or (
+            whole and (self._labels_rows(heading, numbers) or self._are_times(heading, numbers))
         ):
             held = False
         elif not heading and (self.layout.lines or self.grid.across):
@@ -135,7 +136,7 @@ class Extraction:
         """With the unit that is written in the cells themselves, if any."""
         grid, rows = self.grid, self.rows
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
-        if ((kinds == FAULT) | (kinds >= STAMP)).any():
+        if (np.isnan(values) & (kinds >= FAULT)).any():
             if self.is_laboratory(column):
                 values = grid.laboratory_numbers(rows, column)
             self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
@@ -147,38 +148,34 @@ class Extraction:
             units = [number_and_unit(text)[1] for text in grid.texts(rows[marked], column)]
             unit = max(dict.fromkeys(units), key=units.count)
             odd = marked[[bare(each) != bare(unit) for each in units]]
-            self.report(
-                "other-unit", N_("In another unit than the rest, so left blank: {text}"), rows[odd], column
-            )
+            message = N_("In another unit than the rest, so left blank: {text}")
+            self.report("other-unit", message, rows[odd], column)
             values[odd] = np.nan
-        if (dry := self.blank_is_dry(column) & (kinds == BLANK)).any():
+        if column in self.dry and (dry := self.dry[column] & (kinds == BLANK)).any():
             message = N_("Blank rainfall in a daily or hourly ASOS file is no rain, so it was read as 0 mm.")
             self.report("dry-days", message, rows[dry], column)
             values[dry] = 0
         if self.layout.crossed:
             impossible = np.isnat(self.times_of(column)) & (np.nan_to_num(values) != 0)
-            self.report(
-                "no-such-day",
-                N_("There is no such day, so this was left out: {text}"),
-                rows[impossible],
-                column,
-            )
+            message = N_("There is no such day, so this was left out: {text}")
+            self.report("no-such-day", message, rows[impossible], column)
         return values, unit
 
-    def blank_is_dry(self, column: int) -> Bools:
-        dry = weather_service.blank_is_dry(self.layout, self.rows, self.headings, column)
-        times = self.times_of(column)
-        return dry & (
-            dry.any() and step_of(np.unique(times[~np.isnat(times)]), self.timing.known) in ("day", "hour")
-        )
+    @cached_property
+    def dry(self) -> dict[int, Bools]:
+        """For each column of the weather service's rain, the rows in which a blank means none."""
+        rain = [column for column in self.columns if weather_service.is_rain(self.headings[column])]
+        times = np.unique(self.times[~np.isnat(self.times)]) if rain else self.times
+        if not rain or step_of(times, self.timing.known) not in ("day", "hour"):
+            return {}
+        return dict.fromkeys(rain, weather_service.blank_is_dry(self.layout, self.rows, self.headings))
 
 
 def codes_for_no_reading(values: Floats) -> Bools:
     """A run of nines, or the end of a computer's range, that lies far from the column's real values."""
-    extremes = np.unique(values[(values <= -99) | (values >= 999)])
-    codes = [value for value in [*extremes[:5], *extremes[-5:]] if _NO_READING.fullmatch(f"{value:.12g}")]
-    if not codes:
-        return np.zeros(len(values), bool)
-    real = values[np.isfinite(values) & ~np.isin(values, codes)]
+    coded = _NO_READING[np.searchsorted(_NO_READING[:-1], values)] == values
+    if not coded.any():
+        return coded
+    real = values[np.isfinite(values) & ~coded]
     low, high = (real.min(), np.quantile(real, 0.99)) if real.size else (0, 9999)
-    return np.isin(values, [code for code in codes if code > 3 * max(high, 0) or code < min(1.5 * low, 0)])
+    return coded & ((values > 3 * max(high, 0)) | (values < min(1.5 * low, 0)))

@@ -1,9 +1,10 @@
 """The series of many sheets and files joined where they continue one another, and named apart."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from pathlib import PurePath
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from wcdesk.storage.importing.cells.words import folded
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.series import Series
 
-_Key = Callable[[Series], Hashable]
-_FINER: tuple[_Key, ...] = (
+T, K = TypeVar("T"), TypeVar("K")
+_FINER: tuple[Callable[[Series], Hashable], ...] = (
     lambda s: s.source.title,
     lambda s: undated(s.folder),
     lambda s: (s.file, s.sheet),
@@ -33,42 +34,36 @@ _QUALIFIERS: tuple[Callable[[Series], str], ...] = (
 )
 
 
-def _grouped(pieces: Iterable[Series], key: _Key) -> list[list[Series]]:
-    groups = defaultdict(list)
-    for piece in pieces:
-        groups[key(piece)].append(piece)
-    return list(groups.values())
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _identity(piece: Series) -> Hashable:
+    source = piece.source
+    return folded(source.heading), source.facility, source.sheet, source.file, folded(piece.unit), piece.step
 
 
 def join(pieces: list[Series]) -> tuple[list[Series], list[Problem]]:
-    def identity(piece: Series) -> Hashable:
-        source = piece.source
-        return (
-            folded(source.heading),
-            source.facility,
-            source.sheet,
-            source.file,
-            folded(piece.unit),
-            piece.step,
-        )
-
     problems: list[Problem] = []
-    joined = [s for group in _grouped(pieces, identity) for s in _continued(group, 0, problems)]
+    joined = [s for group in grouped(pieces, _identity).values() for s in _continued(group, 0, problems)]
     return _named(joined), problems
 
 
 def _continued(pieces: list[Series], depth: int, problems: list[Problem]) -> list[Series]:
     """One series, unless the pieces contradict one another; then by title, by sheet, or each alone."""
-    whole, clashes = pieces[0], []
-    for piece in pieces[1:]:
-        if whole.contradicts(piece):
-            return [
-                s for group in _grouped(pieces, _FINER[depth]) for s in _continued(group, depth + 1, problems)
-            ]
-        clashes += overlap_problems(whole, piece)
-        whole = replace(whole.then(piece), name=max(whole.name, piece.name, key=len), source=whole.source)
+    whole, so_far, clashes = Series.then(*pieces), pieces[0], []
+    for piece in pieces[1:] if whole.has_overlaps else ():
+        if so_far.contradicts(piece):
+            groups = grouped(pieces, _FINER[depth]).values()
+            return [s for group in groups for s in _continued(group, depth + 1, problems)]
+        clashes += overlap_problems(so_far, piece)
+        so_far = so_far.then(piece)
     problems += clashes
-    return [replace(whole, pieces=tuple(pieces))]
+    name = max((piece.name for piece in pieces), key=len)
+    return [replace(whole, name=name, source=pieces[0].source, pieces=tuple(pieces))]
 
 
 def overlap_problems(earlier: Series, later: Series) -> list[Problem]:
@@ -80,35 +75,21 @@ def overlap_problems(earlier: Series, later: Series) -> list[Problem]:
     if not differing.size:
         return []
     first = np.datetime_as_string(differing[0], "D")
-    return [
-        problem(
-            "duplicate-dates",
-            message,
-            name=later.name,
-            count=len(differing),
-            date=first,
-            file=later.file,
-            sheet=later.sheet,
-        )
-    ]
+    return [problem("duplicate-dates", message, count=len(differing), date=first, **later.location)]
+
+
+def _own_name(series: Series) -> str:
+    source = series.source
+    named = series.name or source.facility or source.title or source.sheet or source.file
+    return named or series.sheet or PurePath(series.file).stem
 
 
 def _named(series: list[Series]) -> list[Series]:
     """A heading that several share is led by what tells them apart."""
-    names = {
-        s: s.name
-        or s.source.facility
-        or s.source.title
-        or s.source.sheet
-        or s.source.file
-        or s.sheet
-        or PurePath(s.file).stem
-        for s in series
-    }
+    names = {each: _own_name(each) for each in series}
     for qualifier in _QUALIFIERS:
-        counts = Counter(names.values())
-        for group in _grouped((s for s in series if counts[names[s]] > 1), names.__getitem__):
-            if len({qualifier(s) for s in group}) > 1:
+        for group in grouped(series, names.__getitem__).values():
+            if len(group) > 1 and len({qualifier(s) for s in group}) > 1:
                 names |= {s: f"{qualifier(s)} / {names[s]}" for s in group if qualifier(s)}
     sources = Counter(s.source for s in series)
     return [

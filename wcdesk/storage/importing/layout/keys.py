@@ -8,7 +8,7 @@ from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.dates import times_of
-from wcdesk.storage.importing.cells.grid import TEXT, Grid
+from wcdesk.storage.importing.cells.grid import NUMBER, QUANTITY, TEXT, Grid, factorize
 from wcdesk.storage.importing.cells.stamps import SECOND
 from wcdesk.storage.importing.layout.date_fields import filled_down
 from wcdesk.storage.importing.layout.headings import is_facility, is_identifier
@@ -19,20 +19,17 @@ def key_texts(grid: Grid, rows: Ints, column: int) -> list[str]:
     return grid.texts(rows[filled_down(grid.kinds[rows, column] > 0)], column)
 
 
-def codes_of(texts: list[str]) -> Ints:
-    codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    return np.array([codes[text] for text in texts], int)
-
-
 def refined(groups: Ints, codes: Ints) -> Ints:
     return np.unique(groups * (codes.max() + 1) + codes, return_inverse=True)[1]
 
 
 def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> list[int]:
     """The fewest columns that tell apart the rows of one date. `parts` are the dates of `rows`."""
-    worded = {
-        c for c in headings if (grid.kinds[rows, c] == TEXT).sum() > np.isfinite(grid.numbers[rows, c]).sum()
-    }
+    columns = np.array(list(headings), int)
+    kinds = grid.kinds[np.ix_(rows, columns)]
+    worded = set(
+        columns[(kinds == TEXT).sum(axis=0) > np.isin(kinds, (NUMBER, QUANTITY)).sum(axis=0)].tolist()
+    )
     slots = np.unique((parts + 1) @ [10**10, 10**8, 10**6, 1], return_inverse=True)[1]
     dates = slots.max() + 1
     timed = parts[:, SECOND].max() > 0
@@ -47,7 +44,7 @@ def find_keys(grid: Grid, rows: Ints, parts: Ints, headings: dict[int, str]) -> 
         worded | coded,
         key=lambda c: (c not in worded, not is_facility(headings[c]), "명" not in headings[c], c),
     )
-    codes = {column: codes_of(key_texts(grid, rows, column)) for column in candidates}
+    codes = {column: factorize(key_texts(grid, rows, column))[0] for column in candidates}
     # A remark, a row number or a sample's number belongs to one date, and names no series.
     codes = {
         column: found

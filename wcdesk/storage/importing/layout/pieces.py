@@ -10,8 +10,8 @@ from wcdesk.model.mapping import Source
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.dates import step_of
-from wcdesk.storage.importing.cells.grid import TEXT, column_letters
-from wcdesk.storage.importing.cells.stamps import SECOND, is_week, undated
+from wcdesk.storage.importing.cells.grid import TEXT, column_letters, factorize
+from wcdesk.storage.importing.cells.stamps import is_week, undated
 from wcdesk.storage.importing.cells.units import is_unit
 from wcdesk.storage.importing.cells.words import bare
 from wcdesk.storage.importing.layout import weather_service
@@ -25,7 +25,8 @@ from wcdesk.storage.importing.layout.headings import (
     is_identifier,
     is_note,
 )
-from wcdesk.storage.importing.layout.keys import codes_of, key_texts, refined
+from wcdesk.storage.importing.layout.joining import grouped
+from wcdesk.storage.importing.layout.keys import key_texts, refined
 from wcdesk.storage.importing.layout.series import Series, latest
 from wcdesk.storage.importing.layout.timing import without_drift
 
@@ -41,19 +42,14 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
     place = (_noted_facility(titles) if facility.isdecimal() else "") or facility
     units = ColumnUnits(table)
     # Dates alone, which its daily files have, are no ends of anything.
-    download = table.timing.known[SECOND] and weather_service.is_download(
-        table.layout, table.rows, table.headings
-    )
-    download = download and bool((table.times.astype(int) % DAY).any())
+    timed = (table.times[~np.isnat(table.times)].astype(int) % DAY).any()
+    download = bool(timed) and weather_service.is_download(table.layout, table.rows, table.headings)
     weekly = is_week(grid.text(table.rows[0], table.layout.axis.anchor.column))
-    rain_alone = all("강수" in table.headings[column] for column in table.columns)
+    dry = table.dry if all("강수" in table.headings[column] for column in table.columns) else {}
     # The columns of a cross table that share a heading are one series.
-    alike: dict[object, list[int]] = {}
-    for column in table.columns:
-        alike.setdefault(table.headings[column] if crossed else column, []).append(column)
+    alike = grouped(table.columns, lambda column: table.headings[column] if crossed else column)
     values = {column: table.values_of(column) for column in table.columns}
-    times = {column: table.times_of(column) for column in table.columns}
-    dry = {column: table.blank_is_dry(column) for column in table.columns}
+    file, sheet = grid.family
 
     for names, places in _groups(table):
         owner = heading_of(names)
@@ -67,10 +63,10 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             when, what = _deduplicated(
                 table,
                 name or title,
-                table.is_laboratory(columns[0]),
-                without_drift(np.concatenate([times[column][places] for column in columns])),
+                columns[0],
+                without_drift(np.concatenate([table.times_of(column)[places] for column in columns])),
                 np.concatenate([values[column][0][places] for column in columns]),
-                np.tile(table.rows[places], len(columns)),
+                np.concatenate([table.rows[places]] * len(columns)),
             )
             if not when.size or ((names or grid.across) and np.isnan(what).all()):
                 continue
@@ -78,7 +74,6 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             step = "hour" if download and step == "day" else step  # It may list only the wet hours.
             if step in ("month", "year"):
                 when, what = latest(when.astype(f"datetime64[{step[0].upper()}]").astype(when.dtype), what)
-            file, sheet = grid.family
             yield Series(
                 name=name,
                 unit=values[columns[0]][1] or units.of(columns[0], table.rows[places[0]], owner),
@@ -91,11 +86,11 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 file=grid.file,
                 sheet=grid.sheet,
                 folder=grid.folder,
-                ending=table.timing.ending or bool(download),
+                ending=table.timing.ending or download,
                 hint=table.hint,
                 weekly=weekly,
                 place=place,
-                omits_dry_rows=bool(rain_alone and dry[columns[0]][places[0]]),
+                omits_dry_rows=columns[0] in dry and bool(dry[columns[0]][places[0]]),
             )
 
 
@@ -128,14 +123,14 @@ def _groups(table: Extraction) -> list[tuple[list[str], Ints]]:
         texts.append([undated(text) for text in grid.texts(rows, anchor.column)])
     groups = np.zeros(len(rows), int)
     for column in texts:
-        groups = refined(groups, codes_of(column))
+        groups = refined(groups, factorize(column)[0])
     order = np.argsort(groups, kind="stable")
     members = sorted(np.split(order, np.flatnonzero(np.diff(groups[order])) + 1), key=lambda each: each[0])
     return [([column[places[0]] for column in texts if column[places[0]]], places) for places in members]
 
 
 def _deduplicated(
-    table: Extraction, name: str, samples: bool, times: np.ndarray, values: Floats, rows: Ints
+    table: Extraction, name: str, column: int, times: np.ndarray, values: Floats, rows: Ints
 ) -> tuple[np.ndarray, Floats]:
     """Nothing, if so many dates repeat with other values that this is not one series."""
     real = ~np.isnat(times)
@@ -147,7 +142,7 @@ def _deduplicated(
     displaced = np.isfinite(values) & (values != kept[1][at])
     shown = np.isin(at, at[displaced]) if displaced.any() else np.bincount(at)[at] > 1
     details = {"date": str(times[shown][0]).removesuffix("T00:00:00"), "name": name}
-    if samples and displaced.any():
+    if displaced.any() and table.is_laboratory(column):
         known = np.isfinite(values)
         counts = np.bincount(at, known)
         kept = kept[0], np.bincount(at, np.where(known, values, 0)) / np.where(counts, counts, np.nan)

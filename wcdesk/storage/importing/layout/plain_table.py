@@ -1,6 +1,7 @@
 """A plain table that needs no dates: one row of headings, and columns found by name."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -47,16 +48,17 @@ class PlainTable:
     def headings(self) -> list[str]:
         return list(self.columns)
 
+    @cached_property
+    def _spellings(self) -> list[dict[str, str]]:
+        """The first heading for each exact, folded and shortened spelling."""
+        headings = self.headings[::-1]
+        short = {bare(part): heading for heading in headings for part in (heading, heading.split(" / ")[-1])}
+        return [{h: h for h in headings}, {folded(h): h for h in headings}, short]
+
     def find(self, *aliases: str) -> str | None:
         """The heading that is one of these: exactly, in any case and spacing, or without unit and group."""
-        for form in (str, folded):
-            known = {form(heading): heading for heading in reversed(self.columns)}
-            if found := next((known[form(alias)] for alias in aliases if form(alias) in known), None):
-                return found
-        short = {heading: (bare(heading), bare(heading.split(" / ")[-1])) for heading in self.columns}
-        return next(
-            (heading for alias in aliases for heading in short if folded(alias) in short[heading]), None
-        )
+        forms = zip(self._spellings, (str, folded, folded), strict=True)
+        return next((known[key] for known, form in forms for key in map(form, aliases) if key in known), None)
 
     def require(self, *aliases: str) -> str:
         if found := self.find(*aliases):

@@ -1,11 +1,11 @@
 """A series as its file has it: at its own time step and in its own unit."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wcdesk.model.language import N_
-from wcdesk.model.mapping import Hint, Source
+from wcdesk.model.mapping import NO_HINT, Hint, Source
 from wcdesk.model.value import Floats
 from wcdesk.storage.importing.cells.dates import Step
 
@@ -33,7 +33,7 @@ class Series:
     folder: str = ""
     ending: bool = False
     """Each stamp is the end of an interval, as where hours run to 24."""
-    hint: Hint = field(default_factory=Hint)
+    hint: Hint = NO_HINT
     omits_dry_rows: bool = False
     """Rainfall from a kind of file that has no row for a dry day or hour."""
     weekly: bool = False
@@ -48,8 +48,18 @@ class Series:
         return self.step in ("minute", "hour")
 
     @property
+    def location(self) -> dict[str, str]:
+        """For a problem with it."""
+        return {"name": self.name, "file": self.file, "sheet": self.sheet}
+
+    @property
     def is_blank(self) -> bool:
         return bool(np.isnan(self.values).all())
+
+    @property
+    def has_overlaps(self) -> bool:
+        """Whether some time is in more than one of its pieces."""
+        return sum(len(piece.times) for piece in self.pieces) > len(self.times)
 
     def disagreements(self, other: "Series") -> tuple[np.ndarray, int]:
         """The times at which the two have different values, and how many times have a value in both."""
@@ -62,19 +72,16 @@ class Series:
     def contradicts(self, other: "Series") -> bool:
         """Whether they differ so widely that they are two series, and not one with corrections."""
         differing, shared = self.disagreements(other)
-        return len(differing) > max(shared / 2, 2) or 0 < len(differing) == max(
-            len(self.times), len(other.times)
-        )
+        longer = max(len(self.times), len(other.times))
+        return len(differing) > max(shared / 2, 2) or 0 < len(differing) == longer
 
-    def then(self, later: "Series") -> "Series":
-        times, values = latest(np.r_[self.times, later.times], np.r_[self.values, later.values])
-        return replace(
-            later,
-            times=times,
-            values=values,
-            ending=self.ending or later.ending,
-            pieces=(*(self.pieces or [self]), *(later.pieces or [later])),
-        )
+    def then(self, *later: "Series") -> "Series":
+        """Continued by these. Where they overlap, the last one's values count."""
+        every = (self, *later)
+        times, values = latest(np.hstack([s.times for s in every]), np.hstack([s.values for s in every]))
+        pieces = tuple(piece for each in every for piece in each.pieces or [each])
+        ending = any(each.ending for each in every)
+        return replace(every[-1], times=times, values=values, ending=ending, pieces=pieces)
 
 
 def latest(times: np.ndarray, values: Floats) -> tuple[np.ndarray, Floats]:

@@ -103,7 +103,7 @@ def _counted_part(layout: Layout, counts: Ints, hint: Hint) -> int:
 def without_drift(times: np.ndarray) -> np.ndarray:
     """Readings within a day whose stamps wander a few seconds around round times, at those times."""
     seconds = times.astype(int)
-    if np.isnat(times).any() or len(times) < 3 or not np.ptp(seconds % 60):
+    if not np.count_nonzero((seconds - seconds[0]) % 60) or len(times) < 3 or np.isnat(times).any():
         return times
     for grain, most in ((600, 59), (60, 15)):
         rounded = (seconds + grain // 2) // grain * grain

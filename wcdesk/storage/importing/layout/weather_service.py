@@ -14,13 +14,14 @@ from wcdesk.storage.importing.cells.words import folded
 from wcdesk.storage.importing.layout.tables import Layout
 
 _ASOS_STATIONS = range(90, 300)
-_RAIN = re.compile(r"일?강수량\(mm\)|sumrn|rn")
+
+
+def is_rain(heading: str) -> bool:
+    return bool(re.fullmatch(r"일?강수량\(mm\)|sumrn|rn", folded(heading)))
 
 
 def _station_column(headings: dict[int, str]) -> int | None:
-    return next(
-        (c for c, heading in headings.items() if folded(heading) in ("지점", "지점번호", "stnid")), None
-    )
+    return next((c for c in headings if folded(headings[c]) in ("지점", "지점번호", "stnid")), None)
 
 
 def _names(layout: Layout) -> str:
@@ -31,13 +32,13 @@ def is_download(layout: Layout, rows: Ints, headings: dict[int, str]) -> bool:
     """Known by its name, or by its numbered stations beside its own headings."""
     station = _station_column(headings)
     numbered = station is not None and np.isfinite(layout.grid.numbers[rows[0], station])
-    worded = any(_RAIN.fullmatch(word) or word == "기온(°c)" for word in map(folded, headings.values()))
+    worded = any(is_rain(heading) or folded(heading) == "기온(°c)" for heading in headings.values())
     return bool((numbered and worded) or re.search(r"(?<![A-Z])(?:ASOS|OBS_AWS)", _names(layout)))
 
 
-def blank_is_dry(layout: Layout, rows: Ints, headings: dict[int, str], column: int) -> Bools:
+def blank_is_dry(layout: Layout, rows: Ints, headings: dict[int, str]) -> Bools:
     """For each of these rows of a daily or hourly table."""
-    if not _RAIN.fullmatch(folded(headings[column])) or re.search("AWS|방재", _names(layout)):
+    if re.search("AWS|방재", _names(layout)):
         return np.zeros(len(rows), bool)
     if (station := _station_column(headings)) is None:
         return np.full(len(rows), "ASOS" in _names(layout))

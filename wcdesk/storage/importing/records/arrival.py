@@ -16,8 +16,8 @@ from wcdesk.model.node import Node, Role
 from wcdesk.model.problem import PLACES, Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import QUANTITIES
-from wcdesk.model.series import DailySeries
 from wcdesk.storage.importing.cells.words import first_few
+from wcdesk.storage.importing.layout.joining import grouped
 from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only
@@ -29,7 +29,14 @@ from wcdesk.storage.importing.records.inbox import inbox_of
 from wcdesk.storage.importing.records.kind import Answers
 from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES
 from wcdesk.storage.importing.records.matching import Assignment, recall, with_names
-from wcdesk.storage.importing.records.merge import Key, fed, nodes_of, reported_table, table_of_days
+from wcdesk.storage.importing.records.merge import (
+    Key,
+    nodes_of,
+    overlaid,
+    reported_table,
+    table_of_days,
+    with_days,
+)
 from wcdesk.storage.importing.records.naming import measured_as
 from wcdesk.storage.importing.records.proposing import proposed
 from wcdesk.storage.importing.records.shares import Share, shares_of
@@ -124,15 +131,13 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
     """The second half of an import: the daily records. Every answer is remembered, also what was left out."""
     problems: list[Problem] = []
     placed = [found for found in assignments if found.node]
-    files: dict[int, list[Share]] = {}
-    for share in shares_of(done, placed, problems):
-        files.setdefault(share.file, []).append(share)
+    files = grouped(shares_of(done, placed, problems), lambda share: share.file)
     project, nodes = done.project, nodes_of(before)
     established = {found.key for found in placed if len(found.key.record_in(nodes).raw)}
+    checkable = (s for shares in files.values() for s in shares if s.assignment.key in established)
+    rivals = grouped(checkable, lambda share: share.assignment.key)
     for at, entry in enumerate(done.entries):
-        rivals = (share for file, shares in files.items() if established and file > at for share in shares)
-        later = [share for share in rivals if share.assignment.key in established]
-        project, entry = _take_file(project, done, at, files.get(at, []), later, established)
+        project, entry = _take_file(project, done, at, files.get(at, []), rivals)
         is_repeat = any(e.digest == entry.digest and not e.withdrawn for e in project.imports)
         has_effect = entry.added or entry.changed or entry.held or entry.created
         if has_effect or (entry.footprints and not is_repeat):
@@ -150,8 +155,9 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
 
 
 def _take_file(
-    project: Project, done: Delivered, at: int, shares: list[Share], later: list[Share], established: set[Key]
+    project: Project, done: Delivered, at: int, shares: list[Share], established: dict[Key, list[Share]]
 ) -> tuple[Project, Import]:
+    """`established` has every file's share of each record that had values before this import."""
     file, entry = done.inbox.files[at], done.entries[at]
     if not shares:
         return project, entry
@@ -162,7 +168,7 @@ def _take_file(
     for share in shares:
         key, values = share.assignment.key, share.values
         if key in arrivals:  # The same record at two steps or in two units.
-            values = arrivals[key].values.with_values(dict(zip(*_known(values), strict=True)))
+            values = overlaid(arrivals[key].values, values.start, values.values)
         unfamiliar = share.assignment.unfamiliar
         arrivals[key] = Arriving(key, values, share.rows, file.name, nodes, key in established, unfamiliar)
     project = project.but(nodes=tuple(nodes.values()))
@@ -171,20 +177,15 @@ def _take_file(
     fitting, held = checked(project, new)
     held += held_again
     # A value that a later file of this import gives anyway need not be corrected twice.
-    for share in later:
-        key = share.assignment.key
-        if (
-            key in fitting
-            and share.values.start <= fitting[key].end
-            and fitting[key].start <= share.values.end
-        ):
-            values = fitting[key]
-            changes = differ(beside(values, arrivals[key].known), values.values)
-            fitting[key] = only(values, ~(changes & np.isfinite(beside(values, share.values))))
+    for key in fitting:
+        for later in (share.values for share in established.get(key, ()) if share.file > at):
+            if later.start <= (values := fitting[key]).end and values.start <= later.end:
+                changes = differ(beside(values, arrivals[key].known), values.values)
+                fitting[key] = only(values, ~(changes & np.isfinite(beside(values, later))))
     given = table_of_days(fitting)
-    if established:
+    if established and file.in_folder:
         given = yielding(given, reported_table(nodes, given.index, given.columns), file, project)
-    project, layer = fed(project, given, file.name)
+    project, layer = with_days(project, given, file.name)
     doubted = {Key(found.node, found.quantity) for found in held}
     sound = [share for share in shares if share.assignment.key not in doubted]
     trusted = [s.assignment for s in shares if s.assignment.key not in doubted or not s.assignment.unfamiliar]
@@ -199,11 +200,6 @@ def _take_file(
         taught=tuple(mapping.source for mapping in mappings if mapping not in known),
         last_readings={s.assignment.key.row: s.last_readings for s in sound if s.last_readings},
     )
-
-
-def _known(series: DailySeries) -> tuple[list[date], list[float]]:
-    known = np.isfinite(series.values)
-    return series.days[known].tolist(), series.values[known].tolist()
 
 
 def _with_new(nodes: dict[str, Node], assignments: list[Assignment]) -> dict[str, Node]:

@@ -43,7 +43,7 @@ class Arriving:
     unfamiliar: bool = False
     """Nothing but a heading that any plant's file has says that it is this point's."""
 
-    @property
+    @cached_property
     def is_flow(self) -> bool:
         return quantity(self.key.quantity_in(self.nodes)).is_flow
 

@@ -108,7 +108,7 @@ def to_step(
 
     `unit` and `measure` replace what the file says.
     """
-    measured, place = measured_as(series, quantity, unit), _place(series)
+    measured, place = measured_as(series, quantity, unit), series.location
     if series.step == "year" or (series.step == "month" and step != "month"):
         message = N_(
             "{name} has one value a month or a year, and a forecast needs one a day. "
@@ -130,11 +130,8 @@ def to_step(
         raise refusal("unknown-unit", message, unit=unit, target=_(measured.unit), **place)
     series = _with_zeros(series, measured)
     if series.weekly and measure != "counter":
-        days, shares = (
-            series.times[:, None] + DAY * np.arange(7),
-            series.values / (7 if measure == "amount" else 1),
-        )
-        days, shares = latest(days.ravel(), shares.repeat(7))
+        shares = series.values.repeat(7) / (7 if measure == "amount" else 1)
+        days, shares = latest((series.times[:, None] + DAY * np.arange(7)).ravel(), shares)
         series = replace(series, times=days, values=shares)
     values = series.values * converter[0] + converter[1]
     if series.within_a_day and not measured.is_flow and measure != "counter":
@@ -174,7 +171,7 @@ def to_daily(
     earlier: LastReadings = (),
 ) -> tuple[DailySeries, list[Problem]]:
     """`to_step` by the day, with the reason for each blank. `earlier` is the last file's `left_over`."""
-    place, problems = _place(series), []
+    place, problems = series.location, []
     if series.is_blank:
         message = N_("The column {name} is blank: it has no values.")
         return DailySeries(), [problem("all-blank", message, **place)]
@@ -187,13 +184,11 @@ def to_daily(
     measure = measure or guess_measure(whole, quantity, unit)
     days = to_step(whole, quantity, "day", unit, measure)
     is_counter = measure == "counter"
-    read = series.times[np.isfinite(series.values)] - (
-        ends_intervals(whole) or (is_counter and whole.within_a_day)
-    )
-    read = np.unique(read.astype("datetime64[D]"))
+    read = days_read(series, ends_intervals(whole) or (is_counter and whole.within_a_day))
     if whole is not series:  # The earlier file's days are not new, but for one that a register closes.
         days = Resampled(days.start, np.where(days.periods >= read[0] - is_counter, days.values, np.nan))
-    lost = np.intersect1d(days.periods[np.isnan(days.values)], read)
+    lost = days.periods[np.isnan(days.values)]
+    lost = lost[np.isin(lost, read)]
     record = days.as_days()
     if not len(record):
         message = N_(
@@ -207,8 +202,9 @@ def to_daily(
     return record, problems
 
 
-def _place(series: Series) -> dict[str, str]:
-    return {"name": series.name, "file": series.file, "sheet": series.sheet}
+def days_read(series: Series, ending: bool) -> np.ndarray:
+    """The day of each of its values. A midnight that is `ending` an interval belongs to the day before."""
+    return (series.times[np.isfinite(series.values)] - ending).astype("datetime64[D]")
 
 
 def _continuing(series: Series, earlier: LastReadings) -> Series:

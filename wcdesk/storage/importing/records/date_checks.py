@@ -31,11 +31,13 @@ MISDATED = N_("{day} is out of sequence. It is probably {likely}.")
 
 def misdated(arriving: Arriving, latest: date | None, today: date) -> Iterator[Held]:
     """`latest` is the last day of any flow in the project."""
-    runs = _runs(arriving.rows)
-    if len(runs) == 1 and not arriving.established and arriving.values.end <= today:
+    rows = arriving.rows
+    breaks = (rows[1:] - rows[:-1] > MAX_ROW_GAP).nonzero()[0] + 1
+    if not (breaks.size or arriving.established) and arriving.values.end <= today:
         return
+    runs = np.split(rows, breaks)
     main = max(reversed(runs), key=len)
-    in_sequence = len(main) > MAX_STRAY_ROWS and np.median(np.diff(main).astype(int)) == 1
+    in_sequence = breaks.size and len(main) > MAX_STRAY_ROWS and np.median(np.diff(main).astype(int)) == 1
     left = arriving.fresh
     for run in runs:
         values = only(left, np.isin(left.days, run))
@@ -64,10 +66,6 @@ def on_the_same_rows(file: Sequence[Arriving], held: Sequence[Held]) -> list[Hel
                 found.append(_moved(arriving, slip.cause.code, values, after(values.start, slip.remedy.days)))
                 left = only(left, ~among)
     return found
-
-
-def _runs(rows: np.ndarray) -> list[np.ndarray]:
-    return np.split(rows, np.flatnonzero(np.diff(rows).astype(int) > MAX_ROW_GAP) + 1)
 
 
 def _slips(day: date) -> list[date]:

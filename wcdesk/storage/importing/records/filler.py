@@ -7,8 +7,9 @@ from datetime import date
 import numpy as np
 
 from wcdesk.model.placeholders import REPORTING_DELAY_DAYS, is_habitual, last_flow_of
-from wcdesk.model.series import DailySeries, after
+from wcdesk.model.series import after
 from wcdesk.storage.importing.records.arriving import Arriving, only
+from wcdesk.storage.importing.records.merge import overlaid
 
 
 def without_filler(file: Sequence[Arriving], today: date) -> list[Arriving]:
@@ -23,7 +24,7 @@ def without_filler(file: Sequence[Arriving], today: date) -> list[Arriving]:
             return _last_real_flow(arriving, filled, today)
         return filled if filled and filled < end and is_padded else today
 
-    return [replace(each, values=_without_zeros_after(each.values, last_real(each))) for each in file]
+    return [_without_zeros_after(each, last_real(each)) for each in file]
 
 
 def _last_real_flow(arriving: Arriving, filled: date | None, today: date) -> date:
@@ -31,8 +32,7 @@ def _last_real_flow(arriving: Arriving, filled: date | None, today: date) -> dat
     values, yesterday = arriving.values, after(today, -1)
     if values.end < today:
         return values.end
-    past = values.until(yesterday)
-    whole = arriving.known.with_values(dict(zip(past.days.tolist(), past.values, strict=True))).trimmed()
+    whole = overlaid(arriving.known, values.start, values.until(yesterday).values)
     last = last_flow_of(whole)
     if last is None or last >= whole.end:
         return yesterday
@@ -43,7 +43,7 @@ def _last_real_flow(arriving: Arriving, filled: date | None, today: date) -> dat
     return min(filled, yesterday) if filled and (filled - last).days > REPORTING_DELAY_DAYS else last
 
 
-def _without_zeros_after(values: DailySeries, day: date) -> DailySeries:
-    if values.end <= day:
-        return values
-    return only(values, (values.values != 0) | (values.days <= np.datetime64(day)))
+def _without_zeros_after(arriving: Arriving, day: date) -> Arriving:
+    if (values := arriving.values).end <= day:
+        return arriving
+    return replace(arriving, values=only(values, (values.values != 0) | (values.days <= np.datetime64(day))))

@@ -35,11 +35,11 @@ from wcdesk.storage.importing.records.kinds import DAILY, KINDS
 from wcdesk.storage.importing.records.level_checks import RECHECKED, misfits
 from wcdesk.storage.importing.records.merge import (
     Key,
-    fed,
     nodes_of,
     reported,
     reported_table,
     table_of_days,
+    with_days,
     without_values,
 )
 
@@ -67,7 +67,8 @@ def checked(project: Project, file: Sequence[Arriving]) -> tuple[dict[Key, Daily
     """What fits, and what is held. Dates come first, as a level means nothing on the wrong day."""
     file = [arriving for arriving in file if len(arriving.values)]
     ends = [n.raw.end for n in project.nodes if n.quantity.is_flow and len(n.raw)]
-    held = [found for each in file for found in misdated(each, max(ends, default=None), date.today())]
+    latest, today = max(ends, default=None), date.today()
+    held = [found for each in file for found in misdated(each, latest, today)]
     file = _unheld(file, held)
     held += on_the_same_rows(file, held)
     file = _unheld(file, held)
@@ -136,7 +137,7 @@ def _taken(project: Project, at: int, held: Held, key: Key, values: DailySeries)
     if held.cause.code in DATE_CAUSES and len(values):  # Their level has not been looked at yet.
         still += misfits(project, [Arriving(key, values, values.days, entry.file, nodes, established=True)])
         values = reduce(without, (each.values for each in still), values)
-    project, layer = fed(project, table_of_days({key: values}), entry.file)
+    project, layer = with_days(project, table_of_days({key: values}), entry.file)
     entry = entry.but(held=(*(other for other in entry.held if other != held), *still))
     return _with_entry(project, at, with_layer(entry, layer))
 

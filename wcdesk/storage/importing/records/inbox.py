@@ -59,13 +59,13 @@ def inbox_of(
     files, unread, taken_before, looks = [], [], 0, dict[object, str]()
     for path in sorted(paths, key=lambda path: path.is_file() and is_correction(path.name)):
         for file in oldest_first(files_in(path)):
-            if file != path and is_project(file):
-                continue
             with file.open("rb") as stream:
                 digest = _digest(file.name, stream)
             in_folder = file != path
             if in_folder and digest in known:
                 taken_before += 1
+                continue
+            if in_folder and is_project(file):
                 continue
             try:
                 sheet_of = partial(_sheet, project, expected, answers or {}, in_folder, looks)

@@ -3,11 +3,13 @@
 All sizes are logarithms, so a difference is a ratio. Single odd days and zeros are left to the screening.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from math import exp, inf, log
+from math import copysign, exp, inf, log
+from statistics import median, median_low
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,7 +50,7 @@ RECHECKED = ("level", "other-plant")
 
 
 @dataclass(frozen=True)
-class Level:
+class UsualLevel:
     last: float
     recent: float
     low: float
@@ -80,17 +82,17 @@ def _sizes(values: Floats) -> Floats:
     return np.log(values[values > 0])
 
 
-def level_of(record: DailySeries, given: DailySeries) -> Level | None:
+def level_of(record: DailySeries, given: DailySeries) -> UsualLevel | None:
     """From the days before the given ones, or else any others: never from the values that they replace."""
     sizes = _sizes(record.until(after(given.start, -1)).values)[-MAX_KNOWN:]
     if len(sizes) < MIN_KNOWN:
         sizes = _sizes(without(record, given).values)[:MAX_KNOWN][::-1]
     if len(sizes) < MIN_KNOWN:
         return None
-    medians = [float(np.median(sizes[-days:])) for days in (7, 28, 365)]
-    weeks = np.median(sizes[len(sizes) % 7 :].reshape(-1, 7), axis=1)
-    spread = 1.4826 * float(np.median(np.abs(np.diff(weeks))))
-    return Level(sizes[-1], medians[1], min(medians), max(medians), spread, weeks.max())
+    medians = [median(sizes[-days:].tolist()) for days in (7, 28, 365)]
+    weeks = np.sort(sizes[len(sizes) % 7 :].reshape(-1, 7))[:, 3]
+    spread = 1.4826 * median(np.abs(np.diff(weeks)).tolist())
+    return UsualLevel(sizes[-1], medians[1], min(medians), max(medians), spread, weeks.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,17 +101,21 @@ class Sample:
 
     arriving: Arriving
     values: DailySeries
-    level: Level
+    level: UsualLevel
 
     @cached_property
     def size(self) -> float:
-        return float(np.median(_sizes(self.values.values)))
+        return float(median(_sizes(self.values.values)))
 
     @cached_property
     def excess(self) -> float:
         return self.level.excess(_sizes(self.values.values))
 
     @property
+    def is_odd(self) -> bool:
+        return abs(self.excess) > self.level.noticeable
+
+    @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.values.values > 0))
 
@@ -135,21 +141,60 @@ class Sample:
         return self.arriving.held(self.values, cause, Remedy(node=other.node, quantity=other.quantity))
 
 
+class Peer(NamedTuple):
+    """Another plant's record on a sample's days."""
+
+    level: UsualLevel
+    values: Floats
+    flowing: int
+    move: float
+    """From its own recent level."""
+
+
+@dataclass
+class Surroundings:
+    """The project's other records, with the file's values laid over them."""
+
+    project: Project
+    arrived: dict[Key, DailySeries]
+    _peers: dict[object, dict[Key, Peer]] = field(default_factory=dict)
+
+    def values(self, key: Key, record: DailySeries, days: DailySeries) -> Floats:
+        new = beside(days, self.arrived.get(key, record))
+        return np.where(np.isnan(new), beside(days, record), new)
+
+    def peers(self, sample: Sample) -> dict[Key, Peer]:
+        """In a storm every plant asks about the same days, so they are worked out once."""
+        own, days = sample.arriving.key, sample.values.but(values=np.zeros(len(sample.values)))
+        measured = own.quantity_in(sample.arriving.nodes)
+        if (asked := (measured, days.start, len(days))) not in self._peers:
+            self._peers[asked] = dict(self._compared(measured, days))
+        return {key: peer for key, peer in self._peers[asked].items() if key.node != own.node}
+
+    def _compared(self, measured: str, days: DailySeries) -> Iterator[tuple[Key, Peer]]:
+        for node in self.project.nodes:
+            key, record = Key.of(node, measured), node.record(measured).series
+            if level := level_of(record, days):
+                sizes = _sizes(values := self.values(key, record, days))
+                yield key, Peer(level, values, len(sizes), median(sizes) - level.recent if sizes.size else 0)
+
+
 def misfits(project: Project, file: Sequence[Arriving]) -> Iterator[Held]:
+    around = Surroundings(project, {arriving.key: arriving.values for arriving in file})
+    not_rain = {arriving: found for arriving in file if (found := _flow_as_rain(arriving))}
     samples = [sample for arriving in file for sample in _samples(arriving)]
-    odd = [sample for sample in samples if abs(sample.excess) > sample.level.noticeable]
-    partners = _swapped_pairs(odd, samples)
+    partners = _swapped_pairs(samples)
     for sample in samples:
         found = None
         if sample in partners:
             found = sample.moved("swapped", SWAPPED, partners[sample].arriving.key)
-        elif sample in odd and sample.count > 1:
-            found = _swapped_with_rain(sample, file) or _misfit(sample, project, file)
+        elif sample.is_odd and sample.count > 1:
+            found = _swapped_with_rain(sample, not_rain) or _misfit(sample, around)
         if found := found or _gross_days(sample):
             yield found.but(step=sample.step) if found.cause.code in RECHECKED else found
     judged = {sample.arriving for sample in samples}
     for arriving in file:
-        if arriving not in judged and (found := _rewrites_all(arriving) or _flow_as_rain(arriving)):
+        if arriving not in judged and (found := _rewrites_all(arriving) or not_rain.get(arriving)):
             yield found
 
 
@@ -169,11 +214,11 @@ def _samples(arriving: Arriving) -> Iterator[Sample]:
                 yield sample
 
 
-def _swapped_pairs(odd: Sequence[Sample], samples: Sequence[Sample]) -> dict[Sample, Sample]:
+def _swapped_pairs(samples: Sequence[Sample]) -> dict[Sample, Sample]:
     """Two that have moved in opposite ways, and each of which is much nearer the other's level."""
-    pairs = []
-    for one, other in product(odd, samples):
-        if one.excess * other.excess < 0 and abs(other.excess) > NOTICEABLE:
+    pairs, risen = [], [sample for sample in samples if sample.excess > NOTICEABLE]
+    for one, other in product(risen, (sample for sample in samples if sample.excess < -NOTICEABLE)):
+        if one.is_odd or other.is_odd:
             own = [sample.level.distance(sample.size) for sample in (one, other)]
             crossed = [other.level.distance(one.size), one.level.distance(other.size)]
             if sum(crossed) < 0.4 * sum(own) and np.less(crossed, own).all():
@@ -185,41 +230,34 @@ def _swapped_pairs(odd: Sequence[Sample], samples: Sequence[Sample]) -> dict[Sam
     return partners
 
 
-def _swapped_with_rain(sample: Sample, file: Sequence[Arriving]) -> Held | None:
-    for rain in filter(_flow_as_rain, file):
+def _swapped_with_rain(sample: Sample, not_rain: Iterable[Arriving]) -> Held | None:
+    for rain in not_rain:
         if sample.level.distance(float(np.median(_sizes(rain.fresh.values)))) < sample.level.far:
             cause = sample.cause("swapped", SWAPPED, other=rain.nodes[rain.key.node].name)
             return sample.arriving.held(sample.values, cause)
     return None
 
 
-def _misfit(sample: Sample, project: Project, file: Sequence[Arriving]) -> Held | None:
+def _misfit(sample: Sample, around: Surroundings) -> Held | None:
     arriving, level, excess = sample.arriving, sample.level, abs(sample.excess)
-    measured = arriving.key.quantity_in(arriving.nodes)
-    others = {
-        Key.of(node, measured): node.record(measured).series
-        for node in project.nodes
-        if node.id != arriving.key.node and len(node.record(measured).raw)
-    }
-    factor = _unit_factor(sample.size, level)
+    peers, factor, own = around.peers(sample), _unit_factor(sample.size, level), level.distance(sample.size)
     rescaled = level.distance(sample.size + log(factor)) if factor else inf
-    levels = {key: found for key, record in others.items() if (found := level_of(record, sample.values))}
-    distances = {key: found.distance(sample.size) for key, found in levels.items()}
-    for key in (key for key in levels if distances[key] < level.distance(sample.size)):
-        theirs = _with_arrivals(key, others[key], sample.values, file)
-        if np.count_nonzero(theirs == sample.values.values) > max(sample.count / 2, 2):
+    distances = {key: peer.level.distance(sample.size) for key, peer in peers.items()}
+    for key in (key for key in peers if distances[key] < own):
+        if np.count_nonzero(peers[key].values == sample.values.values) > max(sample.count / 2, 2):
             return sample.moved("copied", OTHER_PLANT, key)
     if excess <= FAR and not arriving.unfamiliar:
         return None
-    alike = [key for key in levels if distances[key] < min(levels[key].noticeable, excess / 2, rescaled)]
-    moves = _neighbours_moves(sample, others, levels, file)
+    alike = [key for key in peers if distances[key] < min(peers[key].level.noticeable, excess / 2, rescaled)]
+    # How far each of those that have reported these days moved the same way.
+    moves = [copysign(1, sample.excess) * p.move for p in peers.values() if 2 * p.flowing >= sample.count]
     if excess < max(MAX_STORM, level.wettest - level.high):
-        if moves and np.quantile(moves, 0.5, method="lower") > max(NOTICEABLE, excess / 4):
+        if moves and median_low(moves) > max(NOTICEABLE, excess / 4):
             return None
         # Values that look foreign need more than a wet week: a storm builds up from the level before it.
         foreign = arriving.unfamiliar or (alike and moves and max(moves) < max(NOTICEABLE, excess / 4))
         builds_up = _sizes(sample.values.values).min() < max(level.high, level.last) + FAR
-        if _rain_explains(sample, project, file) and (builds_up or not foreign):
+        if _rain_explains(sample, around) and (builds_up or not foreign):
             return None
     if alike:
         return sample.moved("other-plant", OTHER_PLANT, min(alike, key=distances.__getitem__))
@@ -232,7 +270,7 @@ def _misfit(sample: Sample, project: Project, file: Sequence[Arriving]) -> Held 
     return None
 
 
-def _unit_factor(size: float, level: Level) -> float | None:
+def _unit_factor(size: float, level: UsualLevel) -> float | None:
     def misfit(factor: float) -> float:
         """Slips of a power of ten are much the commonest, so the others must fit better."""
         return level.distance(size + log(factor)) + (NOTICEABLE if np.log10(factor).round(6) % 1 else 0)
@@ -259,52 +297,34 @@ def _gross_days(sample: Sample) -> Held | None:
     return None
 
 
-def _with_arrivals(key: Key, record: DailySeries, days: DailySeries, file: Sequence[Arriving]) -> Floats:
-    values = beside(days, record)
-    for arriving in file:
-        if arriving.key == key:
-            values = np.where(np.isnan(new := beside(days, arriving.values)), values, new)
-    return values
-
-
-def _rain_explains(sample: Sample, project: Project, file: Sequence[Arriving]) -> bool:
-    gauge = project.rain_of(sample.arriving.nodes[sample.arriving.key.node])
+def _rain_explains(sample: Sample, around: Surroundings) -> bool:
+    gauge = around.project.rain_of(sample.arriving.nodes[sample.arriving.key.node])
     if gauge is None or sample.excess < 0:
         return False
     days = DailySeries(
         start=after(sample.values.start, -WET_DAYS), values=np.zeros(len(sample.values) + WET_DAYS)
     )
-    rain = np.nansum(gauge.quantity.valid(_with_arrivals(Key(gauge.id), gauge.series, days, file)))
+    rain = np.nansum(gauge.quantity.valid(around.values(Key(gauge.id), gauge.series, days)))
     # A plant that has never answered rain like this needs a real storm to do so now.
     unheard_of = sample.level.high + sample.excess > sample.level.wettest + sample.level.far
     return bool(rain >= (STORM_MM if unheard_of else WET_MM))
 
 
-def _neighbours_moves(
-    sample: Sample, others: Mapping[Key, DailySeries], levels: Mapping[Key, Level], file: Sequence[Arriving]
-) -> list[float]:
-    """How far each of those that have reported these days moved the same way."""
-    moves = []
-    for key, level in levels.items():
-        sizes = _sizes(_with_arrivals(key, others[key], sample.values, file))
-        if 2 * len(sizes) >= sample.count:
-            moves.append(float(np.sign(sample.excess) * (np.median(sizes) - level.recent)))
-    return moves
-
-
 def _rewrites_all(arriving: Arriving) -> Held | None:
     """A file of a new name that changes all of a record, so that there are no other days to check it by."""
+    if not arriving.unfamiliar:
+        return None
     fresh = arriving.fresh
     changed = np.isfinite(beside(fresh, arriving.known) + fresh.values).sum()
-    if arriving.unfamiliar and changed > 6 and level_of(arriving.known, fresh) is None:
+    if changed > 6 and level_of(arriving.known, fresh) is None:
         return arriving.held(fresh, problem("unfamiliar", UNFAMILIAR))
     return None
 
 
 def _flow_as_rain(arriving: Arriving) -> Held | None:
+    if not arriving.established or arriving.key.quantity_in(arriving.nodes) != "rain":
+        return None
     values = arriving.fresh.values[np.isfinite(arriving.fresh.values)]
-    is_rain = arriving.key.quantity_in(arriving.nodes) == "rain"
-    if is_rain and arriving.established and len(values) > 4 and values.min() >= 50:
-        message = N_("These values are 50 mm or more on every day. Are they flows?")
-        return arriving.held(arriving.fresh, problem("not-rain", message))
-    return None
+    message = N_("These values are 50 mm or more on every day. Are they flows?")
+    are_flows = len(values) > 4 and values.min() >= 50
+    return arriving.held(arriving.fresh, problem("not-rain", message)) if are_flows else None

@@ -13,7 +13,7 @@ from wcdesk.model.node import Correction, Node, Record
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.value import Floats
-from wcdesk.storage.importing.records.footprints import Layer, differ
+from wcdesk.storage.importing.records.footprints import ADDED, REPLACED, Layer
 
 EPOCH = date(1970, 1, 1)
 
@@ -70,39 +70,38 @@ def _first_day(columns: pd.Index) -> date:
     return after(EPOCH, columns[0]) if len(columns) else EPOCH
 
 
-def fed(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, Layer]:
-    nodes = nodes_of(project)
-    layer = Layer.of(given, reported_table(nodes, given.index, given.columns))
-    for row, values in zip(given.index, given.to_numpy(), strict=True):
-        key, series = Key.of_row(row), DailySeries(start=_first_day(given.columns), values=values).trimmed()
-        if len(series):
-            record = _with_values(key.record_in(nodes), series, file)
-            nodes[key.node] = nodes[key.node].with_record(key.quantity_in(nodes), record)
+def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, Layer]:
+    """Blank days take their new value as raw. A blank in the new file erases nothing."""
+    nodes, start, table = nodes_of(project), _first_day(given.columns), given.to_numpy()
+    before = reported_table(nodes, given.index, given.columns)
+    layer, olds = Layer.of(given, before), before.to_numpy()
+    for at in np.flatnonzero(layer.marks.any(axis=1)):
+        key, new, old, added = Key.of_row(given.index[at]), table[at], olds[at], layer.marks[at] == ADDED
+        record, corrected = key.record_in(nodes), layer.marks[at] == REPLACED
+        if record.corrections:
+            # A measurement that arrives late also displaces whatever was typed or estimated in its place.
+            corrected |= added & np.isfinite(record.series.window(start, len(new)))
+        corrections = tuple(
+            Correction(day=after(start, day), kind="source", old=_number(old[day]), new=new[day], reason=file)
+            for day in corrected.nonzero()[0]
+        )
+        raw = overlaid(record.raw, start, np.where(added, new, np.nan))
+        record = Record(raw=raw, corrections=record.corrections + corrections, unit=record.unit)
+        nodes[key.node] = nodes[key.node].with_record(key.quantity_in(nodes), record)
     return project.but(nodes=tuple(nodes.values())), layer
 
 
-def _with_values(record: Record, given: DailySeries, file: str) -> Record:
-    """Blank days take their new value as raw. A blank in the new file erases nothing."""
-    new, old = given.values, reported(record).window(given.start, len(given))
-    corrections = []
-    if record.corrections or not np.isnan(old).all():
-        # A measurement that arrives late also displaces whatever was typed or estimated in its place.
-        displaces = np.isnan(old) & np.isfinite(new + record.series.window(given.start, len(given)))
-        corrections = [
-            Correction(
-                day=after(given.start, at), kind="source", old=_number(old[at]), new=new[at], reason=file
-            )
-            for at in np.flatnonzero(differ(old, new) | displaces)
-        ]
-    held = record.raw if len(record.raw) else given
-    start = min(given.start, held.start)
-    raw = record.raw.window(start, (max(given.end, held.end) - start).days + 1)
-    np.copyto(raw[(given.start - start).days :][: len(given)], new, where=np.isnan(old))
-    return Record(
-        raw=DailySeries(start=start, values=raw),
-        corrections=(*record.corrections, *corrections),
-        unit=record.unit,
-    )
+def overlaid(series: DailySeries, start: date, values: Floats) -> DailySeries:
+    """With these values from `start`, grown as far as they need. A blank erases nothing."""
+    known = np.isfinite(values).nonzero()[0]
+    if not known.size:
+        return series
+    first, last = after(start, known[0]), after(start, known[-1])
+    if len(series):
+        first, last = min(first, series.start), max(last, series.end)
+    whole = series.window(first, (last - first).days + 1)
+    whole[known + (start - first).days] = values[known]
+    return DailySeries(start=first, values=whole)
 
 
 def _number(value: float) -> float | None:

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, refusal
-from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
-from wcdesk.storage.importing.layout.joining import overlap_problems
+from wcdesk.storage.importing.layout.joining import grouped, overlap_problems
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.conversion import LastReadings, guess_measure, left_over, to_daily
+from wcdesk.storage.importing.records.conversion import (
+    LastReadings,
+    days_read,
+    guess_measure,
+    left_over,
+    to_daily,
+)
 from wcdesk.storage.importing.records.delivery import Delivered
 from wcdesk.storage.importing.records.inbox import is_correction
 from wcdesk.storage.importing.records.matching import Assignment
@@ -30,54 +34,45 @@ class Share:
 
 def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list[Problem]) -> Iterator[Share]:
     """Parts that are measured alike become one series first, so that a day split over two files is whole."""
-    alike: dict[object, list[Assignment]] = {}
-    for found in sorted(assignments, key=lambda found: done.origin(found.series)[0]):
-        key = found.key, found.unit or found.series.unit, found.measure, found.series.step
-        alike.setdefault(key, []).append(found)
-    nodes = nodes_of(done.project)
+    in_order = sorted(assignments, key=lambda found: done.origin(found.series)[0])
+    nodes, left = nodes_of(done.project), [e.last_readings for e in done.project.imports if e.last_readings]
+    alike = grouped(in_order, lambda a: (a.key, a.unit or a.series.unit, a.measure, a.series.step))
     for parts in alike.values():
         whole, first = parts[0].series, parts[0]
         for later in parts[1:]:
             _refuse_rivals(whole, later, established=len(first.key.record_in(nodes).raw) > 0)
             problems += overlap_problems(whole, later.series)
             whole = whole.then(later.series)
-        earlier = _earlier(done.project, first, whole)
-        daily, found_problems = to_daily(whole, first.measured, first.unit, first.measure, earlier)
-        problems += found_problems
-        carries = (
-            whole.within_a_day
-            or (first.measure or guess_measure(whole, first.measured, first.unit)) == "counter"
-        )
-        files: dict[int, tuple[Assignment, list[Series]]] = {}
-        for part in parts:
-            for piece in part.series.pieces:
-                files.setdefault(done.origins[piece][0], (part, []))[1].append(piece)
-        last = max(files)
-        unread = ~np.isin(daily.days, _days_read(whole))
-        overlap = sum(len(piece.times) for part in parts for piece in part.series.pieces) > len(whole.times)
-        for file, (part, pieces) in files.items():
-            own, values = reduce(Series.then, pieces), daily
-            if overlap and whole.disagreements(own)[0].size:
+        earlier = _earlier(left, first, whole)
+        daily, notes = to_daily(whole, first.measured, first.unit, first.measure, earlier)
+        problems += notes
+        measure = first.measure or guess_measure(whole, first.measured, first.unit)
+        carries = whole.within_a_day or measure == "counter"
+        part_of = {piece: part for part in parts for piece in part.series.pieces}
+        files = grouped(part_of, lambda piece: done.origins[piece][0])
+        last, overlaps = max(files), whole.has_overlaps
+        for file, pieces in files.items():
+            own, values = Series.then(*pieces) if pieces[1:] else pieces[0], daily
+            if overlaps and whole.disagreements(own)[0].size:
                 values = to_daily(whole.then(own), first.measured, first.unit, first.measure, earlier)[0]
             if len(files) > 1:
-                # Days that no file has a reading for, such as dry ones, go with the last.
-                days = np.union1d(_days_read(own), daily.days[unread]) if file == last else _days_read(own)
+                days = days_read(own, own.ending)
+                if file == last:  # Days that no file has a reading for, such as dry ones, go with it.
+                    unread = ~np.isin(daily.days.astype(int), days_read(whole, whole.ending).astype(int))
+                    days = np.sort(np.r_[days, daily.days[unread]])
                 values = _on_days(values, days)
-            rows = np.unique((own.times - own.ending).astype("datetime64[D]"))
-            ends = own.times[-1] == whole.times[-1]
-            yield Share(file, part, values, rows, left_over(whole, earlier) if carries and ends else ())
-
-
-def _days_read(series: Series) -> np.ndarray:
-    return (series.times[np.isfinite(series.values)] - series.ending).astype("datetime64[D]")
+            rows = (own.times - own.ending).astype("datetime64[D]")
+            rows = rows[np.append(rows[1:] > rows[:-1], True)]
+            readings = left_over(whole, earlier) if carries and own.times[-1] == whole.times[-1] else ()
+            yield Share(file, part_of[pieces[0]], values, rows, readings)
 
 
 def _on_days(series: DailySeries, days: np.ndarray) -> DailySeries:
     if not days.size:
         return DailySeries()
     start, places = days[0].item(), (days - days[0]).astype(int)
-    values = np.full(places[-1] + 1, np.nan)
-    values[places] = series.window(start, len(values))[places]
+    wanted = np.bincount(places) > 0
+    values = np.where(wanted, series.window(start, len(wanted)), np.nan)
     return DailySeries(start=start, values=values).trimmed()
 
 
@@ -96,9 +91,9 @@ def _refuse_rivals(earlier: Series, later: Assignment, established: bool) -> Non
         raise refusal("two-series", message, first=earlier.name, second=series.name, node=name)
 
 
-def _earlier(project: Project, found: Assignment, series: Series) -> LastReadings:
+def _earlier(history: list[dict[str, LastReadings]], found: Assignment, series: Series) -> LastReadings:
     """The readings that lead up to this series, so that a file sent again starts as it did before."""
-    left = [entry.last_readings.get(found.key.row, ()) for entry in project.imports]
+    left = [readings.get(found.key.row, ()) for readings in history]
     left.append(found.remembered.last_readings if found.remembered else ())
     leading = [readings for readings in left if readings and readings[0][0] < series.times[0].item()]
     return max(reversed(leading), key=lambda readings: readings[-1][0], default=())
