@@ -4,8 +4,9 @@ After differencing and the AR polynomial, the data have a banded covariance (Ans
 factors in time linear in the number of days.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.linalg import lapack
@@ -21,13 +22,20 @@ def difference(values: Floats, order: Order) -> Floats:
     return values
 
 
-def _polynomial(daily: Floats, weekly: Floats) -> Floats:
-    product = np.zeros(len(daily) + SEASON * len(weekly) + 1)
-    product[0], product[1 : len(daily) + 1] = 1, daily
-    base = product[: len(daily) + 1].copy()
-    for week, coefficient in enumerate(weekly, 1):
-        product[week * SEASON : week * SEASON + len(base)] += coefficient * base
-    return product
+def _polynomial(daily: Sequence[float], weekly: Sequence[float], sign: int) -> Floats:
+    """In plain Python, which for so few numbers is quicker."""
+    product = [0.0] * (len(daily) + SEASON * len(weekly) + 1)
+    for week, seasonal in enumerate([sign, *weekly]):
+        for day, coefficient in enumerate([sign, *daily]):
+            product[week * SEASON + day] += seasonal * coefficient
+    return np.array(product)
+
+
+@cache
+def _yule_walker_pattern(p: int) -> Floats:
+    """Times the AR polynomial, it gives the equations for the first p + 1 autocovariances."""
+    lags = np.arange(p + 1)
+    return (np.abs(lags[:, None, None] - lags) == lags[:, None]).astype(float)
 
 
 def log_likelihood(innovations: Floats, log_determinant: float) -> float:
@@ -43,14 +51,14 @@ class Process:
     """Signs follow statsmodels: y = ar[0] y(t-1) + ... + e + ma[0] e(t-1) + ..."""
 
     order: Order
-    ar: Floats
-    ma: Floats
-    weekly_ar: Floats
-    weekly_ma: Floats
+    ar: Sequence[float]
+    ma: Sequence[float]
+    weekly_ar: Sequence[float]
+    weekly_ma: Sequence[float]
 
     @cached_property
     def _polynomials(self) -> tuple[Floats, Floats]:
-        return _polynomial(-self.ar, -self.weekly_ar), _polynomial(self.ma, self.weekly_ma)
+        return _polynomial(self.ar, self.weekly_ar, -1), _polynomial(self.ma, self.weekly_ma, 1)
 
     def _factor(self, days: int) -> Floats:
         """The Cholesky factor in LAPACK's lower band storage: entry [k, j] is row j + k of column j."""
@@ -59,17 +67,13 @@ class Process:
         width = max(p, q + 1)
         moving = np.zeros(width)
         moving[: q + 1] = np.correlate(ma, ma, "full")[q:]
-        band = np.empty((days, width))
-        band[:] = moving
+        band = moving[None].repeat(days, 0)
         if p:
             # The first p days cannot be filtered, so they keep the process's own covariance.
-            response = lapack.dtbtrs(np.repeat(ar[:, None], q + 1, 1), ma, uplo="L")[0]
+            response = lapack.dtbtrs(ar[:, None].repeat(q + 1, 1), ma, uplo="L")[0]
             mixed = np.zeros(max(p, q) + 1)
             mixed[: q + 1] = np.correlate(ma, response, "full")[q:]
-            lags = np.arange(p + 1)
-            cells = lags[:, None] * (p + 1) + np.abs(lags[:, None] - lags)
-            equations = np.bincount(cells.ravel(), np.tile(ar, p + 1), (p + 1) ** 2).reshape(p + 1, -1)
-            own = lapack.dgesv(equations, mixed[: p + 1])[2]
+            own = lapack.dgesv(_yule_walker_pattern(p) @ ar, mixed[: p + 1])[2]
             band[:p] = mixed[:width]
             for day in range(p):
                 band[day, : p - day] = own[: p - day]
@@ -82,8 +86,9 @@ class Process:
         ar = self._polynomials[0]
         p, days = len(ar) - 1, differenced.shape[1]
         filtered = differenced.copy()
-        for lag in np.flatnonzero(ar)[1:]:
-            filtered[:, p:] += ar[lag] * differenced[:, p - lag : days - lag]
+        if p:
+            for row in filtered:
+                row[p:] = np.convolve(row, ar, "valid")
         return lapack.dtbtrs(factor[:, :days], filtered.T, uplo="L", overwrite_b=1)[0].T
 
     def whiten(self, differenced: Floats) -> tuple[Floats, float]:

@@ -5,6 +5,7 @@ point the optimiser tries is stationary and invertible.
 """
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,11 +18,13 @@ PARTS = ("p", "q", "P", "Q")
 LONG_AR = 3 * SEASON
 
 
-def _coefficients(partials: list[float]) -> Floats:
+def _coefficients(angles: list[float], sign: int) -> list[float]:
     found: list[float] = []
-    for partial in partials:
+    for angle in angles:
+        # A sine reaches the edge of the region, where the MA part of over-differenced data has its optimum.
+        partial = 0.9999 * math.sin(angle)
         found = [a - partial * b for a, b in zip(found, found[::-1], strict=True)] + [partial]
-    return np.array(found)
+    return [sign * value for value in found]
 
 
 def _partials(coefficients: Floats) -> list[float]:
@@ -33,18 +36,15 @@ def _partials(coefficients: Floats) -> list[float]:
     return partials
 
 
-def _split(order: Order, numbers: Floats) -> list[Floats]:
+def _split(order: Order, free: Floats) -> list[list[float]]:
     p, q, weekly_p, weekly_q = order.p, order.q, order.P, order.Q
     edges = (0, p, p + q, p + q + weekly_p, p + q + weekly_p + weekly_q)
-    return [numbers[edges[part] : edges[part + 1]] for part in range(4)]
+    numbers = free.tolist()
+    return [numbers[first:end] for first, end in pairwise(edges)]
 
 
 def from_free(order: Order, free: Floats) -> Process:
-    # A sine reaches the edge of the region, where the MA part of over-differenced data has its optimum.
-    ar, ma, weekly_ar, weekly_ma = (
-        _coefficients([0.9999 * math.sin(angle) for angle in part.tolist()]) for part in _split(order, free)
-    )
-    return Process(order, ar, -ma, weekly_ar, -weekly_ma)
+    return Process(order, *map(_coefficients, _split(order, free), (1, -1, 1, -1)))
 
 
 def carried_over(free: Floats, old: Order, new: Order) -> Floats:
@@ -70,7 +70,7 @@ def _hannan_rissanen(noise: Floats, order: Order) -> Floats:
         np.roll(series, step * lag)[memory:] for series, count, step in sources for lag in range(1, count + 1)
     ]
     estimates = np.linalg.lstsq(np.transpose(lagged), present)[0].astype(float)
-    return np.arcsin(np.concatenate([_partials(part) for part in _split(order, estimates)]))
+    return np.arcsin(np.concatenate([_partials(np.array(part)) for part in _split(order, estimates)]))
 
 
 def starting_points(noise: Floats, order: Order) -> list[Floats]:
