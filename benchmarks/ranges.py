@@ -19,7 +19,8 @@ from wcdesk.analysis.return_flow.evaluation.trial import Candidate
 from wcdesk.analysis.return_flow.forecasters.auto import Auto
 from wcdesk.analysis.return_flow.history import HistoryBuilder
 from wcdesk.analysis.return_flow.live import Live
-from wcdesk.analysis.return_flow.quality.records import screen_record
+from wcdesk.analysis.return_flow.quality.records import judge_record
+from wcdesk.analysis.return_flow.quality.screening import screen
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
@@ -63,22 +64,21 @@ def imperfect_outlook(gauge: DailySeries, as_of: date) -> Assumptions:
 def weekly_forecasts(case: Case) -> Iterator[dict[str, object]]:
     flow, gauge = case.record.series, case.rain.series
     training = int(0.7 * len(flow))
-    screened = screen_record(case, case.record, training)
+    screened = screen(judge_record(case), training)
     history = HistoryBuilder(case, screened, training).build(None)
     auto = Candidate(history, Auto(history), case.settings.thresholds)
     for origin in range(training - 1, len(flow) - 7, 7):
         as_of = after(flow.start, origin)
         actual, rain = flow.window(after(as_of, 1), 7), gauge.window(after(as_of, 1), 7)
         for outlook, assumptions in (("none", Assumptions()), ("typed", imperfect_outlook(gauge, as_of))):
-            then = replace(
-                case, as_of=as_of, assumptions=assumptions, rain=replace(case.rain, series=gauge.until(as_of))
-            )
-            forecast = Live(then, history, origin, screened.level_factor).forecast("auto", auto)
+            then = replace(case, as_of=as_of, rain=replace(case.rain, series=gauge.until(as_of)))
+            live = Live(then, history, origin, screened.level_factor)
+            forecast = live.forecast("auto", auto)
             yield {
                 "outlook": outlook,
                 "as_of": as_of,
                 "week": "wet" if np.nansum(rain) >= WET_WEEK_MM else "dry",
-                "samples": forecast.scenarios()["expected"].samples,
+                "samples": forecast.scenarios(live.rain(assumptions.rain), None)["expected"].samples,
                 "actual": actual,
                 "high": np.nanquantile(flow.values[:training], HIGH_FLOWS),
             }

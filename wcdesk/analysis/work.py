@@ -31,3 +31,7 @@ class Work:
 
     def call(self, step: str, function: Callable[[Job], Result], job: Job) -> Result:
         return self.map(step, function, [job])[0]
+
+    def everywhere(self, step: str, function: Callable[[Job], Result], job: Job) -> list[Result]:
+        """The same job in each process that does this work, for what they remember of earlier jobs."""
+        return [self.call(step, function, job)]

@@ -18,7 +18,7 @@ def command(folder: Path, no_window: bool) -> None:
     shown = has_screen() and not no_window
     with working(warm=WORKER_MODULE) as work, ExitStack() as locks:
         from wcdesk.commands.project_places import PROJECT_NAME, ProjectPlaces
-        from wcdesk.commands.study_run import studied, write_results
+        from wcdesk.commands.study_run import run_and_write
         from wcdesk.storage.example.county import example_project
         from wcdesk.views.theme import application
 
@@ -26,6 +26,6 @@ def command(folder: Path, no_window: bool) -> None:
         application(screen=shown)
         places = ProjectPlaces(locks, None, folder)
         file = places.read(name="").file.but(project=example_project(folder))
-        write_results(studied(file, work), folder, work, places.save)
+        run_and_write(file, folder, work, places.save)
     if shown:
         open_window(folder / PROJECT_NAME)

@@ -7,16 +7,14 @@ from typing import Any
 
 import click
 
-from wcdesk.analysis.return_flow.study import WORKER_MODULE, comparison_due
-from wcdesk.commands.shared import PATH, format_option, out_option, warn, working
+from wcdesk.analysis.return_flow.study import WORKER_MODULE
+from wcdesk.commands.shared import DATE, PATH, format_option, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.node import Role
 from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.rain_entry import names_its_days, overlaid, parse_outlook
 from wcdesk.model.settings import FORECASTER_NAMES, RainDay
-
-DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
 
 
 def _roles(**names: tuple[str, ...]) -> dict[str, Role]:
@@ -84,7 +82,7 @@ def command(
         # Imported while the workers start.
         from wcdesk.commands.inputs import warn_of, warn_of_held
         from wcdesk.commands.project_places import ProjectPlaces
-        from wcdesk.commands.study_run import NO_PLANT, studied, write_results
+        from wcdesk.commands.study_run import NO_PLANT, run_and_write
         from wcdesk.storage.importing.records.arrival import import_files
         from wcdesk.storage.project.project_file import is_project
 
@@ -105,7 +103,6 @@ def command(
         if outlook:
             project = project.but(assumptions=project.assumptions.but(rain=_outlook(outlook, project)))
         is_trial = source is not None and project.settings != own.settings
-        result = studied(file.but(project=project), work, weekly=bool(source) and not compare)
 
         def save(done: ProjectFile) -> None:
             """A saved project keeps its own settings and outlook, and nothing of a trial."""
@@ -116,6 +113,5 @@ def command(
         warn(notes)
         warn_of(imported)
         warn_of_held(own)
-        write_results(result, out, work, save, places.keeps_issues and not is_trial, formats or ("pdf",))
-    if comparison_due(result.results.nodes):
-        click.echo(_("A full comparison of the models is due. Run this again with --compare."), err=True)
+        weekly, issue = bool(source) and not compare, places.keeps_issues and not is_trial
+        run_and_write(file.but(project=project), out, work, save, weekly, issue, formats or ("pdf",))

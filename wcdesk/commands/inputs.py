@@ -30,7 +30,7 @@ def reading(
         if source and not is_new:
             file, notes = claim.read() if claim else read(source)
             warn(notes)
-        yield file, lambda file: claim.save(file.but(origin="")) if claim else None
+        yield file, lambda file: claim.save(file) if claim else None
 
 
 def opened(
@@ -65,7 +65,7 @@ def warn_of(imported: Imported) -> None:
     warn(doubtful(imported.problems))
     message = N_("The new file corrects {old} to {new}.")
     for change in imported.changes[:MAX_CHANGES_SHOWN]:
-        old, new = "-" if change.old is None else f"{change.old:g}", f"{change.new:g}"
+        old, new = "-" if change.old is None else f"{change.old:.12g}", f"{change.new:.12g}"
         warn([problem("changed", message, node=change.node, day=change.day, old=old, new=new)])
     if imported.changed > min(len(imported.changes), MAX_CHANGES_SHOWN):
         click.echo(_("Earlier values that were replaced: {count:,}.", count=imported.changed), err=True)

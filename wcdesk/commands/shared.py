@@ -13,6 +13,7 @@ from wcdesk.workers.pool import Pool, PoolWork
 
 FORMATS = ("pdf", "hwpx", "docx")
 PATH = click.Path(path_type=Path, readable=False)
+DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y%m%d"])
 out_option = click.option(
     "--out", type=PATH, required=True, help=_("Folder for the results; created if absent.")
 )

@@ -189,7 +189,7 @@ class Session(QObject):
         def study(work: Work) -> Iterator[tuple[str, NodeResult]]:
             from wcdesk.analysis.return_flow.study import run_study
 
-            return run_study(project, self.results.nodes, work, weekly=weekly)
+            return run_study(project, self.results.nodes, work, weekly, remember=True)
 
         def take(item: tuple[str, NodeResult]) -> None:
             node_id, result = item

@@ -18,7 +18,9 @@ def after(day: date, days: int | np.integer) -> date:
 
 
 def marked(days: Iterable[date], start: date, length: int) -> Bools:
-    return np.isin(np.arange(length), [(day - start).days for day in days])
+    marks = np.zeros(length, bool)
+    marks[[at for day in days if 0 <= (at := (day - start).days) < length]] = True
+    return marks
 
 
 class DailySeries(Value):

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from wcdesk.model.language import N_
 from wcdesk.model.series import after
-from wcdesk.model.value import Value
+from wcdesk.model.value import Value, fingerprint
 
 PAPER_MODELS = ("tfm", "drm", "gbr", "rf", "ridge")
 FORECASTER_NAMES = {
@@ -53,6 +53,9 @@ class Settings(Value):
     removed_holidays: tuple[date, ...] = ()
     instream_target: float | None = Field(default=None, gt=0)
     """In m3/s."""
+
+    def __hash__(self) -> int:
+        return hash(fingerprint(self))
 
 
 class RainDay(Value):

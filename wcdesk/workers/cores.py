@@ -1,8 +1,11 @@
-"""How processes share the cores."""
+"""How processes start quickly and share the cores."""
 
 import ctypes
+import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 CURRENT_PROCESS = ctypes.c_void_p(-1)
@@ -22,3 +25,14 @@ def give_way() -> None:
         ctypes.windll.kernel32.SetPriorityClass(CURRENT_PROCESS, BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(15)
+
+
+@contextmanager
+def long_lived() -> Iterator[None]:
+    """For imports: what they make lives as long as the process, so the garbage collector need never look."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -14,7 +14,7 @@ from wcdesk.analysis.work import Cancelled, Job, Result, Work
 from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
 from wcdesk.storage.error_log import start_log
-from wcdesk.workers.cores import give_way, one_thread_a_process
+from wcdesk.workers.cores import give_way, long_lived, one_thread_a_process
 
 MAX_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
@@ -34,7 +34,8 @@ def _leave_with_parent() -> None:
 
 
 def _load(module: str) -> None:
-    import_module(module)
+    with long_lived():
+        import_module(module)
 
 
 def _run(spoken: Language, function: Callable[[Job], Result], job: Job) -> Result:
@@ -51,30 +52,34 @@ class Pool:
         start_log()
         one_thread_a_process()
         self.size = min(os.cpu_count() or 1, MAX_WORKERS)
-        self._executor: ProcessPoolExecutor | None = None
+        # One for each process, so that a job can be sent to a process that remembers an earlier one.
+        self._executors: dict[int, ProcessPoolExecutor] = {}
         self._lock = threading.Lock()
 
-    def submit(self, function: Callable[[Job], Result], job: Job) -> Future[Result]:
+    def submit(self, worker: int, function: Callable[[Job], Result], job: Job) -> Future[Result]:
         with self._lock:
-            if self._executor is None:
+            if worker not in self._executors:
                 # Windows can only spawn, and a fork would copy Qt's threads' locks.
                 context = multiprocessing.get_context("spawn")
-                self._executor = ProcessPoolExecutor(self.size, context, _prepare_worker, (self._background,))
-            return self._executor.submit(_run, language(), function, job)
+                self._executors[worker] = ProcessPoolExecutor(
+                    1, context, _prepare_worker, (self._background,)
+                )
+            return self._executors[worker].submit(_run, language(), function, job)
 
     def warm(self, module: str) -> None:
         """Have the workers import a module while the caller is busy with something else."""
-        for _ in range(self.size):
-            self.submit(_load, module)
+        for worker in range(self.size):
+            self.submit(worker, _load, module)
 
     def stop(self) -> None:
         """End the processes at once, whatever they are doing. The next job starts new ones."""
         with self._lock:
-            executor, self._executor = self._executor, None
-        if executor is not None:
+            executors, self._executors = self._executors.values(), {}
+        for executor in executors:
             # Python has a public way to do this only from 3.14.
             for process in list(executor._processes.values()):
                 process.kill()
+        for executor in executors:
             executor.shutdown(cancel_futures=True)
 
 
@@ -95,24 +100,35 @@ class PoolWork(Work):
             raise Cancelled
         self._on_progress(step, done, total)
 
+    def everywhere(self, step: str, function: Callable[[Job], Result], job: Job) -> list[Result]:
+        return self.map(step, function, [job] * self._pool.size)
+
     def as_completed(
         self, step: str, function: Callable[[Job], Result], jobs: Sequence[Job]
     ) -> Iterator[tuple[int, Result]]:
+        """The first jobs go one to each worker, and each later one to the worker that is free."""
         waiting = enumerate(jobs)
-        running: dict[Future[Result], int] = {}
+        running: dict[Future[Result], tuple[int, int]] = {}
+
+        def occupy(worker: int) -> None:
+            for index, job in islice(waiting, 1):
+                running[self._pool.submit(worker, function, job)] = worker, index
+
         done = 0
         self.progress(step, done, len(jobs))
         try:
-            while done < len(jobs):
-                for index, job in islice(waiting, 2 * self._pool.size - len(running)):
-                    running[self._pool.submit(function, job)] = index
+            for worker in range(self._pool.size):
+                occupy(worker)
+            while running:
                 finished = wait(running, timeout=0.05, return_when=FIRST_COMPLETED).done
                 if self._cancelled.is_set():
                     raise Cancelled
                 for future in finished:
-                    done += 1
+                    worker, index = running.pop(future)
+                    result, done = future.result(), done + 1
+                    occupy(worker)
                     self.progress(step, done, len(jobs))
-                    yield running.pop(future), future.result()
+                    yield index, result
         except BrokenProcessPool as error:
             self._pool.stop()
             message = N_(

@@ -8,7 +8,8 @@ import pytest
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.node_study import study_node
 from wcdesk.analysis.return_flow.plant_study import study_plant
-from wcdesk.analysis.return_flow.quality.records import screen_record
+from wcdesk.analysis.return_flow.quality.records import judge_record
+from wcdesk.analysis.return_flow.quality.screening import screen
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.total import volume_of
 from wcdesk.model.settings import PAPER_MODELS, Settings
@@ -72,7 +73,7 @@ def test_28_days_are_forecast_and_the_papers_models_say_what_they_need():
 
 def test_a_settled_change_scales_the_coming_days_and_not_the_backtest():
     case = case_of(300, models=("auto",))
-    screened = screen_record(case, case.record, 210)
+    screened = screen(judge_record(case), 210)
 
     def studied(factor, stepped=1.0):
         changed = replace(screened, measured=screened.measured * stepped, filled=screened.filled * stepped)

@@ -9,7 +9,7 @@ from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.node_study import study_node
 from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.analysis.return_flow.study import comparison_due, run_study, stale_nodes
-from wcdesk.analysis.return_flow.total import chance_above, total_forecast
+from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.analysis.work import Work
 from wcdesk.model.node import Correction
 from wcdesk.model.series import after
@@ -116,7 +116,7 @@ def test_the_total_is_the_sum_with_a_range_between_independent_and_identical_err
     whole, widths = total.scenario.days[3], [day.upper80 - day.lower80 for day in days]
     assert whole.expected == pytest.approx(sum(day.expected for day in days))
     assert 1.2 * np.linalg.norm(widths) < whole.upper80 - whole.lower80 < 1.05 * sum(widths)
-    assert chance_above(total.scenario, whole.upper80)[3] == pytest.approx(10, abs=0.5)
+    assert 100 * (total.scenario.samples[:, 3] > whole.upper80).mean() == pytest.approx(10, abs=0.5)
 
 
 def test_rain_outlook_and_what_if(county):
@@ -240,6 +240,17 @@ def test_a_changed_outlook_runs_only_the_leading_model(small, monkeypatch):
     case = replace(cases(storm)["discharge1"], earlier=first)
     assert study_node(case) == afresh
     assert afresh.study.scenarios["expected"].days[0].value > study.scenarios["expected"].days[0].value
+
+
+def test_a_remembered_plant_answers_an_outlook_as_a_fresh_fit_would(small, monkeypatch):
+    first = dict(run_study(small, {}, Work(), remember=True))
+    rain = RainDay(day=after(small.as_of, 1), kind="amount", value=40)
+    storm = small.but(assumptions=Assumptions(rain=[rain], what_if=WhatIf(supply="supply1", factor=0.5)))
+    pinned = storm.with_node(storm.node("discharge1").but(pinned="ridge"))
+    afresh = dict(run_study(storm, first, Work()))
+    assert dict(run_study(pinned, first, Work(), remember=True))["discharge1"].study.leading == "ridge"
+    monkeypatch.setitem(FORECASTERS, "auto", lambda history: 1 / 0)
+    assert dict(run_study(storm, first, Work(), remember=True)) == afresh != first
 
 
 def test_a_comparison_is_not_reused_under_other_settings_or_from_later_days(small):

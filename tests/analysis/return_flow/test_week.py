@@ -71,3 +71,11 @@ def test_a_total_over_days_is_shared_among_them_less_what_has_fallen():
     assert (samples.mean(axis=0) > 25).tolist() == [False, True, True, True, False, False, False]
     later = rain_samples(gauge.with_values({TODAY: 0, total.day: 60}), [total], TODAY, after(TODAY, 6), 2000)
     assert np.median(later[:, 2:].sum(axis=1)) == pytest.approx(30, abs=5)
+
+
+def test_a_total_that_runs_past_the_horizon_leaves_its_later_share_outside():
+    gauge = DailySeries(start=after(TODAY, -60), values=np.zeros(60))
+    total = RainDay(day=after(TODAY, 6), days=3, kind="amount", value=90)
+    mean_of_lognormal_error = np.exp(0.5**2 / 2)
+    samples = rain_samples(gauge, [total], TODAY, after(TODAY, 6), 2000)
+    assert samples[:, -1].mean() == pytest.approx(30 * mean_of_lognormal_error, rel=0.1)

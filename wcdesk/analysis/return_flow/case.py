@@ -53,6 +53,8 @@ class Case:
     pinned: str | None = None
     earlier: NodeResult | None = None
     """For the weekly run: the result whose orders, lags and comparison are reused."""
+    remember: bool = False
+    """Whether the process should keep what it fits."""
 
     @property
     def earlier_study(self) -> PlantStudy | None:
@@ -87,6 +89,13 @@ class Case:
     def assumptions_digest(self) -> str:
         return fingerprint(self.assumptions, self.pinned)
 
+    def fit_digest(self, result: NodeResult) -> str:
+        """Of all that its forecasters are fitted from, with that result's orders and lags."""
+        lags = [lag.chosen for lag in result.study.lags] if result.study else []
+        return fingerprint(
+            self.inputs_digest, self.pinned, lags, result.diagnostics and result.diagnostics.order
+        )
+
 
 def _record(node: Node, series: DailySeries, as_of: date) -> CaseRecord:
     decisions = {day: c for day, c in sorted(node.decisions.items()) if day <= as_of}
@@ -108,8 +117,8 @@ def cases(project: Project) -> dict[str, Case]:
     for flows in (plants, project.included("supply")):
         series |= reported_series(flows, project.imports)
     records = {node.id: _record(node, series[node.id], as_of) for node in plants + others}
-    # Of a witness only the values count, so keeping one leaves the others' results current.
-    witnesses = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}
+    # Of a neighbour only the values count, so keeping one leaves the others' results current.
+    neighbours = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}
     temperature = next((records[node.id] for node in project.included("temperature")), None)
 
     def plant_case(plant: Node) -> Case:
@@ -123,13 +132,13 @@ def cases(project: Project) -> dict[str, Case]:
             user_lags=tuple(plant.lags.get(supply.id) for supply in supplies),
             rain=records[gauge.id] if gauge else None,
             temperature=temperature,
-            neighbours=tuple(witnesses[other.id] for other in project.neighbours_of(plant)),
+            neighbours=tuple(neighbours[other.id] for other in project.neighbours_of(plant)),
             assumptions=project.assumptions,
             pinned=plant.pinned,
         )
 
     by_id = {plant.id: plant_case(plant) for plant in plants}
-    gauged = [(case.rain.id, witnesses[key]) for key, case in by_id.items() if case.rain]
+    gauged = [(case.rain.id, neighbours[key]) for key, case in by_id.items() if case.rain]
     for node in others:
         served = tuple(record for gauge, record in gauged if gauge == node.id)[:NEIGHBOURS]
         by_id[node.id] = Case(node.role, records[node.id], project.settings, as_of, neighbours=served)

@@ -6,30 +6,27 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.calendar import holiday_names
+from wcdesk.analysis.calendar import holiday_marks
 from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
 from wcdesk.analysis.return_flow.forecasters.contract import Calendar, Driver, History
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward
-from wcdesk.analysis.return_flow.quality.records import can_be_fitted, screen_record
-from wcdesk.analysis.return_flow.quality.rules import usual_level
+from wcdesk.analysis.return_flow.quality.records import can_be_fitted
 from wcdesk.analysis.return_flow.quality.screening import Screened
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
-from wcdesk.analysis.stats.arima.fitting import Input, fit
+from wcdesk.analysis.return_flow.supplies import fitted_supply
+from wcdesk.analysis.stats.arima.fitting import Input
 from wcdesk.analysis.stats.smoothing import mean_so_far
 from wcdesk.model.language import N_
-from wcdesk.model.problem import Problem, Refusal, problem
+from wcdesk.model.problem import Problem, problem
 from wcdesk.model.runs import spans
-from wcdesk.model.series import after, marked
+from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Settings
-from wcdesk.model.studies.diagnostics import SEASON, Lag, Order
+from wcdesk.model.studies.diagnostics import Lag, Order
 from wcdesk.model.value import Floats
 
-MAX_SURGE = 1.5
-SUPPLY_GRACE_DAYS = 3
 MAX_SUPPLIES = 3
-SUPPLY_ORDER = Order(1, 1, 1, 0, 1, 1)
 SHORT_SUPPLY = N_(
     "A linked supply point is not used: its values in this plant's training period are too few or constant."
 )
@@ -42,12 +39,12 @@ NO_RAIN = N_("The rain gauge has no values on this plant's days, so rain is not 
 
 def calendar(settings: Settings, start: date, days: int) -> Calendar:
     dates = pd.date_range(start, periods=days)
-    holiday = marked(tuple(holiday_names(settings, start, after(start, days - 1))), start, days)
+    holiday = holiday_marks(settings, start, days)
     festival = np.zeros(days)
-    for first, end in spans(holiday):
+    for first, end in spans(holiday > 0):
         festival[first:end] = end - first >= 3
     season = 2 * np.pi * dates.day_of_year.to_numpy() / 365.25
-    return Calendar(dates.day_of_week.to_numpy().astype(int), season, holiday.astype(float), festival)
+    return Calendar(dates.day_of_week.to_numpy().astype(int), season, holiday, festival)
 
 
 class HistoryBuilder:
@@ -93,16 +90,11 @@ class HistoryBuilder:
         if lag and lag.found is None and user_lag is None:
             self.lags.append(lag)
             return None
-        try:
-            screened = screen_record(self.case, record, training)
-        except Refusal:
-            screened = None
-        if screened is None or not self._enough(screened.measured):
+        series = DailySeries(start=self.start, values=record.series.window(self.start, self.length))
+        supply = fitted_supply(replace(record, series=series), training, self.leads, self.case.settings)
+        if supply is None:
             self.notes.append(problem("short-supply", SHORT_SUPPLY))
             return None
-        # A surge that is only up for review would otherwise pass straight into the forecast.
-        values = np.fmin(screened.filled, MAX_SURGE * usual_level(screened.filled))
-        process = fit(values[:training], SUPPLY_ORDER).process
         if lag is None:
             shared = [Input(self.calendar.holiday[:training]), Input(self.calendar.festival[:training])]
             if rain:
@@ -111,18 +103,14 @@ class HistoryBuilder:
                     Input(rain.values[:training], 3, decays=True),
                 ]
             flow, tried = self.screened.filled[:training], len(self.case.supplies)
-            lag = identify_lag(record.id, values[:training], process, flow, shared, tried)
+            lag = identify_lag(record.id, supply.values[:training], supply.process, flow, shared, tried)
         lag = lag.but(chosen=lag.found if user_lag is None else user_lag)
         self.lags.append(lag)
         if lag.chosen is None:
             return None
-        if np.isnan(screened.measured[-SUPPLY_GRACE_DAYS - 1 :]).all():
+        if supply.is_late:
             self.notes.append(problem("late-supply", LATE_SUPPLY))
-        # The first weeks are never origins, and are too few to forecast from.
-        origins = np.maximum(np.arange(self.length), 3 * SEASON)
-        return Driver(
-            record.id, values, np.maximum(process.forecast(values, origins, self.leads), 0), lag.chosen
-        )
+        return Driver(record.id, supply.values, supply.expected, lag.chosen)
 
     def _supplies(self, rain: Driver | None) -> tuple[Driver, ...]:
         """The strongest, and any whose lag the user has set."""

@@ -1,8 +1,8 @@
 """Samples that keep each day's own distribution and also add up rightly over days and plants.
 
-Each row is a story: one draw of the coming rain, which all plants share, put through the plant's forecaster,
-and an error from a Gaussian copula. A day's outcomes are then dealt to the rows in the order of the stories
-(ensemble copula coupling), so the samples agree exactly with the printed range.
+Each row is a sample path: one draw of the coming rain, which all plants share, put through the plant's
+forecaster, and an error from a Gaussian copula. A day's outcomes are then dealt to the rows in the order of
+the paths (ensemble copula coupling), so the samples agree exactly with the printed range.
 """
 
 from datetime import date
@@ -40,7 +40,7 @@ def error_scores(correlation: Floats, as_of: date, flows: Floats, gauged: bool) 
 
 
 def joint_samples(quantiles: Floats, given_rain: Floats, scores: Floats) -> Floats:
-    """Samples by days. `given_rain` holds the quantiles under each row's rain, or under a certain one."""
-    stories = at_scores(given_rain, scores)
-    ranks = np.lexsort((scores, stories), axis=0).argsort(axis=0)
+    """Samples by days. The rows take in turn the cases of `given_rain`: the quantiles under each rain."""
+    paths = at_scores(given_rain, scores.reshape(-1, *given_rain.shape[:2])).reshape(scores.shape)
+    ranks = np.lexsort((scores, paths), axis=0).argsort(axis=0)
     return np.take_along_axis(outcomes(quantiles).T, ranks, axis=0)

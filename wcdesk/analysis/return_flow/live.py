@@ -1,7 +1,9 @@
 """The forecast of the coming days, by the same code as the backtest: scenarios, their ranges and reasons."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,10 +17,13 @@ from wcdesk.analysis.return_flow.joint import error_scores, joint_samples, lead_
 from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.return_flow.rain_outlook import rain_samples
-from wcdesk.model.series import after
-from wcdesk.model.settings import RAIN_AFFECTED_DAYS
+from wcdesk.model.series import after, marked
+from wcdesk.model.settings import RAIN_AFFECTED_DAYS, Assumptions, RainDay, WhatIf
 from wcdesk.model.studies.forecast import BOUNDS, STORM_RAINS, ForecastDay, Reason, Scenario, ScenarioKind
 from wcdesk.model.value import Floats, rounded
+
+RAIN_CASES = quantiles.SAMPLES // 5
+"""Each is put through the forecaster once, and serves five samples."""
 
 
 def _without_changes(history: History, factor: Floats) -> History:
@@ -28,12 +33,21 @@ def _without_changes(history: History, factor: Floats) -> History:
     return replace(history, flow=np.nan_to_num(flow), measured=history.measured / divisor)
 
 
+class ComingRain(NamedTuple):
+    """Equally likely cases by leads."""
+
+    sampled: Floats
+    told: Floats
+    """The same, but blank where it is neither measured nor typed."""
+
+
 class Live:
     """From a plant's cut-off. A late plant's first leads fall on days already past, and are not shown."""
 
     def __init__(self, case: Case, history: History, origin: int, level_factor: Floats) -> None:
-        self.case, self.origin, self.late = case, origin, history.late
+        self.as_of, self.origin, self.late = case.as_of, origin, history.late
         self.cutoff = after(case.record.series.start, origin)
+        self.gauge = usable_weather(case.rain) if case.rain and history.gauged else None
         changed = (level_factor[: len(history.flow)] != 1).any()
         self.history = _without_changes(history, level_factor) if changed else history
         self.factor = level_factor[origin + 1 :][self.late : history.leads]
@@ -53,17 +67,15 @@ class Live:
             rain = rain[:1]
         return self.history.outlook_with_rain(np.full(len(rain), self.origin), rain)
 
-    @cached_property
-    def rain(self) -> tuple[Floats, Floats]:
-        """The coming rain, samples by leads; then the same, blank where neither measured nor typed."""
-        leads, record = self.history.leads, self.case.rain
-        if record is None or not self.history.gauged:
-            return np.full((1, leads), np.nan), np.full((1, leads), np.nan)
-        gauge, days = usable_weather(record), [after(self.cutoff, lead + 1) for lead in range(leads)]
-        typed = {day for entry in self.case.assumptions.rain for day in entry.dates}
-        samples = rain_samples(gauge, self.case.assumptions.rain, days[0], days[-1], quantiles.SAMPLES)
-        told = (gauge.window(days[0], leads) >= 0) | [day in typed for day in days]
-        return samples, np.where(told, samples, np.nan)
+    def rain(self, typed: Sequence[RainDay]) -> ComingRain:
+        leads, first = self.history.leads, after(self.cutoff, 1)
+        if self.gauge is None:
+            return ComingRain(*np.full((2, 1, leads), np.nan))
+        samples = rain_samples(self.gauge, typed, first, after(self.cutoff, leads), RAIN_CASES)
+        entered = marked((day for entry in typed for day in entry.dates), first, leads)
+        return ComingRain(
+            samples, np.where(entered | (self.gauge.window(first, leads) >= 0), samples, np.nan)
+        )
 
 
 class LiveForecast:
@@ -97,51 +109,73 @@ class LiveForecast:
     def _error_scores(self) -> Floats:
         live = self.live
         correlation = lead_correlation(self.tested.trial(rain_known=False).normal_scores()[:, live.late :])
-        return error_scores(correlation, live.case.as_of, live.history.flow, live.history.gauged)
+        return error_scores(correlation, live.as_of, live.history.flow, live.history.gauged)
 
     def _scenario(self, told: Outlook, sampled: Outlook) -> Scenario:
         """The ranges come from what is told; the sampled rain only ties days and plants together."""
         cases = self._quantiles(told)
         by_day = quantiles.mixture(cases)
-        samples = joint_samples(by_day, self._quantiles(sampled), self._error_scores)
+        given_rain = cases if np.array_equal(told.rain, sampled.rain) else self._quantiles(sampled)
+        samples = joint_samples(by_day, given_rain, self._error_scores)
         return Scenario(days=self._days(by_day, cases), samples=rounded(samples))
 
-    def scenarios(self) -> dict[ScenarioKind, Scenario]:
+    def scenarios(self, rain: ComingRain, what_if: WhatIf | None) -> dict[ScenarioKind, Scenario]:
         live = self.live
-        (sampled, told), coming = live.rain, np.arange(live.history.leads) >= live.late
-        expected = live.outlook(told), live.outlook(sampled)
+        coming = np.arange(live.history.leads) >= live.late
+        expected = live.outlook(rain.told), live.outlook(rain.sampled)
         scenarios: dict[ScenarioKind, Scenario] = {"expected": self._scenario(*expected)}
         scenarios["dry"] = scenarios["expected"]
         if live.history.gauged:
-            dry = live.outlook(np.where(coming, 0, told))
+            dry = live.outlook(np.where(coming, 0, rain.told))
             scenarios["dry"] = self._scenario(dry, dry)
-        if change := live.case.assumptions.what_if:
-            factors = np.where(coming, change.factor, 1)
-            scenarios["what_if"] = self._scenario(*(each.scaled(change.supply, factors) for each in expected))
+        if what_if:
+            factors = np.where(coming, what_if.factor, 1)
+            scenarios["what_if"] = self._scenario(
+                *(each.scaled(what_if.supply, factors) for each in expected)
+            )
         return scenarios
 
-    def storm_peaks(self) -> tuple[float, ...]:
+    def storm_peaks(self, coming: ComingRain) -> tuple[float, ...]:
         live = self.live
         if not live.history.gauged:
             return ()
-        rain = np.tile(np.median(live.rain[1], axis=0), (len(STORM_RAINS), 1))
+        rain = np.tile(np.median(coming.told, axis=0), (len(STORM_RAINS), 1))
         rain[:, live.late :] = 0
         rain[:, live.late] = STORM_RAINS
         medians = quantiles.median(self._quantiles(live.outlook(rain)))
         return tuple(medians[:, : RAIN_AFFECTED_DAYS + 1].max(axis=1).tolist())
 
-    def reasons(self, scenarios: dict[ScenarioKind, Scenario]) -> tuple[Reason, ...]:
-        """Only `auto` takes a flow apart, so its parts explain a pinned forecaster's numbers too."""
+    @cached_property
+    def _explanation(self) -> Floats:
+        """By day: `Auto.explain`'s parts, then the expected flow if no more rain fell."""
         forecaster, live = self.answering.forecaster, self.live
-        if not isinstance(forecaster, Auto):
-            return ()
+        assert isinstance(forecaster, Auto), "only auto takes a flow apart"
         parts = forecaster.explain(live.origin)[:, live.late :] * live.factor
         rainless = live.outlook(np.zeros((1, live.history.leads))) if live.history.gauged else live.outlook()
+        return np.vstack([parts, quantiles.expected(self._quantiles(rainless)[0])]).T
+
+    def reasons(self, days: Sequence[ForecastDay]) -> tuple[Reason, ...]:
         reasons = []
-        for (usual, calendar, fallen, supply), day, without_rain in zip(
-            parts.T, scenarios["expected"].days, quantiles.expected(self._quantiles(rainless)[0]), strict=True
-        ):
+        for (usual, calendar, fallen, supply, without_rain), day in zip(self._explanation, days, strict=True):
             rain = fallen + day.expected - without_rain
             other = day.expected - usual - calendar - rain - supply
             reasons.append(Reason(usual=usual, calendar=calendar, rain=rain, supply=supply, other=other))
         return tuple(reasons)
+
+
+@dataclass(frozen=True)
+class FittedPlant:
+    """All that it takes to answer any assumptions. `auto` explains a pinned forecaster's numbers too."""
+
+    leading: LiveForecast
+    auto: LiveForecast | None
+
+    def answer(self, assumptions: Assumptions) -> dict[str, Any]:
+        """The fields of a `PlantStudy` that depend on them."""
+        rain = self.leading.live.rain(assumptions.rain)
+        scenarios = self.leading.scenarios(rain, assumptions.what_if)
+        return {
+            "scenarios": scenarios,
+            "reasons": self.auto.reasons(scenarios["expected"].days) if self.auto else (),
+            "storm_peaks": self.auto.storm_peaks(rain) if self.auto else (),
+        }

@@ -3,8 +3,10 @@
 import logging
 from typing import Any
 
+from wcdesk.analysis.return_flow import remembered
 from wcdesk.analysis.return_flow.case import Case
 from wcdesk.analysis.return_flow.diagnostics.orders import diagnose
+from wcdesk.analysis.return_flow.live import FittedPlant
 from wcdesk.analysis.return_flow.node_screening import screen_node, training_days
 from wcdesk.analysis.return_flow.plant_study import study_plant
 from wcdesk.analysis.return_flow.quality.records import can_be_fitted, require_variety
@@ -16,7 +18,7 @@ from wcdesk.model.studies.forecast import NodeResult
 MIN_DAYS = 28
 
 
-def _study(case: Case, found: dict[str, Any]) -> None:
+def _study(case: Case, found: dict[str, Any]) -> FittedPlant | None:
     """Adds to `found` step by step, so that a refusal keeps what came before it."""
     series = case.record.series
     if not len(series):
@@ -25,7 +27,7 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         )
     found["quality"], screened = screen_node(case)
     if screened is None:
-        return
+        return None
     training = training_days(case)
     if len(series) < MIN_DAYS:
         message = N_("The record is too short: {count} days, where {needed} are needed. Add earlier data.")
@@ -37,15 +39,18 @@ def _study(case: Case, found: dict[str, Any]) -> None:
         reused = case.earlier.diagnostics if case.earlier else None
         found["diagnostics"] = diagnostics = reused or diagnose(screened.filled[:training], series.start)
         order = diagnostics.order
-    if case.role == "discharge":
-        found["study"], found["notes"] = study_plant(case, screened, training, order)
+    if case.role != "discharge":
+        return None
+    found["study"], found["notes"], fitted = study_plant(case, screened, training, order)
+    return fitted
 
 
 def study_node(case: Case) -> NodeResult:
     """Never raises: one bad node must not stop the others."""
     found: dict[str, Any] = {}
+    fitted = None
     try:
-        _study(case, found)
+        fitted = _study(case, found)
     except Refusal as refused:
         found["failure"] = refused.problem
     except Exception as error:
@@ -54,4 +59,7 @@ def study_node(case: Case) -> NodeResult:
         found["failure"] = problem("failed", message, cause=f"{type(error).__name__}: {error}")
         # With no inputs it is never current, so the next run tries again: memory may have been short.
         return NodeResult(**found)
-    return NodeResult(inputs=case.inputs_digest, assumptions=case.assumptions_digest, **found)
+    result = NodeResult(inputs=case.inputs_digest, assumptions=case.assumptions_digest, **found)
+    if case.remember and fitted:
+        remembered.keep(case.fit_digest(result), fitted)
+    return result

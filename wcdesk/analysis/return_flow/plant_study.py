@@ -9,7 +9,7 @@ from wcdesk.analysis.return_flow.evaluation.scores import choose
 from wcdesk.analysis.return_flow.evaluation.trial import Candidate
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.history import HistoryBuilder
-from wcdesk.analysis.return_flow.live import Live, LiveForecast
+from wcdesk.analysis.return_flow.live import FittedPlant, Live, LiveForecast
 from wcdesk.analysis.return_flow.quality.screening import Screened
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
@@ -59,7 +59,7 @@ def _model_result(
     )
 
 
-def _also_rans(case: Case) -> dict[str, ModelResult]:
+def _reused_models(case: Case) -> dict[str, ModelResult]:
     """The models that are left as they were at the last comparison. Only the leading one takes an outlook."""
     if (study := case.earlier_study) is None:
         return {}
@@ -76,7 +76,7 @@ def _also_rans(case: Case) -> dict[str, ModelResult]:
 
 def study_plant(
     case: Case, screened: Screened, training: int, order: Order | None
-) -> tuple[PlantStudy, list[Problem]]:
+) -> tuple[PlantStudy, list[Problem], FittedPlant | None]:
     settings, start = case.settings, case.record.series.start
     origin = screened.origin
     cutoff, last_training_day = after(start, origin), after(start, training - 1)
@@ -93,7 +93,7 @@ def study_plant(
     if order is None and set(wanted) & set(PAPER_MODELS):
         wanted = [name for name in FORECASTERS if name in ("auto", *wanted) and name not in PAPER_MODELS]
         notes.append(problem("needs-a-year", NEEDS_A_YEAR))
-    models = {name: kept for name, kept in _also_rans(case).items() if name in wanted}
+    models = {name: kept for name, kept in _reused_models(case).items() if name in wanted}
     candidates: dict[str, LiveForecast | None] = {}
     for name in (name for name in wanted if name not in models):
         try:
@@ -120,8 +120,7 @@ def study_plant(
     leading = next(
         name for name in (case.pinned, "auto", primary, *candidates) if name and name in candidates
     )
-    signed, explained = candidates[leading], candidates.get("auto")
-    scenarios = signed.scenarios() if signed else {}
+    fitted = FittedPlant(signed, candidates.get("auto")) if (signed := candidates[leading]) else None
     study = PlantStudy(
         last_training_day=last_training_day,
         cutoff=cutoff,
@@ -135,8 +134,6 @@ def study_plant(
         primary=primary,
         secondary=secondary,
         leading=leading,
-        scenarios=scenarios,
-        reasons=explained.reasons(scenarios) if explained else (),
-        storm_peaks=explained.storm_peaks() if explained else (),
+        **(fitted.answer(case.assumptions) if fitted else {}),
     )
-    return study, notes
+    return study, notes, fitted

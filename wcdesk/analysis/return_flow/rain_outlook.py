@@ -5,9 +5,9 @@ from datetime import date
 
 import numpy as np
 from scipy.signal import lfilter
-from scipy.special import ndtr
+from scipy.special import ndtri
 
-from wcdesk.model.series import DailySeries, after
+from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import RainDay
 from wcdesk.model.value import Floats
 
@@ -29,9 +29,8 @@ def in_season(gauge: DailySeries, day: date) -> Floats:
     return gauge.values[near if near.sum() >= SEASON_DAYS else known]
 
 
-def _amounts(typed: RainDay | None, season: Floats, normal_draws: Floats) -> Floats:
-    """A higher draw means more rain."""
-    rank = ndtr(normal_draws)
+def _amounts(typed: RainDay | None, season: Floats, rank: Floats) -> Floats:
+    """The quantiles at these ranks, which lie between 0 and 1."""
     if typed is None:
         return np.quantile(season, rank)
     if typed.kind == "probability":
@@ -39,7 +38,7 @@ def _amounts(typed: RainDay | None, season: Floats, normal_draws: Floats) -> Flo
         within = (rank - 1 + chance) / chance
         return np.where(within > 0, np.quantile(wet if wet.size else [SOME_RAIN_MM], within.clip(0, 1)), 0)
     high = typed.high if typed.kind == "range" and typed.high is not None else typed.value
-    return (typed.value + (high - typed.value) * rank) * np.exp(AMOUNT_ERROR * normal_draws)
+    return (typed.value + (high - typed.value) * rank) * np.exp(AMOUNT_ERROR * ndtri(rank))
 
 
 def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last: date, count: int) -> Floats:
@@ -47,17 +46,19 @@ def rain_samples(gauge: DailySeries, typed: Sequence[RainDay], first: date, last
 
     The draws depend on the dates alone, so every plant's row i has the same weather.
     """
-    days = [after(first, offset) for offset in range((last - first).days + 1)]
-    random = np.random.default_rng(last.toordinal())
-    draws = random.standard_normal((len(days) + 5, count))
-    normal_draws = lfilter([np.sqrt(1 - DAY_TO_DAY**2)], [1, -DAY_TO_DAY], draws, axis=0)[:4:-1]
-    measured, season = gauge.window(first, len(days)), in_season(gauge, last)
-    samples = np.transpose([_amounts(None, season, row) for row in normal_draws])
+    length, random = (last - first).days + 1, np.random.default_rng(last.toordinal())
+    draws = random.standard_normal((length + 5, count))
+    correlated = lfilter([1], [1, -DAY_TO_DAY], draws, axis=0)[:4:-1]
+    # A Latin hypercube: each day's ranks are spread evenly, so that few samples stand for all.
+    ranks = (correlated.argsort().argsort() + 0.5) / count
+    measured, season = gauge.window(first, length), in_season(gauge, last)
+    samples = _amounts(None, season, ranks).T
     for entry in typed:
-        open_days = [at for at, day in enumerate(days) if day in entry.dates and not measured[at] >= 0]
-        if open_days:
-            fallen = np.nansum(gauge.window(entry.day, entry.days))
-            total = np.maximum(_amounts(entry, season, normal_draws[open_days[0]]) - fallen, 0)
+        fallen = gauge.window(entry.day, entry.days)
+        open_days = (entry.day - first).days + np.flatnonzero(~(fallen >= 0))
+        inside = (open_days >= 0) & (open_days < length)
+        if inside.any():
+            total = np.maximum(_amounts(entry, season, ranks[open_days[inside][0]]) - np.nansum(fallen), 0)
             shares = random.dirichlet([STORM_SHAPE] * len(open_days), count)
-            samples[:, open_days] = total[:, None] * shares
+            samples[:, open_days[inside]] = total[:, None] * shares[:, inside]
     return np.where(measured >= 0, measured, samples)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from wcdesk.analysis.return_flow import remembered
 from wcdesk.analysis.return_flow.case import Case, cases
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
+from wcdesk.model.settings import Assumptions
 from wcdesk.model.staleness import current
 from wcdesk.model.studies.forecast import NodeResult
 
@@ -44,12 +46,31 @@ def comparison_due(results: NodeResults) -> bool:
     return any((study.cutoff - study.compared_to).days > COMPARISON_DUE_DAYS for study in studies)
 
 
+def _from_memory(jobs: list[Case], assumptions: Assumptions, work: Work) -> NodeResults:
+    """For the plants where only an assumption changed, and which a worker still holds fitted."""
+    asked = {case.fit_digest(case.earlier): case for case in jobs if case.earlier and case.same_inputs}
+    results = {}
+    if asked:
+        for answers in work.everywhere(_("Forecasting"), remembered.answers, (set(asked), assumptions)):
+            for digest, answer in answers.items():
+                case = asked[digest]
+                if (
+                    case.earlier
+                    and (study := case.earlier_study)
+                    and study.leading == (case.pinned or "auto")
+                ):
+                    changes = {"assumptions": case.assumptions_digest, "study": study.but(**answer)}
+                    results[case.record.id] = case.earlier.but(**changes)
+    return results
+
+
 def run_study(
-    project: Project, previous: NodeResults, work: Work, weekly: bool = False
+    project: Project, previous: NodeResults, work: Work, weekly: bool = False, remember: bool = False
 ) -> Iterator[tuple[str, NodeResult]]:
     """Each stale node's id and new result, as it finishes.
 
     The weekly run reuses the orders, lags and comparison. So does any run where only an assumption changed.
+    With `remember` the workers keep what they fit, and such a run then needs no fitting at all.
     """
     jobs = []
     for node, case in cases(project).items():
@@ -57,7 +78,10 @@ def run_study(
         owed_comparison = not weekly and earlier and earlier.study and earlier.study.reused
         if owed_comparison or not _current(case, earlier):
             reuse = earlier and not owed_comparison and _reusable(case, earlier, weekly)
-            jobs.append(replace(case, earlier=earlier) if reuse else case)
+            jobs.append(replace(case, earlier=earlier if reuse else None, remember=remember))
+    answered = _from_memory(jobs, project.assumptions, work) if remember else {}
+    yield from answered.items()
+    jobs = [case for case in jobs if case.record.id not in answered]
     step = _("Forecasting") if weekly else _("Checking the data, comparing models and forecasting")
     for index, result in work.as_completed(step, _study_node, jobs):
         yield jobs[index].record.id, result

@@ -1,4 +1,4 @@
-"""The system's total forecast, and chances read from a forecast's samples."""
+"""The system's total forecast, and a forecast's volume."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,11 +37,6 @@ def _bounds(samples: Floats) -> dict[str, float]:
 
 def volume_of(scenario: Scenario) -> Volume:
     return Volume(sum(day.expected for day in scenario.days), **_bounds(scenario.samples.sum(axis=1)))
-
-
-def chance_above(scenario: Scenario, limit: float) -> Floats:
-    """By day, the percent chance of more than `limit`."""
-    return 100 * (scenario.samples > limit).mean(axis=0)
 
 
 def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = "expected") -> Total | None:

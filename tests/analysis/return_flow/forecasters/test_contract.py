@@ -8,7 +8,8 @@ import pytest
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.history import HistoryBuilder
-from wcdesk.analysis.return_flow.quality.records import screen_record
+from wcdesk.analysis.return_flow.quality.records import judge_record
+from wcdesk.analysis.return_flow.quality.screening import screen
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.model.settings import FORECASTER_NAMES
 from wcdesk.model.studies.diagnostics import Order
@@ -19,7 +20,7 @@ ORIGINS = np.arange(349, 500)
 @pytest.fixture(scope="module")
 def history():
     case = cases(simulate(plants=2, days=500).project())["discharge1"]
-    screened = screen_record(case, case.record, 350)
+    screened = screen(judge_record(case), 350)
     return HistoryBuilder(case, screened, 350, late=2).build(Order(1, 1, 1, 0, 1, 1))
 
 

@@ -18,8 +18,9 @@ from tests.analysis.return_flow.quality.plants import (
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.measured import measured, scored
 from wcdesk.analysis.return_flow.quality.doubts import answered, decided, open_doubts
-from wcdesk.analysis.return_flow.quality.records import judge_record, screen_record
+from wcdesk.analysis.return_flow.quality.records import judge_record
 from wcdesk.analysis.return_flow.quality.weather import weather_quality
+from wcdesk.analysis.return_flow.supplies import fitted_supply
 from wcdesk.model.settings import Settings
 
 
@@ -96,7 +97,7 @@ def test_a_supplys_zeros_wait_for_a_person_however_long_they_last(flow):
     supply = steady(1)
     supply[-20:] = 0
     case = cases(county(flow).with_node(node("works", "supply", supply)))["plant"]
-    assert screen_record(case, case.supplies[0], 140).filled.min() > 4800
+    assert fitted_supply(case.supplies[0], 140, 7, case.settings).values.min() > 4800
 
 
 def test_impossible_values_are_replaced_and_only_they_go_unscored(flow):

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from wcdesk.analysis.return_flow.forecasters.contract import History, Outlook
 from wcdesk.analysis.return_flow.forecasters.network.layers import LEVELS
 from wcdesk.analysis.stats.smoothing import linear_reservoir, running_mean, trailing
+from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.value import Floats, Ints
 
 ERROR_DAYS = 365
@@ -88,7 +89,9 @@ class ErrorRanges:
 
     def quantiles(self, outlook: Outlook, forecast: Floats) -> Floats:
         """Origins by leads by `LEVELS`, with the forecast as their median."""
-        origins, rows = np.unique(outlook.origins, return_inverse=True)
+        # A year's errors hardly change in a week, so a long record has them sorted once a week.
+        weekly = outlook.origins - outlook.origins % SEASON * (outlook.origins > ERROR_DAYS)
+        origins, rows = np.unique(weekly, return_inverse=True)
         ordered = np.sort(self._last_year[origins])
         counts = (~np.isnan(ordered)).sum(axis=-1, keepdims=True)
         places = np.clip(np.rint(LEVELS * (counts + 1)).astype(int) - 1, 0, np.maximum(counts - 1, 0))

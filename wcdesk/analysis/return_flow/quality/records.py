@@ -1,21 +1,18 @@
 """Screening the flow records of a case."""
 
-from dataclasses import replace
-from datetime import date
 from functools import lru_cache
 
 import numpy as np
 
-from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import varies
-from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
 from wcdesk.analysis.return_flow.quality.evidence import gather_evidence
-from wcdesk.analysis.return_flow.quality.screening import Judged, Screened, judge, screen
+from wcdesk.analysis.return_flow.quality.screening import Judged, judge
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.model.quantities import quantity
-from wcdesk.model.series import DailySeries, after
+from wcdesk.model.series import DailySeries
+from wcdesk.model.settings import Settings
 from wcdesk.model.studies.diagnostics import MIN_TRAINING_DAYS, SEASON
 from wcdesk.model.value import Floats
 
@@ -47,34 +44,18 @@ def can_be_fitted(training_values: Floats) -> bool:
     return bool((~np.isnan(training_values)).sum() >= MIN_TRAINING_DAYS) and varies(training_values)
 
 
-def _holidays(case: Case, series: DailySeries) -> tuple[date, ...]:
-    return tuple(holiday_names(case.settings, series.start, after(series.end, CALENDAR_MARGIN)))
-
-
 def judge_record(case: Case) -> Judged:
     record = case.record
     if not case.rain and not case.neighbours:
-        return _judge_alone(record, _holidays(case, record.series))
+        return judge_alone(record, case.settings)
     start, length = record.series.start, len(record.series)
     # A downpour that the gauge's record doubts may still explain a flow: two instruments then agree.
     rain = (case.rain.series if case.rain else DailySeries()).window(start, length)
     flows = [other.series.window(start, length) for other in case.neighbours]
-    return judge(record, gather_evidence(quantity("rain").valid(rain), flows), _holidays(case, record.series))
-
-
-def screen_record(case: Case, record: CaseRecord, training: int) -> Screened:
-    """The case's own record or one of its supplies, over the days of the case's own."""
-    own = case.record.series
-    values = record.series.window(own.start, len(own))
-    require_variety(values, training)
-    if record is case.record:
-        judged = judge_record(case)
-    else:
-        judged = _judge_alone(replace(record, series=own.but(values=values)), _holidays(case, own))
-    return screen(judged, training, case.settings.replace_all_flags)
+    return judge(record, gather_evidence(quantity("rain").valid(rain), flows), case.settings)
 
 
 @lru_cache(CACHED_SUPPLIES)
-def _judge_alone(record: CaseRecord, holidays: tuple[date, ...]) -> Judged:
+def judge_alone(record: CaseRecord, settings: Settings) -> Judged:
     """As a supply is, which no storm raises. Cached, because many plants share one."""
-    return judge(record, gather_evidence(np.full(len(record.series), np.nan), []), holidays)
+    return judge(record, gather_evidence(np.full(len(record.series), np.nan), []), settings)

@@ -1,11 +1,11 @@
 """One flow record screened: every flag is shown, storm peaks are kept, and what is doubtful waits."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.calendar import holiday_marks
 from wcdesk.analysis.return_flow.case import CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import moments
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
@@ -18,7 +18,7 @@ from wcdesk.analysis.return_flow.quality.gaps import carried_forward, fill_gaps,
 from wcdesk.analysis.return_flow.quality.rules import faults, idle_days, outliers, working_level
 from wcdesk.model.changes import Change
 from wcdesk.model.series import after, marked
-from wcdesk.model.settings import MAX_DAYS_LATE
+from wcdesk.model.settings import MAX_DAYS_LATE, Settings
 from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.studies.quality import UNSCORED, Fill, FillMethod, Flag, Outcome, Quality, Rule
 from wcdesk.model.value import Bools, Floats, Ints
@@ -49,7 +49,7 @@ class Judged:
     level_factor: Floats
 
 
-def judge(record: CaseRecord, evidence: Evidence, holidays: Sequence[date]) -> Judged:
+def judge(record: CaseRecord, evidence: Evidence, settings: Settings) -> Judged:
     """No rule overrides a person."""
     start, values = record.series.start, record.series.values
     decided = marked(record.decided, start, len(values))
@@ -64,7 +64,7 @@ def judge(record: CaseRecord, evidence: Evidence, holidays: Sequence[date]) -> J
     sound = np.where(faulty, np.nan, daily)
     level = working_level(sound)
     idle = idle_days(sound, level)
-    holiday = marked(holidays, start, len(values) + CALENDAR_MARGIN).astype(float)
+    holiday = holiday_marks(settings, start, len(values) + CALENDAR_MARGIN)
     expected = expectation(sound, evidence, holiday, start.weekday())
     announced = marked([change.day for change in record.changes if change.confirmed], start, len(values))
     max_withheld = MAX_WITHHELD_SUPPLY if record.quantity == "supply" else MAX_WITHHELD
@@ -109,7 +109,7 @@ class Screened:
         return last if last - usable <= MAX_DAYS_LATE else usable
 
 
-def screen(judged: Judged, training: int, replace_all: bool) -> Screened:
+def screen(judged: Judged, training: int, replace_all: bool = False) -> Screened:
     measured = np.where(judged.withheld, np.nan, judged.daily)
     filled, methods = fill_gaps(measured, training, judged.held)
     flagged = judged.flagged

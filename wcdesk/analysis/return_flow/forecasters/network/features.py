@@ -5,6 +5,7 @@ network serves a village and a city. Nothing about an origin reads a later flow 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
@@ -143,18 +144,27 @@ class Features:
         self.rain_season = np.array([3 * wet, np.minimum(years, 1), np.minimum(years, 4) / 2])
         seasonal = self.flow_season[:, :days], wet[:days]
         self.habits = habits(response, self.noise, self.rain, self.idle, self.by_weekday, *seasonal)
+        self._single: dict[int, _Present] = {}
+
+    def _present(self, origins: Ints) -> "_Present":
+        """A single origin is kept, as the live forecast asks many questions of it."""
+        if len(origins) > 1:
+            return _Present(self, origins)
+        if origins[0] not in self._single:
+            self._single = {origins[0]: _Present(self, origins)}
+        return self._single[origins[0]]
 
     def inputs(self, origins: Ints, coming_rain: Floats) -> Inputs:
         """`coming_rain` is origins by leads, blank where unknown. An origin may repeat, with other rain."""
         distinct, rows = np.unique(origins, return_inverse=True)
-        present = _Present(self, distinct)
+        present = self._present(distinct)
         of_lead, anchors = present.of_leads(rows, coming_rain)
-        of_origin = present.of_origin()[rows if len(distinct) > 1 else [0]]
+        of_origin = present.of_origin[rows if len(distinct) > 1 else [0]]
         return Inputs(of_origin, of_lead, anchors, present.centre[rows], present.unit[rows])
 
     def parts(self, origin: int, leads: int) -> Floats:
         """By lead, from the additive fit: the dry-weather flow, the calendar's part and past rain's."""
-        present = _Present(self, np.array([origin]))
+        present = self._present(np.array([origin]))
         if present.centre[0] < IDLE_SHARE * self.size[origin]:
             return np.zeros((3, leads))
         usual = np.full(leads, max(present.base_levels[MEAN_3, 0], 0))
@@ -206,6 +216,7 @@ class _Present:
         length = np.maximum(self.origins - first, 0)[:, None] + 1
         return self.origins[:, None] - np.arange(WINDOW) % length
 
+    @cached_property
     def of_origin(self) -> Floats:
         plant, origins, recent = self.plant, self.origins, self.days.T
         ranked = np.sort(self.flows, axis=1).T

@@ -13,8 +13,8 @@ from wcdesk.model.value import Floats, Ints
 WEIGHTS = RESOURCES / "forecaster" / "weights.npz"
 NO_FLOW = 0.02
 """Of the plant's size. The network can only come near zero, and a shut plant's range has to hold it."""
-BATCH = 3000
-"""Origins times leads answered at once, which bounds the memory that a long record needs."""
+BATCH = 800
+"""Origins times leads answered at once: few enough to stay in the processor's cache."""
 
 
 @cache
