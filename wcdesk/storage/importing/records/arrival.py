@@ -139,7 +139,7 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
     for at, entry in enumerate(done.entries):
         project, entry = _take_file(project, done, at, files.get(at, []), rivals)
         is_repeat = any(e.digest == entry.digest and not e.withdrawn for e in project.imports)
-        has_effect = entry.added or entry.changed or entry.held or entry.created
+        has_effect = entry.added or entry.changed or entry.held or entry.created or entry.withdrawn
         if has_effect or (entry.footprints and not is_repeat):
             project = project.but(imports=(*project.imports, entry))
     project = _remembering(project, done, [found.mapping for found in assignments if not found.node])

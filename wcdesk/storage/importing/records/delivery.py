@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from wcdesk.model.clock import today
 from wcdesk.model.imports import Import
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Habit
@@ -18,6 +19,7 @@ from wcdesk.storage.importing.records.history import layers_of, with_layer
 from wcdesk.storage.importing.records.inbox import File, Inbox
 from wcdesk.storage.importing.records.kind import Delivery, Kind, Sheet
 from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES, KINDS
+from wcdesk.storage.importing.records.table_checks import in_another_unit, is_timed, until_today
 
 
 def yielding(
@@ -90,8 +92,22 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
     if not (given or delivery.series):
         nothing = problem("nothing-read", N_("Nothing in this file could be read as this kind of content."))
         raise Refusal(next(iter(delivery.problems), nothing))
+    given, doubts = until_today(kind, given, today())
+    is_misdated = bool(doubts) and not any(is_timed(given[name]) for name in given.keys() - kind.ahead)
     tables_of, with_tables = kind.within({name: table.columns for name, table in given.items()})
     tables = dict(tables_of(done.project))
+    slips = [
+        found
+        for name in kind.sized
+        if name in given and name in tables
+        for found in in_another_unit(given[name], tables[name])
+    ]
+    if is_misdated and not file.in_folder:
+        raise Refusal(doubts[0])
+    done.problems += [found.at(file=file.name) for found in (*doubts, *slips)]
+    if file.in_folder and (is_misdated or slips):
+        # As withdrawn, it shows in the history and is not read again.
+        return entry.but(kinds=(KIND_NAMES[kind.id],), withdrawn=entry.made)
     for name, table in given.items():
         over = tables.get(name, pd.DataFrame())
         table = yielding(table, over, file, done.project, kind.id, name)

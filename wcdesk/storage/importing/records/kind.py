@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -102,6 +102,12 @@ class Kind:
     """Whether it can read the file that begins so without having it whole."""
     marks: Callable[[Sheet], np.ndarray | None] | None = None
     """What it takes each cell for, as a `Mark`, where it leaves some figures unused."""
+    tick: Literal["h", "D", "M"] = "h"
+    """What the columns of times count since 1970: hours, days or months."""
+    sized: tuple[str, ...] = ()
+    """The tables whose rows keep their order of magnitude."""
+    ahead: tuple[str, ...] = ()
+    """Those that may speak of times to come."""
 
     def within(self, scope: Scope) -> tuple[TablesOf, WithTables]:
         return self.part(scope) if self.part else (self.tables, self.with_tables)

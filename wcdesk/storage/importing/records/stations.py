@@ -224,4 +224,4 @@ def with_tables(project: Project, tables: Tables) -> Project:
     return project.but(nodes=tuple(nodes.values()), maps=study)
 
 
-STATIONS = Kind("stations", N_("Stations and surveys"), recognises, read, tables_of, with_tables)
+STATIONS = Kind("stations", N_("Stations and surveys"), recognises, read, tables_of, with_tables, tick="D")

@@ -174,6 +174,8 @@ def _never(project: Project, sheet: Sheet) -> bool:
 
 
 _TABLES = (*part({}), part)
-METERS = Kind("meters", N_("Remote meter readings"), _recognises, _read, *_TABLES, _streams)
+METERS = Kind(
+    "meters", N_("Remote meter readings"), _recognises, _read, *_TABLES, _streams, sized=("readings",)
+)
 METER_GROUPS = Kind("meter-groups", N_("Groups of meters"), _lists_groups, read_groups, *_TABLES)
 METER_WEATHER = Kind("meter-weather", N_("Weather for the meters"), _never, read_weather, *_TABLES)

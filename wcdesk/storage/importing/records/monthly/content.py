@@ -184,5 +184,14 @@ def _with_tables(project: Project, tables: Tables) -> Project:
 
 
 MONTHLY = Kind(
-    "monthly", N_("Bills or monthly records"), _recognises, _read, _tables, _with_tables, marks=_marks
+    "monthly",
+    N_("Bills or monthly records"),
+    _recognises,
+    _read,
+    _tables,
+    _with_tables,
+    marks=_marks,
+    tick="M",
+    sized=tuple(f"{part}.volume" for part in PARTS),
+    ahead=("sites.listed",),
 )
