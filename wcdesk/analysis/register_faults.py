@@ -25,7 +25,7 @@ MAX_IDLE_SHARE = 0.05
 """A meter that stands still on no more of its steps than this should never stand still."""
 
 
-class Screened(NamedTuple):
+class ScreenedRegister(NamedTuple):
     kept: Ints
     """The places of the readings that can be believed."""
     carried: Floats
@@ -41,12 +41,12 @@ class _Pace(NamedTuple):
     limit: float
 
 
-def screen(seconds: Ints, values: Floats, replaced: Sequence[int] = ()) -> Screened:
+def screen(seconds: Ints, values: Floats, replaced: Sequence[int] = ()) -> ScreenedRegister:
     """`replaced` are the times of remarks that the meter was changed."""
     rates = np.sort(np.abs(np.diff(values)) / np.diff(seconds))
     rates, kept = rates[rates > 0], np.arange(len(values))
     if not rates.size:
-        return Screened(kept, np.zeros(len(values)), np.zeros(len(values) - 1, bool))
+        return ScreenedRegister(kept, np.zeros(len(values)), np.zeros(len(values) - 1, bool))
     busy = rates[int(BUSY_QUANTILE * (len(rates) - 1))]
     pace = _Pace(busy, MAX_RISE * busy**2 / rates[(len(rates) - 1) // 2])
     changed = _replacements(seconds, values, pace, replaced)
@@ -55,7 +55,34 @@ def screen(seconds: Ints, values: Floats, replaced: Sequence[int] = ()) -> Scree
     seconds, values = seconds[kept], values[kept]
     changed = np.diff(np.r_[0, changed.cumsum()][kept]) > 0
     carried = np.r_[0, np.where(changed, 0, _rollovers(seconds, values, pace)).cumsum()]
-    return Screened(kept, carried, changed | _broken(seconds, values + carried, pace))
+    return ScreenedRegister(kept, carried, changed | _broken(seconds, values + carried, pace))
+
+
+def suspects(rows: Ints, seconds: Ints, values: Floats, count: int) -> Bools:
+    """Which of many registers `screen` might find a fault in. `rows` rise, and say whose each reading is."""
+    own, later = np.diff(rows) == 0, rows[1:]
+    steps, spans = np.where(own, np.diff(values), np.nan), np.diff(seconds).clip(1)
+    rates, moved = steps / spans, steps > 0
+
+    def summed(marks: Bools, weights: np.ndarray | None = None) -> Floats:
+        return np.bincount(later[marks], None if weights is None else weights[marks], count)
+
+    def reached(limits: Floats) -> Bools:
+        """Whether each register's median rate, when it moves, is at its limit or over."""
+        return 2 * summed(moved & (rates >= limits[later])) > summed(moved)
+
+    suspect, jumps = summed(steps < 0) > 0, np.zeros(count)
+    np.maximum.at(jumps, later[steps > MIN_JUMP], rates[steps > MIN_JUMP])
+    suspect |= (jumps > 0) & ~reached(jumps / MAX_RISE)
+    # A rest that ends in a rise may be a frozen spell, if it is long or the meter hardly ever rests.
+    starts, stops = runs(steps == 0)
+    resting, idle, longest = later[starts], seconds[stops] - seconds[starts], np.zeros(count)
+    np.maximum.at(longest, resting, idle)
+    restless = np.bincount(resting, idle, count) - longest <= MAX_IDLE_SHARE * summed(own, spans)
+    ended = (restless[resting] | (idle >= DAY)) & np.append(moved, False)[stops]
+    starts, stops, catching_up = starts[ended], stops[ended], np.zeros(count)
+    np.maximum.at(catching_up, later[starts], 2 * steps[stops] / (seconds[stops + 1] - seconds[starts]))
+    return suspect | ((catching_up > 0) & ~reached(catching_up * summed(own) / summed(moved).clip(1)))
 
 
 def _plausible(rises: Floats | float, spans: Ints, pace: _Pace) -> Bools:

@@ -71,12 +71,17 @@ def levels_at(
     else:
         seconds, values, intervals, carried, broken = _running_on(seconds, values, intervals, clock)
     consecutive = (np.diff(seconds) <= 1.5 * intervals[:-1]) & ~broken
+    totals = interpolated(seconds, values + carried, consecutive, edges)
     before = np.clip(np.searchsorted(seconds, edges, "right") - 1, 0, None)
-    readable = (seconds[before] == edges) | (
-        (seconds[before] < edges) & np.append(consecutive, False)[before]
-    )
-    totals = np.where(readable, np.interp(edges, seconds, values + carried), np.nan)
     return Levels(totals - carried[before], totals, np.interp(edges, seconds, np.r_[0, np.cumsum(broken)]))
+
+
+def interpolated(seconds: Ints, values: Floats, consecutive: Bools, edges: Ints) -> Floats:
+    """Blank at an edge that is neither at a reading nor within one of the consecutive steps."""
+    # Gaps get a blank in the middle, which spoils the line across them.
+    after = np.flatnonzero(~consecutive) + 1
+    times = np.insert(seconds.astype(float), after, (seconds[after - 1] + seconds[after]) / 2)
+    return np.interp(edges, times, np.insert(values.astype(float), after, np.nan), np.nan, np.nan)
 
 
 def _running_on(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wcdesk.analysis.meters.hourly import Window
+from wcdesk.analysis.meters.hourly import HourlyBand
 from wcdesk.model.studies.meters import Meter, MeterStudy, tiles_of
 
 FIRST_HOUR = int(np.datetime64("2024-03-07T00").astype(int))
@@ -21,11 +21,14 @@ def study_of(readings, measure="amount", **settings):
     return study.with_meters([Meter(f"m{index}", measure=measure) for index in range(len(readings))])
 
 
+def hourly_bands(study):
+    return [HourlyBand(study.band(index), study.hours) for index in range(study.band_count)]
+
+
 def hourly_of(study):
-    bands = map(study.band, range(study.band_count))
-    windows = (Window(band, study.hours, (study.first_hour, study.last_hour)) for band in bands)
-    return [window.hourly(row) for window in windows for row in range(len(window.meters))]
+    return [hourly.meter(row) for hourly in hourly_bands(study) for row in hourly.rows]
 
 
 def filled_usage(study, result):
-    return np.array([hourly.filled(result.fills_of(hourly.meter.name)) for hourly in hourly_of(study)])
+    bands = zip(hourly_bands(study), result.bands, strict=True)
+    return np.concatenate([hourly.filled(band.fills) for hourly, band in bands])

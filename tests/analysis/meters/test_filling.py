@@ -82,7 +82,7 @@ def test_what_is_hidden_cannot_reach_its_own_estimate():
     usage, hidden = simulated(1, 14), np.arange(24 * 14) % 50 == 30
     record = scaled(usage)[0]
     spoiled = type(record)(**record.__dict__ | {"usage": record.usage + 5 * hidden})
-    first, second = (Estimator([each], [[hidden]], Work()).plain(boosted=False) for each in (record, spoiled))
+    first, second = (Estimator([each], [[hidden]], Work()).plain(0) for each in (record, spoiled))
     for method, estimates in first.items():
         assert estimates[0][0] == pytest.approx(second[method][0][0])
 

@@ -68,7 +68,7 @@ def test_a_gap_that_a_register_spans_leaves_the_month_certain_and_not_its_days()
 
 
 def test_a_new_week_is_studied_alone_and_loses_no_water(monkeypatch):
-    monkeypatch.setattr("wcdesk.analysis.meters.study.MAX_TESTED_HOURS", 0)
+    monkeypatch.setattr("wcdesk.analysis.meters.selection.MAX_TESTED_HOURS", 0)
     usage = usage_of(5, 84)
     usage[4, 24 * 74 :] += 6
     readings = np.c_[np.zeros(5), usage.cumsum(axis=1)] + 1000
@@ -80,20 +80,19 @@ def test_a_new_week_is_studied_alone_and_loses_no_water(monkeypatch):
     assert current_result(before, previous) and not current_result(study, previous)
     assert {(alert.series, alert.kind) for alert in previous.alerts} == {("m2", "silent"), ("m3", "stuck")}
 
-    read, hourly = [], bands.Window.hourly
-    monkeypatch.setattr(
-        bands.Window, "hourly", lambda w, row: read.append((row, len(w.hours))) or hourly(w, row)
-    )
+    read, hourly_band = [], bands.HourlyBand
+    monkeypatch.setattr(bands, "HourlyBand", lambda *given: read.append(hourly_band(*given)) or read[-1])
     result = study_meters(study, Work(), previous)
-    assert {row for row, hours in read if hours > 24 * 42} == {2, 3}
+    assert {row for hourly in read if len(hourly.hours) > 24 * 28 for row in hourly.rows} == {2, 3}
     assert np.nansum(result.bands[0].days.volume, axis=1) == pytest.approx(usage.sum(axis=1))
     assert [(alert.series, alert.kind) for alert in result.alerts] == [("m4", "leak")]
     assert result.alerts == study_meters(study, Work()).alerts
 
 
 def test_of_many_meters_the_largest_are_tested_and_all_are_filled(monkeypatch):
-    monkeypatch.setattr("wcdesk.analysis.meters.selection.tested_count", lambda hours: 2)
-    monkeypatch.setattr("wcdesk.analysis.meters.methods.MAX_TRAINING_ROUNDS", 1)
+    monkeypatch.setattr("wcdesk.analysis.meters.selection.TESTED_METERS", 2)
+    monkeypatch.setattr("wcdesk.analysis.meters.selection.MAX_TESTED_HOURS", 0)
+    monkeypatch.setattr("wcdesk.analysis.meters.filling.MAX_TRAINING_ROUNDS", 1)
     usage = usage_of(260, 5)
     usage[[7, 258]] *= 5
     usage[:, 60] = np.nan

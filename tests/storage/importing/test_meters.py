@@ -107,6 +107,18 @@ def test_an_export_is_recognised_and_only_its_register_is_a_meter(file, monkeypa
         assert (np.flatnonzero(blank) + 1).tolist() in ([119, 120], [58, 59, 60])
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%Y/%m/%d %H:%M", "%Y%m%d%H%M%S", "%Y%m%d%H%M", None])
+def test_a_long_file_reads_as_a_short_one_however_its_times_are_written(file, monkeypatch, form):
+    rows = export().sort_values("검침일시")
+    times = rows.검침일시 + pd.to_timedelta(np.where(rows.수용가번호 == "0101", 1020, 2939), "s")
+    mixed = times.astype(str).str.replace(r":00$", "", regex=True)
+    path = file(rows.assign(검침일시=times.dt.strftime(form) if form else mixed), None)
+    short = read(path).project.meters
+    for name, size in (("MIN_BYTES", 0), ("HEAD_BYTES", 3000), ("CHUNK_LINES", 201)):
+        monkeypatch.setattr(stream, name, size)
+    assert read(path).project.meters == short
+
+
 @pytest.mark.parametrize("every", [6, 24])
 def test_registers_that_are_read_less_often_keep_their_total(file, every):
     study = read(file(export().query(f"검침일시.dt.hour % {every} == 0"), None)).project.meters

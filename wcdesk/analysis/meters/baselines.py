@@ -3,10 +3,13 @@
 import numpy as np
 
 from wcdesk.analysis.meters.gaps import at, sides
+from wcdesk.analysis.meters.rises import nanmedian
 from wcdesk.model.studies.meters import DAY_HOURS, WEEK_HOURS
 from wcdesk.model.value import Bools, Floats
 
 LEVEL_HOURS = 72
+DAY_PRIOR, WEEK_PRIOR = 0.1, 2.0
+"""The readings' worth by which an hour of the day, and of the week, is shrunk toward the coarser pattern."""
 
 
 def line(values: Floats) -> Floats:
@@ -22,25 +25,31 @@ def mean_of_shifts(values: Floats, shifts: list[int]) -> Floats:
 
 
 def usual_week(values: Floats) -> Floats:
-    """Each hour's mean over all weeks, leaning on the same hour of all days where weeks are few."""
-    known = np.flatnonzero(~np.isnan(values))
-    if not known.size:
-        return np.zeros(len(values))
-    read = values[known]
-    usual = np.full(WEEK_HOURS, np.median(read))
-    for period, shrinkage, tamed in (
-        (DAY_HOURS, 0.1, False),
-        (DAY_HOURS, 0.1, True),
-        (DAY_HOURS, 0.1, True),
-        (WEEK_HOURS, 2.0, True),
-    ):
-        rest = read - usual[known % WEEK_HOURS]
-        if tamed:  # A burst or a false zero must not become part of every week.
-            limit = 2 * np.sort(np.abs(rest))[len(rest) * 9 // 10]
+    """Along the last axis: each hour's mean over all weeks, leaning on all days where weeks are few."""
+    *rows, length = values.shape
+    weeks = np.concatenate([values, np.full((*rows, -length % WEEK_HOURS), np.nan)], axis=-1)
+    weeks = weeks.reshape(*rows, -1, WEEK_HOURS)
+    blank = np.isnan(weeks)
+    counts = weeks.shape[-2] - blank.sum(axis=-2, keepdims=True)
+    top_decile = blank.sum(axis=(-2, -1))[..., None] + counts.sum(axis=-1) * 9 // 10
+
+    def by_clock(week: np.ndarray) -> np.ndarray:
+        return week.reshape(*rows, 7, DAY_HOURS).sum(axis=-2, keepdims=True)
+
+    def departures(usual: Floats, winsorised: bool = True) -> Floats:
+        """Winsorised, since a burst or a false zero must not become part of every week."""
+        rest = np.where(blank, 0, weeks - usual)
+        if winsorised:
+            sizes = np.sort(np.abs(rest).reshape(*rows, -1))
+            limit = 2 * np.take_along_axis(sizes, top_decile.clip(max=sizes.shape[-1] - 1), -1)[..., None]
             rest = rest.clip(-limit, limit)
-        counts = np.bincount(known % period, minlength=period) + shrinkage
-        usual += np.resize(np.bincount(known % period, rest, period) / counts, WEEK_HOURS)
-    return np.resize(usual, len(values))
+        return rest.sum(axis=-2, keepdims=True)
+
+    usual = np.nan_to_num(nanmedian(values))[..., None, None]
+    for winsorised in (False, True, True):
+        usual = usual + np.tile(by_clock(departures(usual, winsorised)) / (by_clock(counts) + DAY_PRIOR), 7)
+    usual = usual + departures(usual) / (counts + WEEK_PRIOR)
+    return np.tile(usual[..., 0, :], weeks.shape[-2])[..., :length]
 
 
 def around(values: Floats, shape: Floats) -> Floats:
@@ -61,21 +70,25 @@ def profile(values: Floats) -> Floats:
 def usual_week_estimates(values: Floats, wanted: Bools) -> tuple[Floats, Floats]:
     """The usual week at the level of the days around, and the mean absolute error to expect of it.
 
-    What is left is taken for an AR(1) process, and bridged from the readings on both sides of each gap.
+    Rows are meters. What is left is taken for an AR(1) process, and bridged from both sides of each gap.
     """
-    blank, usual, window = np.isnan(values), usual_week(values), np.ones(2 * LEVEL_HOURS + 1)
-    rest = np.nan_to_num(values - usual)
-    overall = rest[~blank].mean()
-    sums, counts = (np.convolve(each, window)[LEVEL_HOURS:-LEVEL_HOURS] for each in (rest, ~blank))
-    usual += (sums + DAY_HOURS * overall) / (counts + DAY_HOURS)
-    rest = np.nan_to_num(values - usual)
-    correlation = np.clip(rest[1:] @ rest[:-1] / (rest @ rest + 1e-12), 0, 0.99)
-    hours, (before, after) = np.flatnonzero(wanted), (side[wanted[blank]] for side in sides(blank))
-    left = np.where(before >= 0, correlation ** (hours - before), 0)
-    right = np.where(after < len(values), correlation ** (after - hours), 0)
+    blank, usual, length = np.isnan(values), usual_week(values), values.shape[1]
+    rest, read = np.where(blank, 0, values - usual), length - blank.sum(axis=1)
+    overall = (rest.sum(axis=1) / read)[:, None]
+    usual += (_sums_around(rest) + DAY_HOURS * overall) / (_sums_around(~blank) + DAY_HOURS)
+    rest = np.where(blank, 0, values - usual)
+    correlation = np.clip(np.vecdot(rest[:, 1:], rest[:, :-1]) / (np.vecdot(rest, rest) + 1e-12), 0, 0.99)
+    (rows, hours), (before, after) = np.nonzero(wanted), (side[wanted[blank]] for side in sides(blank))
+    left = np.where(before >= 0, correlation[rows] ** (hours - before), 0)
+    right = np.where(after < length, correlation[rows] ** (after - hours), 0)
     weights = np.array([left * (1 - right**2), right * (1 - left**2)]) / (1 - (left * right) ** 2)
-    bridge = (weights * rest.take([before, after], mode="clip")).sum(axis=0)
+    bridge = (weights * rest[rows, np.clip([before, after], 0, length - 1)]).sum(axis=0)
     unexplained = 1 - (weights * [left, right]).sum(axis=0)
     # Each reading has helped to make the usual week that it is compared with.
-    overfit = 1 + 1 / (2 + (~blank).sum() / WEEK_HOURS)
-    return np.maximum(usual[hours] + bridge, 0), overfit * np.abs(rest[~blank]).mean() * np.sqrt(unexplained)
+    errors = (1 + 1 / (2 + read / WEEK_HOURS)) * np.abs(rest).sum(axis=1) / read
+    return np.maximum(usual[wanted] + bridge, 0), errors[rows] * np.sqrt(unexplained)
+
+
+def _sums_around(values: np.ndarray) -> Floats:
+    sums = np.pad(values, [(0, 0), (LEVEL_HOURS + 1, LEVEL_HOURS)]).cumsum(axis=1)
+    return sums[:, 2 * LEVEL_HOURS + 1 :] - sums[:, : values.shape[1]]

@@ -39,7 +39,7 @@ def compare(study: MeterStudy, work: Work) -> Comparison:
         for record in records
     ]
     estimator = Estimator(records, asked, work)
-    plain = estimator.plain(boosted=True)
+    plain = estimator.plain()
     # For the chart, the networks also predict some whole days of the first meter, one clock hour at a time.
     shown = np.flatnonzero(test_days & ~np.isnan(records[0].usage) & (np.arange(len(test_days)) >= DAY_HOURS))
     shown = shown[: EXAMPLE_DAYS * DAY_HOURS]

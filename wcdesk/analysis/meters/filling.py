@@ -7,15 +7,18 @@ import numpy as np
 
 from wcdesk.analysis.meters.baselines import usual_week
 from wcdesk.analysis.meters.gaps import TRIAL_HOURS, sides, trial
-from wcdesk.analysis.meters.hourly import Hourly
-from wcdesk.analysis.meters.methods import Estimator
+from wcdesk.analysis.meters.hourly import HourlyMeter
+from wcdesk.analysis.meters.methods import MAX_TRAINING_ROUNDS, Estimator
 from wcdesk.analysis.meters.networks import TEST, split_by_day
 from wcdesk.analysis.meters.records import ScaledMeter, records_of
+from wcdesk.analysis.meters.selection import TESTED_METERS, is_large
 from wcdesk.analysis.work import Work
 from wcdesk.model.studies.meters import NETWORKS, MeterStudy, Method
 from wcdesk.model.value import Bools, Floats, Ints
 
 TESTS = 3
+QUICK_TESTS, QUICK_ROUNDS = 1, 1
+"""For a large record, which is studied again every week, and whose many meters teach the blend enough."""
 CLEAR_WIN = 0.9  # Over a hundred test gaps, a smaller lead on the blend is as likely chance.
 LENGTH_CLASSES = np.array([1, 2, 3, 12, 48])
 
@@ -29,14 +32,16 @@ class Estimate(NamedTuple):
     tested: dict[Method, float]
 
 
-def estimate(study: MeterStudy, meters: Sequence[Hourly], work: Work) -> list[Estimate]:
+def estimate(study: MeterStudy, meters: Sequence[HourlyMeter], work: Work) -> list[Estimate]:
     records, random = records_of(study, meters), np.random.default_rng(0)
+    quick = is_large(study) and len(meters) >= TESTED_METERS // 2
     # A network has learned from all but its test days.
     allowed = split_by_day(records[0]) == TEST if study.method in NETWORKS else None
-    tests = [[trial(record.usage, random, allowed) for turn in range(TESTS)] for record in records]
+    turns, rounds = (QUICK_TESTS, QUICK_ROUNDS) if quick else (TESTS, MAX_TRAINING_ROUNDS)
+    tests = [[trial(record.usage, random, allowed) for turn in range(turns)] for record in records]
     asked = [[meter.gaps, *own] for meter, own in zip(meters, tests, strict=True)]
     estimator = Estimator(records, asked, work)
-    estimates = estimator.plain(boosted=study.method in ("auto", "blend"))
+    estimates = estimator.plain(rounds if study.method in ("auto", "blend") else 0)
     if study.method in NETWORKS:
         estimates[study.method] = estimator.network(study.method, study.scope)
 

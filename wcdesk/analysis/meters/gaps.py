@@ -11,9 +11,10 @@ READINGS_BETWEEN = (12, 48)
 
 
 def sides(blank: Bools) -> tuple[Ints, Ints]:
-    """For each blank hour, the last reading before it and the first after: -1 or the length if none."""
-    starts, stops = runs(blank)
-    return np.repeat(starts - 1, stops - starts), np.repeat(stops, stops - starts)
+    """For each blank hour, the last reading in its row before it and the first after: -1 or the length."""
+    width = blank.shape[-1] + 1
+    starts, stops = runs(np.insert(blank, width - 1, False, axis=-1).ravel())
+    return np.repeat(starts % width - 1, stops - starts), np.repeat(stops % width, stops - starts)
 
 
 def at(values: Floats, hours: Ints) -> Floats:

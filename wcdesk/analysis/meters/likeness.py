@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wcdesk.analysis.meters.hourly import Hourly
+from wcdesk.analysis.meters.hourly import HourlyMeter
 from wcdesk.model.studies.meter_results import Likeness
 from wcdesk.model.studies.meters import DAY_HOURS, MeterStudy
 from wcdesk.model.value import Floats
@@ -31,7 +31,7 @@ def _mean_day(usage: Floats) -> Floats:
     return (day - day.mean()) / (np.linalg.norm(day - day.mean()) + 1e-12)
 
 
-def likeness_of(study: MeterStudy, meters: Sequence[Hourly]) -> dict[str, Likeness]:
+def likeness_of(study: MeterStudy, meters: Sequence[HourlyMeter]) -> dict[str, Likeness]:
     """Within a group it is the mean correlation of the meter's average day with each other member's."""
     usages = [each.usage for each in meters]
     groups = np.array([study.peers_of(each.meter.name) for each in meters])

@@ -40,10 +40,13 @@ class Estimator:
         """Meters whose network had too little to learn from."""
         self._networks: dict[tuple[Method, Scope], Estimates] = {}
 
-    def plain(self, boosted: bool) -> dict[Method, Estimates]:
-        """The methods that need no PyTorch. The blend never learns from an hour that it is asked for."""
+    def plain(self, max_rounds: int = MAX_TRAINING_ROUNDS) -> dict[Method, Estimates]:
+        """The methods that need no PyTorch; with no rounds of training, not the blend.
+
+        The blend never learns from an hour that it is asked for.
+        """
         random, hours = np.random.default_rng(1), len(self.records) * len(self.records[0].usage)
-        rounds = boosted * int(np.clip(HOURS_TO_LEARN_FROM // hours, 1, MAX_TRAINING_ROUNDS))
+        rounds = min(max(HOURS_TO_LEARN_FROM // hours, 1), max_rounds)
         jobs = []
         for record, asked in zip(self.records, self.asked, strict=True):
             free = ~np.any(asked, axis=0)
@@ -60,7 +63,7 @@ class Estimator:
             for index, method in enumerate(blend.CANDIDATES)
         }
         self.seconds["regression", None] = sum(seconds) / (count + rounds)
-        if boosted:
+        if rounds:
             job = (
                 [each for own in features for each in own[count:]],
                 [each for own in features for each in own[:count]],

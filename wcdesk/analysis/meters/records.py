@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wcdesk.analysis.meters.baselines import line, usual_week
-from wcdesk.analysis.meters.hourly import Hourly
+from wcdesk.analysis.meters.hourly import HourlyMeter
 from wcdesk.model.studies.meters import WEEK_HOURS, MeterStudy
 from wcdesk.model.value import Floats
 
@@ -40,17 +40,17 @@ def _scale(values: Floats) -> tuple[float, float]:
     known = values[~np.isnan(values)]
     if not known.size:
         return 0.0, 1.0
-    tamed = known.clip(*np.quantile(known, [0.005, 0.995]))
-    mean = float(tamed.mean())
-    return mean, next((float(sd) for sd in (tamed.std(), known.std()) if sd > 1e-9 * abs(mean)), 1.0)
+    winsorised = known.clip(*np.quantile(known, [0.005, 0.995]))
+    mean = float(winsorised.mean())
+    return mean, next((float(sd) for sd in (winsorised.std(), known.std()) if sd > 1e-9 * abs(mean)), 1.0)
 
 
-def records_of(study: MeterStudy, meters: Sequence[Hourly]) -> list[ScaledMeter]:
+def records_of(study: MeterStudy, meters: Sequence[HourlyMeter]) -> list[ScaledMeter]:
     usage, hours = np.array([each.usage for each in meters]), meters[0].hours
     scales = np.array([_scale(row) for row in usage])
     usage = (usage - scales[:, :1]) / scales[:, 1:]
-    tamed = usage.clip(-WILD, WILD)
-    departures = tamed - np.array([usual_week(row) for row in tamed])
+    winsorised = usage.clip(-WILD, WILD)
+    departures = winsorised - usual_week(winsorised)
     groups = np.array([study.peers_of(each.meter.name) for each in meters])
 
     # Hour-to-hour changes show which meters share their residuals, and not only a season.
@@ -70,7 +70,7 @@ def records_of(study: MeterStudy, meters: Sequence[Hourly]) -> list[ScaledMeter]
         mean, scale = scales[index]
         records.append(
             ScaledMeter(
-                meter.name, groups[index], tamed[index], mean, scale, related, temperature, first_hour
+                meter.name, groups[index], winsorised[index], mean, scale, related, temperature, first_hour
             )
         )
     return records

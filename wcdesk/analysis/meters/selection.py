@@ -2,45 +2,43 @@
 
 import numpy as np
 
-from wcdesk.analysis.meters.bands import has_enough
-from wcdesk.analysis.meters.hourly import Hourly, Window
+from wcdesk.analysis.meters.hourly import HourlyBand, HourlyMeter
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
-from wcdesk.model.studies.meters import BAND_METERS, WEEK_HOURS, Band, MeterStudy
+from wcdesk.model.studies.meters import BAND_METERS, WEEK_HOURS, MeterBand, MeterStudy
 from wcdesk.model.value import Floats, Ints
 
-MAX_TESTED_HOURS, MIN_TESTED_METERS = 500_000, 100
-"""The blend takes about 20 microseconds a meter-hour, ten times what the usual week takes."""
+MAX_TESTED_HOURS, TESTED_METERS = 500_000, 100
+"""The blend takes about 100 microseconds a meter-hour, over a hundred times what the usual week takes."""
 
 
-def tested_count(hours: range) -> int:
-    return max(MAX_TESTED_HOURS // len(hours), MIN_TESTED_METERS)
+def is_large(study: MeterStudy) -> bool:
+    return len(study.names) * len(study.hours) > MAX_TESTED_HOURS
 
 
-def largest_meters(study: MeterStudy, hours: range, work: Work) -> dict[int, Hourly]:
+def largest_meters(study: MeterStudy, hours: range, work: Work) -> dict[int, HourlyMeter]:
     rows = np.arange(len(study.names))
-    if len(rows) > tested_count(hours):
+    if is_large(study):
         last = range(study.last_hour - WEEK_HOURS, study.last_hour + 1)
         volumes = np.concatenate([_volumes(study.band(index), last) for index in range(study.band_count)])
-        rows = np.sort(np.argsort(-volumes, kind="stable")[: tested_count(hours)])
+        rows = np.sort(np.argsort(-volumes, kind="stable")[:TESTED_METERS])
     return hourly_meters(study, rows, hours, work)
 
 
-def hourly_meters(study: MeterStudy, rows: Ints, hours: range, work: Work) -> dict[int, Hourly]:
+def hourly_meters(study: MeterStudy, rows: Ints, hours: range, work: Work) -> dict[int, HourlyMeter]:
     """Those of the meters that are read every hour, and often enough to be tested."""
-    found: dict[int, Hourly] = {}
+    found: dict[int, HourlyMeter] = {}
     for index in np.unique(rows // BAND_METERS).tolist():
         work.progress(_("Studying each meter"))
-        window = Window(study.band(index), hours, (study.first_hour, study.last_hour))
-        found |= {
-            row: window.hourly(row % BAND_METERS) for row in rows[rows // BAND_METERS == index].tolist()
-        }
-    return {row: hourly for row, hourly in found.items() if has_enough(hourly) and not hourly.spread}
+        hourly = HourlyBand(study.band(index), hours, rows[rows // BAND_METERS == index] % BAND_METERS)
+        for place in np.flatnonzero(hourly.enough & ~hourly.spread):
+            found[index * BAND_METERS + int(hourly.rows[place])] = hourly.meter(place)
+    return found
 
 
-def _volumes(band: Band, hours: range) -> Floats:
+def _volumes(band: MeterBand, hours: range) -> Floats:
     """Roughly, which is enough to rank them."""
     readings = band.layer("readings", hours)
     counted = np.fmax.reduce(readings, axis=1) - np.fmin.reduce(readings, axis=1)
     volumes = np.where([m.measure == "counter" for m in band.meters], counted, np.nansum(readings, axis=1))
-    return np.nan_to_num(volumes) * [meter.cubic_metres or 1 for meter in band.meters]
+    return np.nan_to_num(volumes) * [meter.scale for meter in band.meters]

@@ -9,11 +9,17 @@ from typing import Any
 import numpy as np
 
 from wcdesk.analysis.meters.alerts import district_alerts
-from wcdesk.analysis.meters.bands import MIN_READINGS, BandJob, context, joined, no_fills, study_band
+from wcdesk.analysis.meters.bands import BandJob, context, study_band
 from wcdesk.analysis.meters.filling import Estimate, estimate
-from wcdesk.analysis.meters.hourly import Hourly
+from wcdesk.analysis.meters.hourly import MAX_SILENCE, MIN_READINGS, HourlyMeter
 from wcdesk.analysis.meters.likeness import likeness_of
-from wcdesk.analysis.meters.selection import MAX_TESTED_HOURS, hourly_meters, largest_meters, tested_count
+from wcdesk.analysis.meters.selection import (
+    MAX_TESTED_HOURS,
+    TESTED_METERS,
+    hourly_meters,
+    is_large,
+    largest_meters,
+)
 from wcdesk.analysis.meters.totals import GroupSums
 from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
@@ -41,6 +47,7 @@ from wcdesk.model.studies.meters import (
     WEEK_HOURS,
     Meter,
     MeterStudy,
+    day_of,
 )
 from wcdesk.model.value import fingerprint
 
@@ -61,7 +68,7 @@ def renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
 def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = None) -> MeterResult:
     if study.method in NETWORKS:
         neural.require()
-    if len(study.names) * len(study.hours) <= MAX_TESTED_HOURS:
+    if not is_large(study):
         previous = None
     jobs = [_job(study, index, previous) for index in range(study.band_count)]
     estimates, likeness, problems, tested = defaultdict(list), dict[str, Likeness](), [], {}
@@ -73,7 +80,7 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
             tested[hourly.meter.name] = own.tested
             if study.method in NETWORKS and own.method != study.method:
                 problems.append(problem("meter-no-network", NO_NETWORK, meter=hourly.meter.name))
-    jobs = [replace(job, estimates=joined(estimates[index])) for index, job in enumerate(jobs)]
+    jobs = [replace(job, estimates=Fills.joined(estimates[index])) for index, job in enumerate(jobs)]
     outcomes = work.map(_("Filling gaps and looking for leaks"), study_band, jobs)
 
     sums, gaps, alerts = GroupSums(study), list[GapSummary](), list[Alert]()
@@ -82,9 +89,11 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
         work.progress(_("Adding up"))
         days, fills = outcome.result.days, outcome.result.fills
         sums.add(job.band.meters, days, fills)
-        gaps = sorted([*gaps, *_gap_summaries(job.band.meters, days, fills)], key=lambda gap: -gap.hours)
-        del gaps[MAX_LISTED:]
-        filled_hours, filled_meters = filled_hours + len(fills.rows), filled_meters + len(set(fills.rows))
+        shortest = gaps[-1].hours if len(gaps) == MAX_LISTED else 0
+        gaps += _gap_summaries(job.band.meters, days, fills, shortest)
+        gaps = sorted(gaps, key=lambda gap: -gap.hours)[:MAX_LISTED]
+        filled_hours += len(fills.rows)
+        filled_meters += len(np.unique(fills.rows))
         alerts += outcome.alerts
         problems += [
             problem("meter-too-little", TOO_FEW, meter=m, count=n) for m, n in outcome.unfilled.items()
@@ -94,7 +103,7 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
     if sum(len(outcome.unfilled) for outcome in outcomes) == len(study.names):
         message = N_("No meter has the {needed} hourly readings that are needed. Load a longer record.")
         raise refusal("meters-too-little", message, needed=MIN_READINGS)
-    first_day, last_day = (np.datetime64(study.hours[at] // DAY_HOURS, "D").item() for at in (0, -1))
+    first_day, last_day = day_of(study.first_hour), day_of(study.last_hour)
     return MeterResult(
         inputs=result_inputs(study),
         names=study.names,
@@ -124,35 +133,33 @@ def _job(study: MeterStudy, index: int, previous: MeterResult | None) -> BandJob
         for week, own in parts.items():
             own.append(temperature.during(range(week * WEEK_HOURS, (week + 1) * WEEK_HOURS)))
     weeks = {week: fingerprint(own) for week, own in parts.items()}
-    job = BandJob(
-        band, hours, (study.first_hour, study.last_hour), inputs, weeks, None, hours.start, no_fills()
-    )
+    job = BandJob(band, hours, inputs, weeks, None, hours.start, Fills.joined([]))
     if not previous or index >= len(previous.bands) or (old := previous.bands[index]).inputs != inputs:
         return job
     changed = [week * WEEK_HOURS for week in weeks | old.weeks if weeks.get(week) != old.weeks.get(week)]
     # New readings also tell what the last days before them were: a frozen register, or a silent meter.
-    since = min(*changed, previous.last_hour, study.last_hour) // DAY_HOURS * DAY_HOURS - WEEK_HOURS
+    since = min(*changed, previous.last_hour, study.last_hour) // DAY_HOURS * DAY_HOURS - MAX_SILENCE
     return replace(job, previous=old, since=since) if since > hours.start else job
 
 
-def _batches(study: MeterStudy, hours: range, work: Work) -> Iterator[dict[int, Hourly]]:
+def _batches(study: MeterStudy, hours: range, work: Work) -> Iterator[dict[int, HourlyMeter]]:
     """A method that was asked for by name is used on every meter."""
     if study.method in ("auto", "usual"):
         yield from filter(None, [largest_meters(study, hours, work)])
     else:
-        rows, size = np.arange(len(study.names)), tested_count(hours)
+        rows, size = np.arange(len(study.names)), max(MAX_TESTED_HOURS // len(hours), TESTED_METERS)
         batches = (hourly_meters(study, rows[first : first + size], hours, work) for first in rows[::size])
         yield from filter(None, batches)
 
 
-def _as_fills(row: int, hourly: Hourly, own: Estimate) -> Fills:
+def _as_fills(row: int, hourly: HourlyMeter, own: Estimate) -> Fills:
     hours = np.flatnonzero(hourly.gaps) + hourly.hours.start
     rows, methods, matched = (np.full(len(hours), each) for each in (row, METHODS.index(own.method), False))
     return Fills(rows, hours, own.usage, own.errors, methods, matched)
 
 
-def _gap_summaries(meters: Sequence[Meter], days: Days, fills: Fills) -> Iterator[GapSummary]:
-    for row in np.unique(fills.rows).tolist():
+def _gap_summaries(meters: Sequence[Meter], days: Days, fills: Fills, over: int) -> Iterator[GapSummary]:
+    for row in np.flatnonzero(np.bincount(fills.rows) > over).tolist():
         own, meter = fills.of(row), meters[row]
         yield GapSummary(
             meter=meter.name,
@@ -160,7 +167,7 @@ def _gap_summaries(meters: Sequence[Meter], days: Days, fills: Fills) -> Iterato
             longest=np.bincount(own.gaps).max(),
             method=METHODS[own.methods[-1]],
             error=own.errors.mean(),
-            mean=np.nansum(days.volume[row]) / days.hours[row].sum() / (meter.cubic_metres or 1),
+            mean=np.nansum(days.volume[row]) / days.hours[row].sum() / meter.scale,
             matched=own.matched.sum(),
         )
 

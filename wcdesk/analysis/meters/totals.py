@@ -42,7 +42,7 @@ def meter_volumes(
     _, firsts, places = np.unique(
         dates if period == "day" else dates.astype("datetime64[M]"), return_index=True, return_inverse=True
     )
-    shape, scales = (len(meters), len(firsts)), np.array([meter.cubic_metres or 1 for meter in meters])
+    shape, scales = (len(meters), len(firsts)), np.array([meter.scale for meter in meters])
     cells = fills.rows * len(firsts) + places[fills.hours // DAY_HOURS - first_day.astype(int)]
     errors, gaps = fills.errors * scales[fills.rows], fills.gaps
     # A piece is the part of one gap that lies in one period.

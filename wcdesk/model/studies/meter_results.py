@@ -1,5 +1,6 @@
 """What a study of the meters finds: fills, days, totals and alerts."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -40,7 +41,13 @@ class Fills(NamedTuple):
     matched: Bools
     """Made to add up to a running total."""
 
-    def where(self, chosen: Bools | slice) -> "Fills":
+    @staticmethod
+    def joined(parts: Sequence["Fills"]) -> "Fills":
+        kinds = (np.empty(0, kind) for kind in (int, int, float, float, int, bool))
+        fills = Fills(*map(np.concatenate, zip(kinds, *parts, strict=True)))
+        return fills.where(np.argsort(fills.rows, kind="stable"))
+
+    def where(self, chosen: Bools | Ints | slice) -> "Fills":
         columns: list[np.ndarray] = [column[chosen] for column in self]
         return Fills(*columns)
 

@@ -6,7 +6,7 @@ by a week, so that a new week, or one meter's chart, touches little of a county'
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from wcdesk.model.language import N_
 from wcdesk.model.mapping import Measure
 from wcdesk.model.packed import Packed
 from wcdesk.model.series import HOUR
-from wcdesk.model.value import Floats, Numbers, Value, fingerprint
+from wcdesk.model.value import Floats, Ints, Numbers, Value, fingerprint
 
 DAY_HOURS, WEEK_HOURS = 24, 168
 BAND_METERS = 256
@@ -66,6 +66,10 @@ AlertKind = Literal["leak", "stuck", "slowing", "reversed", "silent"]
 State = Literal["new", "checked", "repaired"]
 
 
+def day_of(hour: int) -> date:
+    return date(1970, 1, 1) + timedelta(int(hour) // DAY_HOURS)
+
+
 class Meter(NamedTuple):
     name: str
     unit: str = ""
@@ -76,6 +80,11 @@ class Meter(NamedTuple):
     """Seconds between its file's readings."""
     ending: bool = False
     """Its file stamps each hour at the end."""
+
+    @property
+    def scale(self) -> float:
+        """From an hour's usage to `volume_unit`."""
+        return self.cubic_metres or 1
 
     @property
     def volume_unit(self) -> str:
@@ -99,11 +108,13 @@ class Tile(Value):
 
 
 @dataclass(frozen=True)
-class Band:
+class MeterBand:
     meters: Sequence[Meter]
     tiles: Sequence[Tile]
+    record: range
+    """The hours from the whole study's first reading to its last."""
 
-    def layer(self, layer: Layer, hours: range) -> Floats:
+    def layer(self, layer: Layer, hours: range, rows: Ints | slice = slice(None)) -> Floats:
         cells = np.full((len(self.meters), len(hours)), np.nan)
         for tile in self.tiles:
             start = tile.week * WEEK_HOURS
@@ -111,7 +122,7 @@ class Band:
             if tile.layer == layer and first < stop:
                 part = tile.cells.array[: len(cells), first - start : stop - start]
                 cells[: len(part), first - hours.start : stop - hours.start] = part
-        return cells
+        return cells[rows]
 
 
 def tiles_of(layer: Layer, cells: Floats, first_week: int) -> list[Tile]:
@@ -202,9 +213,10 @@ class MeterStudy(Value):
     def band_count(self) -> int:
         return -(-len(self.names) // BAND_METERS)
 
-    def band(self, index: int) -> Band:
+    def band(self, index: int) -> MeterBand:
         meters = self.meters(slice(index * BAND_METERS, (index + 1) * BAND_METERS))
-        return Band(meters, [tile for tile in self.tiles if tile.band == index])
+        tiles = [tile for tile in self.tiles if tile.band == index]
+        return MeterBand(meters, tiles, range(self.first_hour, self.last_hour + 1))
 
     @property
     def hours(self) -> range:

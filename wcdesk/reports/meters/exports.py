@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
-from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,19 +11,17 @@ import pandas as pd
 from pydantic_core import to_json
 
 from wcdesk.analysis.meters.bands import context
-from wcdesk.analysis.meters.hourly import Hourly, Window
+from wcdesk.analysis.meters.hourly import HourlyBand
 from wcdesk.analysis.meters.reviews import ranked
 from wcdesk.analysis.meters.totals import Volumes, meter_volumes
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
-from wcdesk.model.studies.meter_results import METHODS, BandResult, Comparison, Fills, MeterResult, Period
-from wcdesk.model.studies.meters import DAY_HOURS, Band, MeterStudy
+from wcdesk.model.studies.meter_results import METHODS, BandResult, Comparison, MeterResult, Period
+from wcdesk.model.studies.meters import MeterBand, MeterStudy, day_of
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.csv_file import as_text, csv_text, write_csv
 
 DECIMALS = 6
-_WAYS = np.array([*METHODS, "measured", "spread", "unfilled"], object)
-_MEASURED, _SPREAD, _UNFILLED = range(len(METHODS), len(_WAYS))
 
 
 class Export(NamedTuple):
@@ -41,8 +38,8 @@ def write_filled(export: Export, path: Path) -> None:
     whole = study.hours
     first = max(whole.start, int(np.datetime64(since, "h").astype(int))) if since else whole.start
     # A register is screened against the weeks before.
-    hours, record = context(whole, min(first, whole.stop)), (study.first_hour, study.last_hour)
-    jobs = [(study.band(index), band, hours, record, first) for index, band in enumerate(result.bands)]
+    hours = context(whole, min(first, whole.stop))
+    jobs = [(study.band(index), band, hours, first) for index, band in enumerate(result.bands)]
     with path.open("wb") as file:
         file.write("series,time,value,method,expected_error,matches_total,usage\n".encode("utf-8-sig"))
         finished, written = {}, 0
@@ -53,59 +50,57 @@ def write_filled(export: Export, path: Path) -> None:
                 written += 1
 
 
-def _band_lines(job: tuple[Band, BandResult, range, tuple[int, int], int]) -> bytes:
-    band, result, hours, record, first = job
-    window, fills = Window(band, hours, record), result.fills
-    stamps = np.arange(hours.start, hours.stop + 1).astype("datetime64[h]")
-    times = np.char.replace(np.datetime_as_string(stamps, "m"), "T", " ").astype(object)
-    rows = range(len(band.meters))
-    return "".join(
-        _lines(window.hourly(row), fills.of(row), times, first - hours.start) for row in rows
-    ).encode()
-
-
-def _lines(hourly: Hourly, fills: Fills, times: np.ndarray, first: int) -> str:
-    meter, usage, count = hourly.meter, hourly.filled(fills), len(hourly.hours)
-    ways = np.where(np.isnan(usage), _UNFILLED, _SPREAD if hourly.spread else _MEASURED)
-    ways = hourly.laid(fills, fills.methods, ways)
-    errors = hourly.laid(fills, fills.errors, np.full(count, np.nan))
-    matched = hourly.laid(fills, fills.matched, np.zeros(count, bool))
-    rows = np.flatnonzero(hourly.in_service | ~np.isnan(usage))
-    rows, values = rows[rows >= first], usage
-    if not rows.size:
-        return ""
-    name = '"{}"'.format(as_text(meter.name).replace('"', '""'))
-    lines = []
-    if meter.measure == "counter" and hourly.register:
-        usage, shown = usage.round(DECIMALS), _counted_on(hourly.register.shown, usage)
-        values = shown[1:]
-        lines.append(f"{name},{times[rows[0]]},{_texts(shown[rows[:1]])[0]},measured,,False,")
-    columns = (
-        times[rows + (meter.ending or meter.measure == "counter")].tolist(),
-        _texts(values[rows]),
-        _WAYS[ways[rows]].tolist(),
-        _texts(errors[rows]),
-        np.array(["False", "True"], object)[matched[rows].astype(int)].tolist(),
-        _texts(usage[rows]),
+def _band_lines(job: tuple[MeterBand, BandResult, range, int]) -> bytes:
+    """Each line is joined from pieces, and a piece that many lines share is formatted once."""
+    band, result, hours, first = job
+    hourly, fills = HourlyBand(band, hours), result.fills
+    usage, counts = hourly.filled(fills), hourly.counts[:, None]
+    wanted = (hourly.in_service | ~np.isnan(usage)) & (np.array(hours) >= first)
+    if not wanted.any():
+        return b""
+    usage = np.where(counts, usage.round(DECIMALS), usage)
+    shown = _counted_on(hourly.register.shown, usage)
+    rows, places = np.nonzero(wanted)
+    stamps = np.datetime_as_string(np.arange(hours.start, hours.stop + 1).astype("datetime64[h]"), "m")
+    times = np.array([f",{stamp.replace('T', ' ')}," for stamp in stamps], object)
+    ending = hourly.counts | [meter.ending for meter in band.meters]
+    names = np.array(
+        ['\n"{}"'.format(as_text(meter.name).replace('"', '""')) for meter in band.meters], object
     )
-    return "\n".join([*lines, *map(",".join, zip(repeat(name), *columns)), ""])
+    lines = np.empty((len(rows), 5), object)
+    lines[:, 0], lines[:, 1] = names[rows], times[places + ending[rows]]
+    lines[:, 2] = _texts(np.where(counts, shown[:, 1:], usage)[wanted])
+    ways = np.array([",measured,,False,", ",spread,,False,", ",unfilled,,False,"], object)
+    lines[:, 3] = ways[np.where(np.isnan(usage[wanted]), 2, hourly.spread[rows])]
+    numbers = hourly.laid(fills, np.arange(len(fills.rows)), -1)[wanted]
+    own = fills.where(numbers[numbers >= 0])
+    about = zip(own.methods.tolist(), _texts(own.errors), own.matched.tolist(), strict=True)
+    lines[numbers >= 0, 3] = [f",{METHODS[method]},{error},{matched}," for method, error, matched in about]
+    lines[:, 4] = _texts(usage[wanted])
+    # A register's first line is the reading that it counts from.
+    opening = np.flatnonzero(np.diff(rows, prepend=-1) * hourly.counts[rows])
+    cells = rows[opening], places[opening]
+    lines[opening, 0] += times[cells[1]] + _texts(shown[cells]) + ways[0] + names[cells[0]]
+    return ("".join(lines.ravel().tolist())[1:] + "\n").encode()
 
 
 def _counted_on(shown: Floats, usage: Floats) -> Floats:
     """Where a register was not read, its last reading with the usage since."""
-    counted = np.r_[0, usage]
-    unknown, counted = np.isnan(counted).cumsum(), np.nancumsum(counted)
-    last = np.maximum.accumulate(np.where(np.isnan(shown), 0, np.arange(len(shown))))
+    counted = np.pad(usage, [(0, 0), (1, 0)])
+    unknown, counted = np.isnan(counted).cumsum(axis=1), np.nancumsum(counted, axis=1)
+    columns = np.maximum.accumulate(np.where(np.isnan(shown), 0, np.arange(shown.shape[1])), axis=1)
+    last = np.arange(len(shown))[:, None], columns
     return np.where(unknown == unknown[last], shown[last] + (counted - counted[last]), np.nan).round(DECIMALS)
 
 
-def _texts(values: Floats) -> list[str]:
-    return to_json(values.tolist(), inf_nan_mode="null").decode()[1:-1].replace("null", "").split(",")
+def _texts(values: Floats) -> np.ndarray:
+    places, distinct = pd.factorize(values)
+    return np.array([*to_json(distinct.tolist()).decode()[1:-1].split(","), ""], object)[places]
 
 
 def write_alerts(export: Export, path: Path) -> None:
     study, result, since, _work = export
-    last_day = np.datetime64((study.last_hour - 1) // DAY_HOURS, "D").item()  # Midnight only closes a day.
+    last_day = day_of(study.last_hour - 1)  # Midnight only closes a day.
     rows = [
         (
             *(a.series, a.kind, a.start, a.end),

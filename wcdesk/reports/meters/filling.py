@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wcdesk.analysis.meters.hourly import Window
+from wcdesk.analysis.meters.hourly import HourlyBand
 from wcdesk.model.language import N_, _
 from wcdesk.model.studies.meter_results import MeterResult
 from wcdesk.model.studies.meters import BAND_METERS, METHOD_NAMES, WEEK_HOURS, MeterStudy
@@ -51,11 +51,11 @@ def meter_chart(study: MeterStudy, result: MeterResult, meter: str, gap: Gap | N
         )
         return Chart(meter, [whole], y_label=study.meter(index).volume_unit)
     hours = range(gap[0] - WEEK_HOURS, gap[1] + WEEK_HOURS)
-    window = Window(study.band(index // BAND_METERS), hours, (study.first_hour, study.last_hour))
-    hourly, fills = window.hourly(index % BAND_METERS), result.fills_of(meter)
+    band, row = divmod(index, BAND_METERS)
+    hourly, fills = HourlyBand(study.band(band), hours, np.array([row])), result.fills_of(meter)
     shown = slice(WEEK_HOURS - HOURS_AROUND, HOURS_AROUND - WEEK_HOURS)
     times = np.array(hours[shown], "datetime64[h]").astype("datetime64[s]")
-    usage, errors = hourly.filled(fills)[shown], hourly.laid(fills, fills.errors, np.zeros(len(hours)))[shown]
+    usage, errors = hourly.filled(fills)[0, shown], hourly.laid(fills, fills.errors, 0.0)[0, shown]
     filled = np.isin(hours[shown], fills.hours)
     joined = np.where(np.convolve(filled, np.ones(3), "same") > 0, usage, np.nan)
     layers: list[Layer] = [
@@ -64,7 +64,7 @@ def meter_chart(study: MeterStudy, result: MeterResult, meter: str, gap: Gap | N
         Line(times, joined, "", "estimate"),
         Points(times[filled], usage[filled], _("Filled"), "estimate"),
     ]
-    return Chart(meter, layers, y_label=hourly.meter.unit)
+    return Chart(meter, layers, y_label=study.meter(index).unit)
 
 
 def filling_conclusion(result: MeterResult, signed: bool = False) -> str:

@@ -14,6 +14,7 @@ from wcdesk.storage.importing.files.text import delimited_grid, encoding_of, sep
 MIN_BYTES, MAX_BYTES = 5 * 2**20, 3 * 2**30
 HEAD_BYTES = 2**16
 CHUNK_LINES = 200_000
+STAMP_BYTES = 48
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,13 @@ class Stream:
     separator: str
     head: Grid
 
-    def chunks(self, first_line: int, texts: Collection[int]) -> Iterator[pd.DataFrame]:
-        """Columns go by number. Those that are not `texts` are numbers in a chunk where they hold no word."""
+    def chunks(
+        self, first_line: int, texts: Collection[int], stamps: Collection[int]
+    ) -> Iterator[pd.DataFrame]:
+        """Columns go by number. `stamps` are UTF-8 bytes, which is quicker for cells that seldom repeat.
+
+        Those that are not `texts` are numbers in a chunk where they hold no word.
+        """
         if self.path.stat().st_size > MAX_BYTES:
             message = N_("The file is larger than {limit} MB. Split it by month.")
             raise refusal("too-large", message, limit=f"{MAX_BYTES // 2**20:,}", file=self.path.name)
@@ -37,9 +43,9 @@ class Stream:
                 skiprows=first_line,
                 names=columns,
                 index_col=False,
-                dtype=dict.fromkeys(texts, "object"),
+                dtype=dict.fromkeys(texts, "object") | dict.fromkeys(stamps, f"S{STAMP_BYTES}"),
                 keep_default_na=False,
-                na_values={column: [""] for column in columns if column not in texts},
+                na_values={column: [""] for column in columns if column not in {*texts, *stamps}},
                 skipinitialspace=True,
                 chunksize=CHUNK_LINES,
                 low_memory=False,

@@ -17,6 +17,7 @@ from wcdesk.storage.importing.records.meters.units import cubic_metres_in
 
 EARLIEST = -450
 """Seconds before the hour at which a register's reading still counts as that hour's."""
+CLOCK_SAMPLE = 50
 
 
 class Cells(NamedTuple):
@@ -38,7 +39,8 @@ def cells_of(series: Series, unit: str, measure: Measure, usual_interval: int, e
         return Cells(meter, found.periods.astype(int)[known], {"readings": found.values[known]})
     seconds, values = times.astype(int)[~np.isnan(values)], values[~np.isnan(values)]
     # Hours are counted from the meter's own minute, so that a wavering clock never puts two in one.
-    turn = np.angle(np.exp(2j * np.pi * (seconds % HOUR) / HOUR).sum()) / (2 * np.pi)
+    sample = seconds[:: len(seconds) // CLOCK_SAMPLE + 1]
+    turn = np.angle(np.exp(2j * np.pi * (sample % HOUR) / HOUR).sum()) / (2 * np.pi)
     minute = (round(turn * HOUR) - EARLIEST) % HOUR + EARLIEST if meter.interval >= HOUR else 0
     hours = (seconds - minute + HOUR // 2) // HOUR
     late = seconds - hours * HOUR

@@ -17,7 +17,7 @@ from wcdesk.storage.importing.cells.dates import part_named, read_dates, times_o
 from wcdesk.storage.importing.cells.grid import grid_of
 from wcdesk.storage.importing.cells.stamps import DAY, SECOND, UNKNOWN
 from wcdesk.storage.importing.cells.words import text_of
-from wcdesk.storage.importing.files.stream import Stream
+from wcdesk.storage.importing.files.stream import STAMP_BYTES, Stream
 from wcdesk.storage.importing.layout.extract import Extraction, codes_for_no_reading
 from wcdesk.storage.importing.layout.keys import key_texts
 from wcdesk.storage.importing.layout.pieces import pieces_of
@@ -61,26 +61,27 @@ class Listed:
     def _add_table(self, table: Extraction, columns: Columns) -> None:
         self.series += self._pieces(table, columns)
         cells = {c: table.grid.cells[table.rows, c] for c in _note_columns(columns)}
-        names = np.array(key_texts(table.grid, table.rows, columns.meter), object)
-        self._add_notes(pd.DataFrame(cells), columns, names, table.times[:, 0])
+        places, names = pd.factorize(np.array(key_texts(table.grid, table.rows, columns.meter), object))
+        self._add_notes(pd.DataFrame(cells), columns, places, names, table.times[:, 0])
 
     def _add_stream(self, stream: Stream, head: Extraction, columns: Columns) -> None:
         """`head` is the table in the file's first lines."""
         codes: dict[str, int] = {}
         parts: list[tuple[np.ndarray, ...]] = []
         undated = 0
-        texts = {columns.meter, *head.layout.axis.columns, *_note_columns(columns)}
-        for chunk in stream.chunks(int(head.rows[0]), texts):
-            times, names = _times(chunk, head), _texts(chunk[columns.meter])
+        texts = {columns.meter, *_note_columns(columns)}
+        for chunk in stream.chunks(int(head.rows[0]), texts, head.layout.axis.columns):
+            times, (places, names) = _times(chunk, head), _texts(chunk[columns.meter])
             if not parts:
                 _check_times(times, head)
             values = np.array([_numbers(chunk[column]) for column in columns.values])
-            dated = ~np.isnat(times) & (names != "")
+            dated = ~np.isnat(times) & (names != "")[places]
             undated += int(np.count_nonzero(~dated & np.isfinite(values).any(axis=0)))
-            self._add_notes(chunk[dated], columns, names[dated], times[dated])
-            places, distinct = pd.factorize(names[dated])
-            meters = np.array([codes.setdefault(name, len(codes)) for name in distinct], np.int32)[places]
-            parts.append((meters, times[dated], values[:, dated]))
+            times, places, meters = times[dated], places[dated], np.zeros(len(names), np.int32)
+            self._add_notes(chunk.loc[dated, list(texts)], columns, places, names, times)
+            for place in pd.unique(places).tolist():
+                meters[place] = codes.setdefault(names[place], len(codes))
+            parts.append((meters[places], times, values[:, dated]))
         meters, times, values = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         parts.clear()
         rows = np.split(np.argsort(meters, kind="stable"), np.bincount(meters).cumsum()[:-1])
@@ -122,16 +123,21 @@ class Listed:
             yield replace(piece, name=_name(piece.source.facility, piece, columns))
         self.problems += own.problems
 
-    def _add_notes(self, cells: pd.DataFrame, columns: Columns, names: np.ndarray, times: np.ndarray) -> None:
+    def _add_notes(
+        self, cells: pd.DataFrame, columns: Columns, meters: Ints, names: np.ndarray, times: np.ndarray
+    ) -> None:
+        """`meters` are the rows' places in `names`."""
         for column in columns.remarks:
-            places, texts = pd.factorize(cells[column], use_na_sentinel=False)
-            codes = np.array([remark_code(text_of(text)) for text in texts], int)[places]
+            places, texts = _texts(cells[column])
+            codes = np.array(list(map(remark_code, texts)))[places]
             seconds = times[codes != 0].astype(int).tolist()
-            self.remarks += zip(names[codes != 0], seconds, codes[codes != 0].tolist(), strict=True)
+            self.remarks += zip(names[meters[codes != 0]], seconds, codes[codes != 0].tolist(), strict=True)
         for key, at in (("group", columns.group), ("category", columns.category)):
             if at is not None:
-                texts = _texts(cells[at])
-                self.groups[key].update(zip(names[texts != ""], texts[texts != ""], strict=True))
+                places, texts = _texts(cells[at])
+                said = (texts != "")[places]
+                last = pd.Series(places[said]).groupby(meters[said], sort=False).last()
+                self.groups[key].update(zip(names[last.index], texts[last], strict=True))
 
 
 def _name(meter: str, series: Series, columns: Columns) -> str:
@@ -142,9 +148,10 @@ def _note_columns(columns: Columns) -> list[int]:
     return [column for column in (*columns.remarks, columns.group, columns.category) if column is not None]
 
 
-def _texts(cells: pd.Series) -> np.ndarray:
+def _texts(cells: pd.Series) -> tuple[Ints, np.ndarray]:
+    """Each cell's place among the texts."""
     places, distinct = pd.factorize(cells)
-    return np.array([*map(text_of, distinct), ""], object)[places]
+    return places, np.array([*map(text_of, distinct.tolist()), ""], object)
 
 
 def _numbers(cells: pd.Series) -> Floats:
@@ -158,30 +165,35 @@ def _times(chunk: pd.DataFrame, head: Extraction) -> np.ndarray:
     parts = np.full((len(chunk), 4), UNKNOWN)
     for column in head.layout.axis.columns:
         heading = head.grid.text(head.layout.lines[-1], column)
-        parts = np.maximum(parts, _parts(chunk[column].fillna("").to_numpy(object), part_named(heading)))
+        parts = np.maximum(parts, _parts(chunk[column].to_numpy(), part_named(heading)))
     return np.where(parts[:, DAY] == UNKNOWN, np.datetime64("NaT"), times_of(parts))
 
 
 def _parts(cells: np.ndarray, named: int | None) -> Ints:
     """Meters read at their own second have millions of stamps, but few hours. Only those are parsed."""
-    if not (found := re.search(r"(?<=\d:)\d\d(:)\d\d$|(?<=^\d{10})\d{4}$", cells[0])):
-        return _parsed(cells, named)
-    cut, colon = -len(found[0]), found[1] or ""
-    clocks = {
-        f"{minute:02}{colon}{second:02}": 60 * minute + second for minute in range(60) for second in range(60)
-    }
-    late = np.array([clocks.get(cell[cut:], UNKNOWN) for cell in cells])
-    parts = _parsed(np.array([cell[:cut] for cell in cells], object), named, f"00{colon}00")
+    cells = cells.astype(f"S{STAMP_BYTES}")
+    late, lengths = np.zeros(len(cells), int), np.strings.str_len(cells)
+    if found := re.search(rb"(?<=\d:)\d\d(:\d\d)?$|(?<=^\d{10})\d\d(\d\d)?$", cells[0]):
+        # The minutes and seconds are read here, and zeros are put in their place.
+        zeros = np.frombuffer(re.sub(rb"\d", b"0", found[0]), np.uint8)
+        places = (np.arange(len(cells)) * STAMP_BYTES + lengths - len(zeros)) + np.arange(len(zeros))[:, None]
+        digits, is_digit = cells.view(np.uint8)[places] - zeros[:, None], zeros == ord("0")
+        limits, worths = np.zeros((2, len(zeros)), int)
+        limits[is_digit], worths[is_digit] = (
+            each[: is_digit.sum()] for each in ([5, 9, 5, 9], [600, 60, 10, 1])
+        )
+        forms = np.strings.count(cells, b":") if b":" in cells[0] else lengths
+        alike = (digits <= limits[:, None]).all(axis=0) & (forms == forms[0])
+        late = worths @ digits * alike
+        cells.view(np.uint8)[places[:, alike]] = zeros[:, None]
+    words = pd.DataFrame(cells.view(np.uint64).reshape(len(cells), -1)[:, : lengths.max() // 8 + 1])
+    stamps = words.groupby(words.columns.tolist(), sort=False).ngroup().to_numpy()
+    distinct = np.empty(stamps.max() + 1, cells.dtype)
+    distinct[stamps] = cells
+    grid = grid_of([(cell.decode(errors="replace"),) for cell in distinct], "")
+    parts = read_dates(grid, np.arange(len(distinct)), 0, named)[stamps]
     parts[:, SECOND] += late
-    if (unlike := late == UNKNOWN).any():
-        parts[unlike] = _parsed(cells[unlike], named)
     return parts
-
-
-def _parsed(cells: np.ndarray, named: int | None, ending: str = "") -> Ints:
-    places, distinct = pd.factorize(cells)
-    grid = grid_of([(cell + ending,) for cell in distinct], "")
-    return read_dates(grid, np.arange(len(distinct)), 0, named)[places]
 
 
 def _check_times(times: np.ndarray, head: Extraction) -> None:

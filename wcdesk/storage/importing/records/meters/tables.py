@@ -10,7 +10,6 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import Project
 from wcdesk.model.studies.meters import (
-    DAY_HOURS,
     LAYERS,
     MAX_HOURS,
     WEEK_HOURS,
@@ -19,6 +18,7 @@ from wcdesk.model.studies.meters import (
     MeterStudy,
     Tile,
     Weather,
+    day_of,
     tiles_of,
 )
 from wcdesk.storage.importing.records.kind import Scope, Tables, TablesOf, WithTables
@@ -34,11 +34,7 @@ def check_span(first: int, last: int, meters: int = 1) -> None:
             "The readings run from {first} to {last}, which is over the limit of 10 years, or of 32 million "
             "meter-hours in a file. Look for a mistyped date, or split the file."
         )
-        days = {
-            "first": np.datetime64(first // DAY_HOURS, "D"),
-            "last": np.datetime64(last // DAY_HOURS, "D"),
-        }
-        raise refusal("meters-too-long", message, **days)
+        raise refusal("meters-too-long", message, first=day_of(first), last=day_of(last))
 
 
 def meter_table(meters: Sequence[Meter]) -> pd.DataFrame:
