@@ -16,7 +16,7 @@ def titles(file):
 
 
 def turn_to(desk, tab):
-    desk.page.show_tab(tab)
+    desk.page.tabs.turn_to(tab)
     desk.settle()
 
 

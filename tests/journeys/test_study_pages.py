@@ -281,4 +281,4 @@ def test_without_a_supply_the_diagnostics_open_on_a_chart(desk, studied):
     project = studied.project
     desk.load(studied.but(project=project.with_node(project.node("supply").but(included=False))))
     page = desk.go("diagnostics")
-    assert page.tab == "parts" and page.document.blocks
+    assert page.tabs.key == "parts" and page.document.blocks

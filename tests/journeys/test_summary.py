@@ -28,7 +28,7 @@ def test_the_monthly_page_is_two_clicks_away_even_before_a_run(desk, small_proje
     assert page.conclusion.text().startswith("Discharge, 2024-04") and "on last year" in text
 
     desk.select(page.options["period"].widgets["period"], "2023")
-    page.show_tab("year")
+    page.tabs.turn_to("year")
     desk.settle()
     desk.choose(tmp_path / "year.xlsx")
     desk.click("Save this tab…")
@@ -36,7 +36,7 @@ def test_the_monthly_page_is_two_clicks_away_even_before_a_run(desk, small_proje
     assert round(small_project.node("south").raw.values[:31].sum()) in cells and "Jul (4), Oct (1)" in cells
 
     for tab, said in (("outlook", "Discharge in 2025"), ("extraneous", "per mm of rain: North")):
-        page.show_tab(tab)
+        page.tabs.turn_to(tab)
         desk.settle()
         assert said in page.conclusion.text()
 
@@ -48,7 +48,7 @@ def test_the_handover_sheet_holds_what_a_successor_needs(desk, studied, tmp_path
         office=studied.project.office.but(weekly_folder="D:/inbox")
     )
     desk.load(studied.but(project=project))
-    desk.go("summary").show_tab("handover")
+    desk.go("summary").tabs.turn_to("handover")
     desk.settle()
     desk.choose(tmp_path / "handover.pdf")
     desk.click("Save this tab…")

@@ -52,14 +52,18 @@ def test_one_day_s_spike_survives_twelve_years_and_hover_reads_it():
     assert hover(drawing, QPointF(x, y))[1] == ["2020-06-24 (Wed)", "Observed: 9,000 ㎥/d"]
 
 
-def test_zooming_refits_the_heights_and_items_line_up_with_the_drawing(qtbot):
+def test_zooming_refits_the_heights_and_clicks_line_up_with_the_drawing(qtbot):
     view = shown(qtbot, ChartView())
     view.show_chart(spiked())
     view.show_span(x_of(date(2016, 1, 1)), x_of(date(2016, 3, 1)))
     assert view.drawing.y_span[1] < 2000
     day = x_of(date(2016, 2, 1))
-    place = view.plot_item.getViewBox().mapViewToScene(QPointF(day, 1000))
-    assert place.toTuple() == pytest.approx((view.drawing.across(day), view.drawing.down(1000)), abs=1.5)
+    place = QPointF(view.drawing.across(day), view.drawing.down(1000)).toPoint()
+    with qtbot.waitSignal(view.clicked) as click:
+        qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert (view.drawing.across(click.args[0]), view.drawing.down(click.args[1])) == pytest.approx(
+        place.toTuple(), abs=1.5
+    )
     view.show_all()
     assert view.drawing.y_span[1] > 9000
 
@@ -124,7 +128,7 @@ def test_details_are_built_when_opened_and_stay_open(qtbot):
     assert view.findChild(QLabel).textFormat() == Qt.TextFormat.PlainText
     assert not view.findChildren(TableView)
     view.findChild(QToolButton).click()
-    view.show_blocks(blocks)
+    view.show_blocks([*blocks])
     qtbot.waitUntil(lambda: view.complete)
     assert view.widget().findChild(TableView).isVisible()
 

@@ -5,56 +5,26 @@ from collections.abc import Sequence
 from time import perf_counter
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QScrollArea,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from wcdesk.reports.document.blocks import Block, Chart, Details, Heading, Row, Table, Text, Title
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.table import TableView
+from wcdesk.views.widgets import caption, column, label, panel, row
 
-SLICE_SECONDS = 0.025
+SLICE_SECONDS = 0.004
+"""Painting a slice takes several times as long as building it."""
 Policy = QSizePolicy.Policy
 
 
-def label(text: str = "", kind: str = "body") -> QLabel:
-    """Wrapped plain text in one of the theme's looks."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-    made.setProperty("kind", kind)
-    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    made.setMinimumWidth(40)
-    return made
-
-
-def _column(*widgets: QWidget, spacing: int = 10) -> QWidget:
-    made = QWidget()
-    layout = QVBoxLayout(made)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return made
-
-
-def _row(*widgets: QWidget) -> QWidget:
-    made = QWidget()
-    layout = QHBoxLayout(made)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(16)
+def _beside(*widgets: QWidget) -> QWidget:
+    layout = row(spacing=16)
     for widget in widgets:
         layout.addWidget(widget, 1, Qt.AlignmentFlag.AlignBottom)
-    return made
+    return panel(layout)
 
 
 def _chart(chart: Chart) -> QWidget:
-    from wcdesk.views.charts.chart import ChartView  # A page with no chart need not wait for pyqtgraph.
-
     view = ChartView()
     view.show_chart(chart)
     view.setFixedHeight(view.sizeHint().height())
@@ -67,21 +37,22 @@ def _table(table: Table) -> QWidget:
     view.setSizePolicy(Policy.Expanding, Policy.Fixed)
     if not table.title and not table.unit:
         return view
-    unit = label(table.unit_note, "note")
-    unit.setWordWrap(False)
-    unit.setSizePolicy(Policy.Fixed, Policy.Preferred)
-    title = label(table.title, "subheading")
-    return _column(_row(title, unit) if table.unit else title, view, spacing=4)
+    head = row(spacing=16)
+    head.addWidget(label(table.title, "subheading"), 1)
+    if table.unit:
+        head.addWidget(caption(table.unit_note, "note"), 0, Qt.AlignmentFlag.AlignBottom)
+    return panel(column(head, view, spacing=4))
 
 
 class DocumentView(QScrollArea):
     """Keeps its scroll position and its opened details when it is given new blocks."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.blocks: Sequence[Block] = ()
         self._opened: set[str] = set()
         self._waiting: deque[tuple[QWidget, Block]] = deque()
+        self._next_page: QWidget | None = None
         self._position = 0
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._build)
@@ -93,20 +64,17 @@ class DocumentView(QScrollArea):
 
     @property
     def complete(self) -> bool:
-        return not self._waiting
+        return not self._timer.isActive()
 
     def show_blocks(self, blocks: Sequence[Block]) -> None:
-        self.blocks, self._position = blocks, self.verticalScrollBar().value()
-        page, body = QWidget(), _column()
-        layout = QVBoxLayout(page)
-        layout.setContentsMargins(0, 0, 10, 10)
-        layout.addWidget(body)
-        layout.addStretch(1)
-        if old := self.takeWidget():
-            old.deleteLater()
-        self.setWidget(page)
-        self._waiting = deque((body, block) for block in blocks)
-        self._build()
+        """The old ones stay until the next turn of the event loop, which starts on these."""
+        if blocks is not self.blocks:
+            self.blocks, self._position = blocks, self.verticalScrollBar().value()
+            body = panel(column(spacing=10))
+            self._next_page = panel(layout := column(body, None))
+            layout.setContentsMargins(0, 0, 10, 10)
+            self._waiting = deque((body, block) for block in blocks)
+            self._timer.start()
 
     def _restore_position(self) -> None:
         if self._position:
@@ -116,6 +84,11 @@ class DocumentView(QScrollArea):
         self._position = 0
 
     def _build(self) -> None:
+        if page := self._next_page:
+            self._next_page = None
+            if old := self.takeWidget():
+                old.deleteLater()
+            self.setWidget(page)
         deadline = perf_counter() + SLICE_SECONDS
         while self._waiting and perf_counter() < deadline:
             parent, block = self._waiting.popleft()
@@ -131,7 +104,7 @@ class DocumentView(QScrollArea):
     def _widget(self, block: Block) -> QWidget | None:
         match block:
             case Title():
-                return _column(label(block.text, "title"), label(block.subtitle, "note"), spacing=2)
+                return panel(column(label(block.text, "title"), label(block.subtitle, "note"), spacing=2))
             case Heading():
                 return label(block.text, "heading" if block.level == 1 else "subheading")
             case Text():
@@ -141,13 +114,13 @@ class DocumentView(QScrollArea):
             case Chart():
                 return _chart(block)
             case Row():
-                return _row(*map(_chart, block.charts))
+                return _beside(*map(_chart, block.charts))
             case Details():
                 return self._details(block)
         return None
 
     def _details(self, details: Details) -> QWidget:
-        button, body, unbuilt = QToolButton(), _column(), list(details.blocks)
+        button, body, unbuilt = QToolButton(), panel(column(spacing=10)), list(details.blocks)
         button.setProperty("kind", "details")
         button.setText(details.title.replace("&", "&&"))
         button.setCheckable(True)
@@ -162,7 +135,7 @@ class DocumentView(QScrollArea):
                 unbuilt.clear()
                 self._timer.start()
 
-        section = _column(button, body)
+        section = panel(column(button, body, spacing=10))
         button.setChecked(details.title in self._opened)
         toggle(button.isChecked())
         button.toggled.connect(toggle)

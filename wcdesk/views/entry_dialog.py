@@ -3,22 +3,20 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.document import label
 from wcdesk.views.form import Form, Words
-from wcdesk.views.widgets import button, column, commit_typing, row, side_panel
+from wcdesk.views.widgets import Dialog, button, column, commit_typing, label, row, show_text, side_panel
 
 ROWS_IN_VIEW = 10
 
 
-class EntryDialog(QDialog):
+class EntryDialog(Dialog):
     saved = Signal()
 
     def __init__(self, parent: QWidget, title: str, hint: str, save: str) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
         self.form = Form()
         self.error = label("", "warning")
         self.error.hide()
@@ -26,9 +24,7 @@ class EntryDialog(QDialog):
         self.save_button.setDefault(True)
         buttons = row(None, self.save_button, button(_("Cancel"), self.reject))
         self.boxes = side_panel(column(self.form, None), 440)
-        self.parts = column(label(hint, "note"), self.boxes, self.error, buttons)
-        self.parts.setContentsMargins(14, 14, 14, 14)
-        self.setLayout(self.parts)
+        self.fill(title, label(hint, "note"), self.boxes, self.error, buttons)
 
     def show_values(self, labels: Mapping[str, str], texts: Mapping[str, str]) -> None:
         self.form.show_fields([Words(key, text, texts[key]) for key, text in labels.items()])
@@ -39,8 +35,7 @@ class EntryDialog(QDialog):
             self.resize(self.sizeHint().width(), min(rows + 160, self.screen().availableSize().height() - 60))
 
     def show_error(self, text: str) -> None:
-        self.error.setText(text)
-        self.error.show()
+        show_text(self.error, text)
 
     def _save(self) -> None:
         commit_typing()

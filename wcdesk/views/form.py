@@ -25,8 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from wcdesk.model.language import _, language
-from wcdesk.views.document import label
-from wcdesk.views.widgets import TextBox, caption, column, plain_tip, row
+from wcdesk.views.widgets import TextBox, caption, column, label, plain_tip, row
 
 Commit = Callable[[Any], None]
 

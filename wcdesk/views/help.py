@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QTextBlockFormat, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.widgets import column, row
+from wcdesk.views.widgets import Dialog, column, row
 
 
-class HelpWindow(QDialog):
+class HelpWindow(Dialog):
     def __init__(self, parent: QWidget, topics: Mapping[str, str]) -> None:
         """Each topic's Markdown, by name. Its first line is its title."""
         super().__init__(parent)
-        self.setWindowTitle(_("Help"))
         self._topics = topics
         self.search = QLineEdit(placeholderText=_("Search the help"), clearButtonEnabled=True)
         self.search.textChanged.connect(self._filter)
@@ -27,9 +26,7 @@ class HelpWindow(QDialog):
         self.text.anchorClicked.connect(lambda url: self.show_topic(url.fileName().removesuffix(".md")))
         for part in (self.search, self.titles):
             part.setFixedWidth(190)
-        layout = row(column(self.search, self.titles), self.text)
-        layout.setContentsMargins(10, 10, 10, 10)
-        self.setLayout(layout)
+        self.fill(_("Help"), row(column(self.search, self.titles), self.text))
         self.resize(min(880, parent.width() - 40), min(620, parent.height() - 40))
 
     def show_topic(self, name: str) -> None:

@@ -1,21 +1,19 @@
 """The import dialog: the sheet and its layout above; its series, changes and skips below."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QSplitter, QTabWidget, QWidget
 
 from wcdesk.model.language import _
 from wcdesk.views.charts.chart import ChartView
-from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.import_sheet import SheetView, legend
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import button, column, panel, row, side_panel
+from wcdesk.views.widgets import Dialog, button, column, label, panel, restyle, row, side_panel
 
 
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(_("Import"))
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.layout_form, self.sheet = Form(), SheetView()
         self.first_date_button = button(_("Dates start at the selected cell"))
@@ -41,15 +39,10 @@ class ImportDialog(QDialog):
         self.summary = label("", "conclusion")
         self.import_button = button(_("Import"), kind="primary")
         self.help_button = button(_("Help"))
-        foot = row(self.summary, self.help_button, self.import_button, button(_("Cancel"), self.reject))
-        foot.setStretch(0, 1)
-        whole = column(halves, foot)
-        whole.setStretch(0, 1)
-        whole.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(whole)
-        # Enter ends the typing of a name, and must not also start the import.
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)
+        cancel = button(_("Cancel"), self.reject)
+        self.fill(
+            _("Import"), (halves, 1), row((self.summary, 1), self.help_button, self.import_button, cancel)
+        )
         self.resize(parent.window().size() * 0.96)
 
     def show_counts(self, series: int, changes: int, held: int, skips: int) -> None:
@@ -60,21 +53,15 @@ class ImportDialog(QDialog):
 
     def show_summary(self, text: str, sound: bool) -> None:
         self.summary.setText(text)
-        self.summary.setProperty("kind", "conclusion" if sound else "warning")
-        self.summary.style().polish(self.summary)
+        restyle(self.summary, "conclusion" if sound else "warning")
 
 
-class HistoryDialog(QDialog):
+class HistoryDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(_("Import history"))
         self.table = TableView()
         self.withdraw_button = button(_("Withdraw the selected imports"))
-        self.withdraw_button.setAutoDefault(False)
         note = _("Withdrawing takes a file's values out, as if it had never come. Undo brings them back.")
-        foot = row(label(note, "note"), self.withdraw_button, button(_("Close"), self.accept))
-        foot.setStretch(0, 1)
-        whole = column(self.table, foot)
-        whole.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(whole)
+        foot = row((label(note, "note"), 1), self.withdraw_button, button(_("Close"), self.accept))
+        self.fill(_("Import history"), self.table, foot)
         self.resize(parent.window().size() * 0.85)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableView
 
 from wcdesk.model.language import N_, _
 from wcdesk.model.mapping import Mark
-from wcdesk.views.table import Index, Role
+from wcdesk.views.table_model import Index, Role
 from wcdesk.views.theme import MUTED, PAPER, RULE, font
 from wcdesk.views.widgets import caption, plain_tip, row
 

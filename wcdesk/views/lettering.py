@@ -1,6 +1,7 @@
 """Measuring, wrapping and drawing plain text, alike on the screen and on paper."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -43,10 +44,7 @@ class Type(NamedTuple):
 
     def _fitting(self, text: str, width: float) -> int:
         """How many characters fit; at least one."""
-        count = 1
-        while count < len(text) and self.width(text[: count + 1]) <= width:
-            count += 1
-        return count
+        return max(bisect_right(range(1, len(text) + 1), width, key=lambda n: self.width(text[:n])), 1)
 
     def elided(self, text: str, width: float) -> str:
         text = " ".join(text.split())

@@ -5,23 +5,21 @@ from datetime import date
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTabWidget, QWidget
 
 from wcdesk.model.language import _, long_date
-from wcdesk.views.document import label
 from wcdesk.views.form import Field, Form
-from wcdesk.views.widgets import button, column, commit_typing, panel, row
+from wcdesk.views.widgets import Dialog, button, column, commit_typing, label, panel, row, show_text
 
 DAY = Qt.ItemDataRole.UserRole
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     edited = Signal(str, object)
     holiday_ticked = Signal(object, bool)
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(_("Settings"))
         self.forms = {name: Form() for name in ("general", "models", "verdicts", "calendar", "new_day")}
         for form in self.forms.values():
             form.edited.connect(self._take)
@@ -47,12 +45,7 @@ class SettingsDialog(QDialog):
             self.tabs.addTab(panel(column(self.forms[key], None), margin=12), name)
         self.tabs.addTab(panel(holidays, margin=12), _("Holidays"))
         done, cancel = button(_("OK"), self._finish, "primary"), button(_("Cancel"), self.reject)
-        layout = column(self.tabs, self.warning, row(self.defaults_button, None, done, cancel))
-        layout.setContentsMargins(12, 12, 12, 12)
-        self.setLayout(layout)
-        # Enter takes a typed value and leaves the dialog open.
-        for made in (done, cancel, self.add_button, self.defaults_button):
-            made.setAutoDefault(False)
+        self.fill(_("Settings"), self.tabs, self.warning, row(self.defaults_button, None, done, cancel))
         self.resize(600, 420)
 
     def show_fields(self, name: str, fields: list[Field]) -> None:
@@ -72,8 +65,7 @@ class SettingsDialog(QDialog):
                 item.setCheckState(Qt.CheckState.Unchecked if day in removed else Qt.CheckState.Checked)
 
     def warn(self, text: str) -> None:
-        self.warning.setText(text)
-        self.warning.setVisible(bool(text))
+        show_text(self.warning, text)
 
     def _typing(self, field: Field, text: str) -> None:
         self._untaken[field.key] = field.label

@@ -1,47 +1,35 @@
 """A table on the screen: it sorts, copies into Excel and 한글, and formats only the rows in view."""
 
 import csv
-import html
 import io
 from datetime import date
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QMimeData,
     QModelIndex,
-    QPersistentModelIndex,
+    QRect,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QColor, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QWidget
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Cell, Column, Table, is_blank
 from wcdesk.reports.document.csv_file import as_text
 from wcdesk.reports.document.html_table import html_table
-from wcdesk.views.lettering import Type
-from wcdesk.views.theme import font
+from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type
+from wcdesk.views.table_model import TableModel
+from wcdesk.views.theme import ACCENT, GRID, PAPER, SELECTED, TEXT, font
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 LETTERS = Type(13)
-ROW_HEIGHT, PADDING, WIDEST = 27, 18, 420
-SNUG, SNUG_HEADING, INDENT = 9, 14, 8
+ROW_HEIGHT, LINE_HEIGHT, PADDING, WIDEST = 27, 17, 18, 420
+SNUG, SNUG_HEADING, INDENT, MARGIN = 10, 14, 8, 4
 CUT_PROSE, WRAPPED_PROSE = 170, 60
 ROWS_IN_VIEW = 14
-SIDES = {
-    "left": Qt.AlignmentFlag.AlignLeft,
-    "centre": Qt.AlignmentFlag.AlignHCenter,
-    "right": Qt.AlignmentFlag.AlignRight,
-}
-
-
-def _rank(cell: Cell) -> tuple[int, Any]:
-    return (2, cell) if isinstance(cell, str) else (1, str(cell)) if isinstance(cell, date) else (0, cell)
+SIDES = {"left": LEFT, "centre": CENTRE, "right": RIGHT}
 
 
 def _for_excel(column: Column, cell: Cell) -> str:
@@ -52,73 +40,6 @@ def _for_excel(column: Column, cell: Cell) -> str:
     return str(cell) if isinstance(cell, date) else column.text(cell).replace(",", "")
 
 
-class TableModel(QAbstractTableModel):
-    table = Table("", [], [])
-    order: list[int] = []
-    """The table's row at each position."""
-
-    def show_table(self, table: Table) -> None:
-        self.beginResetModel()
-        self.table, self.order = table, list(range(len(table.rows)))
-        self._alignments = table.alignments()
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return len(self.table.columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Horizontal and section < len(self.table.columns):
-            if role == Role.DisplayRole:
-                return self.table.columns[section].heading
-            if role == Role.TextAlignmentRole:
-                return self._alignment(section)
-        return None
-
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        return SIDES[self._alignments[column]] | Qt.AlignmentFlag.AlignVCenter
-
-    def indented(self, column: int) -> bool:
-        """Whether its text would otherwise touch the numbers to its left."""
-        return column > 0 and self._alignments[column - 1 : column + 1] == ["right", "left"]
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role == 0:  # The display role; comparing with the enumeration costs more than the rest.
-            column = index.column()
-            return self.table.columns[column].text(self.table.rows[self.order[index.row()]][column])
-        if role == Role.TextAlignmentRole:
-            return self._alignment(index.column())
-        if role == 1 and self.indented(index.column()):  # The decoration role: an unseen icon is the indent.
-            return QColor(Qt.GlobalColor.transparent)
-        if role == Role.FontRole and self.order[index.row()] in self.table.strong_rows:
-            return font(LETTERS.size, bold=True)
-        if role in (Role.BackgroundRole, Role.ForegroundRole) and self.table.shades:
-            shade = self.table.shade(self.order[index.row()], index.column())
-            colour = shade.fill if role == Role.BackgroundRole else shade.text
-            return QColor(colour) if colour else None
-        if role == Role.ToolTipRole and len(text := self.data(index)) > 12:
-            return f"<p>{html.escape(text)}</p>"
-        return None
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        """Blanks go last either way. No column restores the table's own order."""
-        self.layoutAboutToBeChanged.emit()
-        before, rows = self.order, self.table.rows
-        self.order = list(range(len(rows)))
-        if 0 <= column < len(self.table.columns):
-            filled = [row for row in self.order if not is_blank(rows[row][column])]
-            filled.sort(key=lambda row: _rank(rows[row][column]), reverse=order == order.DescendingOrder)
-            self.order = filled + sorted(set(self.order) - set(filled))
-        if held := self.persistentIndexList():
-            position = {row: at for at, row in enumerate(self.order)}
-            self.changePersistentIndexList(
-                held, [self.index(position[before[i.row()]], i.column()) for i in held]
-            )
-        self.layoutChanged.emit()
-
-
 class TableView(QTableView):
     """Row numbers in its signals and methods are the table's own, however the user has sorted it."""
 
@@ -126,8 +47,8 @@ class TableView(QTableView):
     """The first selected row, or -1."""
     row_activated = Signal(int)
 
-    def __init__(self, parent: QWidget | None = None, model: TableModel | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, model: TableModel | None = None) -> None:
+        super().__init__()
         self._model = model or TableModel()
         self._model.setParent(self)
         self._widths: list[list[float]] = []
@@ -137,7 +58,6 @@ class TableView(QTableView):
         self.setFont(font(LETTERS.size))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
-        self.setIconSize(QSize(1, 1))
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
@@ -209,7 +129,7 @@ class TableView(QTableView):
         """The columns' widths from a sample of the rows: roomy, snug, with prose cut short, and wrapped."""
         rows = self.table.rows
         sample = [*rows[:: len(rows) // 60 + 1], *rows[-1:]]
-        self._letters, sides = LETTERS._replace(bold=bool(self.table.strong_rows)), self.table.alignments()
+        self._letters, sides = LETTERS._replace(bold=bool(self.table.strong_rows)), self._model.alignments
         self._widths, self._texts = [], []
         for at, column in enumerate(self.table.columns):
             texts = {column.text(row[at]) for row in sample}
@@ -247,7 +167,45 @@ class TableView(QTableView):
                 lines = max(
                     lines, len(self._letters.wrap(text, width - SNUG) if wrapping else text.splitlines())
                 )
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + 17 * (min(lines, 4) - 1))
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT + LINE_HEIGHT * (min(lines, 4) - 1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own painting asks Python ten questions a cell, and waits for a busy thread at each."""
+        area, chosen, order = event.rect(), set(self.selected_rows()), self._model.order
+        height, columns = self.verticalHeader().defaultSectionSize(), range(len(self.table.columns))
+        spans = [(self.columnViewportPosition(at), self.columnWidth(at)) for at in columns]
+        if (first := self.rowAt(area.top())) < 0:
+            return
+        with QPainter(self.viewport()) as painter:
+            for position in range(first, min(first + area.height() // height + 2, len(order))):
+                top = self.rowViewportPosition(position)
+                for at, (left, width) in enumerate(spans):
+                    if area.intersects(cell := QRect(left, top, width, height)):
+                        self._paint_cell(painter, cell, order[position], at, order[position] in chosen)
+            if self.hasFocus() and chosen:
+                painter.setPen(ACCENT)
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _paint_cell(self, painter: QPainter, cell: QRect, row: int, at: int, chosen: bool) -> None:
+        table = self.table
+        fill, colour = (SELECTED, TEXT) if chosen else table.shade(row, at)
+        painter.fillRect(cell, GRID)
+        painter.fillRect(cell.adjusted(0, 0, -1, -1), fill or PAPER)
+        letters = Type(LETTERS.size, row in table.strong_rows, colour or TEXT)
+        indent = INDENT if self._model.indented(at) else 0
+        text, room = table.columns[at].text(table.rows[row][at]), cell.width() - indent - 2 * MARGIN
+        lines = letters.wrap(text, room) if self.wordWrap() else text.splitlines()
+        last = (cell.height() - ROW_HEIGHT) // LINE_HEIGHT
+        if len(lines) > last + 1:
+            lines[last:] = [text if last == 0 else " ".join(lines[last:])]
+        side = SIDES[self._model.alignments[at]]
+        x, y = (
+            cell.left() + indent + MARGIN + side * room,
+            cell.center().y() - (len(lines) - 1) * LINE_HEIGHT / 2,
+        )
+        for number, line in enumerate(lines):
+            shown = line if letters.width(line) <= room else letters.elided(line, room)
+            letters.draw(painter, shown, x, y + number * LINE_HEIGHT, side)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

@@ -19,7 +19,7 @@ from wcdesk.reports.document.blocks import Ink
 FAMILY = "Pretendard"
 OWN_FONT_ON_WINDOWS = ("QMenuBar", "QMenu", "QMessageBox", "QTipLabel", "QStatusBar", "QAbstractItemView")
 TEXT, MUTED, RULE, GRID = "#1c2733", "#566474", "#cfd7e0", "#e9edf2"
-PAPER, PANEL, ACCENT, TINT = "#ffffff", "#f4f6f9", "#1660ab", "#e6f0fa"
+PAPER, PANEL, ACCENT, TINT, SELECTED = "#ffffff", "#f4f6f9", "#1660ab", "#e6f0fa", "#cfe3f7"
 ALERT, ALERT_TINT, WARNING, WARNING_TINT = "#c0362c", "#fdecea", "#6f4600", "#fdf4dd"
 
 
@@ -63,13 +63,11 @@ QLineEdit, QPlainTextEdit {{ border: 1px solid {RULE}; border-radius: 5px; paddi
 QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
 QAbstractItemView QLineEdit {{ border-radius: 0; padding: 0; }}
 QComboBox, QAbstractSpinBox {{ min-height: 26px; }}
-QGroupBox {{ border: 1px solid {RULE}; border-radius: 6px; margin-top: 10px; padding-top: 8px; }}
-QGroupBox::title {{ subcontrol-origin: margin; left: 10px; padding: 0 4px; color: {MUTED}; }}
 QTabWidget::pane {{ border: 0; border-top: 1px solid {RULE}; }}
 QTabBar::tab {{ padding: 7px 14px; color: {MUTED}; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
 QTableView {{ border: 1px solid {RULE}; gridline-color: {GRID};
-    selection-background-color: #cfe3f7; selection-color: {TEXT}; }}
+    selection-background-color: {SELECTED}; selection-color: {TEXT}; }}
 QHeaderView::section {{ background: {PANEL}; color: {MUTED}; border: 0; border-right: 1px solid {GRID};
     border-bottom: 1px solid {RULE}; padding: 4px 6px; }}
 QProgressBar {{ background: {GRID}; border: 0; border-radius: 4px; text-align: center; }}

@@ -2,12 +2,12 @@
 
 import html
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QGuiApplication, QIcon, QKeyEvent, QKeySequence, QPixmap
+from PySide6.QtGui import QEnterEvent, QGuiApplication, QIcon, QKeyEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -21,15 +21,16 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
+    QTabBar,
     QWidget,
 )
 
 from wcdesk.model.language import _
 from wcdesk.model.resources import RESOURCES
-from wcdesk.views.document import label
 from wcdesk.views.theme import MUTED
 
-Part = QWidget | QLayout | None
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""None is a stretch, and a pair is a part with its share of the spare room."""
 ICON_SIZES = 18, 27, 36, 112
 
 
@@ -51,12 +52,26 @@ def icon(name: str, colour: str = MUTED) -> QIcon:
     return made
 
 
+class _Label(QLabel):
+    def enterEvent(self, event: QEnterEvent) -> None:
+        """Text that can be selected takes twice as long to lay out, so that waits for the pointer."""
+        if self.wordWrap():
+            self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+
+
+def label(text: str = "", kind: str = "body") -> QLabel:
+    """Wrapped plain text in one of the theme's looks."""
+    made = _Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+    made.setProperty("kind", kind)
+    made.setMinimumWidth(40)
+    return made
+
+
 def caption(text: str = "", kind: str = "body") -> QLabel:
     """A label that stays on one line."""
     made = label(text, kind)
     made.setWordWrap(False)
     made.setMinimumWidth(0)
-    made.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
     return made
 
 
@@ -73,6 +88,23 @@ class TextBox(QLineEdit):
             if (event.matches(keys.Undo) or event.matches(keys.Redo)) and not self.isModified():
                 return False
         return super().event(event)
+
+
+class TabBar(QTabBar):
+    """Tabs known by their keys."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        super().__init__(expanding=False, drawBase=False)
+        self._keys = list(names)
+        for name in names.values():
+            self.addTab(name)
+
+    @property
+    def key(self) -> str:
+        return self._keys[self.currentIndex()]
+
+    def turn_to(self, key: str) -> None:
+        self.setCurrentIndex(self._keys.index(key))
 
 
 def plain_tip(text: str) -> str:
@@ -100,17 +132,17 @@ def _box(direction: QBoxLayout.Direction, parts: Iterable[Part], spacing: int) -
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)
     for part in parts:
-        if part is None:
+        item, share = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
             box.addStretch(1)
-        elif isinstance(part, QLayout):
-            box.addLayout(part)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, share)
         else:
-            box.addWidget(part)
+            box.addWidget(item, share)
     return box
 
 
 def row(*parts: Part, spacing: int = 8) -> QBoxLayout:
-    """None is a stretch."""
     return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
 
 
@@ -144,6 +176,12 @@ def side_panel(layout: QLayout, width: int = 250) -> QScrollArea:
     return made
 
 
+def show_text(made: QLabel, text: str) -> None:
+    """A label that takes no room while it has nothing to say."""
+    made.setText(text)
+    made.setVisible(bool(text))
+
+
 def commit_typing() -> None:
     """Take what is still being typed, the last Hangul syllable included."""
     QGuiApplication.inputMethod().commit()
@@ -168,13 +206,23 @@ def ask(parent: QWidget, text: str, *answers: str, details: str = "") -> str | N
     return next((answer for made, answer in buttons.items() if made is box.clickedButton()), None)
 
 
+class Dialog(QDialog):
+    def fill(self, title: str, *parts: Part) -> None:
+        """In a column. Enter ends the typing in a box, and presses no button but an explicit default."""
+        self.setWindowTitle(title)
+        self.parts = column(*parts)
+        self.parts.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(self.parts)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+
+
 def show_list(parent: QWidget, title: str, lines: Iterable[object]) -> None:
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
+    dialog = Dialog(parent)
     text = QPlainTextEdit("\n".join(f"• {line}" for line in lines), readOnly=True)
-    layout = column(text, row(None, button(_("Close"), dialog.accept, "primary")))
-    layout.setContentsMargins(12, 12, 12, 12)
-    dialog.setLayout(layout)
+    close = button(_("Close"), dialog.accept, "primary")
+    close.setDefault(True)
+    dialog.fill(title, text, row(None, close))
     dialog.resize(680, 380)
     dialog.exec()
     dialog.deleteLater()

@@ -68,7 +68,7 @@ class BodController(AnalysisController[BodStudy]):
         return bool(self.choices)
 
     def fields(self, study: BodStudy) -> Sequence[Field]:
-        log, tab = self.log, self.bod_page.tab
+        log, tab = self.log, self.bod_page.tabs.key
         settings, names = log.settings, {key: name_of(key) for key in log.series}
         inputs = {key: names[key] for key in log.candidates}
         if tab == "effluent":
@@ -111,7 +111,7 @@ class BodController(AnalysisController[BodStudy]):
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
         log = self.log
-        match self.bod_page.tab:
+        match self.bod_page.tabs.key:
             case "effluent":
                 return effluent_blocks(log) or [Text(_("This plant has no effluent results."))]
             case "comparison" if comparison := log.current_comparison(file.results):
@@ -126,20 +126,22 @@ class BodController(AnalysisController[BodStudy]):
         return estimate_blocks(log, estimates) if estimates else []
 
     def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
-        if self.bod_page.tab == "plants":
+        if self.bod_page.tabs.key == "plants":
             return self.blocks(file)
-        shown = self.blocks(file) if self.bod_page.tab == "record" else plant_blocks(self.log, file.results)
+        shown = (
+            self.blocks(file) if self.bod_page.tabs.key == "record" else plant_blocks(self.log, file.results)
+        )
         return [Heading(self.node.name), *shown]
 
     def outdated(self, file: ProjectFile) -> bool:
-        shown = self.bod_page.tab == "estimates" and self.node.id in file.results.bod_estimates
+        shown = self.bod_page.tabs.key == "estimates" and self.node.id in file.results.bod_estimates
         return shown and not self.log.current_estimates(file.results)
 
     def refresh(self) -> None:
         super().refresh()
         self.type_button.setVisible(self.has_data())
-        self.compare_button.setVisible(self.bod_page.tab == "comparison")
-        self.share_button.setVisible(self.bod_page.tab == "effluent" and len(self.choices) > 1)
+        self.compare_button.setVisible(self.bod_page.tabs.key == "comparison")
+        self.share_button.setVisible(self.bod_page.tabs.key == "effluent" and len(self.choices) > 1)
 
     def _prepared_overview(self, file: ProjectFile) -> list[Block]:
         """Dozens of plants would stall the window."""

@@ -47,7 +47,7 @@ class ComparisonController(TabbedController):
         options: list[Choice] = []
         if study is None:
             view.show_conclusion(_("The models could not be compared here. The reason is below."))
-            blocks = self._all_plants() if view.tab == "plants" else []
+            blocks = self._all_plants() if view.tabs.key == "plants" else []
         else:
             view.show_conclusion(comparison_conclusion(self.node, study))
             options, blocks = self._tab(study)
@@ -60,7 +60,7 @@ class ComparisonController(TabbedController):
         project, plant = self.session.project, self.node
         alone, limits = [(plant, study)], project.settings.thresholds
         notes = [*report.undefined_notes(alone), report.period_note(study)]
-        match self.view.tab:
+        match self.view.tabs.key:
             case "verdicts":
                 grid: list[Block] = [*report.verdict_tables(alone, full=True)]
                 grid += [report.choice_note(study)] if study.primary else []
@@ -86,9 +86,9 @@ class ComparisonController(TabbedController):
         name = self.looked_at("model", names)
         model, observed = study.models[name], scored(self.node, self.session.results.nodes)
         options = [Choice("model", _("Model"), name, {name: model_name(name) for name in names})]
-        if self.view.tab == "errors":
+        if self.view.tabs.key == "errors":
             return options, backtest.residual_blocks(model, observed)
-        if self.view.tab == "learned":
+        if self.view.tabs.key == "learned":
             return options, backtest.insight_blocks(self.session.project, model.insight)
         leads = {score.lead: _("{lead} d ahead", lead=score.lead) for score in model.scores}
         lead = self.looked_at("lead", list(leads))

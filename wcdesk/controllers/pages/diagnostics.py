@@ -56,9 +56,9 @@ class DiagnosticsController(TabbedController):
             )
             view.show_conclusion(_(text, needed=MIN_TRAINING_DAYS))
         options: list[Choice] = []
-        if view.tab == "points":
+        if view.tabs.key == "points":
             blocks = self._all_points()
-        elif view.tab == "lags" and links:
+        elif view.tabs.key == "lags" and links:
             options, blocks = self._lags(links)
         else:
             blocks = self._record(found) if found else []
@@ -95,7 +95,7 @@ class DiagnosticsController(TabbedController):
         ]
 
     def _record(self, found: Diagnostics) -> list[Block]:
-        match self.view.tab:
+        match self.view.tabs.key:
             case "parts":
                 return report.decomposition_charts(found.decomposition)
             case "memory":

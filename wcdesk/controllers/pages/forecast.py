@@ -105,7 +105,7 @@ class ForecastController(TabbedController):
         # A stale forecast was made under other assumptions than the ones that could be named.
         rain = [Text(rain_sentence(project), "note")] if forecast.assumptions else []
         changes = what_if_sentences(project, forecast.plants) if forecast.assumptions else []
-        match self.view.tab:
+        match self.view.tabs.key:
             case "scenarios":
                 chart = report.scenario_chart(forecast, self.view.chart_height)
                 return [*map(Text, changes), chart, replace(report.scenario_table(forecast), title=""), *rain]
@@ -163,4 +163,4 @@ class ForecastController(TabbedController):
         self.session.edit(
             _("Supply change"), project.but(assumptions=project.assumptions.but(what_if=change))
         )
-        self.view.show_tab("scenarios")
+        self.view.tabs.turn_to("scenarios")

@@ -46,9 +46,9 @@ class SummaryController(VolumesController[Section]):
     def __init__(self, session: Session) -> None:
         self.view = view = SummaryPage({key: _(name) for key, name in SECTIONS.items()})
         super().__init__(session, view)
-        self._tab, self._selection = view.tab, Selection()
+        self._tab, self._selection = view.tabs.key, Selection()
         self._names = "", ""
-        view.tab_changed.connect(self._turn)
+        view.tabs.currentChanged.connect(self._turn)
         view.option_edited.connect(self._choose)
         view.print_button.clicked.connect(lambda: self.print(self._names[0], self._tab_document()))
         view.save_button.clicked.connect(lambda: self.save(self._names[0], self._tab_document()))
@@ -86,7 +86,7 @@ class SummaryController(VolumesController[Section]):
         self.save(self._names[1], lambda summary: summary.report(selection))
 
     def _turn(self) -> None:
-        self._tab, self._shown = self.view.tab, None
+        self._tab, self._shown = self.view.tabs.key, None
         self.invalidate()
 
     def _choose(self, key: str, value: Any) -> None:

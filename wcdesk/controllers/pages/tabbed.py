@@ -15,7 +15,7 @@ class TabbedController(PageController):
         super().__init__(session, view)
         self.view = view
         self._looked_at: dict[str, Any] = {}
-        view.tab_changed.connect(self.invalidate)
+        view.tabs.currentChanged.connect(lambda: self.invalidate())
         view.option_edited.connect(self.choose)
 
     def choose(self, key: str, value: Any) -> None:

@@ -139,7 +139,7 @@ def _time_name(time: datetime, unit: str, with_year: bool) -> str:
     if unit == "M":
         return f"{time.year}. {time.month}." if korean else f"{time:%Y-%m}"
     if korean:
-        return f"{time.year}. " * with_year + f"{time.month}. {time.day}."
+        return f"{time.year}. {time.month}. {time.day}." if with_year else f"{time.month}. {time.day}."
     return f"{time:%Y-%m-%d}" if with_year else f"{time:%m-%d}"
 
 

@@ -1,9 +1,9 @@
-"""A chart on the screen. pyqtgraph pans, zooms and carries draggable items over the shared drawing."""
+"""A chart on the screen. pyqtgraph pans and zooms over the shared drawing."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QImage, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Chart
@@ -13,24 +13,24 @@ from wcdesk.views.charts.hover import hover
 from wcdesk.views.charts.marks import pen
 from wcdesk.views.lettering import Type
 from wcdesk.views.theme import MUTED, PAPER, RULE
+from wcdesk.views.widgets import ask, choose_to_save
 
 USUAL_HEIGHT = 290
 LETTERING = 12
 
 
-class ChartView(pg.PlotWidget):
-    """`plot_item` is in the chart's own units; `chart_axes.x_of` and `day_at` convert its dates."""
+class ChartView(pg.GraphicsView):
+    """A bare view box: a whole `PlotWidget` takes ten times as long to make, for axes that are not used."""
 
     clicked = Signal(float, float)
+    """In the chart's own units; `axes.x_of` and `day_at` convert its dates."""
     drawing: Drawing | None = None
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent, background=PAPER, enableMenu=False)
+    def __init__(self) -> None:
+        super().__init__(background=PAPER)
         self.chart = Chart("", [])
-        self.plot_item: pg.PlotItem = self.getPlotItem()
-        self.plot_item.hideButtons()
-        self.plot_item.showAxes(False)
-        self._box: pg.ViewBox = self.plot_item.getViewBox()
+        self._box = pg.ViewBox(enableMenu=False)
+        self.addItem(self._box)
         self._box.disableAutoRange()
         self._box.sigRangeChanged.connect(self._moved)
         self.scene().sigMouseClicked.connect(self._click)
@@ -46,7 +46,6 @@ class ChartView(pg.PlotWidget):
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setMinimumHeight(150)
-        self.show_chart(self.chart)
 
     def show_chart(self, chart: Chart, keep_zoom: bool = False) -> None:
         self.chart, self._shown = chart, self._shown if keep_zoom else None
@@ -75,12 +74,9 @@ class ChartView(pg.PlotWidget):
         return Drawing(self.chart, self.width(), self.height(), LETTERING, self._shown).image(2)
 
     def save_image(self) -> None:
-        path = QFileDialog.getSaveFileName(self, _("Save as image…"), "chart.png", "PNG (*.png)")[0]
-        if path and not self.image().save(path, "PNG"):  # type: ignore[call-overload]
-            QMessageBox.warning(self, "wcdesk", _("The image could not be saved. Choose another folder."))
-
-    def _copy_image(self) -> None:
-        QApplication.clipboard().setImage(self.image())
+        path = choose_to_save(self, _("Save as image…"), "chart.png", {".png": "PNG"})
+        if path and not self.image().save(str(path)):
+            ask(self, _("The image could not be saved. Choose another folder."))
 
     def _moved(self) -> None:
         if not self._placing:
@@ -92,10 +88,7 @@ class ChartView(pg.PlotWidget):
         """Lay the chart out afresh, and put pyqtgraph's view exactly over its plot area."""
         self._placing, self._picture = True, None
         self.drawing = drawing = Drawing(self.chart, self.width(), self.height(), LETTERING, self._shown)
-        area = drawing.area
-        margins = area.left(), area.top(), self.width() - area.right(), self.height() - area.bottom()
-        self.plot_item.layout.setContentsMargins(*margins)
-        self.plot_item.layout.activate()
+        self._box.setGeometry(drawing.area)
         self._box.setRange(xRange=drawing.x_span, yRange=sorted(drawing.y_span), padding=0)
         beside_legend = drawing.legend and not drawing.title
         self._more.setGeometry(self.width() - 30, self.height() - 20 if beside_legend else 0, 30, 20)
@@ -117,7 +110,7 @@ class ChartView(pg.PlotWidget):
         menu.addAction(_("Zoom out"), lambda: self.zoom(0.5))
         menu.addAction(_("Show all (double-click)"), self.show_all)
         menu.addSeparator()
-        menu.addAction(_("Copy as image"), self._copy_image)
+        menu.addAction(_("Copy as image"), lambda: QApplication.clipboard().setImage(self.image()))
         menu.addAction(_("Save as image…"), self.save_image)
         return menu
 
@@ -133,7 +126,7 @@ class ChartView(pg.PlotWidget):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         self._placing = True
         super().resizeEvent(event)
-        if self.drawing:  # pyqtgraph also calls this while the widget is being made.
+        if self.drawing:
             self._place()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QMenu
 
 from wcdesk.model.language import _
-from wcdesk.views.document import DocumentView, label
+from wcdesk.views.document import DocumentView
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
-from wcdesk.views.widgets import button, column, row, side_panel
+from wcdesk.views.widgets import button, column, label, row, side_panel
 
 
 class AnalysisPage(Page):
@@ -19,12 +19,9 @@ class AnalysisPage(Page):
         self.load_menu, self.export_menu = QMenu(self), QMenu(self)
         self.load_button.setMenu(self.load_menu)
         self.export_button.setMenu(self.export_menu)
-        self.tools.addWidget(self.load_button)
-        self.tools.addWidget(self.export_button)
+        self.add_tools(self.load_button, self.export_button)
         self.form = Form(stacked=True)
         self.document = DocumentView()
         self.side = column(label(_("Settings"), "subheading"), self.form)
         self.main = column(self.document)
-        across = row(self.main, side_panel(column(self.side, None), 240), spacing=12)
-        across.setStretch(0, 1)
-        self.body.addLayout(across)
+        self.body.addLayout(row((self.main, 1), side_panel(column(self.side, None), 240), spacing=12))

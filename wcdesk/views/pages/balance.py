@@ -24,8 +24,7 @@ class BalancePage(Page):
             form.edited.connect(self.edited)
         self.print_button, self.export_button = button(_("Print…")), button(_("Export…"))
         self.document = DocumentView()
-        self.tools.addWidget(self.print_button)
-        self.tools.addWidget(self.export_button)
+        self.add_tools(self.print_button, self.export_button)
         self.body.addLayout(row(*self.forms.values(), None, spacing=16))
         self.body.addWidget(self.document, 1)
 

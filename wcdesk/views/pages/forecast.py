@@ -3,10 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.tabbed import TabbedPage
-from wcdesk.views.widgets import button, column, side_panel
+from wcdesk.views.widgets import button, column, label, side_panel
 
 
 class ForecastPage(TabbedPage):

@@ -6,9 +6,20 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.document import label
 from wcdesk.views.form import Choice, Form
-from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, restyle, row, show_list
+from wcdesk.views.widgets import (
+    button,
+    caption,
+    column,
+    icon,
+    label,
+    panel,
+    plain_tip,
+    restyle,
+    row,
+    show_list,
+    show_text,
+)
 
 PROBLEMS_IN_VIEW = 2
 
@@ -33,22 +44,20 @@ class Page(QWidget):
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.picker = Form()
         self.picker.setMinimumWidth(280)
-        self.picker.edited.connect(self._pick)
+        self.picker.edited.connect(lambda key, node_id: self.picked.emit(node_id))
         self.tools = row()
         self.conclusion = label("", "conclusion")
 
         self.stale_text = label()
         self._rerun = button(_("Run again"), self.run_wanted.emit)
-        self.stale_banner = panel(row(self.stale_text, self._rerun), "banner", 3)
+        self.stale_banner = panel(row((self.stale_text, 1), self._rerun), "banner", 3)
         self.stale_text.setMargin(4)
-        self.stale_text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
 
         self._problems: list[str] = []
         self.problems = label()
         self.problems.setMargin(4)
-        self.problems.setSizePolicy(self.stale_text.sizePolicy())
-        self._all_problems = button("", self._list_problems)
-        self._problem_banner = panel(row(self.problems, self._all_problems), "banner", 3)
+        self._all_problems = button("", lambda: show_list(self, title, self._problems))
+        self._problem_banner = panel(row((self.problems, 1), self._all_problems), "banner", 3)
 
         self.body = column()
         self.content = _Content()
@@ -66,14 +75,17 @@ class Page(QWidget):
         )
 
         head = row(self.title, self.badge, None, self.picker, self.tools, spacing=10)
-        self.frame = column(head, self.stale_banner, self.conclusion, self._problem_banner)
-        self.frame.addWidget(self.content, 1)
-        self.frame.addWidget(self.empty, 1)
+        notices = self.stale_banner, self.conclusion, self._problem_banner
+        self.frame = column(head, *notices, (self.content, 1), (self.empty, 1))
         self.frame.setContentsMargins(18, 10, 14, 6)
         self.setLayout(self.frame)
         for part in (self.badge, self.picker):
             part.hide()
         self.reset()
+
+    def add_tools(self, *tools: QWidget) -> None:
+        for tool in tools:
+            self.tools.addWidget(tool)
 
     def reset(self, notice: str = "") -> None:
         """The notice stays above whatever problems are shown next."""
@@ -86,8 +98,7 @@ class Page(QWidget):
 
     def show_conclusion(self, text: str, style: str = "conclusion") -> None:
         restyle(self.conclusion, style)
-        self.conclusion.setText(text)
-        self.conclusion.setVisible(bool(text))
+        show_text(self.conclusion, text)
 
     def show_stale(self, text: str, running: bool = False) -> None:
         self._rerun.setVisible(not running)
@@ -119,12 +130,6 @@ class Page(QWidget):
         """The least, not the preferred, so that the window scrolls a page only when it cannot fit."""
         return self.frame.minimumHeightForWidth(width)
 
-    def _pick(self, key: str, node_id: str) -> None:
-        self.picked.emit(node_id)
-
     def _take_next_step(self) -> None:
         if self._next_step:
             self._next_step()
-
-    def _list_problems(self) -> None:
-        show_list(self, self.title.text(), self._problems)

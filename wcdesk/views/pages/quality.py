@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget
 
 from wcdesk.model.language import _
 from wcdesk.views.charts.chart import ChartView
-from wcdesk.views.document import DocumentView, label
+from wcdesk.views.document import DocumentView
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.quality_changes import ChangesTab
 from wcdesk.views.pages.quality_chart import RecordChart
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import TextBox, button, column, panel, row, side_panel
+from wcdesk.views.widgets import TextBox, button, column, label, panel, row, side_panel
 
 VALUES_TAB, CHANGES_TAB, GAPS_TAB, STATISTICS_TAB, LOG_TAB, NOTES_TAB = range(6)
 
@@ -37,9 +37,7 @@ class QualityPage(Page):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.chart.setMinimumHeight(180)
         self.queue.setMinimumHeight(84)
-        record = column(self.chart, self.queue, spacing=4)
-        record.setStretch(0, 5)
-        record.setStretch(1, 3)
+        record = column((self.chart, 5), (self.queue, 3), spacing=4)
         typing = row(self.value, self.type_button)
         decide = column(
             self.selection,
@@ -77,5 +75,4 @@ class QualityPage(Page):
             layout.setContentsMargins(0, 6, 0, 0)
         self.body.addWidget(self.tabs)
         # At the foot: above, it would push Keep under a pointer that has just pressed Replace.
-        self.frame.removeWidget(self.stale_banner)
         self.frame.addWidget(self.stale_banner)

@@ -3,11 +3,10 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.quality_chart import RecordChart
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import TextBox, button, column, row, side_panel
+from wcdesk.views.widgets import TextBox, button, column, label, row, side_panel
 
 
 class ChangesTab(QWidget):
@@ -26,9 +25,7 @@ class ChangesTab(QWidget):
         self.chart.setMinimumHeight(150)
         self.table.setMinimumHeight(84)
         answers = row(self.confirm_button, self.deny_button, self.withdraw_button, None)
-        listing = column(self.chart, self.table, answers, spacing=4)
-        listing.setStretch(0, 5)
-        listing.setStretch(1, 3)
+        listing = column((self.chart, 5), (self.table, 3), answers, spacing=4)
         heading = label(_("A change you know of"), "subheading")
         heading.setIndent(0)
         hint = label(_("You can also enter a future date."), "note")

@@ -44,7 +44,10 @@ class RecordChart(ChartView):
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._stretch_to(event) if self._anchor else super().mouseMoveEvent(event)
+        if self._anchor:
+            self._stretch_to(event)
+        else:
+            super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._anchor:

@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from wcdesk.model.imports import Verdict
 from wcdesk.model.language import _
 from wcdesk.reports.return_flow.questions import VERDICT_NAMES
-from wcdesk.views.document import label
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import button, column, row
+from wcdesk.views.widgets import button, column, label, row
 
 
 class QuestionList(QWidget):

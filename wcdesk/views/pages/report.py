@@ -21,8 +21,7 @@ class ReportPage(Page):
             ".docx": button("Word…"),
             ".xlsx": button("Excel…"),
         }
-        for part in (self.page_count, *self.save_buttons.values(), self.print_button):
-            self.tools.addWidget(part)
+        self.add_tools(self.page_count, *self.save_buttons.values(), self.print_button)
         self.suggest_button = button(_("Use the suggested plan"))
         self.reuse_button = button(_("Use my earlier plan"))
         side = column(self.form, self.suggest_button, self.reuse_button, None)

@@ -7,10 +7,9 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QListWidget, QListWidgetItem
 
 from wcdesk.model.language import _
-from wcdesk.views.document import label
 from wcdesk.views.pages.page import Page
 from wcdesk.views.theme import ACCENT, TEXT, TINT
-from wcdesk.views.widgets import button, column, icon, panel, plain_tip, row
+from wcdesk.views.widgets import button, column, icon, label, panel, plain_tip, row
 
 
 class StartPage(Page):
@@ -53,27 +52,21 @@ class StartPage(Page):
             _("None yet. New to wcdesk? The example shows every page with a simulated county."), "note"
         )
         self._none_yet.setAlignment(Qt.AlignmentFlag.AlignTop)
-        projects = column(label(_("Recent projects"), "subheading"), self._none_yet, self.recent)
-        projects.setStretch(1, 1)
-        projects.addLayout(row(self.open_button, self.example_button, None))
-        top = row(drop, panel(projects, "card", 14), spacing=14)
-        top.setStretch(0, 1)
-        top.setStretch(1, 1)
+        opening = row(self.open_button, self.example_button, None)
+        projects = column(
+            label(_("Recent projects"), "subheading"), (self._none_yet, 1), self.recent, opening
+        )
+        top = row((drop, 1), (panel(projects, "card", 14), 1), spacing=14)
 
-        steps = row(
+        steps = [
             self._step(1, "system", _("System diagram"), _("Check which points supply which plant.")),
             self._step(
                 2, "quality", _("Quality review"), _("Look at odd values, then keep or replace them.")
             ),
             self._step(3, "forecast", _("Forecast"), _("Press Run, and read the coming week.")),
             self._step(4, "report", _("Report"), _("Print one page and have it signed.")),
-            spacing=14,
-        )
-        for at in range(steps.count()):
-            steps.setStretch(at, 1)
-        self.body.setSpacing(14)
-        self.body.addLayout(top, 1)
-        self.body.addLayout(steps)
+        ]
+        self.body.addLayout(column((top, 1), row(*((step, 1) for step in steps), spacing=14), spacing=14))
         self.body.addSpacing(4)
 
     def _step(self, number: int, page: str, title: str, text: str) -> QFrame:

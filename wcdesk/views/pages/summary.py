@@ -14,5 +14,4 @@ class SummaryPage(TabbedPage):
         self.save_button = button(_("Save this tab…"))
         self.report_button = button(_("Save the whole report…"))
         self.buttons = self.print_button, self.save_button, self.report_button
-        for each in self.buttons:
-            self.tools.addWidget(each)
+        self.add_tools(*self.buttons)

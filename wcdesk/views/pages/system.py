@@ -9,12 +9,11 @@ from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.reports.return_flow.system import Diagram
 from wcdesk.views.charts.chart import ChartView
-from wcdesk.views.document import label
 from wcdesk.views.form import Form
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.system_diagram import DiagramView
 from wcdesk.views.pages.system_list import PointList
-from wcdesk.views.widgets import button, column, panel, row, scrolling, side_panel
+from wcdesk.views.widgets import button, column, label, panel, row, scrolling, side_panel
 
 
 class SystemPage(Page):
@@ -30,7 +29,7 @@ class SystemPage(Page):
         for role, name in ROLE_NAMES.items():
             roles.addAction(_(name), partial(self.add_wanted.emit, role))
         self.add_button.setMenu(roles)
-        self.tools.addLayout(row(self.import_button, self.add_button, self.arrange_button, self.map_button))
+        self.add_tools(self.import_button, self.add_button, self.arrange_button, self.map_button)
 
         self.diagram = DiagramView()
         self._canvas = scrolling(self.diagram)

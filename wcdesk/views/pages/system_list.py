@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from wcdesk.model.language import _
 from wcdesk.reports.return_flow.system import EDITABLE_COLUMNS
-from wcdesk.views.table import Index, Role, TableModel, TableView
+from wcdesk.views.table import TableView
+from wcdesk.views.table_model import Index, Role, TableModel
 
 
 class _EditableModel(TableModel):

@@ -3,40 +3,29 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QTabBar
+from PySide6.QtWidgets import QSizePolicy
 
 from wcdesk.views.document import DocumentView
 from wcdesk.views.form import Choice, Form
 from wcdesk.views.pages.page import Page
-from wcdesk.views.widgets import column, row
+from wcdesk.views.widgets import TabBar, column, row
 
 
 class TabbedPage(Page):
     """`across` holds the tabs' column, and anything that a page puts beside it."""
 
-    tab_changed = Signal()
     option_edited = Signal(str, object)
 
     def __init__(self, title: str, tabs: Mapping[str, str]) -> None:
         super().__init__(title)
-        self._keys = list(tabs)
-        self.tabs = QTabBar(expanding=False, drawBase=False)
-        for name in tabs.values():
-            self.tabs.addTab(name)
+        self.tabs = TabBar(tabs)
         self.document = DocumentView()
         self.options: dict[str, Form] = {}
         self._option_row = row(spacing=20)
-        self.across = row(spacing=14)
-        self.across.addLayout(column(self.tabs, row(self._option_row, None), self.document, spacing=6), 1)
+        main = column(self.tabs, row(self._option_row, None), self.document, spacing=6)
+        self.across = row((main, 1), spacing=14)
         self.body.addLayout(self.across)
         self.tabs.currentChanged.connect(self._turn)
-
-    @property
-    def tab(self) -> str:
-        return self._keys[self.tabs.currentIndex()]
-
-    def show_tab(self, key: str) -> None:
-        self.tabs.setCurrentIndex(self._keys.index(key))
 
     def show_options(self, choices: Sequence[Choice]) -> None:
         """Drop-down lists in a line under the tabs."""
@@ -54,6 +43,4 @@ class TabbedPage(Page):
             form.setVisible(any(choice.key == key for choice in choices))
 
     def _turn(self) -> None:
-        self.document.show_blocks([])
         self.document.verticalScrollBar().setValue(0)
-        self.tab_changed.emit()

@@ -9,12 +9,12 @@ from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Block, Heading, Text
 from wcdesk.reports.return_flow.weekly import Glance
 from wcdesk.views.charts.chart import ChartView
-from wcdesk.views.document import DocumentView, label
+from wcdesk.views.document import DocumentView
 from wcdesk.views.pages.forecast import rain_hint
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.questions import QuestionList
 from wcdesk.views.table import TableView
-from wcdesk.views.widgets import button, caption, column, panel, plain_tip, restyle, row
+from wcdesk.views.widgets import button, caption, column, label, panel, plain_tip, restyle, row
 
 NOTES_WIDTH = 300
 LEAST_CHART_HEIGHT = 130
@@ -37,8 +37,7 @@ class WeeklyPage(Page):
         self.go_button = button(_("Forecast this week"))
         self.report_button = button(_("Open the report"))
         inlet = self.source, self.clear_button, self.files_button, self.folder_button
-        for part in (*inlet, self.go_button, self.report_button):
-            self.tools.addWidget(part)
+        self.add_tools(*inlet, self.go_button, self.report_button)
 
         self.questions = QuestionList()
         self.tabs = QTabWidget()
@@ -56,9 +55,7 @@ class WeeklyPage(Page):
         self.grid.setSelectionMode(TableView.SelectionMode.NoSelection)  # It would hide the shading.
         self.grid.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.grid.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
-        figures = column(self.grid, self.legend, spacing=3)
-        figures.insertWidget(0, self.chart, 1)
-        self.figures = panel(figures)
+        self.figures = panel(column((self.chart, 1), self.grid, self.legend, spacing=3))
         self.invitation = label(
             _("Type the rain outlook if you have one, and press “Forecast this week”."), "empty"
         )
@@ -73,9 +70,7 @@ class WeeklyPage(Page):
         self.notes = DocumentView()
         side = panel(column(self.questions_button, self.notes, self.compare_button))
         side.setFixedWidth(NOTES_WIDTH)
-        main = column(self.rain_panel, spacing=4)
-        main.addWidget(self.figures, 1)
-        main.addWidget(self.invitation, 1)
+        main = column(self.rain_panel, (self.figures, 1), (self.invitation, 1), spacing=4)
         for part in (self.figures, self.questions_button, self.compare_button):
             part.hide()
         return panel(row(main, side, spacing=14), margin=4)
@@ -85,10 +80,8 @@ class WeeklyPage(Page):
         self.reprint_button = button(_("Print again…"))
         self.copy_buttons = {".pdf": button("PDF…"), ".hwpx": button(_("HWPX…")), ".docx": button("Word…")}
         note = caption(_("An issued report prints again exactly as it was."), "note")
-        record = column(row(note, None, *self.copy_buttons.values(), self.reprint_button))
-        record.addWidget(self.history, 3)
-        record.addWidget(self.scores, 2)
-        return panel(record, margin=4)
+        head = row(note, None, *self.copy_buttons.values(), self.reprint_button)
+        return panel(column(head, (self.history, 3), (self.scores, 2)), margin=4)
 
     def show_glance(self, glance: Glance | None) -> None:
         self.figures.setVisible(glance is not None)
