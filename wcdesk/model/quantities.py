@@ -20,7 +20,8 @@ _RAIN = r"강[수우](?!시|영향)|우량|(?<![a-z])(?:rain(?:fall)?|precip[a-z
 _TEMPERATURE = r"기온|(?<![a-z])(?:air|avg|mean)?temp(?:erature)?(?![a-z])"
 NOT_A_FLOW = (
     rf"{WATER_QUALITY}|{_RAIN}|{_TEMPERATURE}|수온|온도|수위|수심|압력|기압|습도|풍[속향]|적설|전[력압류]|배터리|약품"
-    r"|(?<![a-z])(?:level|depth|pressure|humidity|wind|power|battery)(?![a-z])"
+    r"|먼지|(?<![a-z])(?:level|depth|pressure|humidity|wind|power|battery)(?![a-z])"
+    r"|(?<![a-z\d])(?:pm ?(?:10|2\.?5)|so2|nox|o3)(?![a-z\d])"
 )
 _NOT_THE_MAIN_FLOW = (
     rf"{NOT_A_FLOW}|우수토실|월류|바이패스|슬러지|반송|재이용|반류수\W?포함|bypass|overflow|sludge"

@@ -11,6 +11,7 @@ from wcdesk.model.node import Role
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
+from wcdesk.model.studies.maps import KRIGED_ID
 from wcdesk.reports.document.blocks import Cell, Column, Table
 
 DAYS = 62
@@ -69,13 +70,14 @@ def history_table(project: Project) -> Table:
 
 def template_table(project: Project) -> Table:
     """A column for each point and a row for each day after the last known one."""
-    points: list[tuple[str, Role]] = [(node.name, node.role) for node in project.nodes] or [
+    typed = [node for node in project.nodes if node.role != "station" and not node.id.startswith(KRIGED_ID)]
+    points: list[tuple[str, Role]] = [(node.name, node.role) for node in typed] or [
         (_("Plant A discharge"), "discharge"),
         (_("Plant B discharge"), "discharge"),
         (_("Waterworks supply"), "supply"),
         (_("Daily rainfall"), "rain"),
     ]
-    ends = [node.raw.end for node in project.nodes if len(node.raw)]
+    ends = [node.raw.end for node in typed if len(node.raw)]
     start = after(max(ends), 1) if ends else date.today().replace(day=1)
     columns = [Column(_("Date")), *(Column(f"{name} ({_(quantity(role).unit)})") for name, role in points)]
     return Table(

@@ -238,3 +238,10 @@ def test_held_values_that_were_sent_again_outlive_their_first_import(project, se
     assert (
         shown(decided(project, project.held, "accept"))["남부"] == values_of(pd.concat([PAST, high]))["남부"]
     )
+
+
+def test_a_week_that_continues_an_unlabelled_register_is_one_too(tmp_path):
+    flows = county(97)[["동부"]]
+    project = begun(tmp_path, flows.cumsum()[:90])
+    week = import_files(project, [write(tmp_path / "자료.csv", flows.cumsum()[90:])])
+    assert not week.held and shown(week.project) == values_of(flows[1:])

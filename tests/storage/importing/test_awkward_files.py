@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import openpyxl
 import pytest
+import xlwt
 
 from tests.storage.importing.savings import xlsx
 from wcdesk.model.problem import Refusal
@@ -135,18 +136,32 @@ def test_a_long_list_with_each_meter_at_its_own_minute(series_in, heading, names
     }
 
 
-@pytest.mark.parametrize(("cell", "refused"), [("Z700000", True), ("XFD900", True), ("AZ2000", False)])
-def test_a_stray_cell_far_from_a_small_table(tmp_path, cell, refused):
+@pytest.mark.parametrize("value", ["x", 5, None])
+@pytest.mark.parametrize("cell", ["XFD1048576.xlsx", "A700000.xlsx", "XFD3.xlsx", "IV65536.xls", "B9000.xls"])
+def test_a_stray_cell_far_from_a_small_table_is_left_out_and_named(tmp_path, cell, value):
+    path, rows = tmp_path / cell, [("날짜", "유량"), *zip(DAYS, FLOWS, strict=True)]
+    far = openpyxl.utils.coordinate_to_tuple(path.stem)
+    cells = {(r + 1, c + 1): own for r, row in enumerate(rows) for c, own in enumerate(row)} | {far: value}
+    book = openpyxl.Workbook() if path.suffix == ".xlsx" else xlwt.Workbook()
+    sheet = book.active if path.suffix == ".xlsx" else book.add_sheet("a")
+    for (row, column), own in cells.items():
+        if path.suffix == ".xlsx":
+            sheet.cell(row, column, own).font = openpyxl.styles.Font(bold=True)
+        else:
+            sheet.write(row - 1, column - 1, str(own) if own in DAYS else own, xlwt.easyxf("font: bold on"))
+    book.save(path)
+    reading = read_file(path)
+    assert values_of(reading.series) == {"유량": FLOWS}
+    assert [skip.details["text"] for skip in reading.skipped] == ([path.stem] if value else [])
+
+
+def test_many_far_cells_are_refused_with_the_farthest(tmp_path):
     book = openpyxl.Workbook()
-    for row in [("날짜", "유량"), *zip(DAYS, FLOWS, strict=True)]:
-        book.active.append(row)
-    book.active[cell] = "x"
+    for step in range(1, 20):
+        book.active.cell(step * 50_000, step, "x")
     book.save(path := tmp_path / "a.xlsx")
-    if refused:
-        with pytest.raises(Refusal, match="stray cells"):
-            read_file(path)
-    else:
-        assert values_of(read_file(path).series) == {"유량": FLOWS}
+    with pytest.raises(Refusal, match="S950000"):
+        read_file(path)
 
 
 @pytest.mark.parametrize(

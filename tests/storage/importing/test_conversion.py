@@ -245,3 +245,19 @@ def test_read_daily_converts_each_column_as_what_it_is(series_in, tmp_path):
         f"2025-01-01,{value}" for value in (864, 24, 2, 7)
     ]
     assert "bbl" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("heading", "rises", "count", "first"),
+    [
+        ("방류량(㎥/일)", [1, 2], 90, 5001),
+        ("일방류량(㎥)", [1, 2], 90, 5001),
+        ("방류량(㎥)", [1], 90, 5001),
+        ("방류 적산(㎥/일)", [1, 2], 7, 5001),
+        ("방류 적산(㎥)", [1, 2], 7, 2),
+        ("방류(㎥)", [1, 2], 90, 2),
+    ],
+)
+def test_a_daily_flow_that_keeps_rising_is_no_register(series_in, heading, rises, count, first):
+    (series,) = series_in(f"일자,{heading}", *rows((5000 + np.resize(rises, count).cumsum()).tolist()))
+    assert days_of(series).values[0] == first

@@ -282,3 +282,55 @@ def test_a_boundary_in_named_metres_becomes_degrees(file, tmp_path):
 def test_other_files_are_no_boundary(file, text, name):
     with pytest.raises(Refusal, match="not a GeoJSON"):
         read_boundary(file(text, name))
+
+
+WELLS = ["가곡", "나성", "다압", "라온", "마산"]
+WELL_LIST = "지점명,경도,위도\n" + "".join(f"{name},127.{at},37.{at % 2}\n" for at, name in enumerate(WELLS))
+
+
+@pytest.mark.parametrize("list_first", [True, False])
+@pytest.mark.parametrize(
+    ("name", "title", "heading", "key"),
+    [
+        ("질산성질소 2024-07.csv", "", "{}", "질산성질소"),
+        ("a.csv", "", "{} 수위(m)", "수위 (m)"),
+        ("a.csv", "지하수 수위\n(단위: m)\n", "{}", "지하수 수위 (m)"),
+        ("rain.csv", "", "{}", "rain"),
+        ("a.csv", "일강수량(mm)\n", "{}", "rain"),
+    ],
+)
+def test_a_column_for_each_station(file, name, title, heading, key, list_first):
+    def days(first):
+        lines = [
+            f"2024-07-{day:02}," + ",".join(str(day + at) for at in range(5)) for day in (first, first + 1)
+        ]
+        return file(title + "\n".join([",".join(["일자", *map(heading.format, WELLS)]), *lines]), name)
+
+    files = [file(WELL_LIST, "list.csv"), days(1)]
+    project = imported(*(files if list_first else files[::-1])).project
+    project = import_files(project, [days(3)]).project
+    readings = readings_of(project, key)[0]
+    assert mappable(project) == [key] and readings.names == tuple(WELLS)
+    assert readings.values.tolist() == [[day + at for at in range(5)] for day in range(1, 5)]
+
+
+def test_one_stations_pollutants_are_not_stations(file):
+    project = imported(
+        file("날짜,SO2,CO,O3,NO2,PM10\n2024-07-01,1,2,3,4,5\n2024-07-02,2,3,4,5,6", "중구.csv")
+    ).project
+    assert {key for node in project.nodes for key in node.others} == {"SO2", "CO", "O3", "NO2", "PM10"}
+
+
+@pytest.mark.parametrize("time", ["2024-07-0{} {:02}:00", "2024-07-0{},{}"])
+def test_hourly_rain_beside_positions_gives_the_weather_services_days(file, time):
+    wet = {(1, 5): 2.5, (2, 0): 19.5, (2, 1): 1}
+    hours = [(day, hour) for day in (1, 2, 3, 4) for hour in range(24)]
+    lines = [f"108,127,37.5,{time.format(*at)},{wet.get(at, '')}" for at in hours]
+    heading = f"지점,경도,위도,{'일자,시간' if ',' in time else '일시'},강수량(mm)"
+    readings = read(file("\n".join([heading, *lines])))[0]
+    assert readings.days[0] == date(2024, 7, 1) and readings.values.ravel().tolist() == [22, 1, 0]
+
+
+def test_a_code_for_no_reading_is_not_mapped(file):
+    readings, codes = read(file("지점명,경도,위도,수위\n" + ROWS + "D,127.2,37.6,-9999\n"))
+    assert readings.values.tolist() == [[1, 2, 3]] and "no-reading" in codes

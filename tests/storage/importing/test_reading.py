@@ -258,9 +258,8 @@ def test_what_is_not_a_dated_table_is_refused_with_its_cause(tmp_path, content, 
 
 def test_limits(tmp_path, monkeypatch):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = 1
-    book.save(path := tmp_path / "far.xlsx")
-    assert refused(lambda: read_file(path)).code == "too-many-cells"
+    book.active["A1"] = 1
+    book.save(path := tmp_path / "one.xlsx")
     (ragged := tmp_path / "ragged.csv").write_text("1," * 5000 + "\n1,2" * 5000, encoding="ascii")
     assert refused(lambda: read_file(ragged)).code == "too-many-cells"
     with zipfile.ZipFile(path) as archive:

@@ -9,26 +9,26 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, problem, refusal
-from wcdesk.storage.importing.cells.grid import FAULT, NO_RESULT, Grid, check_size, column_letters, grid_of
+from wcdesk.storage.importing.cells.grid import FAULT, NO_RESULT, Grid, check_size, grid_of
+from wcdesk.storage.importing.cells.words import first_few
+from wcdesk.storage.importing.files.far_cells import checked_span, trimmed_xls, trimmed_xml
 
 MAX_UNPACKED = 600 * 2**20
-MAX_EMPTY_SPAN = 300_000
-"""Cells that a sheet may span however few are filled. Each costs time and memory, filled or not."""
-
 _FORMULA = re.compile(
     rb'<(?P<ns>(?:\w+:)?)c (?![^>]*t="str")[^>]*?\br="(?P<at>\w+)"[^>]*>\s*'
     rb"<(?P=ns)f\b[^>]*?(?:/>|>[^<]*</(?P=ns)f>)\s*"
     rb"(?:<(?P=ns)v ?/>|<(?P=ns)v>(?P<stored>[^<]*)</(?P=ns)v>)?\s*</(?P=ns)c>"
 )
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,10})"[^>]*(?<!/)>')
 _CHOICE = re.compile(rb"<mc:Choice\b.*?</mc:Choice>|</?mc:(?:AlternateContent|Fallback)\b[^>]*>", re.DOTALL)
 
 
 def workbook_grids(data: bytes, file: str) -> list[Grid]:
     try:
-        from_1904 = False
+        strays: list[str] = []
         if data.startswith(b"PK"):
-            data, from_1904 = _repacked(data)
+            data, from_1904 = _repacked(data, strays)
+        else:
+            data, from_1904 = trimmed_xls(data, strays), False
         grids = _sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), file, len(data))
     except (Refusal, KeyboardInterrupt, SystemExit, MemoryError):
         raise
@@ -44,6 +44,10 @@ def workbook_grids(data: bytes, file: str) -> list[Grid]:
             "If Excel opens it, save it again as xlsx."
         )
         raise refusal("not-a-table", message) from error
+    if strays and grids:
+        message = N_("Cells far from the table were left out: {text}")
+        left_out = problem("stray-cell", message, text=first_few(strays), file=file)
+        grids[0] = replace(grids[0], problems=(*grids[0].problems, left_out))
     return [replace(grid, epoch="1904-01-01") for grid in grids] if from_1904 else grids
 
 
@@ -55,7 +59,7 @@ def _sheets(workbook: CalamineWorkbook, file: str, size: int) -> list[Grid]:
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None or sheet.end is None:
             continue
-        cells += _checked_span(sheet.end[0] + 1, sheet.end[1] + 1, size)
+        cells += checked_span(sheet.end[0] + 1, sheet.end[1] + 1, size)
         check_size(cells)
         # Row by row, so that the window's thread can run. calamine leaves out the empty first columns.
         margin: list[object] = [""] * sheet.start[1]
@@ -79,7 +83,7 @@ def _with_formulas_reported(grid: Grid) -> Grid:
     return replace(grid, problems=problems)
 
 
-def _repacked(data: bytes) -> tuple[bytes, bool]:
+def _repacked(data: bytes, strays: list[str]) -> tuple[bytes, bool]:
     """The workbook in a plain ZIP, checked for size, and whether its dates count from 1904.
 
     calamine refuses Hancell's ZIP headers, miscounts its wrapped styles, and takes a formula without a
@@ -100,8 +104,8 @@ def _repacked(data: bytes) -> tuple[bytes, bool]:
                 from_1904 = bool(re.search(rb'date1904="(?:1|true)"', xml))
                 uncalculated = bool(re.search(rb'fullCalcOnLoad="(?:1|true)"', xml))
             elif b"sheetData" in xml:
-                cells += _span(xml)
-                check_size(cells)
+                xml, span = trimmed_xml(xml, strays)
+                check_size(cells := cells + span)
                 xml = _with_formulas_marked(xml, uncalculated)
             target.writestr(name, xml)
     return packed.getvalue(), from_1904
@@ -114,29 +118,3 @@ def _with_formulas_marked(xml: bytes, uncalculated: bool) -> bytes:
     zeros = uncalculated and all(found["stored"] in (None, b"", b"0") for found in _FORMULA.finditer(xml))
     mark = rb'<\g<ns>c r="\g<at>" t="str"><\g<ns>v>%b</\g<ns>v></\g<ns>c>' % NO_RESULT.encode()
     return _FORMULA.sub(lambda found: found.expand(mark) if zeros or not found["stored"] else found[0], xml)
-
-
-def _span(xml: bytes) -> int:
-    """Rows times columns up to the farthest filled cell, all of which calamine would set memory aside for."""
-    rows = columns = 0
-    for start in range(0, len(xml), 2**19):
-        if found := _FILLED_CELL.findall(xml, start, start + 2**19 + 200):
-            letters, numbers = map(set, zip(*found, strict=True))
-            widest = max(letters, key=lambda name: (len(name), name))
-            columns = max(
-                columns, sum((letter - 64) * 26**place for place, letter in enumerate(widest[::-1]))
-            )
-            rows = max(rows, *map(int, numbers))
-        check_size(rows * columns)
-    return _checked_span(rows, columns, len(xml))
-
-
-def _checked_span(rows: int, columns: int, size: int) -> int:
-    """A filled cell takes many bytes, so a span of more cells than `size` bytes is nearly all empty."""
-    if rows * columns > MAX_EMPTY_SPAN + 2 * size:
-        message = N_(
-            "A sheet reaches row {row} and column {column}, far beyond its table. "
-            "In Excel, press Ctrl+End and delete the stray cells."
-        )
-        raise refusal("stray-cell", message, row=f"{rows:,}", column=column_letters(columns - 1))
-    return rows * columns

@@ -8,9 +8,10 @@ import numpy as np
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Problem
+from wcdesk.model.series import DAY
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.dates import WHOLE, part_named, step_of
-from wcdesk.storage.importing.cells.grid import BLANK, FAULT, QUANTITY, STAMP
+from wcdesk.storage.importing.cells.grid import BLANK, FAULT, QUANTITY, STAMP, Grid
 from wcdesk.storage.importing.cells.words import bare, is_summary, number_and_unit
 from wcdesk.storage.importing.layout import weather_service
 from wcdesk.storage.importing.layout.headings import (
@@ -140,9 +141,8 @@ class Extraction:
             if self.is_laboratory(column):
                 values = grid.laboratory_numbers(rows, column)
             self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
-        if (coded := codes_for_no_reading(values)).any():
-            self.report("no-reading", N_("Taken as a code for no reading: {text}"), rows[coded], column)
-            values[coded] = np.nan
+        values, coded = without_codes(values, grid, rows, column)
+        self.problems += coded
         unit = ""
         if (marked := np.flatnonzero(kinds == QUANTITY)).size:
             units = [number_and_unit(text)[1] for text in grid.texts(rows[marked], column)]
@@ -162,6 +162,21 @@ class Extraction:
         return values, unit
 
     @cached_property
+    def is_download(self) -> bool:
+        """Of the weather service's hours. The dates of its daily files are no ends of anything."""
+        timed = (self.times[~np.isnat(self.times)].astype(int) % DAY).any()
+        return bool(timed) and weather_service.is_download(self.layout, self.rows, self.headings)
+
+    @property
+    def ending(self) -> bool:
+        return self.timing.ending or self.is_download
+
+    def omits_dry_rows(self, column: int, place: int = 0) -> bool:
+        """A download of rain alone has no row for a dry day or hour. `place` is one of the station's rows."""
+        is_dry = column in self.dry and self.dry[column][place]
+        return bool(is_dry and all("강수" in self.headings[other] for other in self.columns))
+
+    @cached_property
     def dry(self) -> dict[int, Bools]:
         """For each column of the weather service's rain, the rows in which a blank means none."""
         rain = [column for column in self.columns if weather_service.is_rain(self.headings[column])]
@@ -169,6 +184,12 @@ class Extraction:
         if not rain or step_of(times, self.timing.known) not in ("day", "hour"):
             return {}
         return dict.fromkeys(rain, weather_service.blank_is_dry(self.layout, self.rows, self.headings))
+
+
+def without_codes(values: Floats, grid: Grid, rows: Ints, column: int) -> tuple[Floats, list[Problem]]:
+    """The values of these cells, with the codes for no reading blanked and reported."""
+    coded, message = codes_for_no_reading(values), N_("Taken as a code for no reading: {text}")
+    return np.where(coded, np.nan, values), skipped("no-reading", message, grid, rows[coded], column)
 
 
 def codes_for_no_reading(values: Floats) -> Bools:

@@ -7,14 +7,12 @@ import numpy as np
 
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Source
-from wcdesk.model.series import DAY
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.dates import step_of
 from wcdesk.storage.importing.cells.grid import TEXT, column_letters, factorize
 from wcdesk.storage.importing.cells.stamps import is_week, undated
 from wcdesk.storage.importing.cells.units import is_unit
 from wcdesk.storage.importing.cells.words import bare
-from wcdesk.storage.importing.layout import weather_service
 from wcdesk.storage.importing.layout.column_units import ColumnUnits
 from wcdesk.storage.importing.layout.extract import Extraction
 from wcdesk.storage.importing.layout.headings import (
@@ -41,11 +39,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
     title, facility = _title(titles), _facility(table)
     place = (_noted_facility(titles) if facility.isdecimal() else "") or facility
     units = ColumnUnits(table)
-    # Dates alone, which its daily files have, are no ends of anything.
-    timed = (table.times[~np.isnat(table.times)].astype(int) % DAY).any()
-    download = bool(timed) and weather_service.is_download(table.layout, table.rows, table.headings)
     weekly = is_week(grid.text(table.rows[0], table.layout.axis.anchor.column))
-    dry = table.dry if all("강수" in table.headings[column] for column in table.columns) else {}
     # The columns of a cross table that share a heading are one series.
     alike = grouped(table.columns, lambda column: table.headings[column] if crossed else column)
     values = {column: table.values_of(column) for column in table.columns}
@@ -71,7 +65,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             if not when.size or ((names or grid.across) and np.isnan(what).all()):
                 continue
             step = step_of(when, table.timing.known)
-            step = "hour" if download and step == "day" else step  # It may list only the wet hours.
+            step = "hour" if table.is_download and step == "day" else step  # It may list only the wet hours.
             if step in ("month", "year"):
                 when, what = latest(when.astype(f"datetime64[{step[0].upper()}]").astype(when.dtype), what)
             yield Series(
@@ -86,11 +80,11 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 file=grid.file,
                 sheet=grid.sheet,
                 folder=grid.folder,
-                ending=table.timing.ending or download,
+                ending=table.ending,
                 hint=table.hint,
                 weekly=weekly,
                 place=place,
-                omits_dry_rows=columns[0] in dry and bool(dry[columns[0]][places[0]]),
+                omits_dry_rows=table.omits_dry_rows(columns[0], places[0]),
             )
 
 

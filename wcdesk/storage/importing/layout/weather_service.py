@@ -6,6 +6,7 @@ automatic (AWS) stations or for months.
 """
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -20,6 +21,10 @@ def is_rain(heading: str) -> bool:
     return bool(re.fullmatch(r"일?강수량\(mm\)|sumrn|rn", folded(heading)))
 
 
+def has_its_headings(headings: Iterable[str]) -> bool:
+    return any(is_rain(heading) or folded(heading) == "기온(°c)" for heading in headings)
+
+
 def _station_column(headings: dict[int, str]) -> int | None:
     return next((c for c in headings if folded(headings[c]) in ("지점", "지점번호", "stnid")), None)
 
@@ -32,7 +37,7 @@ def is_download(layout: Layout, rows: Ints, headings: dict[int, str]) -> bool:
     """Known by its name, or by its numbered stations beside its own headings."""
     station = _station_column(headings)
     numbered = station is not None and np.isfinite(layout.grid.numbers[rows[0], station])
-    worded = any(is_rain(heading) or folded(heading) == "기온(°c)" for heading in headings.values())
+    worded = has_its_headings(headings.values())
     return bool((numbered and worded) or re.search(r"(?<![A-Z])(?:ASOS|OBS_AWS)", _names(layout)))
 
 

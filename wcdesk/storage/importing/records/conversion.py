@@ -23,26 +23,39 @@ from wcdesk.storage.importing.records.naming import measured_as, own_unit
 LastReadings = tuple[tuple[datetime, float], ...]
 MAX_DRY_DAYS = 62
 """A longer blank is an outage, whatever the file's habit."""
+_DAILY = re.compile(r"/(?:일|d)|^1?일일?(?:평균|처리|방류|유입|공급|사용|유량)|daily(?:flow|volume)")
+"""A heading that says that its values are a day's."""
 
 
-def guess_measure(series: Series, quantity: str, unit: str | None = None) -> Measure:
+def guess_measure(
+    series: Series, quantity: str, unit: str | None = None, earlier: LastReadings = ()
+) -> Measure:
+    """`earlier` is the last file's `left_over`."""
     measured = measured_as(series, quantity, unit)
     if measured.over_time == "mean":
         return "rate"
     name, unit = folded(series.source.heading or series.name), unit or own_unit(series, measured)
     if re.search(r"적산차|차분|지침차|diff", name):
         return "amount"
-    known = np.isfinite(series.values)
-    seconds, values, flow = series.times[known].astype(int), series.values[known], cubic_metres(unit)
-    # Operators also call a day's total 적산, so the word alone is not enough.
-    rising = np.count_nonzero(np.diff(values) < 0) <= 0.1 * len(values)
-    so_far = series.within_a_day and re.search("일강수|금일", name) and np.any(np.diff(values) > 0)
-    if rising and (
-        so_far or re.search(r"적산|누적|누계|지침|검침값|cumul|totali[sz]er|counter|register", name)
-    ):
-        return "counter"
+    whole, flow = _continuing(series, earlier), cubic_metres(unit)
+    known = np.isfinite(whole.values)
+    seconds, values = whole.times[known].astype(int), whole.values[known]
     per_time = (flow and flow.seconds) or re.fullmatch(r"[km]?w|mm/hr?", folded(unit))
-    if (series.within_a_day or not per_time) and is_register(seconds, values):
+    rises = np.diff(values)
+    rising = np.count_nonzero(rises < 0) <= 0.1 * len(values)
+    worded = re.search(r"적산|누적|누계|지침|검침값|cumul|totali[sz]er|counter|register", name)
+    if series.within_a_day:
+        so_far = re.search("일강수|금일", name) and (rises > 0).any()
+        is_counter = (rising and (worded or so_far)) or is_register(seconds, values)
+    elif whole is not series and rising and (np.diff(seconds) > DAY / 2).all():
+        is_counter = True  # Of daily values, only a register's are left over.
+    elif worded:  # Operators also call a day's total 적산, so the word alone is not enough.
+        is_counter = rising and (not _DAILY.search(name) or is_register(seconds, values))
+    elif per_time or _DAILY.search(name) or not rising:
+        is_counter = False
+    else:  # Water is never used so evenly that a register rises by the same amount each day.
+        is_counter = is_register(seconds, values) and np.ptp(rises) > 1e-6
+    if is_counter:
         return "counter"
     logged = not unit and series.step == "minute" and re.search("유량|flow", name)
     averaged = re.search("순시|instant", name) or (series.step == "month" and re.search("일평균|1일", name))
@@ -181,7 +194,7 @@ def to_daily(
         )
         problems.append(problem("blank-is-dry", message, **place))
     whole = _continuing(series, earlier)
-    measure = measure or guess_measure(whole, quantity, unit)
+    measure = measure or guess_measure(series, quantity, unit, earlier)
     days = to_step(whole, quantity, "day", unit, measure)
     is_counter = measure == "counter"
     read = days_read(series, ends_intervals(whole) or (is_counter and whole.within_a_day))
@@ -209,6 +222,8 @@ def days_read(series: Series, ending: bool) -> np.ndarray:
 
 def _continuing(series: Series, earlier: LastReadings) -> Series:
     """Led by the earlier readings, if it follows on from them."""
+    if not earlier:
+        return series
     times = np.array([time for time, _value in earlier], "datetime64[s]")
     before = (times < series.times[0]) & (times >= series.times[0] - 2 * DAY)
     if not before.any():

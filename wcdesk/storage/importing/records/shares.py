@@ -44,9 +44,9 @@ def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list
             problems += overlap_problems(whole, later.series)
             whole = whole.then(later.series)
         earlier = _earlier(left, first, whole)
-        daily, notes = to_daily(whole, first.measured, first.unit, first.measure, earlier)
+        measure = first.measure or guess_measure(whole, first.measured, first.unit, earlier)
+        daily, notes = to_daily(whole, first.measured, first.unit, measure, earlier)
         problems += notes
-        measure = first.measure or guess_measure(whole, first.measured, first.unit)
         carries = whole.within_a_day or measure == "counter"
         part_of = {piece: part for part in parts for piece in part.series.pieces}
         files = grouped(part_of, lambda piece: done.origins[piece][0])
@@ -54,7 +54,7 @@ def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list
         for file, pieces in files.items():
             own, values = Series.then(*pieces) if pieces[1:] else pieces[0], daily
             if overlaps and whole.disagreements(own)[0].size:
-                values = to_daily(whole.then(own), first.measured, first.unit, first.measure, earlier)[0]
+                values = to_daily(whole.then(own), first.measured, first.unit, measure, earlier)[0]
             if len(files) > 1:
                 days = days_read(own, own.ending)
                 if file == last:  # Days that no file has a reading for, such as dry ones, go with it.

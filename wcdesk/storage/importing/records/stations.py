@@ -5,31 +5,31 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.maps.readings import MAX_STATIONS
-from wcdesk.model.language import N_, _
-from wcdesk.model.mapping import Measure, Source
-from wcdesk.model.node import Node
-from wcdesk.model.problem import Problem, Refusal, problem, refusal
+from wcdesk.model.language import N_
+from wcdesk.model.node import ROLE_NAMES, Node
+from wcdesk.model.problem import Refusal, problem
 from wcdesk.model.project import Project
-from wcdesk.model.quantities import QUANTITIES, quantity
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.maps import STATION_ID, Site
-from wcdesk.model.value import Floats
-from wcdesk.storage.importing.cells.dates import Step
-from wcdesk.storage.importing.cells.units import unit_in
 from wcdesk.storage.importing.cells.words import bare, is_summary
-from wcdesk.storage.importing.layout.plain_table import PlainTable
-from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.layout.skips import doubtful, unreadable_cells
+from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records import coordinates
-from wcdesk.storage.importing.records.conversion import to_daily
-from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Delivery, Kind, Sheet, Tables
-from wcdesk.storage.importing.records.naming import quantity_named
+from wcdesk.storage.importing.records.kind import Answers, Delivery, Kind, Sheet, Tables
+from wcdesk.storage.importing.records.naming import quantity_named, quantity_of, without_unit
 from wcdesk.storage.importing.records.sites import is_history, naming_headings, sited
+from wcdesk.storage.importing.records.station_readings import (
+    READINGS,
+    StationRows,
+    long_rows,
+    readings,
+    weather_named,
+    wide_rows,
+)
 
-READINGS = "readings of "
-MAX_VALUES = 20_000_000
-"""Counting the blank days between a station's readings."""
+
+def _station_names(project: Project) -> set[str]:
+    return {node.id.removeprefix(STATION_ID) for node in project.nodes if node.id.startswith(STATION_ID)}
 
 
 def recognises(project: Project, sheet: Sheet) -> bool:
@@ -40,113 +40,33 @@ def recognises(project: Project, sheet: Sheet) -> bool:
             return False
     if coordinates.position_headings(table):
         return True
-    known = {node.id.removeprefix(STATION_ID) for node in project.nodes if node.id.startswith(STATION_ID)}
-    names = {name for heading in naming_headings(table)[:1] if known for name in table.texts(heading)}
-    return 2 * len(names & known) > len(names)
-
-
-def _weather(heading: str) -> str | None:
-    """The other rows of the table are a plant's, which a river's BOD or flow is not."""
-    key = quantity_named(heading)
-    return key if key and not (QUANTITIES[key].sampled or QUANTITIES[key].is_flow) else None
-
-
-def _numbers(table: PlainTable, heading: str) -> Floats:
-    """Whatever a column of samples is headed, its 불검출 is a result."""
-    if _weather(heading):
-        return table.numbers(heading)
-    return table.grid.laboratory_numbers(table.rows, table.columns[heading])
-
-
-def _days(readings: pd.DataFrame, heading: str, key: str, file: str) -> tuple[pd.DataFrame, list[Problem]]:
-    """Stations by days, from rows of station, time and value. Samples of one time are averaged."""
-    if key not in QUANTITIES:
-        day = readings.time.to_numpy("datetime64[D]").astype(int)
-        return readings.value.groupby([readings.station, day]).mean().unstack(), []
-    means = readings.groupby(["station", "time"]).value.mean().reset_index()
-    every_time, every_value = means.time.to_numpy("datetime64[s]"), means.value.to_numpy()
-    measure: Measure = "amount" if QUANTITIES[key].over_time == "sum" else "rate"
-    first = every_time.min().astype("datetime64[D]") - 1  # A reading at midnight may end the day before.
-    days = np.arange(first, every_time.max().astype("datetime64[D]") + 1)
-    records, problems = {}, dict[str, Problem]()
-    for name, rows in means.groupby("station").indices.items():
-        times = every_time[rows]
-        step: Step = "hour" if len(np.unique(times.astype("datetime64[D]"))) < len(times) else "day"
-        series = Series(
-            heading, unit_in(heading), step, times, every_value[rows], Source(heading=heading), file
-        )
-        record, notes = to_daily(series, key, measure=measure)
-        records[name] = record.window(first.item(), len(days))
-        problems |= {note.code: note for note in notes if note.code != "all-blank"}
-    return pd.DataFrame(records, days.astype(int)).T, list(problems.values())
-
-
-def _values(table: PlainTable) -> tuple[pd.DataFrame, list[Problem]]:
-    """Every column of numbers that does not name, date or place a station. Elevation comes last."""
-    other = {*naming_headings(table), *coordinates.position_headings(table), table.date_heading()}
-    other |= set(map(table.find, coordinates.NOT_VALUES))
-    elevation = table.find(*coordinates.ELEVATION)
-    headings = sorted((h for h in table.headings if h not in other), key=lambda heading: heading == elevation)
-    values = pd.DataFrame({h: _numbers(table, h) for h in headings}, range(len(table))).dropna(
-        axis=1, how="all"
-    )
-    unread = (unreadable_cells(table.grid, table.rows[values[h].isna()], table.columns[h]) for h in values)
-    return values, [found for column in unread for found in column]
-
-
-def _check_size(names: pd.Series, times: np.ndarray, columns: int, file: str) -> None:
-    days = pd.Series(times.astype("datetime64[D]").astype(int), names.index)
-    own = (days.groupby(names).max() - days.groupby(names).min() + 1).sum()
-    count = names.nunique()
-    if count > MAX_STATIONS or max(own * columns, count * (days.max() - days.min())) > MAX_VALUES:
-        message = N_("The table is too large: at most {stations} stations and {values} values can be mapped.")
-        raise refusal(
-            "map-too-large", message, stations=f"{MAX_STATIONS:,}", values=f"{MAX_VALUES:,}", file=file
-        )
-
-
-def _dated(
-    values: pd.DataFrame, names: pd.Series, times: np.ndarray, answers: Answers, file: str
-) -> Delivery:
-    # A column that never changes at a station describes it, and is not what the map should open on.
-    fixed = values.groupby(names).nunique().max() <= 1
-    keys = {heading: _weather(heading) or heading for heading in sorted(values, key=fixed.get)}
-    if np.ptp(times) and (times == times.astype("datetime64[M]")).all():
-        keys = {heading: heading for heading in keys}  # A month's rain must not pass for its first day's.
-    rain = answers.get("rain", next((heading for heading in keys if keys[heading] == "rain"), ""))
-    keys = {h: "rain" if h == rain else h if key == "rain" else key for h, key in keys.items()}
-    tables: Tables = {}
-    problems: list[Problem] = []
-    for heading, key in keys.items():
-        readings = pd.DataFrame({"station": names, "time": times, "value": values[heading]})
-        key = heading if READINGS + key in tables else key
-        tables[READINGS + key], notes = _days(readings, heading, key, file)
-        problems += notes
-    options = {"": _("None")} | {heading: heading for heading in keys}
-    return Delivery(tables, [ColumnChoice("rain", _("Column of rain"), rain, options)], problems)
+    if not (known := _station_names(project)):
+        return False
+    naming = naming_headings(table)
+    names = set(table.texts(naming[0]) if naming else map(without_unit, table.headings))
+    return bool(names & known) and 2 * len(names & (known | set(project.maps.sites))) > len(names)
 
 
 def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delivery]:
     table, file = sheet.table, sheet.grid.file
-    problems: list[Problem]
-    if is_history(table):
-        times, values, problems = None, pd.DataFrame(), []
-    else:
-        times, (values, problems) = coordinates.times_in(table), _values(table)
-    gauges = not naming_headings(table) or any(map(_weather, values))
-    if (
-        gauges
-        and times is not None
-        and not (coordinates.position_headings(table) or recognises(project, sheet))
-    ):
+    is_placed, is_named = coordinates.position_headings(table), naming_headings(table)
+    if not (is_placed or is_named):
+        sites = project.maps.sites
+        wide = wide_rows(sheet, {*_station_names(project), *sites, *(s.alias for s in sites.values())})
+        # Weather without positions becomes the project's gauges, unless these are stations already.
+        if wide and (recognises(project, sheet) or quantity_of(sheet.reading.series[0]) not in ROLE_NAMES):
+            return [Delivery({}, problems=wide[0].problems), readings(*wide, answers, file)]
+    rows = StationRows(pd.DataFrame()) if is_history(table) else long_rows(sheet)
+    gauges = rows.times is not None and (not is_named or any(map(weather_named, rows.values)))
+    if gauges and not (is_placed or recognises(project, sheet)):
         return [Delivery({}, series=sheet.reading.series)]  # As the weather service gives them.
-    found = sited(table, times, project.maps.sites, answers)
+    found = sited(table, rows.times, project.maps.sites, answers)
     if found.undecided:
         return [Delivery({}, found.choices, found.problems)]
-    problems = [*doubtful(table.skipped), *found.problems, *problems]
-    if values.empty:
+    problems = [*doubtful(table.skipped), *found.problems, *rows.problems]
+    if rows.values.empty:
         return [Delivery({"sites": found.sites}, found.choices, problems)]
-    usable = found.names.notna().to_numpy() & (times is None or ~np.isnat(times))
+    usable = found.names.notna().to_numpy() & (rows.times is None or ~np.isnat(rows.times))
     if not usable.all():
         message = N_("{count} rows without a position or a date were left out.")
         place = table.place(int(usable.argmin()), table.headings[0])
@@ -154,14 +74,8 @@ def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delive
     usable &= ~found.names.isin(set(filter(is_summary, found.names.dropna().unique()))).to_numpy()
     if not usable.any():
         return [Delivery({}, found.choices, problems)]
-    values, names = values[usable], found.names[usable]
-    _check_size(names, np.zeros(len(names), int) if times is None else times[usable], values.shape[1], file)
-    if times is None:
-        values = values.mask(values < [quantity(_weather(heading) or heading).low for heading in values])
-        readings = Delivery({"surveys": values.groupby(names, sort=False).mean()})
-    else:
-        readings = _dated(values, names, times[usable], answers, file)
-    return [Delivery({"sites": found.sites}, found.choices, problems), readings]
+    measured = readings(rows.only(usable), found.names[usable], answers, file)
+    return [Delivery({"sites": found.sites}, found.choices, problems), measured]
 
 
 def read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
@@ -186,14 +100,14 @@ def read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Deliver
 
 
 def tables_of(project: Project) -> Tables:
-    study, readings = project.maps, dict[str, dict[str, pd.Series]]()
+    study, measured = project.maps, dict[str, dict[str, pd.Series]]()
     for node in project.nodes:
         for key, record in node.others.items() if node.id.startswith(STATION_ID) else ():
             days = pd.Series(record.raw.values, record.raw.days.astype(int))
-            readings.setdefault(READINGS + key, {})[node.id.removeprefix(STATION_ID)] = days
+            measured.setdefault(READINGS + key, {})[node.id.removeprefix(STATION_ID)] = days
     sites = pd.DataFrame.from_dict({name: dict(site) for name, site in study.sites.items()}, orient="index")
     tables = {"sites": sites, "surveys": pd.DataFrame(study.surveys)}
-    return tables | {name: pd.DataFrame(stations).T for name, stations in readings.items()}
+    return tables | {name: pd.DataFrame(stations).T for name, stations in measured.items()}
 
 
 def with_tables(project: Project, tables: Tables) -> Project:
