@@ -98,7 +98,7 @@ def test_a_damaged_frozen_report_is_refused():
 
 def test_a_word_document_is_dated_today_and_marked_korean(tmp_path):
     with speaking("ko"):
-        write_word(BLOCKS, tmp_path / "out.docx")
+        write_word(BLOCKS, tmp_path / "out.docx", chart_png)
     about = docx.Document(tmp_path / "out.docx").core_properties
     assert (about.created.date(), about.language) == (datetime.now(UTC).date(), "ko-KR")
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from wcdesk.analysis.bod.log import name_of, sampled_plants
+from wcdesk.analysis.bod.log import sampled_plants
 from wcdesk.commands.inputs import opened
 from wcdesk.commands.shared import warn
 from wcdesk.model.language import N_
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project, ProjectFile
-from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.quantities import QUANTITIES, quantity_name
 from wcdesk.storage.importing.cells.words import bare, folded, near_names
 from wcdesk.storage.importing.layout.plain_table import read_table
 from wcdesk.storage.importing.layout.skips import doubtful
@@ -44,7 +44,7 @@ def opened_log(paths: Sequence[Path]) -> tuple[ProjectFile, list[Problem]]:
 def _columns(project: Project, plants: list[Node], name: str) -> dict[str, str]:
     """By node id, the quantity with this heading: exactly, in any case and spacing, or without its unit."""
     nodes = {plant.id: plant for plant in plants}
-    known = [(n, key, "", text) for n in plants for key in n.records for text in (key, name_of(key))]
+    known = [(n, key, "", text) for n in plants for key in n.records for text in (key, quantity_name(key))]
     known[:0] = [
         (
             nodes[m.node],

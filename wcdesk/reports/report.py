@@ -1,26 +1,16 @@
 """The report: the signed page and its appendices, the same figures for a workbook, and issuing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import date
 
 from wcdesk.analysis.return_flow.forecast_table import FORECAST_FIELDS, forecast_rows, readable
 from wcdesk.analysis.return_flow.issuing import draft
 from wcdesk.model.issued import Issue
-from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.language import _, date_span, short_date
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.reports.appendix import Appendix
-from wcdesk.reports.document.blocks import (
-    Block,
-    Column,
-    Heading,
-    PageBreak,
-    Table,
-    Text,
-    Title,
-    unfolded,
-)
+from wcdesk.reports.document.blocks import Block, Column, Heading, Table, Text, Title, unfolded
 from wcdesk.reports.document.frozen import pack
+from wcdesk.reports.framing import numbered_appendices, title_block
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.grid import every_line, grid_table
 from wcdesk.reports.return_flow.issued import history_table
@@ -36,23 +26,12 @@ def alerts_of(file: ProjectFile, appendices: Sequence[Appendix]) -> list[str]:
 
 
 def _title(briefing: Briefing, standing: str) -> Title:
-    project, text = briefing.project, report_title(briefing.project)
-    about = [
-        standing,
-        project.office.name or project.name,
-        _("Prepared on {day}", day=long_date(date.today())),
-    ]
-    footer = [_("Simulated data")] if project.simulated else []
-    if project.settings.observed_rain:
-        footer.append(_("Backtest with observed rain"))
+    project, text, data_to = briefing.project, report_title(briefing.project), ""
+    footer = [_("Backtest with observed rain")] if project.settings.observed_rain else []
     if briefing.forecast:
-        about.append(_("Data to {day}", day=short_date(briefing.cutoff)))
-        days = briefing.forecast.days
-        footer.append(f"{text} {long_date(days[0].day)} ~ {long_date(days[-1].day)}")
-    footer += [project.office.name, standing]
-    return Title(
-        text, " · ".join(filter(None, about)), project.office.approvers, " · ".join(filter(None, footer))
-    )
+        days, data_to = briefing.forecast.days, short_date(briefing.cutoff)
+        footer.append(f"{text} {date_span(days[0].day, days[-1].day)}")
+    return title_block(project, text, data_to, True, standing, footer)
 
 
 def _forecast_table(file: ProjectFile) -> Table:
@@ -105,9 +84,5 @@ class Report:
         return self._blocks(_("No. {number}", number=number))
 
     def _blocks(self, standing: str) -> list[Block]:
-        every = [_title(self.briefing, standing), *self._page]
-        for number, (appendix, blocks) in enumerate(self._sections, 1):
-            heading = _("Appendix {number}. {name}", number=number, name=_(appendix.title))
-            every += [PageBreak(), Heading(heading)]
-            every += [replace(block, level=2) if isinstance(block, Heading) else block for block in blocks]
-        return every
+        sections = {appendix.title: blocks for appendix, blocks in self._sections}
+        return [_title(self.briefing, standing), *self._page, *numbered_appendices(sections)]

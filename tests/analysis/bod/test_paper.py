@@ -13,10 +13,10 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.bod import KEYS, log_from, plant
 from wcdesk.analysis.bod import paper
 from wcdesk.analysis.bod.comparison import compare
-from wcdesk.analysis.bod.log import name_of
 from wcdesk.analysis.bod.samples import samples_of
 from wcdesk.analysis.stats import neural
 from wcdesk.analysis.work import Work
+from wcdesk.model.quantities import quantity_name
 
 TABLE = plant(400, seed=6)
 TRAINING, SCORED = TABLE[:276], TABLE[280:]  # The last four results are not in on the first scored day.
@@ -44,7 +44,7 @@ def test_stepwise_equals_the_same_search_by_statsmodels():
         kept.append(best)
         kept = [name for name in kept if fitted(kept).pvalues[name] <= 0.1]
     found = score("stepwise")
-    assert found.terms == tuple(name_of(KEYS.get(name, name)) for name in kept) and 1 < len(kept) < len(
+    assert found.terms == tuple(quantity_name(KEYS.get(name, name)) for name in kept) and 1 < len(kept) < len(
         INPUTS
     )
     assert found.estimates == pytest.approx(fitted(kept).predict(sm.add_constant(SCORED[kept])).to_numpy())

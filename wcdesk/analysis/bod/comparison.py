@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.analysis.bod.log import PlantLog
 from wcdesk.analysis.bod.methods import EstimationJob, fit
 from wcdesk.analysis.bod.samples import TRAINING_SHARE, samples_of
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem, Refusal
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES, BodComparison, EstimatorScore
 
 
@@ -25,7 +26,9 @@ def compare(log: PlantLog, work: Work, models: Sequence[str] = tuple(ESTIMATOR_N
     # The networks take longest, so they start first.
     order = sorted(set(models), key=lambda model: (not model.startswith("dnn"), model))
     jobs = [
-        EstimationJob(model, samples, training, scored, name_of(log.settings.target), name_of(log.cod))
+        EstimationJob(
+            model, samples, training, scored, quantity_name(log.settings.target), quantity_name(log.cod)
+        )
         for model in order
     ]
     outcomes = dict(zip(order, work.map(_("Comparing BOD estimators"), _score, jobs), strict=True))

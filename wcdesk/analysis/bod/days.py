@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.bod.intervals import chance_above
-from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.analysis.bod.log import PlantLog
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.series import after
 from wcdesk.model.studies.bod import BodEstimates
 
@@ -46,12 +47,12 @@ def cautions(log: PlantLog, estimates: BodEstimates, day: date) -> list[Problem]
         seen = log.series[key].window(results.start, len(results))[~np.isnan(results.values)]
         seen = seen[~np.isnan(seen)]
         if (value := log.series[key].on(day)) is None:
-            absent.append(name_of(key))
+            absent.append(quantity_name(key))
         elif len(seen) and not seen.min() <= value <= seen.max():
             message = N_("{name} {value} is outside past experience ({low} to {high}). Check the value.")
             figures = {"value": value, "low": seen.min(), "high": seen.max()}
             texts = {field: f"{figure:,.7g}" for field, figure in figures.items()}
-            found.append(problem("bod-outside", message, name=name_of(key), **texts))
+            found.append(problem("bod-outside", message, name=quantity_name(key), **texts))
     if absent:
         message = N_("Estimated without these inputs: {names}")
         found.append(problem("bod-absent", message, names=", ".join(absent)))

@@ -33,6 +33,12 @@ class EffluentResults:
             return "no_limit"
         return "over" if value > self.limit else "near" if round(value / self.limit, 9) >= NEAR else "within"
 
+    def highest(self, start: date) -> float | None:
+        return float(np.nanmax(values)) if len(values := self.since(start)) else None
+
+    def status_since(self, start: date) -> Status | None:
+        return None if (highest := self.highest(start)) is None else self.status(highest)
+
     def removal(self, start: date, days: int) -> float | None:
         """In percent of the concentration, from the means over the days that have both samples."""
         before, behind = self.influent.window(start, days), self.effluent.window(start, days)

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from wcdesk.analysis.bod.intervals import interval
-from wcdesk.analysis.bod.log import PlantLog, log_of, name_of, sampled_plants
+from wcdesk.analysis.bod.log import PlantLog, log_of, sampled_plants
 from wcdesk.analysis.bod.methods import RUNNING, EstimationJob, fit, recent_mean
 from wcdesk.analysis.bod.samples import WARM_UP, Samples, samples_of
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Refusal, refusal
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.bod import BodEstimates, BodSkill
 from wcdesk.model.value import Floats, Ints, rounded
@@ -70,7 +71,7 @@ def _estimate(log: PlantLog) -> BodEstimates:
 def _point_estimates(log: PlantLog, samples: Samples) -> Floats:
     """By row. None is of a sample that the method has learnt from."""
     method, values = log.settings.method, np.full(len(samples.days), np.nan)
-    names = name_of(log.settings.target), name_of(log.cod)
+    names = quantity_name(log.settings.target), quantity_name(log.cod)
 
     def fill(start: int, stop: int) -> None:
         training: Ints = samples.results[samples.results < samples.known[start]]

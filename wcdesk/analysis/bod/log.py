@@ -19,11 +19,6 @@ INFLUENT, EFFLUENT = "influent_", "effluent_"
 """How the table of quantities names the two sides of one result."""
 
 
-def name_of(key: str) -> str:
-    """A quantity that is not in the table keeps the user's own words."""
-    return _(QUANTITIES[key].name) if key in QUANTITIES else key
-
-
 @dataclass(frozen=True)
 class PlantLog:
     plant: Node

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.bod.log import name_of
 from wcdesk.analysis.bod.samples import Samples
 from wcdesk.analysis.stats import neural
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.value import Floats, Ints
 
 ENTER, LEAVE = 0.05, 0.10
@@ -44,7 +44,7 @@ def split_of(samples: Samples, target: str, training: Ints, scored: Ints, lags: 
     def earlier(days: int) -> Floats:
         return table[np.searchsorted(samples.days, samples.days - days, side="right")]
 
-    today = list(map(name_of, samples.keys))
+    today = list(map(quantity_name, samples.keys))
     names, parts = list(today), [table[1:, :-1]]
     for back in (1, 2) if lags else ():
         late = samples.lab_days + back - 1

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.bod import late_inputs
-from wcdesk.analysis.bod.log import EFFLUENT, INFLUENT, PlantLog, name_of
+from wcdesk.analysis.bod.log import EFFLUENT, INFLUENT, PlantLog
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
-from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.quantities import QUANTITIES, quantity_name
 from wcdesk.model.value import Floats, Ints
 
 MIN_RESULTS = 40
@@ -80,7 +80,7 @@ class Samples:
 
 
 def samples_of(log: PlantLog) -> Samples:
-    target, inputs = name_of(log.settings.target), log.inputs
+    target, inputs = quantity_name(log.settings.target), log.inputs
     if len(inputs) > MAX_INPUTS:
         message = N_("There are {count} inputs, and at most {most} can be used. Choose the ones that matter.")
         raise refusal("bod-many-inputs", message, count=len(inputs), most=MAX_INPUTS)
@@ -96,13 +96,13 @@ def samples_of(log: PlantLog) -> Samples:
         message = N_("{name}: {count} negative results were left out.")
         problems.append(problem("bod-negative", message, name=target, count=negative))
         bod[bod < 0] = np.nan
-    flaws = {key: _flaw(name_of(key), table[key].to_numpy()[~np.isnan(bod)]) for key in inputs}
+    flaws = {key: _flaw(quantity_name(key), table[key].to_numpy()[~np.isnan(bod)]) for key in inputs}
     problems += filter(None, flaws.values())
     usable = [key for key in inputs if not flaws[key]]
     other_bod = [key for key in others if key in (log.settings.inputs or ()) and key not in inputs]
     if late := other_bod + _late(log, bod, table, usable):
         message = N_("Not used, since they are computed from the BOD result or arrive with it: {names}")
-        problems.append(problem("bod-late", message, names=", ".join(map(name_of, late))))
+        problems.append(problem("bod-late", message, names=", ".join(map(quantity_name, late))))
     keys = [key for key in usable if key not in late]
     rows = np.flatnonzero(~np.isnan(bod) | table[keys or others].notna().any(axis=1))
     days = np.datetime64(start) + rows

@@ -95,7 +95,7 @@ def fit(method: str, scene: Scene, settings: MapSettings) -> Fit:
 def _features(scene: Scene, points: Floats) -> Floats:
     """The diagonals let a tree cut across the map's axes."""
     east, north = (points[:, :2] - scene.stations.xy.mean(axis=0)).T
-    rest = [2] * (len(scene.table) > 1) + [3] * scene.with_elevation
+    rest = [column for column, used in ((2, len(scene.table) > 1), (3, scene.with_elevation)) if used]
     return np.column_stack([east, north, east + north, east - north, points[:, rest]])
 
 
@@ -110,7 +110,7 @@ def _polynomials(scene: Scene) -> list[tuple[int, Terms]]:
             powers = range(degree + 1)
             columns = [x**i * y**j for i, j in product(powers, powers) if i + j <= degree]
             columns += [day**power for power in powers[1:] if len(scene.table) > 1]
-            return np.column_stack(columns + [elevation] * scene.with_elevation)
+            return np.column_stack([*columns, elevation] if scene.with_elevation else columns)
 
         return terms
 

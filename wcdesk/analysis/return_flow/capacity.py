@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.balance.flows import screened_influent
 from wcdesk.model.node import Node
-from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.forecast import STORM_RAINS, PlantStudy
 from wcdesk.model.value import Bools, Floats
@@ -17,9 +17,12 @@ PAIRED_DAYS, MIN_PAIRED_DAYS = 365, 28
 LEVELS = np.r_[np.arange(0.05, 0.96, 0.05), 0.98]
 
 
-def _influent(plant: Node) -> DailySeries:
-    series = plant.record("influent").series
-    return series.but(values=quantity("influent").valid(series.values))
+def _influent(plant: Node, discharge: DailySeries) -> DailySeries:
+    if not len(series := plant.record("influent").series):
+        return series
+    return series.but(
+        values=screened_influent(plant, series.start, discharge.window(series.start, len(series)))[0]
+    )
 
 
 def _quantile_map(discharge: DailySeries, influent: DailySeries, last: date) -> tuple[Floats, Floats] | None:
@@ -39,7 +42,7 @@ class CapacityUse:
     def __init__(self, plant: Node, study: PlantStudy, discharge: DailySeries) -> None:
         assert plant.capacity is not None
         self.capacity, self._study, self._discharge = plant.capacity, study, discharge
-        self._influent = _influent(plant)
+        self._influent = _influent(plant, discharge)
         self._map = _quantile_map(discharge, self._influent, study.cutoff)
 
     @property

@@ -10,7 +10,7 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Block
 from wcdesk.reports.return_flow.balance import balance_blocks
 from wcdesk.reports.return_flow.periods import period_name, years_of
-from wcdesk.reports.summary.report import Summary, title_block
+from wcdesk.reports.summary.report import Summary
 from wcdesk.views.form import Choice, Day, Number
 from wcdesk.views.pages.balance import BalancePage
 
@@ -86,7 +86,7 @@ class BalanceController(VolumesController[Balance]):
     def _document(self) -> Document:
         chosen = self._chosen
         return lambda summary: [
-            title_block(summary.file.project, _("Water balance"), summary.ledger.span.last),
+            summary.title(_("Water balance")),
             *_blocks(summary, chosen),
         ]
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from wcdesk.analysis.bod.estimates import renewed
-from wcdesk.analysis.bod.log import PlantLog, log_of, name_of, sampled_plants
+from wcdesk.analysis.bod.log import PlantLog, log_of, sampled_plants
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.quantities import QUANTITIES
+from wcdesk.model.quantities import QUANTITIES, quantity_name
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy
 from wcdesk.reports.bod.comparison import comparison_blocks
 from wcdesk.reports.bod.effluent import effluent_blocks
@@ -69,7 +69,7 @@ class BodController(AnalysisController[BodStudy]):
 
     def fields(self, study: BodStudy) -> Sequence[Field]:
         log, tab = self.log, self.bod_page.tabs.key
-        settings, names = log.settings, {key: name_of(key) for key in log.series}
+        settings, names = log.settings, {key: quantity_name(key) for key in log.series}
         inputs = {key: names[key] for key in log.candidates}
         if tab == "effluent":
             limited = [*log.effluents, *(key for key in log.plant.others if key not in QUANTITIES)]
@@ -182,7 +182,7 @@ class BodController(AnalysisController[BodStudy]):
             values = {name: laboratory_number(text) if text else None for name, text in changed.items()}
             if wrong := [name for name, value in values.items() if value is not None and math.isnan(value)]:
                 dialog.show_error(
-                    _("{names}: type a number, ND or <0.5.", names=", ".join(map(name_of, wrong)))
+                    _("{names}: type a number, ND or <0.5.", names=", ".join(map(quantity_name, wrong)))
                 )
             elif dialog.day > date.today():
                 dialog.show_error(_("The sampling date is in the future."))
@@ -213,7 +213,7 @@ def _write_estimates(file: ProjectFile, path: Path) -> None:
 
 
 def _label(log: PlantLog, key: str) -> str:
-    return f"{name_of(key)} [{log.unit(key)}]" if log.unit(key) else name_of(key)
+    return f"{quantity_name(key)} [{log.unit(key)}]" if log.unit(key) else quantity_name(key)
 
 
 def _with_typed(plant: Node, day: date, values: dict[str, float | None]) -> Node:

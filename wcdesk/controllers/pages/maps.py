@@ -18,6 +18,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.series import after
 from wcdesk.model.staleness import current
 from wcdesk.model.studies.maps import METHOD_NAMES, SHAPE_NAMES, KrigedMap, MapStudy, Places
@@ -100,7 +101,7 @@ class MapsController(AnalysisController[MapStudy]):
 
     def fields(self, study: MapStudy) -> Sequence[Field]:
         settings, key, shown = study.settings, self.facts.quantity, self.shown
-        names = {each: charts.quantity_name(each) for each in self.facts.offered}
+        names = {each: quantity_name(each) for each in self.facts.offered}
         fields: list[Field] = [Choice("quantity", _("Quantity"), key, names)]
         if shown and shown.day:
             since = settings.since or (None if len(shown.daily_mean) else shown.since)

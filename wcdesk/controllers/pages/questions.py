@@ -10,7 +10,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.imports import Verdict
 from wcdesk.model.language import _
 from wcdesk.model.project import Project
-from wcdesk.reports.return_flow.questions import VERDICT_NAMES, Question, question_table
+from wcdesk.reports.return_flow.questions import ANSWER_NAMES, Question, question_table
 from wcdesk.storage.importing.records.history import decided
 from wcdesk.views.pages.questions import QuestionList
 
@@ -54,7 +54,7 @@ class QuestionsController(QObject):
 
     def _offer_answers(self) -> None:
         chosen, names = self._selected, {}
-        for verdict, general in VERDICT_NAMES.items():
+        for verdict, general in ANSWER_NAMES.items():
             if chosen and all(verdict in found.answers for found in chosen):
                 own = {found.answers[verdict] for found in chosen}
                 names[verdict] = own.pop() if len(own) == 1 else _(general)

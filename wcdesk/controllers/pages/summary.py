@@ -7,10 +7,10 @@ from wcdesk.controllers.pages.volumes import Document, VolumesController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
+from wcdesk.model.quantities import quantity_name
 from wcdesk.reports.document.blocks import Block
 from wcdesk.reports.return_flow.periods import period_name
 from wcdesk.reports.summary.report import SECTIONS, Selection, Summary
-from wcdesk.reports.summary.rows import flow_name
 from wcdesk.views.form import Choice
 from wcdesk.views.pages.summary import SummaryPage
 
@@ -34,7 +34,7 @@ def _choices(summary: Summary, tab: str, selection: Selection) -> list[Choice]:
     shown = flows[selection.quantity if tab == "outlook" else "discharge"]
     points = {"": _("Total")} | {flow.node.id: flow.node.name for flow in shown}
     point = Choice("point", _("Chart"), selection.point if selection.point in points else "", points)
-    quantities = {key: flow_name(key) for key in flows if flows[key]}
+    quantities = {key: quantity_name(key) for key in flows if flows[key]}
     return (
         [Choice("quantity", _("Quantity"), selection.quantity, quantities), point]
         if tab == "outlook"

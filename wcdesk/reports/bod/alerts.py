@@ -62,24 +62,16 @@ def _alerts(file: ProjectFile, log: PlantLog) -> Iterator[tuple[int, str]]:
                 "up to {load} kg/d on {day}."
             )
             figures = {"design": figure(design), "load": figure(np.nanmax(loads)), "count": count}
-            yield (
-                1,
-                _(
-                    message,
-                    start=short_date(start),
-                    day=short_date(after(start, np.nanargmax(loads))),
-                    **figures,
-                ),
-            )
+            peak_day = short_date(after(start, np.nanargmax(loads)))
+            yield 1, _(message, start=short_date(start), day=peak_day, **figures)
     if text := _high_chance(file, log, today):
         yield 2, text
 
 
 def _high_chance(file: ProjectFile, log: PlantLog, today: date) -> str:
     """Of the last week's days that still wait for their result."""
-    if not (log.design_load or log.settings.design_bod) or not (
-        estimates := log.current_estimates(file.results)
-    ):
+    has_design = log.design_load or log.settings.design_bod
+    if not (estimates := has_design and log.current_estimates(file.results)):
         return ""
     days = day_table(log, estimates)
     days = days[days.date.between(pd.Timestamp(after(today, -6)), pd.Timestamp(today)) & days.measured.isna()]

@@ -6,18 +6,8 @@ import pandas as pd
 from wcdesk.analysis.stats.neural import NO_TORCH
 from wcdesk.model.language import _, long_date
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodComparison, EstimatorScore
-from wcdesk.reports.document.blocks import (
-    Block,
-    Chart,
-    Column,
-    Details,
-    Line,
-    Points,
-    Row,
-    Table,
-    Text,
-)
-from wcdesk.reports.document.figures import decimals_for
+from wcdesk.reports.document.blocks import Block, Chart, Column, Details, Line, Points, Table, Text, in_pairs
+from wcdesk.reports.document.figures import number
 
 
 def _learnt(score: EstimatorScore) -> str:
@@ -50,7 +40,7 @@ def comparison_blocks(comparison: BodComparison, signed: bool = False) -> list[B
         for score in scores
     ]
     learnt = [Text(f"{_(ESTIMATOR_NAMES[s.model])}: {_learnt(s)}", "subpoint") for s in scores if _learnt(s)]
-    plots = [Row(charts[start : start + 2]) for start in range(0, len(charts), 2)]
+    plots = in_pairs(charts)
     regressions = [score for score in scores if score.coefficients]
     equations = [_coefficients(regressions)] if regressions else []
     equations += [_explained(score) for score in scores if score.explained]
@@ -83,7 +73,7 @@ def _coefficients(scores: list[EstimatorScore]) -> Table:
 
     def text(figure: float | None) -> str | None:
         """One column holds the slopes of flows, near 0.0001, and of phosphorus, near 10."""
-        return None if figure is None else Column("", decimals_for(abs(figure))).text(figure)
+        return None if figure is None else number(figure)
 
     rows = [[_("Intercept"), *(text(score.coefficients[0]) for score in scores)]]
     rows += [[term, *(text(own.get(term)) for own in slopes)] for term in terms]

@@ -5,8 +5,10 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.bod.effluent import NEAR, REVIEW_DAYS, EffluentResults, Status, Trend, effluent_results
-from wcdesk.analysis.bod.log import PlantLog, name_of
-from wcdesk.model.language import N_, _, long_date, short_date
+from wcdesk.analysis.bod.log import PlantLog
+from wcdesk.analysis.stats.means import known_mean
+from wcdesk.model.language import N_, _, date_span, short_date
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.series import after
 from wcdesk.reports.document.blocks import (
     Block,
@@ -17,9 +19,10 @@ from wcdesk.reports.document.blocks import (
     Layer,
     Level,
     Line,
-    Row,
     Table,
     Text,
+    in_pairs,
+    tabulate,
 )
 from wcdesk.reports.document.figures import decimals_for
 
@@ -47,15 +50,17 @@ def findings(log: PlantLog, results: list[EffluentResults], start: date, status:
     """The results whose highest value since `start` has this status."""
     parts = []
     for each in results:
-        values = each.since(start)
-        if len(values) and each.status(highest := np.nanmax(values)) == status:
+        if each.status_since(start) == status:
+            values, highest = each.since(start), each.highest(start)
             count = sum(each.status(value) == status for value in values[~np.isnan(values)])
             message = N_("{name} {value} {unit} on {day} (limit {limit})")
             if count > 1:
                 message = N_("{name} on {count} days, up to {value} {unit} on {day} (limit {limit})")
             figures = {"value": _exact(highest), "limit": _exact(each.limit), "count": count}
             day = short_date(after(start, np.nanargmax(values)))
-            parts.append(_(message, name=name_of(each.key), unit=log.unit(each.key), day=day, **figures))
+            parts.append(
+                _(message, name=quantity_name(each.key), unit=log.unit(each.key), day=day, **figures)
+            )
     return "; ".join(parts)
 
 
@@ -64,8 +69,7 @@ def review_start(results: list[EffluentResults]) -> date:
 
 
 def worst_status(results: list[EffluentResults]) -> Status:
-    recent = [(each, each.since(review_start(results))) for each in results]
-    statuses = {each.status(np.nanmax(values)) for each, values in recent if len(values)}
+    statuses = {each.status_since(review_start(results)) for each in results}
     return next(status for status in STATUS_NAMES if status in statuses)
 
 
@@ -77,10 +81,9 @@ def effluent_conclusion(log: PlantLog, results: list[EffluentResults]) -> str:
         "within": N_("{period}: every result that has a limit is within it."),
         "no_limit": N_("{period}: no effluent limit has been entered, so nothing is judged."),
     }[status]
-    period = f"{long_date(start)} ~ {long_date(after(start, REVIEW_DAYS - 1))}"
-    return _(
-        message, period=period, results=findings(log, results, start, status) if status != "no_limit" else ""
-    )
+    period = date_span(start, after(start, REVIEW_DAYS - 1))
+    found = "" if status == "no_limit" else findings(log, results, start, status)
+    return _(message, period=period, results=found)
 
 
 def effluent_blocks(log: PlantLog) -> list[Block]:
@@ -96,43 +99,30 @@ def effluent_blocks(log: PlantLog) -> list[Block]:
         Text(effluent_conclusion(log, results), "conclusion"),
         _review_table(log, results),
         Text(note, "note"),
-        *(Row(charts[start : start + 2]) for start in range(0, len(charts), 2)),
+        *in_pairs(charts),
         Details(_("Monthly means and removal rates"), _monthly_tables(log, results)),
     ]
 
 
 def _review_table(log: PlantLog, results: list[EffluentResults]) -> Table:
     start = review_start(results)
-    rows: list[list[Cell]] = []
-    for each in results:
+
+    def days_over(each: EffluentResults) -> str | None:
         values = each.since(start)
-        values = values[~np.isnan(values)]
-        highest = values.max() if len(values) else None
-        rows.append(
-            [
-                f"{name_of(each.key)} [{log.unit(each.key)}]",
-                *(_exact(each.limit), _exact(each.effluent.on(each.effluent.end)), _exact(highest)),
-                f"{(values > each.limit).sum()} / {len(values)}" if each.limit else None,
-                None if highest is None else _(STATUS_NAMES[each.status(highest)]),
-                each.removal(start, REVIEW_DAYS),
-                _(TREND_NAMES[each.trend]),
-            ]
-        )
-    headings = (
-        _("Measurement"),
-        _("Effluent\nlimit"),
-        _("Latest\nresult"),
-        _("Maximum"),
-        _("Days over /\nsampled"),
-    )
-    columns = [
-        *map(Column, headings),
-        Column(_("Status")),
-        Column(_("Removal\n(%)"), 1),
-        Column(_("Recent trend")),
-    ]
-    over = frozenset(at for at, row in enumerate(rows) if _(STATUS_NAMES["over"]) in row)
-    return Table(_("Effluent over the last {days} days", days=REVIEW_DAYS), columns, rows, strong_rows=over)
+        return f"{(values > each.limit).sum()} / {np.isfinite(values).sum()}" if each.limit else None
+
+    return tabulate(
+        _("Effluent over the last {days} days", days=REVIEW_DAYS),
+        results,
+        (_("Measurement"), lambda each: f"{quantity_name(each.key)} [{log.unit(each.key)}]"),
+        (_("Effluent\nlimit"), lambda each: _exact(each.limit)),
+        (_("Latest\nresult"), lambda each: _exact(each.effluent.on(each.effluent.end))),
+        (_("Maximum"), lambda each: _exact(each.highest(start))),
+        (_("Days over /\nsampled"), days_over),
+        (_("Status"), lambda each: (status := each.status_since(start)) and _(STATUS_NAMES[status])),
+        (Column(_("Removal\n(%)"), 1), lambda each: each.removal(start, REVIEW_DAYS)),
+        (_("Recent trend"), lambda each: _(TREND_NAMES[each.trend])),
+    ).stressing(each.status_since(start) == "over" for each in results)
 
 
 def _chart(log: PlantLog, results: EffluentResults) -> Chart:
@@ -140,7 +130,7 @@ def _chart(log: PlantLog, results: EffluentResults) -> Chart:
     layers: list[Layer] = [Line(days[~np.isnan(values)], values[~np.isnan(values)])]
     if results.limit:
         layers.append(Level(results.limit, _("Effluent limit")))
-    return Chart(name_of(results.key), layers, y_label=log.unit(results.key), height=0.6)
+    return Chart(quantity_name(results.key), layers, y_label=log.unit(results.key), height=0.6)
 
 
 def _monthly_tables(log: PlantLog, results: list[EffluentResults]) -> list[Block]:
@@ -151,21 +141,14 @@ def _monthly_tables(log: PlantLog, results: list[EffluentResults]) -> list[Block
     paired = [each for each in results if len(each.influent)]
     for month in np.arange(first, last + 1)[-MONTHS_LISTED:]:
         start, days = month.item(), ((month + 1).item() - month.item()).days
-        values = [each.effluent.window(start, days) for each in results]
-        means.append(
-            [str(month), *(None if np.isnan(own).all() else float(np.nanmean(own)) for own in values)]
-        )
+        means.append([str(month), *(known_mean(each.effluent.window(start, days)) for each in results)])
         removals.append([str(month), *(each.removal(start, days) for each in paired)])
-    month_column = Column(_("Month"))
-    columns = [
-        Column(
-            f"{name_of(each.key)}\n[{log.unit(each.key)}]",
-            decimals_for(float(np.nanmean(each.effluent.values))),
-        )
-        for each in results
-    ]
+    month_column, columns = Column(_("Month")), []
+    for each in results:
+        decimals = decimals_for(float(np.nanmean(each.effluent.values)))
+        columns.append(Column(f"{quantity_name(each.key)}\n[{log.unit(each.key)}]", decimals))
     tables: list[Block] = [Table(_("Monthly means"), [month_column, *columns], means)]
     if paired:
-        columns = [Column(name_of(each.key), 1) for each in paired]
+        columns = [Column(quantity_name(each.key), 1) for each in paired]
         tables.append(Table(_("Removal rates"), [month_column, *columns], removals, "%"))
     return tables

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.bod.days import HIGH_CHANCE, cautions, day_table
-from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.analysis.bod.log import PlantLog
 from wcdesk.model.language import N_, _, long_date
+from wcdesk.model.quantities import quantity_name
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES, BodEstimates, BodSkill
 from wcdesk.reports.document.blocks import (
     Band,
@@ -20,6 +21,7 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
+from wcdesk.reports.document.figures import number
 from wcdesk.reports.document.long_lists import warnings
 
 DAYS_LISTED, DAYS_DRAWN = 7, 60
@@ -31,7 +33,7 @@ CAUTION_NAMES = {
 
 
 def figure(value: float) -> str:
-    return Column("", 0 if value >= 20 else 1).text(value)
+    return number(value, 0 if value >= 20 else 1)
 
 
 def span(lower: float, upper: float) -> str | None:
@@ -147,7 +149,7 @@ def _notes(log: PlantLog, estimates: BodEstimates, days: pd.DataFrame) -> list[s
         )
     ]
     if log.flow:
-        notes.append(_("The load is BOD times the day's flow ({flow}).", flow=name_of(log.flow)))
+        notes.append(_("The load is BOD times the day's flow ({flow}).", flow=quantity_name(log.flow)))
     judged = scored.dropna(subset="chance_above_design_load")
     if log.design_load and len(judged):
         start, chances = judged.date.iloc[0].date(), judged.chance_above_design_load

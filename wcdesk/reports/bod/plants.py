@@ -20,15 +20,8 @@ def _row(log: PlantLog, results: Results) -> list[Cell]:
     effluent, estimates = effluent_results(log), log.current_estimates(results)
     status = _(STATUS_NAMES[worst_status(effluent)]) if effluent else None
     if not (estimates and estimates.skill):
-        return [
-            log.plant.name,
-            None,
-            _("No estimate") if estimates else _("Not run"),
-            None,
-            None,
-            None,
-            status,
-        ]
+        missing = _("No estimate") if estimates else _("Not run")
+        return [log.plant.name, None, missing, None, None, None, status]
     day = day_table(log, estimates).iloc[-1]
     return [
         *(log.plant.name, day.date.date(), day.estimate if estimates.skill.useful else _("Range only")),

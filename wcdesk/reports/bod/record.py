@@ -3,16 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.bod.log import PlantLog, name_of
+from wcdesk.analysis.bod.log import PlantLog
 from wcdesk.model.language import _
-from wcdesk.reports.document.blocks import (
-    Bars,
-    Block,
-    Chart,
-    Column,
-    Line,
-    Table,
-)
+from wcdesk.model.quantities import quantity_name
+from wcdesk.reports.document.blocks import Block, Chart, Column, Line, Table, histogram
 
 
 def record_blocks(log: PlantLog) -> list[Block]:
@@ -20,13 +14,14 @@ def record_blocks(log: PlantLog) -> list[Block]:
         return []
     sampled = ~np.isnan(log.target.values)
     series = Line(log.target.days[sampled], log.target.values[sampled])
-    target, keys = name_of(log.settings.target), (log.settings.target, *log.inputs)
-    data = pd.DataFrame({name_of(k): log.valid(k).window(log.target.start, len(log.target)) for k in keys})
+    target, keys = quantity_name(log.settings.target), (log.settings.target, *log.inputs)
+    data = pd.DataFrame(
+        {quantity_name(k): log.valid(k).window(log.target.start, len(log.target)) for k in keys}
+    )
     summary = data.describe().loc[["count", "mean", "std", "min", "50%", "max"]].T
     headings = _("Mean"), _("Standard deviation"), _("Minimum"), _("Median"), _("Maximum")
     columns = [Column(_("Measurement")), Column(_("Samples")), *(Column(heading, 2) for heading in headings)]
-    counts, edges = np.histogram(data[target].dropna(), bins=20)
-    bars = Bars((edges[:-1] + edges[1:]) / 2, counts, ink="estimate")
+    bars = histogram(data[target].dropna().to_numpy(), 20)
     correlations = data.corr()
     # Beyond the columns that fit on a page, the inputs closest to BOD come first.
     closest = set(correlations[target].abs().nlargest(9).index)

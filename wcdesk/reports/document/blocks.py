@@ -4,13 +4,14 @@ All text is plain and already in the user's language; no renderer may read it as
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from wcdesk.model.language import Language, _, language, long_date
+from wcdesk.reports.document.figures import number
 
 Cell = str | int | float | date | None
 Alignment = Literal["left", "centre", "right"]
@@ -74,7 +75,7 @@ class Column:
             return f"{long_date(cell)} {cell:%H:%M}"
         if isinstance(cell, date):
             return long_date(cell)
-        return cell if isinstance(cell, str) else f"{cell:z,.{self.decimals}f}"
+        return cell if isinstance(cell, str) else number(cell, self.decimals)
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,13 @@ class Table:
 
     def shade(self, row: int, column: int) -> "Shade":
         return SHADES[self.shades[row][column] if self.shades else 0]
+
+    def only(self, columns: slice) -> "Table":
+        return replace(self, columns=self.columns[columns], rows=[row[columns] for row in self.rows])
+
+    def stressing(self, strong: Iterable[object]) -> "Table":
+        """With those rows in bold for which `strong` is true."""
+        return replace(self, strong_rows=frozenset(at for at, flag in enumerate(strong) if flag))
 
     def texts(self) -> list[list[str]]:
         return [
@@ -146,6 +154,11 @@ class Points(Line):
 class Bars(Line):
     hanging: bool = False
     """Hang from the top on an axis of their own at the right, as rain does on a hydrograph."""
+
+
+def histogram(values: np.ndarray, bins: int) -> Bars:
+    counts, edges = np.histogram(values, bins)
+    return Bars((edges[:-1] + edges[1:]) / 2, counts, ink="estimate")
 
 
 @dataclass(frozen=True)

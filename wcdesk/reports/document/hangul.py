@@ -9,35 +9,20 @@ from typing import Any
 
 from hwpx import HwpxDocument
 
-from wcdesk.reports.document.blocks import (
-    SHADES,
-    Alignment,
-    Block,
-    Chart,
-    Heading,
-    PageBreak,
-    Row,
-    Shade,
-    Table,
-    Text,
-    Title,
-    title_of,
-    unfolded,
-)
+from wcdesk.reports.document.blocks import SHADES, Alignment, Block, Title, title_of
 from wcdesk.reports.document.typography import (
     BOX_HEIGHT_MM,
     BOX_WIDTH_MM,
     FONT,
-    HEADING_FILL,
     MARGIN_MM,
+    RULE_COLOUR,
     STYLES,
     WIDTH_MM,
     Picture,
-    caption,
-    cell_texts,
+    TableCell,
     clean,
     column_widths,
-    styled,
+    set_blocks,
 )
 
 SIDES = {"left": "LEFT", "centre": "CENTER", "right": "RIGHT"}
@@ -53,7 +38,7 @@ def _units(millimetres: float) -> int:
     return round(millimetres * 7200 / 25.4)
 
 
-class _Writer:
+class _HangulWriter:
     def __init__(self, title: Title) -> None:
         self.document = document = HwpxDocument.new()
         now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -65,11 +50,8 @@ class _Writer:
         footer = {"text": clean(title.footer) + "    ", "font": FONT, "size": STYLES["Footer"].points}
         document.page.set_footer(content=[{"align": "RIGHT", "children": [footer, {"type": "page_number"}]}])
         # The library searches the whole header for a match each time.
-        self._shape, self._letters, self._fill = (
-            cache(self._new_shape),
-            cache(self._new_letters),
-            cache(self._new_fill),
-        )
+        self._shape, self._letters = cache(self._new_shape), cache(self._new_letters)
+        self._fill = cache(self._new_fill)
         self.page_is_full = False
 
     def _new_shape(self, style: str, side: Alignment) -> str:
@@ -89,7 +71,7 @@ class _Writer:
         )
 
     def _new_fill(self, colour: str) -> str:
-        return self.document.styles.ensure_border_fill(border_color="#8d97a2", fill_color=colour or None)
+        return self.document.styles.ensure_border_fill(border_color=RULE_COLOUR, fill_color=colour or None)
 
     def paragraph(self, text: str = "", style: str = "Normal", side: Alignment = "left") -> Any:
         """Each line of the text becomes one. Returns the last."""
@@ -103,7 +85,11 @@ class _Writer:
             self.page_is_full = False
         return made
 
-    def _cell(self, cell: Any, text: str, side: Alignment, bold: bool, shade: Shade) -> None:
+    def page_break(self) -> None:
+        self.page_is_full = True
+
+    def _cell(self, cell: Any, content: TableCell) -> None:
+        text, side, bold, shade, _stacked = content
         shape, letters = self._shape("cell", side), self._letters("cell", bold, shade.text)
         first, *rest = text.splitlines() or [""]
         paragraph = cell.paragraphs[0]
@@ -113,49 +99,36 @@ class _Writer:
         cell.set_margins(left=_units(CELL_MARGIN_MM), right=_units(CELL_MARGIN_MM))
         cell.element.set("borderFillIDRef", self._fill(shade.fill))
 
+    def _grid(self, paragraph: Any, heights_mm: Sequence[float], columns: int, width_mm: float) -> Any:
+        size = {"width": _units(width_mm), "height": sum(map(_units, heights_mm))}
+        grid = paragraph.add_table(len(heights_mm), columns, border_fill_id_ref=self._fill(""), **size)
+        for row, height in zip(grid.rows, heights_mm, strict=True):
+            for cell in row.cells:
+                cell.set_size(None, _units(height))
+        return grid
+
     def approval_box(self, approvers: Sequence[str]) -> None:
-        width = _units(BOX_WIDTH_MM * len(approvers))
-        box = self.paragraph(side="right").add_table(
-            2,
-            len(approvers),
-            width=width,
-            height=_units(LINE_MM + BOX_HEIGHT_MM),
-            border_fill_id_ref=self._fill(""),
-        )
+        count = len(approvers)
+        box = self._grid(self.paragraph(side="right"), (LINE_MM, BOX_HEIGHT_MM), count, BOX_WIDTH_MM * count)
         for at, name in enumerate(approvers):
-            self._cell(box.cell(0, at), clean(name), "centre", False, SHADES[0])
-            box.cell(0, at).set_size(None, _units(LINE_MM))
-            box.cell(1, at).set_size(None, _units(BOX_HEIGHT_MM))
+            self._cell(box.cell(0, at), TableCell(name, "centre", False, SHADES[0]))
 
-    def table(self, table: Table) -> None:
-        if words := caption(table):
-            self.paragraph(words, "Caption")
-        texts, sides = cell_texts(table), table.alignments()
-        heights = [_units(LINE_MM * max(text.count("\n") + 1 for text in row) + 1) for row in texts]
-        grid = self.paragraph(style="cell").add_table(
-            len(texts),
-            len(sides),
-            width=_units(WIDTH_MM),
-            height=sum(heights),
-            border_fill_id_ref=self._fill(""),
-        )
-        grid.set_column_widths(column_widths(texts))
+    def table(self, rows: list[list[TableCell]]) -> None:
+        heights = [LINE_MM * max(cell.text.count("\n") + 1 for cell in row) + 1 for row in rows]
+        grid = self._grid(self.paragraph(style="cell"), heights, len(rows[0]), WIDTH_MM)
+        grid.set_column_widths(column_widths(rows))
         grid.element.set("repeatHeader", "1")
-        for index, (row, row_texts, height) in enumerate(zip(grid.rows, texts, heights, strict=True), -1):
-            for at, (cell, text) in enumerate(zip(row.cells, row_texts, strict=True)):
-                cell.set_size(None, height)
-                if index < 0:
-                    cell.element.set("header", "1")
-                    self._cell(cell, text, "centre", True, Shade(HEADING_FILL, ""))
-                else:
-                    self._cell(cell, text, sides[at], index in table.strong_rows, table.shade(index, at))
+        for cell in grid.rows[0].cells:
+            cell.element.set("header", "1")
+        for row, contents in zip(grid.rows, rows, strict=True):
+            for cell, content in zip(row.cells, contents, strict=True):
+                self._cell(cell, content)
         # A table that is set like a letter cannot run on to the next page.
-        grid.set_treat_as_char(len(texts) <= SHORT_TABLE)
+        grid.set_treat_as_char(len(rows) <= SHORT_TABLE)
 
-    def charts(self, charts: Sequence[Chart], picture: Picture) -> None:
-        paragraph, width = self.paragraph(), _units((WIDTH_MM - 1) / len(charts))
-        for chart in charts:
-            png = picture(chart, len(charts))
+    def pictures(self, pngs: Sequence[bytes], width_mm: float) -> None:
+        paragraph, width = self.paragraph(), _units(width_mm)
+        for png in pngs:
             across, down = struct.unpack(">II", png[16:24])  # The size in a PNG's header.
             image = self.document.media.add_image(png, "png")
             placed = paragraph.add_picture(str(image), width=width, height=width * down // across).element
@@ -166,22 +139,5 @@ class _Writer:
 
 
 def write_hangul(blocks: Sequence[Block], path: Path, picture: Picture) -> None:
-    writer = _Writer(title_of(blocks))
-    for block in unfolded(blocks):
-        match block:
-            case Title():
-                if block.approvers:
-                    writer.approval_box(block.approvers)
-                writer.paragraph(clean(block.text), "Title")
-                writer.paragraph(clean(block.subtitle), "body")
-            case Heading() | Text():
-                writer.paragraph(*styled(block))
-            case Table() if block.columns:
-                writer.table(block)
-            case Chart():
-                writer.charts([block], picture)
-            case Row():
-                writer.charts(block.charts, picture)
-            case PageBreak():
-                writer.page_is_full = True
+    set_blocks(blocks, writer := _HangulWriter(title_of(blocks)), picture)
     path.write_bytes(writer.document.to_bytes())

@@ -1,6 +1,7 @@
 """Tables and warnings that could run to thousands of lines, cut short with a word to say so."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem
@@ -17,6 +18,12 @@ def shortened(table: Table, count: int) -> list[Block]:
         count=f"{count:,}",
     )
     return [table, Text(note, "note")] if count > len(table.rows) else [table] if count else []
+
+
+def first_rows(table: Table, most: int) -> list[Block]:
+    """For a table that is in full only on screen."""
+    note = _("The first {shown} of {count} are listed.", shown=most, count=f"{len(table.rows):,}")
+    return [replace(table, rows=table.rows[:most]), Text(note, "note")] if table.rows[most:] else [table]
 
 
 def warnings(problems: Sequence[Problem]) -> list[Block]:

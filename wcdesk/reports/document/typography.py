@@ -1,10 +1,22 @@
-"""What the office formats set alike."""
+"""What the printer and the office formats set alike."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
-from wcdesk.reports.document.blocks import Chart, Heading, Table, Text
+from wcdesk.reports.document.blocks import (
+    Alignment,
+    Block,
+    Chart,
+    Heading,
+    PageBreak,
+    Row,
+    Shade,
+    Table,
+    Text,
+    Title,
+    unfolded,
+)
 
 Picture = Callable[[Chart, int], bytes]
 """A PNG of a chart that is one of so many side by side."""
@@ -12,7 +24,7 @@ FONT = "맑은 고딕"  # Every Korean Windows has it, and the reader's PC may l
 MARGIN_MM, WIDTH_MM = 16, 178
 BOX_WIDTH_MM, BOX_HEIGHT_MM = 18, 13
 """Of one signature."""
-HEADING_FILL = "#e8ecf1"
+HEADING_FILL, RULE_COLOUR = "#e8ecf1", "#8d97a2"
 LONGEST_CELL = 40
 
 
@@ -46,13 +58,6 @@ def clean(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
 
 
-def styled(block: Heading | Text) -> tuple[str, str]:
-    """Its text behind its outline mark, and the name of its style."""
-    if isinstance(block, Text):
-        return clean(f"{block.bullet} {block.text}".lstrip()), block.style
-    return (clean(f"□ {block.text}"), "Heading 1") if block.level == 1 else (clean(block.text), "Heading 2")
-
-
 def caption(table: Table, untitled: str = "") -> str:
     return clean(f"{table.title or untitled} {table.unit_note}".strip())
 
@@ -62,12 +67,70 @@ def text_length(text: str) -> int:
     return max(len(line.encode("cp949", "replace")) for line in text.split("\n"))
 
 
-def cell_texts(table: Table) -> list[list[str]]:
-    """The headings first."""
-    return [list(map(clean, row)) for row in ([column.heading for column in table.columns], *table.texts())]
+class TableCell(NamedTuple):
+    text: str
+    side: Alignment
+    bold: bool
+    shade: Shade
+    stacked: bool = False
 
 
-def column_widths(texts: list[list[str]]) -> list[float]:
+def table_cells(table: Table) -> list[list[TableCell]]:
+    """By row, the headings first."""
+    rows = [
+        [
+            TableCell(clean(column.heading), "centre", True, Shade(HEADING_FILL, ""))
+            for column in table.columns
+        ]
+    ]
+    sides = table.alignments()
+    for index, texts in enumerate(table.texts()):
+        bold = index in table.strong_rows
+        rows.append(
+            [
+                TableCell(clean(text), sides[at], bold, table.shade(index, at), table.columns[at].stacked)
+                for at, text in enumerate(texts)
+            ]
+        )
+    return rows
+
+
+def column_widths(rows: list[list[TableCell]]) -> list[float]:
     """In millimetres, by each column's longest line."""
-    lengths = [min(max(map(text_length, cells)), LONGEST_CELL) + 3 for cells in zip(*texts, strict=True)]
+    longest = (max(text_length(cell.text) for cell in cells) for cells in zip(*rows, strict=True))
+    lengths = [min(length, LONGEST_CELL) + 3 for length in longest]
     return [WIDTH_MM * length / sum(lengths) for length in lengths]
+
+
+class WordProcessor(Protocol):
+    def approval_box(self, approvers: Sequence[str]) -> None: ...
+    def paragraph(self, text: str, style: str) -> object: ...
+    def table(self, rows: list[list[TableCell]]) -> None: ...
+    def pictures(self, pngs: Sequence[bytes], width_mm: float) -> None: ...
+    def page_break(self) -> None: ...
+
+
+def set_blocks(blocks: Sequence[Block], writer: WordProcessor, picture: Picture) -> None:
+    for block in unfolded(blocks):
+        match block:
+            case Title():
+                if block.approvers:
+                    writer.approval_box(list(map(clean, block.approvers)))
+                writer.paragraph(clean(block.text), "Title")
+                writer.paragraph(clean(block.subtitle), "body")
+            case Heading(level=1):
+                writer.paragraph(clean(f"□ {block.text}"), "Heading 1")
+            case Heading():
+                writer.paragraph(clean(block.text), "Heading 2")
+            case Text():
+                writer.paragraph(clean(f"{block.bullet} {block.text}".lstrip()), block.style)
+            case Table() if block.columns:
+                writer.paragraph(caption(block), "Caption")  # Even if empty: Word joins tables that touch.
+                writer.table(table_cells(block))
+            case Chart() | Row():
+                charts = block.charts if isinstance(block, Row) else [block]
+                writer.pictures(
+                    [picture(chart, len(charts)) for chart in charts], (WIDTH_MM - 1) / len(charts)
+                )
+            case PageBreak():
+                writer.page_break()

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from wcdesk.analysis.maps.covariance import semivariance
-from wcdesk.model.language import _, long_date
-from wcdesk.model.quantities import QUANTITIES, quantity
+from wcdesk.model.language import _, date_span
+from wcdesk.model.quantities import quantity, quantity_name
 from wcdesk.model.studies.maps import CrossValidation, KrigedMap, SumMetric
 from wcdesk.model.value import Floats
-from wcdesk.reports.document.blocks import Band, Chart, Column, Ink, Layer, Line, Points, Surface
-from wcdesk.reports.document.figures import decimals_for, round_step
+from wcdesk.reports.document.blocks import Band, Chart, Ink, Layer, Line, Points, Surface
+from wcdesk.reports.document.figures import decimals_for, number, round_step
 
 LAGS_DRAWN: dict[int, Ink] = {0: "estimate", 1: "second", 7: "third"}
 MAX_NAMED, MAX_FIGURED = 20, 80
@@ -21,19 +21,15 @@ FULL_PAGE, LARGE, MEDIUM, SMALL = 2.3, 1.65, 1.3, 0.72
 """Heights of a map."""
 
 
-def figure(value: float, among: Floats | None = None) -> str:
-    """To three figures, or to the decimals that suit the spread of the values it stands among."""
-    return Column("", decimals_for(abs(value) if among is None else np.ptp(among) or abs(value))).text(value)
+def figure(value: float, among: Floats) -> str:
+    """To the decimals that suit the spread of the values it stands among."""
+    return number(value, decimals_for(np.ptp(among) or abs(value)))
 
 
 def _reading(value: float, among: Floats) -> str:
     """A clean well beside a very dirty one must not read 0."""
     text = figure(value, among)
     return text if abs(value) > np.ptp(among) / 100 else f"{value:,.3g}"
-
-
-def quantity_name(key: str) -> str:
-    return _(QUANTITIES[key].name) if key in QUANTITIES else key
 
 
 def quantity_label(found: KrigedMap) -> str:
@@ -47,7 +43,7 @@ def quantity_label(found: KrigedMap) -> str:
 
 
 def when(found: KrigedMap) -> str:
-    return " ~ ".join(long_date(day) for day in (found.since, found.day) if day)
+    return date_span(found.since or found.day, found.day) if found.day else ""
 
 
 def levels_for(values: Floats) -> list[float]:
@@ -83,8 +79,8 @@ def estimate_map(found: KrigedMap, height: float = LARGE) -> Chart:
     grid, label, values = found.grid, quantity_label(found), found.values
     if not np.ptp(values):  # A colour bar would invent a range.
         flat = np.where(grid.inside, 0, np.nan)
-        surface = Surface(grid.x, grid.y, flat, classes=[f"{label} {figure(values[0])}"])
-        return _map(found, _titled(label, found), surface, _plain_stations(found), height)
+        surface = Surface(grid.x, grid.y, flat, classes=[f"{label} {number(values[0])}"])
+        return _map(found, _titled(label, found), surface, _stations(found, _("Stations")), height)
     # The odd station takes the end colour, and leaves the scale to the map.
     levels = levels_for(np.r_[grid.estimate[grid.inside], np.quantile(values, [0.1, 0.9])])
     names = [_reading(value, values) for value in values] if len(values) <= MAX_FIGURED else []
@@ -92,22 +88,22 @@ def estimate_map(found: KrigedMap, height: float = LARGE) -> Chart:
         names = [
             text if "," in name else f"{name} {text}" for name, text in zip(found.names, names, strict=True)
         ]
-    stations = Points(
-        found.stations.x, found.stations.y, _("Stations, as measured"), names=names, values=values
-    )
+    stations = _stations(found, _("Stations, as measured"), names, values)
     surface = Surface(grid.x, grid.y, grid.estimate, label, levels=levels)
     return _map(found, _titled(quantity_name(found.quantity), found), surface, stations, height)
 
 
-def _plain_stations(found: KrigedMap) -> Points:
-    return Points(found.stations.x, found.stations.y, _("Stations"))
+def _stations(
+    found: KrigedMap, label: str, names: Sequence[str] = (), values: Floats | None = None
+) -> Points:
+    return Points(found.stations.x, found.stations.y, label, names=names, values=values)
 
 
 def uncertainty_map(found: KrigedMap, height: float = MEDIUM) -> Chart:
     grid = found.grid
     levels = levels_for(grid.sd[grid.inside])
     surface = Surface(grid.x, grid.y, grid.sd, quantity_label(found), levels=levels)
-    return _map(found, _("Uncertainty (standard error)"), surface, _plain_stations(found), height)
+    return _map(found, _("Uncertainty (standard error)"), surface, _stations(found, _("Stations")), height)
 
 
 def chance_above(estimate: Floats, sd: Floats, limit: float) -> Floats:
@@ -118,24 +114,10 @@ def chance_above(estimate: Floats, sd: Floats, limit: float) -> Floats:
 
 def chance_map(found: KrigedMap, limit: float, height: float = LARGE) -> Chart:
     grid, over = found.grid, found.values > limit
-    surface = Surface(
-        grid.x,
-        grid.y,
-        chance_above(grid.estimate, grid.sd, limit),
-        _("Chance (%)"),
-        levels=list(range(0, 101, 10)),
-    )
-    names = [
-        _reading(value, found.values) if passed else ""
-        for value, passed in zip(found.values, over, strict=True)
-    ]
-    stations = Points(
-        found.stations.x,
-        found.stations.y,
-        _("Stations (dark: measured above the limit)"),
-        names=names,
-        values=100.0 * over,
-    )
+    chances = chance_above(grid.estimate, grid.sd, limit)
+    surface = Surface(grid.x, grid.y, chances, _("Chance (%)"), levels=list(range(0, 101, 10)))
+    names = [_reading(value, found.values) if value > limit else "" for value in found.values]
+    stations = _stations(found, _("Stations (dark: measured above the limit)"), names, 100.0 * over)
     title = _("Chance that {quantity} is above {limit}", quantity=quantity_label(found), limit=f"{limit:,g}")
     return _map(found, _titled(title, found), surface, stations, height)
 
@@ -149,7 +131,7 @@ def method_maps(
     charts = []
     for row, grid in zip(rows, grids, strict=True):
         validation = compared.validations[row]
-        title = f"{validation.method.upper()} {figure(validation.rmse)}"
+        title = f"{validation.method.upper()} {number(validation.rmse)}"
         charts.append(_map(found, title, Surface(grid.x, grid.y, grid.estimate, levels=levels), None, SMALL))
     return charts, levels
 
@@ -157,21 +139,13 @@ def method_maps(
 def daily_mean_chart(found: KrigedMap) -> Chart:
     series, label = found.daily_mean, quantity_label(found.but(since=None))
     known = np.isfinite(series.values)
-    days, values = (
-        (series.days, series.values) if known.mean() > 0.5 else (series.days[known], series.values[known])
-    )
+    drawn = known | (known.mean() > 0.5)  # Sparse readings are joined, and gaps in daily ones are shown.
+    days, values = series.days[drawn], series.values[drawn]
     mapped = (days >= np.datetime64(found.since or found.day)) & (days <= np.datetime64(found.day))
     layers: list[Layer] = [Line(days, values)]
     if found.since:
-        layers.insert(
-            0,
-            Band(
-                days[mapped],
-                np.full(mapped.sum(), np.nanmin(values)),
-                np.full(mapped.sum(), np.nanmax(values)),
-                _("On the map"),
-            ),
-        )
+        low, high = (np.full(mapped.sum(), end) for end in (np.nanmin(values), np.nanmax(values)))
+        layers.insert(0, Band(days[mapped], low, high, _("On the map")))
     else:
         layers.append(Points(days[mapped], values[mapped], _("On the map"), "alert"))
     return Chart(_("Daily mean of the stations"), layers, y_label=label, height=0.75)

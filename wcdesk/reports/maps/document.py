@@ -18,12 +18,19 @@ from wcdesk.model.studies.maps import (
 )
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Block, Cell, Column, Details, Heading, Row, Table, Text
-from wcdesk.reports.document.figures import decimals_for
+from wcdesk.reports.document.figures import decimals_for, number
 from wcdesk.reports.maps import charts
 from wcdesk.reports.maps.charts import figure
 
 STEADY = 0.5
 """A lower correlation with the day before means that the pattern has changed."""
+TUNING_NAMES = {
+    "degree": N_("degree"),
+    "leaf": N_("leaf size"),
+    "share": N_("share of inputs"),
+    "depth": N_("depth"),
+    "trees": N_("trees"),
+}
 
 
 def appendix(file: ProjectFile) -> list[Block]:
@@ -47,12 +54,10 @@ def blocks(
     if limit is not None:
         parts += [charts.chance_map(found, limit), Text(_limit_text(found, limit))]
     parts += [charts.uncertainty_map(found), Text(_accuracy_text(found), "note")]
-    statistics: list[Block] = [charts.variogram_chart(found)]
+    variogram = charts.variogram_chart(found)
+    statistics: list[Block] = [variogram]
     if (local := found.local_correlation) is not None:
-        statistics = [
-            Row([charts.variogram_chart(found), charts.correlation_map(found, local)]),
-            _correlation_note(local),
-        ]
+        statistics = [Row([variogram, charts.correlation_map(found, local)]), _correlation_note(local)]
     if compared and compared.validations:
         parts += _comparison(compared, found)
         statistics += [
@@ -75,12 +80,8 @@ def conclusion(found: KrigedMap, signed: bool = False) -> str:
             "From {count} stations, {quantity} is estimated at {low} to {high}, with a mean of {mean}. "
             "Between stations the map is usually off by about {rmse}."
         )
-    sizes = {
-        "low": estimates.min(),
-        "high": estimates.max(),
-        "mean": estimates.mean(),
-        "rmse": found.validation.rmse,
-    }
+    sizes = {"low": estimates.min(), "high": estimates.max(), "mean": estimates.mean()}
+    sizes["rmse"] = found.validation.rmse
     figures = {name: figure(size, found.values) for name, size in sizes.items()}
     text = _(message, quantity=charts.quantity_label(found), count=len(found.values), **figures)
     return f"{charts.when(found)}: {text}" if found.day else text
@@ -90,9 +91,9 @@ def validation_text(values: Floats, validation: Validation) -> str:
     return _(
         "{method}: RMSE {rmse} at {count} stations left out in turn (plain mean: {plain}).",
         method=_(METHOD_NAMES[validation.method]),
-        rmse=figure(validation.rmse),
+        rmse=number(validation.rmse),
         count=validation.stations,
-        plain=figure(plain_rmse(values, validation)),
+        plain=number(plain_rmse(values, validation)),
     )
 
 
@@ -102,10 +103,8 @@ def _accuracy_text(found: KrigedMap) -> str:
     if validation.stations < len(found.values):
         sentences.append(_("Only the stations inside the boundary are scored."))
     if validation.coverage is not None:
-        text = _(
-            "{share}% of them lay within twice the standard error.", share=f"{100 * validation.coverage:.0f}"
-        )
-        sentences.append(text)
+        share = f"{100 * validation.coverage:.0f}"
+        sentences.append(_("{share}% of them lay within twice the standard error.", share=share))
     return " ".join(sentences)
 
 
@@ -174,19 +173,12 @@ def _comparison(compared: CrossValidation, shown: KrigedMap) -> list[Block]:
 
 
 def _parameters(compared: CrossValidation, day: date | None) -> Table:
-    words = {
-        "degree": _("degree"),
-        "leaf": _("leaf size"),
-        "share": _("share of inputs"),
-        "depth": _("depth"),
-        "trees": _("trees"),
-    }
     rows: list[list[Cell]] = []
     validations = [found for found in compared.validations if found.day == day and found.method != "mean"]
     for found in validations:
         model, name = found.variogram, found.method.upper()
         space = model.space if isinstance(model, SumMetric) else model
-        tuning = ", ".join(f"{words[key]} {value:g}" for key, value in found.tuning.items())
+        tuning = ", ".join(f"{_(TUNING_NAMES[key])} {value:g}" for key, value in found.tuning.items())
         rows.append([name, _("Space (m)"), model.nugget, space.sill, space.range, tuning])
         if isinstance(model, SumMetric):
             pace = _("1 day = {metres} m", metres=f"{model.metres_per_day:,.0f}")
@@ -194,9 +186,6 @@ def _parameters(compared: CrossValidation, day: date | None) -> Table:
             rows.append([name, _("Joint (m)"), None, model.joint.sill, model.joint.range, pace])
     decimals = decimals_for(min((found.rmse for found in validations), default=1) ** 2) + 1
     columns = [Column(_("Method")), Column(_("Component")), Column(_("Nugget"), decimals)]
-    columns += [
-        Column(_("Partial sill"), decimals),
-        Column(_("Variogram range"), 1),
-        Column(_("Fitted settings")),
-    ]
+    columns += [Column(_("Partial sill"), decimals), Column(_("Variogram range"), 1)]
+    columns.append(Column(_("Fitted settings")))
     return Table(long_date(day) if day else "", columns, rows)

@@ -8,14 +8,13 @@ from math import inf
 import numpy as np
 
 from wcdesk.analysis.return_flow.grade import spread
-from wcdesk.analysis.return_flow.total import volume_of
-from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.language import N_, _, long_date, short_date
 from wcdesk.model.studies.forecast import VERDICT_NAMES, Verdict
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow.briefing import WEEK_DAYS, Briefing, PlantWeek, change
 from wcdesk.reports.return_flow.forecast import Forecast
 from wcdesk.reports.return_flow.reasons import main_reason, rain_sentence
-from wcdesk.reports.return_flow.words import change_text, days_text, grade_meaning, listed, risk_text
+from wcdesk.reports.return_flow.words import change_text, days_text, grade_meaning, listed, naming, risk_text
 
 NAMED_IN_CONCLUSION = 3
 RAIN_STEP_MM = 5
@@ -56,13 +55,9 @@ def _against(briefing: Briefing, earlier: Sequence[float | None]) -> str | None:
 
 
 def conclusion(briefing: Briefing, forecast: Forecast) -> Text:
-    volume, count = volume_of(forecast.scenarios["expected"]), len(forecast.days)
     level = _(
         "Discharge for {days} should average {mean:,.0f} ㎥/d (80% range {low:,.0f}~{high:,.0f})",
-        days=days_text([day.day for day in forecast.days]),
-        mean=volume.expected / count,
-        low=volume.lower80 / count,
-        high=volume.upper80 / count,
+        **forecast.daily_mean,
     )
     week = _against(briefing, [plant.last_week for plant in briefing.plants])
     if week:
@@ -95,9 +90,8 @@ def certainty(briefing: Briefing, forecast: Forecast) -> str:
     )
     worse: dict[Verdict, list[str]] = {}
     for plant in briefing.plants:
-        if grades.index(plant.grade) > grades.index(forecast.grade) and (
-            plant.at_risk or not plant.is_village
-        ):
+        matters = plant.at_risk or not plant.is_village
+        if matters and grades.index(plant.grade) > grades.index(forecast.grade):
             worse.setdefault(plant.grade, []).append(plant.name)
     exceptions = (f"{listed(names)}: {_(VERDICT_NAMES[grade])}" for grade, names in worse.items())
     return _("{text} Lower for {plants}.", text=text, plants="; ".join(exceptions)) if worse else text
@@ -107,11 +101,9 @@ def last_week(briefing: Briefing) -> Iterator[str]:
     found = []
     for plant in briefing.plants:
         if plant.use and (loads := plant.use.exceedances(briefing.last_week_start, WEEK_DAYS)):
-            peak = 100 * max(loads.values()) / plant.use.capacity
-            found.append(
-                _("{name} {count} d (peak {peak:.0f}%)", name=plant.name, count=len(loads), peak=peak)
-            )
-    days = days_text([briefing.last_week_start, briefing.cutoff], as_span=True)
+            figures = {"count": len(loads), "peak": 100 * max(loads.values()) / plant.use.capacity}
+            found.append(_("{name} {count} d (peak {peak:.0f}%)", name=plant.name, **figures))
+    days = f"{short_date(briefing.last_week_start)}~{short_date(briefing.cutoff)}"
     if found:
         yield _("Over capacity last week, {days}: {plants}", days=days, plants=listed(found, 6))
     elif any(plant.use for plant in briefing.plants):
@@ -130,11 +122,9 @@ def points(briefing: Briefing, forecast: Forecast) -> list[str]:
 def rain_limit(plant: PlantWeek) -> float | None:
     """Rounded down, as it is a warning."""
     rain = plant.use.rain_to_fill if plant.use else None
-    return (
-        rain
-        if rain is None or rain == inf
-        else max(rain // RAIN_STEP_MM * RAIN_STEP_MM, min(rain // 1, RAIN_STEP_MM))
-    )
+    if rain is None or rain == inf:
+        return rain
+    return rain // 1 if rain < RAIN_STEP_MM else rain // RAIN_STEP_MM * RAIN_STEP_MM
 
 
 def _preparations(briefing: Briefing) -> Iterator[str]:
@@ -168,19 +158,15 @@ def suggested_actions(briefing: Briefing) -> list[str]:
         lines.append(_("Plan maintenance for {day}, the safest working day.", day=short_date(day)))
     elif briefing.at_risk:
         lines.append(_("Put off routine maintenance at the plants at risk."))
-    if late := [plant.name for plant in briefing.plants if plant.late]:
-        lines.append(_("{names}: ask for the missing data.", names=listed(late)))
-    if briefing.questioned:
-        names = listed([briefing.brief[name] for name in briefing.questioned])
-        lines.append(_("{names}: ask the operator about the readings noted above.", names=names))
+    late = [plant.name for plant in briefing.plants if plant.late]
+    lines += naming({N_("{names}: ask for the missing data."): late})
+    questioned = [briefing.brief[name] for name in briefing.questioned]
+    lines += naming({N_("{names}: ask the operator about the readings noted above."): questioned})
     return lines
 
 
 def action_plan(briefing: Briefing) -> str:
     """The officer's own for this week, or else the suggested one. An earlier week's is never printed."""
     office = briefing.project.office
-    return (
-        office.action_plan
-        if office.plan_for == briefing.project.latest_discharge
-        else "\n".join(suggested_actions(briefing))
-    )
+    is_own = office.plan_for == briefing.project.latest_discharge
+    return office.action_plan if is_own else "\n".join(suggested_actions(briefing))

@@ -10,7 +10,20 @@ from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import PAPER_MODELS
 from wcdesk.model.studies.diagnostics import SEASON, SIGNIFICANCE
 from wcdesk.model.studies.forecast import Backtest, Insight, ModelResult, PlantStudy, Term
-from wcdesk.reports.document.blocks import Band, Bars, Block, Chart, Column, Layer, Line, Row, Table, Text
+from wcdesk.reports.document.blocks import (
+    Band,
+    Bars,
+    Block,
+    Chart,
+    Column,
+    Layer,
+    Line,
+    Row,
+    Table,
+    Text,
+    histogram,
+    in_pairs,
+)
 from wcdesk.reports.return_flow.comparison import INKS
 from wcdesk.reports.return_flow.diagnostics import correlogram
 from wcdesk.reports.return_flow.words import model_name, node_name, p_cell
@@ -66,20 +79,12 @@ def all_models_blocks(study: PlantStudy, observed: DailySeries) -> list[Block]:
 
 
 def _residual_tests(model: ModelResult) -> Table:
-    tests = (
-        (
-            "Ljung-Box",
-            model.ljung_box_p,
-            _("No pattern is left in the errors."),
-            _("One day's error is related to the next."),
-        ),
-        (
-            "Jarque-Bera",
-            model.jarque_bera_p,
-            _("The errors are bell-shaped."),
-            _("The errors are not bell-shaped, and the ranges do not assume so."),
-        ),
+    related = _("No pattern is left in the errors."), _("One day's error is related to the next.")
+    shaped = (
+        _("The errors are bell-shaped."),
+        _("The errors are not bell-shaped, and the ranges do not assume so."),
     )
+    tests = ("Ljung-Box", model.ljung_box_p, *related), ("Jarque-Bera", model.jarque_bera_p, *shaped)
     undefined = _("Undefined: too few errors, or they never vary.")
     rows = [
         (name, p_cell(p), undefined if p is None else passed if p >= SIGNIFICANCE else failed)
@@ -96,18 +101,11 @@ def residual_blocks(model: ModelResult, observed: DailySeries) -> list[Block]:
     known = errors[~np.isnan(errors)]
     if len(known) <= 2 * SEASON or not np.ptp(known):
         return [_residual_tests(model)]
-    counts, edges = np.histogram(known, 30)
     centred = np.nan_to_num(errors - known.mean())
     products = np.array([centred[lag:] @ centred[: len(centred) - lag] for lag in range(2 * SEASON + 1)])
     charts = [
         Chart(_("Forecast minus observed"), [Line(seen.days, errors)], y_label=_("㎥/d"), height=0.85),
-        Chart(
-            _("Spread of the errors"),
-            [Bars(edges[:-1] + np.diff(edges) / 2, counts, ink="estimate")],
-            _("㎥/d"),
-            _("Number of days"),
-            height=0.85,
-        ),
+        Chart(_("Spread of the errors"), [histogram(known, 30)], _("㎥/d"), _("Number of days"), height=0.85),
         correlogram(_("Autocorrelation of the errors"), products / products[0], len(known)),
     ]
     return [_residual_tests(model), Row(charts)]
@@ -130,7 +128,7 @@ def _impulse_chart(project: Project, node_id: str, response: Sequence[float]) ->
 
 def insight_blocks(project: Project, insight: Insight) -> list[Block]:
     impulses = [_impulse_chart(project, *pair) for pair in insight.impulses.items()]
-    blocks: list[Block] = [Row(impulses[at : at + 2]) for at in range(0, len(impulses), 2)]
+    blocks: list[Block] = [*in_pairs(impulses)]
     if insight.coefficients:
         columns = [Column(_("Term")), Column(_("Coefficient"), 3)]
         blocks.append(Table(_("Coefficients"), columns, _named(project, insight.coefficients)))

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.ledger import Ledger, ledger_of, percent
+from wcdesk.analysis.return_flow.balance.ledger import Ledger, ledger_of
 from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers, year_to
 from wcdesk.analysis.return_flow.balance.returns import Returns, River
 from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.analysis.return_flow.total import total_forecast
+from wcdesk.analysis.stats.means import percent
 from wcdesk.model.language import N_, _
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Bools
-from wcdesk.reports.document.blocks import Block, Cell, Chart, Column, Details, Heading, Line, Table, Text
+from wcdesk.reports.document.blocks import Block, Chart, Column, Details, Heading, Line, Table, Text
 from wcdesk.reports.return_flow.forecast import dry_bound
 from wcdesk.reports.return_flow.periods import (
     coverage_notes,
@@ -36,30 +37,18 @@ CHARTED_MONTHS = 60
 
 
 def _forecast_bound(file: ProjectFile) -> list[Figure]:
-    current = current_results(file.project, file.results.nodes)
-    total = total_forecast(file.project, current, "dry")
+    total = total_forecast(file.project, current_results(file.project, file.results.nodes), "dry")
     if not total or total.left_out:
         return []
     days = span_text(Period(total.scenario.days[0].day, total.scenario.days[-1].day))
     return [(_("Forecast lower bound if it stays dry, {period}", period=days), dry_bound(total.scenario))]
 
 
-def _ratio_table(
-    title: str, returns: Returns, periods: Sequence[tuple[str, Bools]], strong: bool = False
-) -> Table:
+def _ratio_table(title: str, returns: Returns, periods: Sequence[tuple[str, Bools]]) -> Table:
     columns = [*map(Column, (_("Period"), _("Days"), _("Water supplied"), _("Discharge")))]
     columns += [Column(_("Return ratio (%)"), 1), Column(_("Dry days")), Column(_("Dry-day ratio (%)"), 1)]
-    rows: list[list[Cell]] = [
-        [name, r.days, r.supply, r.discharge, r.ratio, r.dry_days, r.dry_ratio, r.estimated]
-        for name, r in ((name, returns.ratio(days)) for name, days in periods)
-    ]
-    return Table(
-        title,
-        [*columns, Column(_("Estimated\nshare (%)"), 1)],
-        rows,
-        _("㎥/d"),
-        frozenset({0} if strong else ()),
-    )
+    rows = [(name, *returns.ratio(days)) for name, days in periods]
+    return Table(title, [*columns, Column(_("Estimated\nshare (%)"), 1)], rows, _("㎥/d"))
 
 
 def _ratio_chart(returns: Returns) -> Chart:
@@ -68,19 +57,16 @@ def _ratio_chart(returns: Returns) -> Chart:
     x = np.array([month.first for month in months], "M8[D]")
     layers = [Line(x, np.array([each.ratio for each in figures], float), _("All days"))]
     if returns.dry.any():
-        layers.append(
-            Line(x, np.array([each.dry_ratio for each in figures], float), _("Dry days only"), "second")
-        )
+        dry = np.array([each.dry_ratio for each in figures], float)
+        layers.append(Line(x, dry, _("Dry days only"), "second"))
     return Chart(_("Return ratio by month"), layers, y_label="%", height=0.8)
 
 
 def _return_ratio(returns: Returns, period: Period) -> list[Block]:
     heading, ledger = Heading(_("Return ratio: discharge over supply"), 2), returns.ledger
     if not returns.compared.any():
-        return [
-            heading,
-            Text(_("A return ratio needs supply and discharge records for the same days."), "note"),
-        ]
+        note = _("A return ratio needs supply and discharge records for the same days.")
+        return [heading, Text(note, "note")]
     days, month_of_year = ledger.days, month_numbers(ledger.days) % 12 + 1
     compared = Period(*days[returns.compared][[0, -1]].tolist())
     periods = [
@@ -99,22 +85,17 @@ def _return_ratio(returns: Returns, period: Period) -> list[Block]:
         plants=listed([plant.node.name for plant in ledger.plants]),
         supplies=listed(supplies),
     )
-    blocks: list[Block] = [
-        heading,
-        _ratio_table(_("Return ratio by year and season"), returns, periods, True),
-    ]
-    blocks += [Text(covered, "note"), *coverage_notes(ledger, [*ledger.plants, *returns.supplies], compared)]
+    table = _ratio_table(_("Return ratio by year and season"), returns, periods).stressing([True])
+    blocks: list[Block] = [heading, table, Text(covered, "note")]
+    blocks += coverage_notes(ledger, [*ledger.plants, *returns.supplies], compared)
     if (returns.ratio(period.covers(days)).ratio or 0) > 100:
         text = _(
             "More is discharged than supplied: check for a missing supply point, groundwater or rain inflow."
         )
         blocks.append(Text(text, "warning"))
     months = [(month_name(month.first), month.within(period).covers(days)) for month in months_of(period)]
-    return [
-        *blocks,
-        _ratio_chart(returns),
-        Details(_("Figures by month"), [_ratio_table("", returns, months)]),
-    ]
+    by_month = Details(_("Figures by month"), [_ratio_table("", returns, months)])
+    return [*blocks, _ratio_chart(returns), by_month]
 
 
 def _conclusion(returns: Returns, river: River) -> str:

@@ -64,12 +64,10 @@ def _by_plant(
     title: str, columns: list[Column], rows: list[tuple[str, bool, list[Cell]]], named: bool
 ) -> Table:
     """Each row comes with its plant, and whether it is in bold."""
-    return Table(
-        title,
-        [Column(_("Discharge point")), *columns] if named else columns,
-        [[plant, *cells] if named else cells for plant, strong, cells in rows],
-        strong_rows=frozenset(at for at, (plant, strong, cells) in enumerate(rows) if strong),
+    table = Table(
+        title, [Column(_("Discharge point")), *columns], [[name, *cells] for name, _bold, cells in rows]
     )
+    return table.stressing(bold for _name, bold, _cells in rows).only(slice(0 if named else 1, None))
 
 
 def _accuracy_columns(model: str = "") -> list[Column]:
@@ -82,19 +80,13 @@ def _accuracy(score: Score) -> list[Cell]:
 
 
 def choice_table(plants: Sequence[Studied]) -> Table:
-    headings = (
-        _("Discharge point"),
-        _("Model in use"),
-        _("Primary model"),
-        _("Secondary model"),
-        _("Scored days"),
-    )
+    headings = _("Discharge point"), _("Model in use"), _("Primary model"), _("Secondary model")
     rows: list[list[Cell]] = [
         [plant.name, *map(model_name, (study.leading, study.primary, study.secondary)), first.days]
         for plant, study in plants
         for first in study.models[study.leading].scores[:1]
     ]
-    return Table(_("Models chosen"), list(map(Column, headings)), rows)
+    return Table(_("Models chosen"), list(map(Column, (*headings, _("Scored days")))), rows)
 
 
 def first_lead_table(plants: Sequence[Studied]) -> Table:
@@ -147,15 +139,11 @@ def verdict_tables(plants: Sequence[Studied], full: bool = False, with_kge: bool
     for first in range(0, leads, LEADS_ACROSS):
         week = range(first, min(first + LEADS_ACROSS, leads))
         columns = [Column(_("Model")), *(Column(_("{lead} d ahead", lead=at + 1)) for at in week)]
-        rows: list[tuple[str, bool, list[Cell]]] = [
-            (
-                plant,
-                name == study.leading,
-                [_marked(study, name), *(cells[at] if cells[at:] else None for at in week)],
-            )
-            for plant, study, name, cells in grid
-            if cells[first:]
-        ]
+        rows: list[tuple[str, bool, list[Cell]]] = []
+        for plant, study, name, cells in grid:
+            if shown := cells[first : week.stop]:
+                blanks = [None] * (len(week) - len(shown))
+                rows.append((plant, name == study.leading, [_marked(study, name), *shown, *blanks]))
         title = _("Error criteria and average error by lead time")
         tables.append(_by_plant(title, columns, rows, len(plants) > 1))
     return tables
@@ -177,13 +165,10 @@ def coverage_table(plants: Sequence[Studied], full: bool = False) -> Table:
 
 def score_table(study: PlantStudy, name: str) -> Table:
     """All that is known of one forecaster, by lead."""
+    shares = _("Bias (%)"), _("Skill (%)"), _("Inside the\n80% range (%)"), _("Inside the\n95% range (%)")
     columns = [Column(_("Days\nahead")), Column(_("Scored days")), *_accuracy_columns()]
-    headings = _("Bias (%)"), _("Skill (%)"), _("Inside the\n80% range (%)"), _("Inside the\n95% range (%)")
-    columns += [
-        *(Column(heading, 1) for heading in headings),
-        Column(_("Error criteria")),
-        Column(_("Criteria with KGE")),
-    ]
+    columns += [Column(heading, 1) for heading in shares]
+    columns += [Column(_("Error criteria")), Column(_("Criteria with KGE"))]
     rows = [
         [
             *(score.lead, score.days, *_accuracy(score)),
@@ -265,12 +250,8 @@ def choice_note(study: PlantStudy) -> Text:
 
 
 def period_note(study: PlantStudy) -> Text:
-    first, last = long_date(after(study.last_training_day, 1)), long_date(study.compared_to)
-    note = _(
-        "Last compared on {first} ~ {last}. Each test forecast saw only earlier discharge.",
-        first=first,
-        last=last,
-    )
+    days = {"first": long_date(after(study.last_training_day, 1)), "last": long_date(study.compared_to)}
+    note = _("Last compared on {first} ~ {last}. Each test forecast saw only earlier discharge.", **days)
     return Text(note, "note")
 
 

@@ -4,29 +4,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.total import volume_of
-from wcdesk.model.language import _, short_date, weekday_name
+from wcdesk.model.language import N_, _, short_date, weekday_name
 from wcdesk.model.node import Node
 from wcdesk.model.studies.diagnostics import SEASON, Decomposition, Diagnostics
 from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy
 from wcdesk.reports.return_flow.diagnostics import Link, is_set_by_user
 from wcdesk.reports.return_flow.forecast import Forecast
-from wcdesk.reports.return_flow.words import days_text, grade_meaning, listed, model_name, risk_text
+from wcdesk.reports.return_flow.words import grade_meaning, listed, model_name, risk_text
 
 NOTABLE_WEEK = 0.01
 
 
 def forecast_conclusion(forecast: Forecast) -> str:
-    days, highest = forecast.days, max(forecast.days, key=lambda day: day.expected)
-    volume = volume_of(forecast.scenarios["expected"])
+    highest = max(forecast.days, key=lambda day: day.expected)
     level = _(
         "{name}: about {mean:,.0f} ㎥/d for {days} (80% range {low:,.0f}~{high:,.0f}), and most on {day}.",
         name=forecast.name,
-        mean=volume.expected / len(days),
-        days=days_text([day.day for day in days]),
-        low=volume.lower80 / len(days),
-        high=volume.upper80 / len(days),
         day=short_date(highest.day),
+        **forecast.daily_mean,
     )
     names = {"grade": _(VERDICT_NAMES[forecast.grade]), "meaning": grade_meaning(forecast.grade)}
     sentences = [_("Grade: {grade}, {meaning}.", **names)]
@@ -88,30 +83,22 @@ def _week(parts: Decomposition) -> str:
 
 def _lags(node: Node, links: Sequence[Link]) -> str:
     def named(link: Link) -> str:
-        fields = {
-            "name": link.supply if node.role == "discharge" else link.plant.name,
-            "lag": link.lag.chosen,
-        }
-        return (
-            _("{name} ({lag} d, set by you)", **fields)
-            if is_set_by_user(link)
-            else _("{name} ({lag} d)", **fields)
-        )
+        name = link.supply if node.role == "discharge" else link.plant.name
+        message = N_("{name} ({lag} d, set by you)") if is_set_by_user(link) else N_("{name} ({lag} d)")
+        return _(message, name=name, lag=link.lag.chosen)
 
     used = listed([named(link) for link in links if link.lag.chosen is not None])
-    if node.role == "supply":
-        if used:
-            return _("Changes at {name} show some days later at: {plants}.", name=node.name, plants=used)
-        return _("No plant's forecast uses {name}: no clear effect was found.", name=node.name)
-    if used:
-        return _("Discharge at {name} follows the supply of: {supplies}.", name=node.name, supplies=used)
-    if links:
-        return _(
-            "No supply has a significant lag at {name}, so it is forecast without supply.", name=node.name
-        )
-    return _(
-        "{name} has no linked supply with enough data, so it is forecast without supply.", name=node.name
-    )
+    if node.role == "supply" and used:
+        message = N_("Changes at {name} show some days later at: {plants}.")
+    elif node.role == "supply":
+        message = N_("No plant's forecast uses {name}: no clear effect was found.")
+    elif used:
+        message = N_("Discharge at {name} follows the supply of: {supplies}.")
+    elif links:
+        message = N_("No supply has a significant lag at {name}, so it is forecast without supply.")
+    else:
+        message = N_("{name} has no linked supply with enough data, so it is forecast without supply.")
+    return _(message, name=node.name, plants=used, supplies=used)
 
 
 def diagnostics_conclusion(node: Node, found: Diagnostics, links: Sequence[Link]) -> str:

@@ -26,8 +26,10 @@ from wcdesk.reports.document.blocks import (
     Row,
     Table,
     Text,
+    tabulate,
 )
-from wcdesk.reports.return_flow.words import caveats, node_name, p_cell
+from wcdesk.reports.framing import simulated_warning
+from wcdesk.reports.return_flow.words import node_name, p_cell
 
 Diagnosed = tuple[Node, Diagnostics]
 
@@ -124,9 +126,12 @@ def order_table(records: Sequence[Diagnosed]) -> Table:
 
 def candidate_table(node: Node, found: Diagnostics) -> Table:
     taken = [fit.order == found.order for fit in found.candidates]
-    rows = [[*_fit(fit), _("Chosen") * mark] for fit, mark in zip(found.candidates, taken, strict=True)]
-    strong = frozenset(np.flatnonzero(taken).tolist())
-    return Table(_("Candidates for {node}", node=node.name), [*_fit_columns(), Column("")], rows, "", strong)
+    rows = [
+        [*_fit(fit), _("Chosen") if mark else ""] for fit, mark in zip(found.candidates, taken, strict=True)
+    ]
+    return Table(_("Candidates for {node}", node=node.name), [*_fit_columns(), Column("")], rows).stressing(
+        taken
+    )
 
 
 def is_set_by_user(link: Link) -> bool:
@@ -146,19 +151,17 @@ def _use(link: Link) -> str:
 
 def lag_table(shown: Sequence[Link]) -> Table:
     """The paper's Table 2."""
-    columns = [Column(_("Discharge point")), Column(_("Supply point")), Column(_("Lag in use"))]
-    columns += [Column(_("Best lag\n(days)")), Column(_("Correlation"), 3), Column(_("p-value"), 3)]
-    rows = [
-        (
-            *(link.plant.name, link.supply, _use(link)),
-            *(link.lag.best, float(link.lag.prewhitened[link.lag.best]), p_cell(link.lag.p_value)),
-            str(link.order or "-"),
-        )
-        for link in shown
-    ]
-    used = frozenset(at for at, link in enumerate(shown) if link.lag.chosen is not None)
-    title = _("Lag from supply to discharge")
-    return Table(title, [*columns, Column("SARIMA")], rows, strong_rows=used)
+    return tabulate(
+        _("Lag from supply to discharge"),
+        shown,
+        (_("Discharge point"), lambda link: link.plant.name),
+        (_("Supply point"), lambda link: link.supply),
+        (_("Lag in use"), _use),
+        (_("Best lag\n(days)"), lambda link: link.lag.best),
+        (Column(_("Correlation"), 3), lambda link: float(link.lag.prewhitened[link.lag.best])),
+        (Column(_("p-value"), 3), lambda link: p_cell(link.lag.p_value)),
+        ("SARIMA", lambda link: str(link.order or "-")),
+    ).stressing(link.lag.chosen is not None for link in shown)
 
 
 def lag_charts(lag: Lag) -> Row:
@@ -171,12 +174,9 @@ def lag_charts(lag: Lag) -> Row:
             layers.append(Points(lags[used], correlations[used], _("Lag in use"), "second"))
         return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)
 
-    limit = Level(lag.limit, _("Limit of chance"))
+    title, limit = _("Cross-correlation, shared patterns removed (prewhitened)"), _("Limit of chance")
     return Row(
-        [
-            chart(_("Cross-correlation, shared patterns removed (prewhitened)"), lag.prewhitened, limit),
-            chart(_("Cross-correlation, raw"), lag.raw),
-        ]
+        [chart(title, lag.prewhitened, Level(lag.limit, limit)), chart(_("Cross-correlation, raw"), lag.raw)]
     )
 
 
@@ -194,14 +194,10 @@ def tables(project: Project, results: NodeResults) -> list[Block]:
     if not (records := diagnosed(project, results)):
         return []
     found = links(project, results)
-    return [
-        stationarity_table(records),
-        order_table(records),
-        *([lag_table(found)] if found else []),
-        *lag_notes(project, results),
-    ]
+    lags = [lag_table(found)] if found else []
+    return [stationarity_table(records), order_table(records), *lags, *lag_notes(project, results)]
 
 
 def appendix(project: Project, results: NodeResults) -> list[Block]:
     blocks = tables(project, results)
-    return blocks and [*caveats(project, {}), *blocks]
+    return blocks and [*simulated_warning(project), *blocks]

@@ -5,7 +5,7 @@ from datetime import date
 
 from wcdesk.analysis.return_flow.quality.doubts import RECENT_DAYS, WEEK_DAYS, Doubt, Review, doubts_of
 from wcdesk.model.changes import CHANGE_NAMES, Change, ChangeDecision
-from wcdesk.model.language import _, long_date, short_date
+from wcdesk.model.language import N_, _, date_span, long_date, short_date
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import FLOW_UNIT, quantity
 from wcdesk.model.results import NodeResults
@@ -18,12 +18,8 @@ ChangeRow = tuple[Change | None, ChangeDecision | None]
 
 
 def amount(value: float, unit: str = FLOW_UNIT) -> str:
-    number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    number = f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 4):.3g}"
     return _("{number} {unit}", number=number, unit=_(unit))
-
-
-def _period(first: date, last: date) -> str:
-    return long_date(first) if first == last else f"{long_date(first)} ~ {long_date(last)}"
 
 
 def _step(factor: float) -> str:
@@ -32,20 +28,14 @@ def _step(factor: float) -> str:
 
 
 def _shown(change: Change) -> str:
-    day = long_date(change.day)
+    day, period = long_date(change.day), date_span(change.day, change.last_day)
     if change.kind == "stop":
-        return _(
-            "Next to no discharge was reported for {period}.", period=_period(change.day, change.last_day)
-        )
+        return _("Next to no discharge was reported for {period}.", period=period)
     if change.kind == "restart":
         return _("Discharge resumed on {day}.", day=day)
-    return _(
-        "From {day} the flow is {step}, from about {before} to {after}.",
-        day=day,
-        step=_step(change.after / change.before),
-        before=amount(change.before),
-        after=amount(change.after),
-    )
+    levels = {"before": amount(change.before), "after": amount(change.after)}
+    step = _step(change.after / change.before)
+    return _("From {day} the flow is {step}, from about {before} to {after}.", day=day, step=step, **levels)
 
 
 def doubt_text(doubt: Doubt) -> str:
@@ -54,17 +44,12 @@ def doubt_text(doubt: Doubt) -> str:
         stopped = change.kind == "stop"
         return f"{_shown(change)} {_('Did the plant stand still?') if stopped else _('Will it stay so?')}"
     first, unit = doubt.flags[0], quantity(doubt.quantity).unit
-    period, value = _period(doubt.days[0], doubt.days[-1]), amount(first.value, unit)
+    period, value = date_span(doubt.days[0], doubt.days[-1]), amount(first.value, unit)
     if first.expected is None:
         found = _("{period}: {value}. {why}.", period=period, value=value, why=_(RULE_NAMES[first.rules[0]]))
     else:
-        expected = amount(first.expected, unit)
-        found = _(
-            "{period}: {value}, where about {expected} was expected.",
-            period=period,
-            value=value,
-            expected=expected,
-        )
+        message = N_("{period}: {value}, where about {expected} was expected.")
+        found = _(message, period=period, value=value, expected=amount(first.expected, unit))
     left_out = first.outcome == "doubtful"
     return f"{found} {_('It is left out until you decide.') if left_out else _('It is used meanwhile.')}"
 
@@ -83,55 +68,45 @@ def _noticed_notes(review: Review) -> Iterator[str]:
     for change in filter(review.is_current, review.changes):
         withheld = any(flag.day == change.last_day for flag in review.open_flags("doubtful"))
         if review.decision_on(change) is None and not withheld:
-            followed = (
-                _("The forecast follows it.")
-                if change.kind == "restart"
-                else _("The forecast uses these unconfirmed readings.")
-            )
+            followed = _("The forecast uses these unconfirmed readings.")
+            if change.kind == "restart":
+                followed = _("The forecast follows it.")
             yield f"{_shown(change)} {followed}"
 
 
 def _decided_notes(review: Review, cutoff: date, as_of: date, last: date) -> Iterator[str]:
     shut = [day for day in (review.quality.shut_days if review.quality else ()) if as_of < day <= last]
     if shut:
-        period = short_date(shut[0]) if len(shut) == 1 else f"{short_date(shut[0])} ~ {short_date(shut[-1])}"
+        period = date_span(shut[0], shut[-1], short_date)
         yield _("The plant is entered as shut down, so no discharge is forecast for {period}.", period=period)
     if any("dead" in flag.rules and (cutoff - flag.day).days < WEEK_DAYS for flag in review.flags):
         yield _("Its zeros are entered as a failed meter, so the forecast rests on earlier days.")
     for made in review.node.changes:
-        day, step = long_date(made.day), _step(made.factor)
+        message = ""
         if made.kind == "step" and made.denied_through:
             if (cutoff - made.denied_through).days < WEEK_DAYS:
-                yield _(
-                    "The change of {day} is entered as passing, so the forecast returns to the old level.",
-                    day=day,
+                message = N_(
+                    "The change of {day} is entered as passing, so the forecast returns to the old level."
                 )
         elif not made.confirmed or not after(as_of, -RECENT_DAYS) < made.day <= last:
             continue
         elif made.kind == "step":
-            yield _(
-                "The flow is entered as {step} from {day}, and the forecast allows for it.",
-                step=step,
-                day=day,
-            )
+            message = N_("The flow is entered as {step} from {day}, and the forecast allows for it.")
         elif made.kind == "restart" and made.day > as_of:
-            yield _("A restart is entered for {day}.", day=day)
+            message = N_("A restart is entered for {day}.")
         elif made.kind == "stop" and not shut and not any(map(made.concerns, review.changes)):
-            yield _(
-                "The shutdown entered for {day} does not show in the readings and is not forecast.", day=day
-            )
+            message = N_("The shutdown entered for {day} does not show in the readings and is not forecast.")
+        if message:
+            yield _(message, day=long_date(made.day), step=_step(made.factor))
 
 
 def _withheld_notes(review: Review, cutoff: date) -> Iterator[str]:
     for doubt in doubts_of(review):
-        if (
-            doubt.flags
-            and doubt.flags[0].outcome == "doubtful"
-            and (cutoff - doubt.days[-1]).days < WEEK_DAYS
-        ):
+        recent = (cutoff - doubt.days[-1]).days < WEEK_DAYS
+        if recent and doubt.flags and doubt.flags[0].outcome == "doubtful":
             yield _(
                 "The value for {period}, {value}, is doubtful and is left out of the forecast.",
-                period=_period(doubt.days[0], doubt.days[-1]),
+                period=date_span(doubt.days[0], doubt.days[-1]),
                 value=amount(doubt.flags[0].value, review.quantity.unit),
             )
 
@@ -145,12 +120,8 @@ def coming_week_notes(project: Project, results: NodeResults) -> list[str]:
     for node in project.nodes:
         if node.included and node.id in results:
             review = Review.of(node, results)
-            found = (
-                *_noticed_notes(review),
-                *_decided_notes(review, cutoff, as_of, last),
-                *_withheld_notes(review, cutoff),
-            )
-            notes += [f"{node.name}: {note}" for note in found]
+            found = [*_noticed_notes(review), *_decided_notes(review, cutoff, as_of, last)]
+            notes += [f"{node.name}: {note}" for note in (*found, *_withheld_notes(review, cutoff))]
     return notes
 
 
@@ -184,15 +155,8 @@ def _cells(review: Review, row: ChangeRow) -> list[Cell]:
 
 
 def changes_table(reviews: Sequence[Review], named: bool = True) -> Table:
-    columns = [Column(_("Date")), Column(_("Kind of change")), Column(_("Extent"))]
-    columns += [
-        Column(_("Level before"), 0),
-        Column(_("Level after"), 0),
-        Column(_("Status")),
-        Column(_("Reason")),
-    ]
+    headings = _("Point"), _("Date"), _("Kind of change"), _("Extent"), _("Level before"), _("Level after")
+    columns = list(map(Column, (*headings, _("Status"), _("Reason"))))
     rows = [[review.node.name, *_cells(review, row)] for review in reviews for row in change_rows(review)]
-    title = _("New levels and shutdowns")
-    if named:
-        return Table(title, [Column(_("Point")), *columns], rows, _(FLOW_UNIT))
-    return Table(title, columns, [row[1:] for row in rows], _(FLOW_UNIT))
+    table = Table(_("New levels and shutdowns"), columns, rows, _(FLOW_UNIT))
+    return table if named else table.only(slice(1, None))

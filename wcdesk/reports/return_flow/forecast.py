@@ -10,7 +10,7 @@ from wcdesk.analysis.return_flow.capacity import CapacityUse
 from wcdesk.analysis.return_flow.grade import grade
 from wcdesk.analysis.return_flow.issuing import TOTAL, Outcome, last_outcomes
 from wcdesk.analysis.return_flow.measured import Studied, measured, studies
-from wcdesk.analysis.return_flow.total import total_forecast
+from wcdesk.analysis.return_flow.total import total_forecast, volume_of
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
@@ -43,6 +43,7 @@ from wcdesk.reports.document.blocks import (
     Table,
     Text,
 )
+from wcdesk.reports.document.figures import range_text
 from wcdesk.reports.return_flow.reasons import (
     RainCause,
     main_reason,
@@ -50,7 +51,7 @@ from wcdesk.reports.return_flow.reasons import (
     reason_sentences,
     what_if_sentences,
 )
-from wcdesk.reports.return_flow.words import caveats, model_name
+from wcdesk.reports.return_flow.words import caveats, days_text, model_name
 
 HISTORY_DAYS = 21
 SCENARIO_INKS: dict[ScenarioKind, Ink] = {"expected": "estimate", "dry": "second", "what_if": "third"}
@@ -83,6 +84,12 @@ class Forecast:
     @property
     def days(self) -> tuple[ForecastDay, ...]:
         return self.scenarios["expected"].days
+
+    @property
+    def daily_mean(self) -> dict[str, object]:
+        """The fields of a sentence: its `days`, and their `mean` flow with its 80% range."""
+        mean, low, high = np.divide(volume_of(self.scenarios["expected"])[:3], len(self.days))
+        return {"days": days_text([day.day for day in self.days]), "mean": mean, "low": low, "high": high}
 
     @property
     def compared(self) -> dict[ScenarioKind, Scenario]:
@@ -173,13 +180,8 @@ def plant_forecast(
     study = results[plant.id].study if plant.id in results else None
     if study is None or not study.scenarios:
         return None
-    return _gathered(
-        file,
-        last_outcomes(file) if outcomes is None else outcomes,
-        plant.name,
-        [(plant, study)],
-        study.scenarios,
-    )
+    outcomes = last_outcomes(file) if outcomes is None else outcomes
+    return _gathered(file, outcomes, plant.name, [(plant, study)], study.scenarios)
 
 
 def system_forecast(file: ProjectFile) -> Forecast | None:
@@ -288,7 +290,7 @@ def scenario_table(forecast: Forecast) -> Table:
     for kind, scenario in forecast.compared.items():
         headings += [_(SCENARIO_NAMES[kind]), _("80% range")]
         cells.append([day.expected for day in scenario.days])
-        cells.append([f"{day.lower80:,.0f}~{day.upper80:,.0f}" for day in scenario.days])
+        cells.append([range_text(day.lower80, day.upper80) for day in scenario.days])
     return Table(_("Scenarios"), list(map(Column, headings)), list(zip(*cells, strict=True)), _("㎥/d"))
 
 
@@ -296,16 +298,12 @@ def _section(project: Project, forecast: Forecast) -> list[Block]:
     """Half a page, unless a supply change is asked about."""
     model = _("Model: {model}", model=model_name(forecast.plants[0][1].leading))
     graded = _("Grade: {grade}", grade=_(VERDICT_NAMES[forecast.grade]))
+    reason = main_reason(forecast.reasons, forecast.holidays, forecast.rain_cause)
     changes = what_if_sentences(project, forecast.plants)
     return [
         fan_chart(forecast, 0.7),
         day_table(forecast, with_dry=not changes),
-        Text(
-            " · ".join(
-                [graded, model, main_reason(forecast.reasons, forecast.holidays, forecast.rain_cause)]
-            ),
-            "note",
-        ),
+        Text(" · ".join([graded, model, reason]), "note"),
         *([scenario_table(forecast)] if changes else []),
         *(Text(sentence, "note") for sentence in changes),
     ]

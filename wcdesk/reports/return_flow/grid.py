@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.analysis.return_flow.capacity import AT_RISK
-from wcdesk.model.language import _, weekday_name
+from wcdesk.model.language import N_, _, weekday_name
 from wcdesk.model.quantities import FLOW_UNIT
 from wcdesk.model.studies.forecast import STORM_RAINS
 from wcdesk.reports.document.blocks import Cell, Column, Table
@@ -70,11 +70,8 @@ def _summary(plants: Sequence[PlantWeek]) -> tuple[Cell, list[Cell]]:
 def grid_table(lines: Sequence[GridLine]) -> Table:
     """The first seven days; the mean and what follows it are of all the forecast days."""
     days = [day.day for day in lines[0].plants[0].days]
-    headings = [
-        _("Plant"),
-        _("Capacity"),
-        *(f"{day.day}\n({weekday_name(day.weekday())})" for day in days[:WEEK_DAYS]),
-    ]
+    headings = [_("Plant"), _("Capacity")]
+    headings += [f"{day.day}\n({weekday_name(day.weekday())})" for day in days[:WEEK_DAYS]]
     mean = _("Mean") if len(days) <= WEEK_DAYS else _("Mean of\n{count} days", count=len(days))
     headings += [mean, _("Use\n(%)"), _("Vs last\nweek"), _("Rain limit\n(mm)")]
     rows, shades = [], []
@@ -94,14 +91,10 @@ def legend(briefing: Briefing) -> str:
     uses = [plant.use for plant in briefing.plants if plant.use]
     if not uses:
         return _("Enter each plant's capacity in the system diagram to see how near it comes.")
-    parts = [
-        _(
-            "Dark: over capacity. Medium: a {chance}% chance of it or more. "
-            "Light: {busy}% of capacity or more.",
-            chance=AT_RISK,
-            busy=BUSY,
-        )
-    ]
+    shades = N_(
+        "Dark: over capacity. Medium: a {chance}% chance of it or more. Light: {busy}% of capacity or more."
+    )
+    parts = [_(shades, chance=AT_RISK, busy=BUSY)]
     if any(use.rain_to_fill is not None for use in uses):
         parts.append(_("Rain limit: one day's rain that takes it over capacity, on ground as wet as now."))
     if any(use.by_influent for use in uses):

@@ -52,21 +52,16 @@ def _plant_table(project: Project, results: NodeResults) -> Table:
 
 def settings_table(project: Project) -> Table:
     settings, limits = project.settings, project.settings.thresholds
-    holidays = [f"+{day}" for day in settings.added_holidays] + [
-        f"−{day}" for day in settings.removed_holidays
-    ]
+    holidays = [f"+{day}" for day in settings.added_holidays]
+    holidays += [f"−{day}" for day in settings.removed_holidays]
+    nearly = _("WMAPE {wmape:g}%, skill {skill:g}%", wmape=limits.trend_wmape, skill=limits.trend_skill)
+    replaced = _("All replaced") if settings.replace_all_flags else _("Only impossible values replaced")
     rows = [
         [_("Days forecast"), str(settings.horizon)],
         [_("Models compared"), ", ".join(map(model_name, settings.models))],
         [_("Error criteria"), f"KGE {limits.kge:g}, NRMSE {limits.nrmse:g}, WMAPE {limits.wmape:g}%"],
-        [
-            _("Limits for “nearly”"),
-            _("WMAPE {wmape:g}%, skill {skill:g}%", wmape=limits.trend_wmape, skill=limits.trend_skill),
-        ],
-        [
-            _("Flagged values"),
-            _("All replaced") if settings.replace_all_flags else _("Only impossible values replaced"),
-        ],
+        [_("Limits for “nearly”"), nearly],
+        [_("Flagged values"), replaced],
         [_("Rain in the backtest"), _("As it then fell") if settings.observed_rain else _("Not known ahead")],
         [_("Holiday calendar"), ", ".join([settings.country, *holidays])],
         [_("Program version"), f"wcdesk {__version__}"],

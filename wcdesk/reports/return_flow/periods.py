@@ -7,19 +7,15 @@ from wcdesk.analysis.return_flow.balance.flows import Flow
 from wcdesk.analysis.return_flow.balance.ledger import Ledger
 from wcdesk.analysis.return_flow.balance.periods import Period, whole_month, whole_year
 from wcdesk.analysis.return_flow.balance.volumes import present
-from wcdesk.model.language import _, language, long_date
+from wcdesk.model.language import N_, date_span, language, long_date, plain_date
 from wcdesk.reports.document.blocks import Text
-from wcdesk.reports.return_flow.words import listed
+from wcdesk.reports.return_flow.words import naming
 
 NAMES_IN_A_NOTE = 8
 
 
-def plain_date(day: date) -> str:
-    return f"{day.year}. {day.month}. {day.day}." if language() == "ko" else str(day)
-
-
 def span_text(period: Period) -> str:
-    return f"{plain_date(period.first)} ~ {plain_date(period.last)}"
+    return date_span(*period, plain_date)
 
 
 def month_name(day: date) -> str:
@@ -57,11 +53,8 @@ def coverage_notes(ledger: Ledger, flows: Sequence[Flow], period: Period) -> lis
     period, flows = period.within(ledger.span), present(flows, period)
     begun = [f"{f.node.name} {long_date(f.span.first)}" for f in flows if f.span.first > period.first]
     ended = [f"{f.node.name} {long_date(f.span.last)}" for f in flows if f.span.last < period.last]
-    notes = []
-    if begun:
-        notes.append(_("Counted from the first day on record: {names}", names=listed(begun, NAMES_IN_A_NOTE)))
-    if ended:
-        notes.append(
-            _("Taken as closed after the last day on record: {names}", names=listed(ended, NAMES_IN_A_NOTE))
-        )
-    return [Text(note, "note") for note in notes]
+    notes = {
+        N_("Counted from the first day on record: {names}"): begun,
+        N_("Taken as closed after the last day on record: {names}"): ended,
+    }
+    return [Text(note, "note") for note in naming(notes, NAMES_IN_A_NOTE)]

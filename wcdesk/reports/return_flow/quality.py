@@ -6,7 +6,7 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.quality.doubts import PERSONAL, Review, reported
-from wcdesk.model.language import _
+from wcdesk.model.language import N_, _
 from wcdesk.model.node import CORRECTION_NAMES, Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
@@ -25,8 +25,9 @@ from wcdesk.reports.document.blocks import (
     Points,
     Surface,
     Table,
-    Text,
+    tabulate,
 )
+from wcdesk.reports.document.long_lists import first_rows
 from wcdesk.reports.return_flow.doubts import changes_table
 from wcdesk.reports.return_flow.system import whole_span
 
@@ -45,15 +46,11 @@ def conclusion(review: Review) -> str:
             count=len(review.to_check),
         )
     if review.quality is None:
-        return _(
-            "{name}: days missing: {missing}. Press Run to look for odd values.", name=name, missing=missing
-        )
-    count = len(review.to_check)
-    lead = (
-        _("{name}: values to check: {count}.", name=name, count=count)
-        if count or review.open_changes
-        else _("{name}: nothing is left to check.", name=name)
-    )
+        message = N_("{name}: days missing: {missing}. Press Run to look for odd values.")
+        return _(message, name=name, missing=missing)
+    lead = _("{name}: nothing is left to check.", name=name)
+    if review.to_check or review.open_changes:
+        lead = _("{name}: values to check: {count}.", name=name, count=len(review.to_check))
     if changes := review.open_changes:
         lead += " " + _("New levels or shutdowns to check: {count}.", count=len(changes))
     rest = _(
@@ -86,9 +83,7 @@ def record_chart(review: Review, gauge: Node | None) -> Chart:
         layers.append(Points(corrected.days, corrected.values, "", "measured"))
     if gauge and len(gauge.series):
         rain = gauge.series.window(raw.start, len(raw))
-        layers.insert(
-            0, Bars(raw.days, np.where(rain >= 0, rain, np.nan), _("Rain (mm)"), "rain", hanging=True)
-        )
+        layers.insert(0, Bars(raw.days, np.where(rain >= 0, rain, np.nan), _("Rain (mm)"), "rain", True))
 
     def mark(days: Sequence[date], series: DailySeries, name: str, ink: Ink) -> None:
         if days:
@@ -126,12 +121,12 @@ def values_table(review: Review) -> Table:
         (day, raw.on(day), now.on(day), to_check.get(day) or status.get(day, ""))
         for day in sorted(days, key=lambda day: (day in to_check, day), reverse=True)
     ]
-    columns = [
-        Column(_("Date")),
-        Column(_("Raw data"), _decimals(raw)),
-        Column(_("Corrected"), _decimals(raw)),
-    ]
-    return Table("", [*columns, Column(_("Status"))], rows, _(review.quantity.unit))
+    values = [Column(heading, _decimals(raw)) for heading in (_("Raw data"), _("Corrected"))]
+    return Table("", [Column(_("Date")), *values, Column(_("Status"))], rows, _(review.quantity.unit))
+
+
+def _why(flag: Flag) -> str:
+    return ", ".join(_(RULE_NAMES[rule]) for rule in flag.rules)
 
 
 def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Table:
@@ -144,28 +139,18 @@ def flags_table(review: Review, flags: Sequence[Flag], gauge: Node | None) -> Ta
         return _(OUTCOME_NAMES["review" if flag.outcome == "decided" else flag.outcome])
 
     decimals = _decimals(raw)
-    columns = [
-        Column(_("Date")),
-        Column(_("Raw data"), decimals),
-        Column(_("Value used"), decimals),
-        Column(_("Expected the day before"), decimals),
-        Column(_("Rain (mm)"), 1),
-        Column(_("Why it was flagged")),
-        Column(_("Status")),
-    ]
-    rows = [
-        (
-            f.day,
-            raw.on(f.day),
-            corrected.on(f.day),
-            f.expected,
-            rain.on(f.day),
-            ", ".join(_(RULE_NAMES[r]) for r in f.rules),
-            status(f),
-        )
-        for f in flags
-    ]
-    return Table("", columns, rows, _(review.quantity.unit))
+    return tabulate(
+        "",
+        flags,
+        (_("Date"), lambda flag: flag.day),
+        (Column(_("Raw data"), decimals), lambda flag: raw.on(flag.day)),
+        (Column(_("Value used"), decimals), lambda flag: corrected.on(flag.day)),
+        (Column(_("Expected the day before"), decimals), lambda flag: flag.expected),
+        (Column(_("Rain (mm)"), 1), lambda flag: rain.on(flag.day)),
+        (_("Why it was flagged"), _why),
+        (_("Status"), status),
+        unit=_(review.quantity.unit),
+    )
 
 
 def gap_map(reviews: Sequence[Review]) -> Chart:
@@ -196,31 +181,19 @@ def gap_map(reviews: Sequence[Review]) -> Chart:
 
 
 def summary_table(reviews: Sequence[Review]) -> Table:
-    columns = [
-        Column(_("Point")),
-        Column(_("Days missing")),
-        Column(_("Missing (%)"), 1),
-        Column(_("Longest gap (days)")),
-        Column(_("Replaced automatically")),
-        Column(_("Explained")),
-        Column(_("To check")),
-        Column(_("Your decision")),
-    ]
-    rows = [
-        (
-            review.node.name,
-            quality.gaps.count,
-            quality.gaps.share,
-            quality.gaps.longest,
-            len(review.open_flags("replaced")),
-            len(review.open_flags(*EXPLAINED)),
-            len(review.to_check),
-            len(review.settled),
-        )
-        for review in reviews
-        if (quality := review.quality)
-    ]
-    return Table(_("Gaps and odd values"), columns, rows)
+    gaps = {review.node.id: review.quality.gaps for review in reviews if review.quality}
+    return tabulate(
+        _("Gaps and odd values"),
+        [review for review in reviews if review.quality],
+        (_("Point"), lambda review: review.node.name),
+        (_("Days missing"), lambda review: gaps[review.node.id].count),
+        (Column(_("Missing (%)"), 1), lambda review: gaps[review.node.id].share),
+        (_("Longest gap (days)"), lambda review: gaps[review.node.id].longest),
+        (_("Replaced automatically"), lambda review: len(review.open_flags("replaced"))),
+        (_("Explained"), lambda review: len(review.open_flags(*EXPLAINED))),
+        (_("To check"), lambda review: len(review.to_check)),
+        (_("Your decision"), lambda review: len(review.settled)),
+    )
 
 
 def fills_table(reviews: Sequence[Review]) -> Table:
@@ -254,17 +227,10 @@ def log_table(reviews: Sequence[Review]) -> Table:
             new = fills.get(c.day) if c.new is None else c.new
             rows.append((c.day, name, _(CORRECTION_NAMES[c.kind]), c.old, new, c.reason, c.made_on))
         for flag in review.open_flags("replaced", "doubtful"):
-            why = ", ".join(_(RULE_NAMES[rule]) for rule in flag.rules)
-            rows.append(
-                (flag.day, name, _(OUTCOME_NAMES[flag.outcome]), flag.value, fills.get(flag.day), why, None)
-            )
-    columns = [Column(_("Date")), Column(_("Point")), Column(_("What was done"))]
-    columns += [
-        Column(_("Old value"), 1),
-        Column(_("New value"), 1),
-        Column(_("Reason")),
-        Column(_("Decided on")),
-    ]
+            done = _(OUTCOME_NAMES[flag.outcome])
+            rows.append((flag.day, name, done, flag.value, fills.get(flag.day), _why(flag), None))
+    columns = [Column(_("Date")), Column(_("Point")), Column(_("What was done")), Column(_("Old value"), 1)]
+    columns += [Column(_("New value"), 1), Column(_("Reason")), Column(_("Decided on"))]
     return Table(_("Correction log"), columns, sorted(rows, key=lambda row: row[0], reverse=True))
 
 
@@ -276,16 +242,8 @@ def events_table(nodes: Sequence[Node]) -> Table:
 def appendix(project: Project, results: NodeResults) -> list[Block]:
     nodes = [node for node in project.nodes if node.included and len(node.series)]
     reviews = [Review.of(node, results) for node in nodes]
-    log = log_table(reviews)
     blocks: list[Block] = [summary_table(reviews), changes_table(reviews), fills_table(reviews)]
     blocks += [gap_map(reviews[at : at + MAX_RULED_ROWS]) for at in range(0, len(reviews), MAX_RULED_ROWS)]
-    blocks += [moments_table(reviews), Table(log.title, log.columns, log.rows[:PRINTED_CORRECTIONS])]
-    if len(log.rows) > PRINTED_CORRECTIONS:
-        note = _(
-            "The latest {shown} of {count} corrections are listed.",
-            shown=PRINTED_CORRECTIONS,
-            count=len(log.rows),
-        )
-        blocks.append(Text(note, "note"))
+    blocks += [moments_table(reviews), *first_rows(log_table(reviews), PRINTED_CORRECTIONS)]
     blocks.append(events_table(nodes))
     return [block for block in blocks if not isinstance(block, Table) or block.rows]

@@ -8,17 +8,16 @@ import numpy as np
 
 from wcdesk.analysis.return_flow.quality.doubts import RECENT_DAYS, Doubt, open_doubts
 from wcdesk.model.imports import Held, Verdict
-from wcdesk.model.language import N_, _, short_date
+from wcdesk.model.language import N_, _, date_span, plain_date, short_date
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import quantity
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
 from wcdesk.reports.document.blocks import Column, Table
-from wcdesk.reports.importing import days_text
 from wcdesk.reports.return_flow.doubts import answer_names, coming_week_notes, doubt_text
 
-VERDICT_NAMES: dict[Verdict, str] = {
+ANSWER_NAMES: dict[Verdict, str] = {
     "remedy": N_("Correct as suggested"),
     "lasting": N_("It is a lasting change"),
     "accept": N_("The values are right"),
@@ -47,11 +46,11 @@ def _of_held(project: Project, number: int, held: Held, recent_from: date) -> Qu
     usual = float(np.nanmedian(recent)) if quantity(key).is_flow and recent.size else 0
     text = _(
         "Held: {period} of {file}. {cause}",
-        period=days_text(values.start, values.end),
+        period=date_span(values.start, values.end, plain_date),
         file=project.imports[number - 1].file or _("Pasted table"),
         cause=held.cause,
     )
-    answers = {verdict: _(VERDICT_NAMES[verdict]) for verdict in held.verdicts}
+    answers = {verdict: _(ANSWER_NAMES[verdict]) for verdict in held.verdicts}
     volume = usual * int(np.isfinite(values.values).sum())
     return Question(node, node.title(key), text, values.end >= recent_from, volume, answers, (number, held))
 
@@ -94,7 +93,7 @@ def week_notes(project: Project, results: NodeResults) -> list[str]:
         _(
             "{names}: the values sent for {period} do not fit the record and are left out until checked.",
             names=", ".join(dict.fromkeys(names)),
-            period=" ~ ".join(dict.fromkeys(map(short_date, period))),
+            period=date_span(*period, short_date),
         )
         for period, names in points.items()
     ]

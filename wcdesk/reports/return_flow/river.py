@@ -3,8 +3,8 @@
 import numpy as np
 
 from wcdesk.analysis.monthly.study import small_plants
-from wcdesk.analysis.return_flow.balance.ledger import percent
 from wcdesk.analysis.return_flow.balance.returns import River
+from wcdesk.analysis.stats.means import percent
 from wcdesk.model.language import N_, _
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import DAY
@@ -52,10 +52,8 @@ def river_table(file: ProjectFile, river: River, forecast: list[Figure]) -> Tabl
     rows: list[list[Cell]] = [[name, flow] for name, flow in flows]
     if target := file.project.settings.instream_target:
         columns.append(Column(_("Share of the target (%)")))
-        rows = [
-            [name, flow, percent(flow, target)]
-            for name, flow in (*flows, (_("Instream-flow target"), target))
-        ]
+        flows.append((_("Instream-flow target"), target))
+        rows = [[name, flow, percent(flow, target)] for name, flow in flows]
     return Table(_("Return flow for the river manager"), columns, rows, strong_rows=frozenset({2}))
 
 

@@ -6,13 +6,15 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.model.language import _, language
+from wcdesk.analysis.stats.means import known_mean
+from wcdesk.model.language import _, date_span, plain_date
 from wcdesk.model.node import ROLE_NAMES, Node, Role
 from wcdesk.model.project import Project
-from wcdesk.model.quantities import FLOW_UNIT, quantity
+from wcdesk.model.quantities import FLOW_UNIT, quantity_name
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
-from wcdesk.reports.document.blocks import Chart, Column, Line, Points, Surface, Table
+from wcdesk.reports.document.blocks import Chart, Line, Points, Surface, Table, tabulate
+from wcdesk.reports.document.figures import number
 
 CARD_WIDTH, CARD_HEIGHT, PITCH_X, PITCH_Y = 204, 68, 216, 82
 COLUMN_X: dict[Role, float] = {"supply": 0, "discharge": 640}
@@ -56,12 +58,8 @@ class Diagram:
     area_height: float = 0
 
 
-def _day(day: date) -> str:
-    return f"{day.year}. {day.month}. {day.day}." if language() == "ko" else str(day)
-
-
-def period(first: date, last: date) -> str:
-    return f"{_day(first)} ~ {_day(last)}"
+def _record(series: DailySeries) -> str:
+    return date_span(series.start, series.end, plain_date) if len(series) else _("No data yet")
 
 
 def _drawn(project: Project) -> list[Node]:
@@ -72,19 +70,14 @@ def _drawn(project: Project) -> list[Node]:
 def _mean(node: Node, results: NodeResults) -> float | None:
     """Without the faults that the last run found: one totaliser jump can outweigh a year of flow."""
     quality = results[node.id].quality if node.id in results else None
-    values = node.series.with_values(quality.replaced_days if quality else {}).values
-    values = values[~np.isnan(values)]
-    return float(values.mean()) if values.size else None
+    return known_mean(node.series.with_values(quality.replaced_days if quality else {}).values)
 
 
 def _node_card(project: Project, node: Node, mean: float | None) -> Card:
     series, lines = node.series, (_("Other quantities only") if node.others else _("No data yet"), "")
     if mean is not None:
-        amount = Column("", 0 if node.role in COLUMN_X else 1).text(mean)
-        lines = (
-            _("Mean {amount} {unit}", amount=amount, unit=_(node.quantity.unit)),
-            period(series.start, series.end),
-        )
+        amount, unit = number(mean, 0 if node.role in COLUMN_X else 1), _(node.quantity.unit)
+        lines = _("Mean {amount} {unit}", amount=amount, unit=unit), _record(series)
     gauged = node.role in COLUMN_X and project.fully_gauged(node)
     return Card(node.id, node.role, node.name, lines, included=node.included, gauged=gauged)
 
@@ -105,7 +98,7 @@ def _folded(nodes: list[Node], means: dict[str, float | None]) -> tuple[list[Nod
 def _group_card(name: str, members: list[Node], means: dict[str, float | None]) -> Card:
     role, counted = members[0].role, [means[node.id] or 0 for node in members if node.included]
     lines = (
-        _("Sum of means {amount} {unit}", amount=Column("").text(sum(counted)), unit=_(FLOW_UNIT)),
+        _("Sum of means {amount} {unit}", amount=number(sum(counted), 0), unit=_(FLOW_UNIT)),
         _("{count} points; click to open", count=len(members)),
     )
     return Card(
@@ -114,12 +107,12 @@ def _group_card(name: str, members: list[Node], means: dict[str, float | None]) 
 
 
 def _cards(project: Project, results: NodeResults, selected: str) -> tuple[list[Card], float]:
-    nodes = {node.id: node for node in project.nodes}
-    means = {node.id: _mean(node, results) for node in project.nodes}
+    means = {node.id: _mean(node, results) for node in _drawn(project)}
+    own = {node.id: _node_card(project, node, means[node.id]) for node in _drawn(project)}
     columns = {}
     for role in COLUMN_X:
         alone, groups = _folded([node for node in project.nodes if node.role == role], means)
-        columns[role] = [_node_card(project, node, means[node.id]) for node in alone]
+        columns[role] = [own[node.id] for node in alone]
         columns[role] += [_group_card(name, members, means) for name, members in groups.items()]
     height = max(3, *map(len, columns.values())) * PITCH_Y - (PITCH_Y - CARD_HEIGHT)
     cards = []
@@ -130,16 +123,12 @@ def _cards(project: Project, results: NodeResults, selected: str) -> tuple[list[
     for at, node in enumerate(weather):
         in_row = min(len(weather) - at // 4 * 4, 4)
         x = AREA_LEFT + (AREA_WIDTH - CARD_WIDTH) / 2 + (at % 4 - (in_row - 1) / 2) * PITCH_X
-        cards.append(
-            replace(_node_card(project, node, means[node.id]), x=x, y=height + 24 + at // 4 * PITCH_Y)
-        )
+        cards.append(replace(own[node.id], x=x, y=height + 24 + at // 4 * PITCH_Y))
     for group in [card for card in cards if card.members and selected in (card.key, *card.members)]:
         side = 1 if group.role == "discharge" else -1
         for at, member in enumerate(group.members):
             x, y = group.x + side * (30 + (1 + at % GROUP_COLUMNS) * PITCH_X), at // GROUP_COLUMNS * PITCH_Y
-            cards.append(
-                replace(_node_card(project, nodes[member], means[member]), x=x, y=y, inside=group.key)
-            )
+            cards.append(replace(own[member], x=x, y=y, inside=group.key))
     places = {node.id: node.position for node in project.nodes}
     return [replace(c, x=xy[0], y=xy[1]) if (xy := places.get(c.key)) else c for c in cards], height
 
@@ -197,34 +186,28 @@ def timeline(project: Project) -> Chart:
 
 
 def points_table(project: Project, results: NodeResults) -> Table:
-    headings = [
-        _("Point"),
-        _("Capacity"),
-        _("Kind"),
-        _("Group"),
-        _("Mean"),
-        _("Record"),
-        _("Quantities"),
-        _("Status"),
-    ]
-
     def status(node: Node) -> str:
         if not node.included:
             return _("Excluded")
         return _("Fully gauged") if node.role in COLUMN_X and project.fully_gauged(node) else ""
 
     def record(node: Node) -> str:
-        span = whole_span([record.series for record in ([node] if len(node.raw) else node.others.values())])
-        return period(span.start, span.end) if len(span) else _("No data yet")
-
-    rows = [
-        (
-            *(n.name, n.capacity, _(ROLE_NAMES[n.role]), n.group, _mean(n, results), record(n)),
-            *(", ".join(_(quantity(key).name) for key in n.records), status(n)),
+        return _record(
+            whole_span([own.series for own in ([node] if len(node.raw) else node.others.values())])
         )
-        for n in project.nodes
-    ]
-    return Table("", [Column(heading) for heading in headings], rows)
+
+    return tabulate(
+        "",
+        project.nodes,
+        (_("Point"), lambda node: node.name),
+        (_("Capacity"), lambda node: node.capacity),
+        (_("Kind"), lambda node: _(ROLE_NAMES[node.role])),
+        (_("Group"), lambda node: node.group),
+        (_("Mean"), lambda node: _mean(node, results)),
+        (_("Record"), record),
+        (_("Quantities"), lambda node: ", ".join(map(quantity_name, node.records))),
+        (_("Status"), status),
+    )
 
 
 def conclusion(project: Project) -> str:
@@ -236,5 +219,5 @@ def conclusion(project: Project) -> str:
         gauged=sum(map(project.fully_gauged, flows)),
     )
     if common := common_period(project):
-        return counts + " " + _("All records cover {period}.", period=period(*common))
+        return counts + " " + _("All records cover {period}.", period=date_span(*common, plain_date))
     return counts + " " + _("No period is common to all records.")

@@ -1,6 +1,6 @@
 """What the diagnostics, the comparison and the forecast all say in the same way."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from wcdesk.analysis.return_flow.capacity import CapacityUse
@@ -11,6 +11,7 @@ from wcdesk.model.results import NodeResults
 from wcdesk.model.settings import FORECASTER_NAMES
 from wcdesk.model.studies.forecast import PlantStudy, Verdict
 from wcdesk.reports.document.blocks import Block, Cell, Text
+from wcdesk.reports.framing import simulated_warning
 
 NAMES_IN_A_LINE = 4
 SMALLEST_P = 0.001
@@ -38,10 +39,8 @@ def observed_rain_warning(*shown: PlantStudy) -> list[Text]:
 
 def caveats(project: Project, results: NodeResults) -> list[Block]:
     """The labels that a printed section carries."""
-    simulated = (
-        [Text(_("Simulated data: no real facility is described."), "warning")] if project.simulated else []
-    )
-    return [*simulated, *observed_rain_warning(*(study for plant, study in studies(project, results)))]
+    shown = (study for _plant, study in studies(project, results))
+    return [*simulated_warning(project), *observed_rain_warning(*shown)]
 
 
 def listed(names: Sequence[str], room: int = NAMES_IN_A_LINE) -> str:
@@ -50,11 +49,16 @@ def listed(names: Sequence[str], room: int = NAMES_IN_A_LINE) -> str:
     return _("{names} and {count} more", names=", ".join(names[:room]), count=len(names) - room)
 
 
-def days_text(days: Sequence[date], as_span: bool = False) -> str:
+def naming(messages: Mapping[str, Sequence[str]], room: int = NAMES_IN_A_LINE) -> list[str]:
+    """Each message that has any `{names}`, translated and with them."""
+    return [_(message, names=listed(names, room)) for message, names in messages.items() if names]
+
+
+def days_text(days: Sequence[date]) -> str:
     """Consecutive days are joined."""
     runs: list[list[date]] = []
     for day in days:
-        if runs and (as_span or (day - runs[-1][-1]).days == 1):
+        if runs and (day - runs[-1][-1]).days == 1:
             runs[-1].append(day)
         else:
             runs.append([day])

@@ -18,7 +18,7 @@ def _recorded(flow: Flow, outlook: Outlook) -> list[tuple[object, ...]]:
         if month.last < outlook.period.first:
             days = month.covers(flow.days) & flow.exists
             amount, estimated = flow.values[days].sum(), int(flow.estimated[days].sum())
-            margin = estimate_margin(flow, estimated)
+            margin = estimate_margin(flow, estimated) if estimated else 0
             bounds = max(amount - margin, np.nansum(flow.read[days])), amount + margin
             kind = "measured" if days.sum() == month.days and not estimated else "estimated"
             rows.append((month.first.year, month.first.month, amount, *bounds, kind))

@@ -13,13 +13,15 @@ from wcdesk.analysis.return_flow.balance.extraneous import (
     yearly_rain,
 )
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.ledger import Ledger, mean, percent, summed
-from wcdesk.analysis.return_flow.balance.periods import Period, means_by, month_numbers, whole_year, year_to
+from wcdesk.analysis.return_flow.balance.ledger import Ledger
+from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers, whole_year, year_to
 from wcdesk.analysis.return_flow.balance.volumes import days_present, present
+from wcdesk.analysis.stats.means import known_mean, means_by, percent, summed
 from wcdesk.model.language import N_, _
 from wcdesk.reports.document.blocks import Block, Cell, Chart, Column, Line, Table, Text
+from wcdesk.reports.document.figures import range_text
 from wcdesk.reports.return_flow.periods import span_text, year_name
-from wcdesk.reports.return_flow.words import listed
+from wcdesk.reports.return_flow.words import naming
 
 TREND_NAMES: dict[Trend, str] = {
     "worse": N_("Worse"),
@@ -32,24 +34,16 @@ LISTED_YEARS, CHARTED_MONTHS = 5, 60
 
 
 def _conclusion(found: Sequence[Extraneous]) -> str:
-    def names(trend: Trend) -> str:
-        return listed([each.plant.node.name for each in found if each.trend == trend])
-
-    parts = [_("Worse at equal rain: {names}.", names=names("worse"))] if names("worse") else []
-    parts += [_("Better at equal rain: {names}.", names=names("better"))] if names("better") else []
-    if not parts and names("no_evidence"):
+    names = {trend: [each.plant.node.name for each in found if each.trend == trend] for trend in TREND_NAMES}
+    parts = naming({N_("Worse at equal rain: {names}."): names["worse"]})
+    parts += naming({N_("Better at equal rain: {names}."): names["better"]})
+    if not parts and names["no_evidence"]:
         parts.append(_("At equal rain, there is no evidence that the sewers have changed."))
-    elif not parts and names("too_short"):
+    elif not parts and names["too_short"]:
         parts.append(_("It takes about two years of flow and rain to tell whether the sewers have changed."))
-    if found[0].per_mm:
-        most = found[0]
-        parts.append(
-            _(
-                "Most inflow per mm of rain: {name}, {volume:,.0f} ㎥.",
-                name=most.plant.node.name,
-                volume=most.per_mm,
-            )
-        )
+    if (most := found[0]).per_mm:
+        message = N_("Most inflow per mm of rain: {name}, {volume:,.0f} ㎥.")
+        parts.append(_(message, name=most.plant.node.name, volume=most.per_mm))
     return " ".join(parts) or _(TREND_NAMES["no_response"])
 
 
@@ -57,20 +51,20 @@ def _comparison_cells(each: Extraneous) -> list[Cell]:
     if each.comparison is None:
         return [None, None, None]
     ratio = each.comparison.log_ratio
-    low, high = 100 * np.exp(ratio.range80)
-    return [100 * np.exp(ratio.value), f"{low:.0f}~{high:.0f}", span_text(each.comparison.recent)]
+    return [
+        100 * np.exp(ratio.value),
+        range_text(*100 * np.exp(ratio.range80)),
+        span_text(each.comparison.recent),
+    ]
 
 
 def _ranking(ledger: Ledger, found: Sequence[Extraneous]) -> Table:
-    columns = [
-        Column(_("Plant")),
-        Column(_("Inflow per mm\nof rain (㎥)"), 1),
-        Column(_("As a share of a\nday's flow (%)"), 2),
-    ]
+    columns = [Column(_("Plant")), Column(_("Inflow per mm\nof rain (㎥)"), 1)]
+    columns.append(Column(_("As a share of a\nday's flow (%)"), 2))
     headings = _("Verdict"), _("Against earlier\nyears (%)"), _("80% range"), _("Recent period")
     rows: list[list[Cell]] = []
     for rank, each in enumerate(found, 1):
-        usual = mean(each.plant.values[year_to(each.plant.span.last).covers(ledger.days)])
+        usual = known_mean(each.plant.values[year_to(each.plant.span.last).covers(ledger.days)])
         figures = each.per_mm, percent(each.per_mm, usual), _(TREND_NAMES[each.trend])
         rows.append([f"{rank}. {each.plant.node.name}", *figures, *_comparison_cells(each)])
     return Table(_("Where to survey first"), [*columns, *map(Column, headings)], rows)
@@ -99,31 +93,22 @@ def _by_year(ledger: Ledger, found: Sequence[Extraneous]) -> list[Block]:
         "Each year's sewers in a mean year's rain, so that a wet year does not count against them. "
         "* From a part of the year only."
     )
-    return [
-        Table(_("Storm inflow by year at equal rain, with 80% range"), columns, rows, _("1,000 ㎥")),
-        Text(note, "note"),
-    ]
+    title = _("Storm inflow by year at equal rain, with 80% range")
+    return [Table(title, columns, rows, _("1,000 ㎥")), Text(note, "note")]
 
 
 def split_blocks(ledger: Ledger, period: Period) -> list[Block]:
     """Each plant's mean flow, taken apart."""
     chosen, rows = period.covers(ledger.days), list[list[Cell]]()
     for plant in present(ledger.plants, period):
-        flow = mean(plant.values[chosen])
-        storm, slow = (mean(part[chosen]) for part in rain_parts(ledger, plant))
+        flow = known_mean(plant.values[chosen])
+        storm, slow = (known_mean(part[chosen]) for part in rain_parts(ledger, plant))
         figures: list[Cell] = [None] * 4
         if flow and storm is not None and slow is not None:
             figures = [max(flow - storm - slow, 0), storm, slow, percent(min(storm + slow, flow), flow)]
         rows.append([plant.node.name, days_present(plant, period), flow, *figures])
-    headings = (
-        _("Plant"),
-        _("Days"),
-        _("Discharge"),
-        _("Dry-weather flow"),
-        _("Storm inflow"),
-        _("Slow infiltration"),
-    )
-    columns = [*map(Column, headings), Column(_("Rain share (%)"), 1)]
+    headings = _("Plant"), _("Days"), _("Discharge"), _("Dry-weather flow"), _("Storm inflow")
+    columns = [*map(Column, headings), Column(_("Slow infiltration")), Column(_("Rain share (%)"), 1)]
     note = _(
         "A planning estimate from each plant's response to rain, not a sewer survey. Storm inflow passes "
         "within about two weeks, and slow infiltration follows the rain of the last months. Groundwater that "
@@ -151,9 +136,8 @@ def extraneous_blocks(ledger: Ledger, point: str = "") -> list[Block]:
     every = (extraneous(ledger, plant) for plant in present(ledger.plants, last_year))
     found = sorted(filter(None, every), key=lambda each: -each.per_mm)
     if not found:
-        return [
-            Text(_("This needs a rain gauge's record beside 60 days of flow, 10 of them wet."), "conclusion")
-        ]
+        needed = _("This needs a rain gauge's record beside 60 days of flow, 10 of them wet.")
+        return [Text(needed, "conclusion")]
     plants = [each.plant for each in found]
     return [
         Text(_conclusion(found), "conclusion"),

@@ -1,16 +1,19 @@
 """The handover sheet: all that a successor needs in order to carry on from the project alone."""
 
+from dataclasses import replace
+
 from wcdesk.analysis.return_flow.quality.doubts import Review
-from wcdesk.model.language import _
+from wcdesk.model.language import _, plain_date
 from wcdesk.model.mapping import MEASURE_NAMES
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import NodeResults
 from wcdesk.reports.document.blocks import Block, Cell, Column, Heading, Table, Text
+from wcdesk.reports.document.long_lists import first_rows
 from wcdesk.reports.importing import history_table
 from wcdesk.reports.return_flow.doubts import changes_table
 from wcdesk.reports.return_flow.method import settings_table
-from wcdesk.reports.return_flow.periods import plain_date
+from wcdesk.reports.return_flow.quality import events_table
 from wcdesk.reports.return_flow.questions import open_questions, question_table
 from wcdesk.reports.return_flow.words import listed, model_name
 
@@ -72,17 +75,13 @@ def _points(project: Project) -> Table:
 
 def _office(file: ProjectFile) -> Table:
     office, settings = file.project.office, file.project.settings
-    last = max(
-        (issue for issue in file.issued if issue.number), key=lambda issue: issue.number or 0, default=None
-    )
+    last = max(file.issued, key=lambda issue: issue.number or 0, default=None)
+    issued = last and last.number and f"{_('No. {number}', number=last.number)}, {plain_date(last.issued_on)}"
     rows: list[list[Cell]] = [
         [_("Weekly folder"), office.weekly_folder or None],
         [_("Approval box"), ", ".join(office.approvers) or None],
         [_("Instream-flow target (㎥/s)"), settings.instream_target and f"{settings.instream_target:g}"],
-        [
-            _("Last report issued"),
-            f"{_('No. {number}', number=last.number)}, {plain_date(last.issued_on)}" if last else None,
-        ],
+        [_("Last report issued"), issued or None],
     ]
     if settings.as_of:
         rows.append([_("Data cut-off, fixed in the settings"), plain_date(settings.as_of)])
@@ -90,24 +89,19 @@ def _office(file: ProjectFile) -> Table:
     return Table(_("Office and forecast"), table.columns, [*rows, *table.rows])
 
 
-def _first_rows(table: Table) -> list[Block]:
-    shown = Table(table.title, table.columns, table.rows[:MAX_ROWS], table.unit)
-    more = len(table.rows) - MAX_ROWS
-    return [shown, Text(_("The project lists {count} more.", count=more), "note")] if more > 0 else [shown]
-
-
 def _events(project: Project, results: NodeResults) -> list[Block]:
     """What people have entered is listed whole; what the record alone shows is among the open questions."""
-    events = sorted(((e.day, node.name, e.text) for node in project.nodes for e in node.events), reverse=True)
-    notes = Table("", [Column(_("Date")), Column(_("Point")), Column(_("Event"))], events)
+    notes = events_table(project.nodes)
+    notes = replace(notes, rows=sorted(notes.rows, reverse=True))
     changes = changes_table([Review.of(node, results) for node in project.nodes if node.changes])
     return [table for table in (notes, changes) if table.rows] or [Text(_("None has been entered."))]
 
 
 def _imports(project: Project) -> list[Block]:
-    history = history_table(project)
-    rows = [row[1:4] for row in history.rows[:LATEST_IMPORTS]]
-    return [Table(_("Latest imports"), history.columns[1:4], rows)] if rows else []
+    history = history_table(project).only(slice(1, 4))
+    return (
+        [Table(_("Latest imports"), history.columns, history.rows[:LATEST_IMPORTS])] if history.rows else []
+    )
 
 
 def handover_blocks(file: ProjectFile, results: NodeResults) -> list[Block]:
@@ -128,7 +122,7 @@ def handover_blocks(file: ProjectFile, results: NodeResults) -> list[Block]:
         _sources(project),
         *_imports(project),
         Heading(_("Open questions")),
-        *(_first_rows(question_table(questions)) if questions else [Text(_("There are none."))]),
+        *(first_rows(question_table(questions), MAX_ROWS) if questions else [Text(_("There are none."))]),
         Heading(_("Known events")),
         *_events(project, results),
         Heading(_("Settings")),

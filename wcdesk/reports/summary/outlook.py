@@ -1,6 +1,6 @@
 """The outlook to the end of next year: the budget figure, in dry and wet years, and the room to grow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from wcdesk.analysis.return_flow.balance.periods import Period, whole_year
 from wcdesk.analysis.return_flow.balance.volumes import present, volume
 from wcdesk.analysis.return_flow.quality.changes import LASTING_DAYS
 from wcdesk.analysis.return_flow.quality.doubts import Review
-from wcdesk.model.language import N_, _, long_date
+from wcdesk.model.language import N_, _, long_date, plain_date
+from wcdesk.model.quantities import quantity_name
 from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Details, Line, Table, Text
-from wcdesk.reports.return_flow.periods import month_heading, month_name, months_of, plain_date, year_name
-from wcdesk.reports.return_flow.words import change_text, listed
-from wcdesk.reports.summary.rows import flow_name, rows_of, strong_rows
+from wcdesk.reports.document.figures import range_text
+from wcdesk.reports.return_flow.periods import month_heading, month_name, months_of, year_name
+from wcdesk.reports.return_flow.words import change_text, listed, naming
+from wcdesk.reports.summary.rows import VolumeRow, rows_of, volume_table
 
 WEATHER_NAMES: dict[Weather, str] = {
     "dry": N_("Dry year"),
@@ -34,20 +36,21 @@ THOUSAND = 1000
 
 
 def _in_thousands(found: Range) -> list[Cell]:
-    return [found.expected / THOUSAND, f"{found.lower80 / THOUSAND:,.1f}~{found.upper80 / THOUSAND:,.1f}"]
+    return [found.expected / THOUSAND, range_text(found.lower80 / THOUSAND, found.upper80 / THOUSAND, 1)]
 
 
 def _years_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
-    this, coming = outlook.years
-    columns = [Column(_("Point")), Column(_("{year}\nrecorded", year=year_name(this - 1)), 1)]
+    last_year = outlook.years[0] - 1
+    columns = [Column(_("{year}\nrecorded", year=year_name(last_year)), 1)]
     for year in outlook.years:
         columns += [Column(_("{year}\noutlook", year=year_name(year)), 1), Column(_("80% range"))]
-    rows, cells = rows_of(flows), []
-    for row in rows:
-        past = volume(row.flows, whole_year(this - 1)).amount
-        ahead = [cell for year in (this, coming) for cell in _in_thousands(outlook.of_year(row.flows, year))]
-        cells.append([row.name, past and past / THOUSAND, *ahead])
-    return Table(_("Yearly volumes"), columns, cells, _("1,000 ㎥"), strong_rows(rows))
+
+    def cells(row: VolumeRow) -> list[Cell]:
+        past = volume(row.flows, whole_year(last_year)).amount
+        ahead = [cell for year in outlook.years for cell in _in_thousands(outlook.of_year(row.flows, year))]
+        return [past and past / THOUSAND, *ahead]
+
+    return volume_table(_("Yearly volumes"), columns, rows_of(flows), cells, _("1,000 ㎥"))
 
 
 def _weather_blocks(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
@@ -57,21 +60,18 @@ def _weather_blocks(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
             "with a gauge's record of a year."
         )
         return [Text(text, "note")]
-    year, rows, columns = outlook.years[-1], rows_of(flows), [Column(_("Point"))]
+    year, columns = outlook.years[-1], []
     for weather, name in WEATHER_NAMES.items():
         columns += [Column(f"{_(name)}\n({outlook.rain(year, weather):,.0f} mm)", 1), Column(_("80% range"))]
-    cells = [
-        [
-            row.name,
-            *(c for each in WEATHER_NAMES for c in _in_thousands(outlook.of_year(row.flows, year, each))),
-        ]
-        for row in rows
-    ]
+
+    def cells(row: VolumeRow) -> list[Cell]:
+        return [c for each in WEATHER_NAMES for c in _in_thousands(outlook.of_year(row.flows, year, each))]
+
     title = _("{year}, by how much it rains", year=year_name(year))
     note = _(
         "About one year in five is a dry year, and one in five a wet year. The outlook above allows for any."
     )
-    return [Table(title, columns, cells, _("1,000 ㎥"), strong_rows(rows)), Text(note, "note")]
+    return [volume_table(title, columns, rows_of(flows), cells, _("1,000 ㎥")), Text(note, "note")]
 
 
 def _chart(outlook: Outlook, flows: Sequence[Flow], name: str) -> Chart:
@@ -83,8 +83,8 @@ def _chart(outlook: Outlook, flows: Sequence[Flow], name: str) -> Chart:
     layers: list[Band | Line] = [
         Band(x, lower, upper, _("80% range")),
         Line(x, expected, _("Outlook"), "estimate"),
+        Line(np.array([month.first for month in past], "M8[D]"), recorded, _("Recorded volumes")),
     ]
-    layers.append(Line(np.array([month.first for month in past], "M8[D]"), recorded, _("Recorded volumes")))
     return Chart(_("{name}, month by month", name=name), layers, y_label=_("1,000 ㎥"), height=0.8)
 
 
@@ -99,50 +99,31 @@ def _month_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
     return Table("", columns, rows, "㎥")
 
 
-def _unconfirmed(outlook: Outlook, flow: Flow) -> list[str]:
-    """Steps that are still open questions, and that the outlook does not follow."""
-    followed = [step.day for step in outlook.projection(flow).steps]
-    return [
-        _(
-            "{name}: the change of level on {day} is not counted until it is confirmed.",
-            name=flow.node.name,
-            day=long_date(change.day),
-        )
-        for change in Review.of(flow.node, outlook.ledger.results, flow.quantity).open_changes
-        if change.kind == "step" and all(abs((change.day - day).days) > LASTING_DAYS for day in followed)
-    ]
+def _changes(outlook: Outlook, flow: Flow) -> Iterator[str]:
+    """The shutdowns and steps that the outlook follows, and the open questions that it does not."""
+    name, projection, last = flow.node.name, outlook.projection(flow), outlook.ledger.span.last
+    if since := projection.operation.shut_since:
+        message = N_("{name}: no flow since {day}, so none is counted unless a restart is announced.")
+        yield _(message, name=name, day=long_date(since))
+    for step in projection.steps:
+        if step.day.year >= last.year - 1:
+            message = N_("{name}: follows its new level since about {month} ({change}).")
+            yield _(
+                message, name=name, month=month_name(step.day), change=change_text(100 * (step.factor - 1))
+            )
+    for change in Review.of(flow.node, outlook.ledger.results, flow.quantity).open_changes:
+        followed = any(abs((change.day - step.day).days) <= LASTING_DAYS for step in projection.steps)
+        if change.kind == "step" and not followed:
+            message = N_("{name}: the change of level on {day} is not counted until it is confirmed.")
+            yield _(message, name=name, day=long_date(change.day))
+    if announced := [plain_date(c.day) for c in flow.node.changes if c.confirmed and c.day > last]:
+        yield _("{name}: allows for the change announced for {days}", name=name, days=listed(announced))
 
 
 def _assumptions(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
-    notes, last = [], outlook.ledger.span.last
-    for flow in flows:
-        name, projection = flow.node.name, outlook.projection(flow)
-        if since := projection.operation.shut_since:
-            text = _(
-                "{name}: no flow since {day}, so none is counted unless a restart is announced.",
-                name=name,
-                day=long_date(since),
-            )
-            notes.append(text)
-        notes += [
-            _(
-                "{name}: follows its new level since about {month} ({change}).",
-                name=name,
-                month=month_name(step.day),
-                change=change_text(100 * (step.factor - 1)),
-            )
-            for step in projection.steps
-            if step.day >= whole_year(last.year - 1).first
-        ]
-        notes += _unconfirmed(outlook, flow)
-        announced = [plain_date(c.day) for c in flow.node.changes if c.confirmed and c.day > last]
-        if announced:
-            notes.append(
-                _("{name}: allows for the change announced for {days}", name=name, days=listed(announced))
-            )
+    notes = [note for flow in flows for note in _changes(outlook, flow)]
     short = [flow.node.name for flow in flows if flow.exists[-1] and flow.span.days < 365]
-    if short:
-        notes.append(_("Under a year on record, so the seasons are not known: {names}", names=listed(short)))
+    notes += naming({N_("Under a year on record, so the seasons are not known: {names}"): short})
     return [Text(note, "subpoint") for note in notes]
 
 
@@ -166,17 +147,13 @@ def _capacity_blocks(outlook: Outlook, plants: Sequence[Flow]) -> tuple[list[Blo
         [node.name, node.capacity, room.utilisation, room.growth, _prospect_text(room)]
         for node, room in rooms
     ]
-    points: list[Block] = []
+    points = []
     if full := [node.name for node, room in rooms if room.prospect == "full"]:
-        points.append(
-            Text(
-                _("Mean load at or over capacity in {year}: {names}", year=year, names=listed(full)), "point"
-            )
-        )
-    if growing := sorted((room.years[0], node.name) for node, room in rooms if room.years):
-        names = listed([f"{name} {year_name(when)}" for when, name in growing])
-        points.append(Text(_("At their present growth, these reach capacity: {names}", names=names), "point"))
-    return points, [Table(_("Room to grow"), columns, rows, _("㎥/d"))]
+        points.append(_("Mean load at or over capacity in {year}: {names}", year=year, names=listed(full)))
+    growing = sorted((room.years[0], node.name) for node, room in rooms if room.years)
+    names = [f"{name} {year_name(when)}" for when, name in growing]
+    points += naming({N_("At their present growth, these reach capacity: {names}"): names})
+    return [Text(point, "point") for point in points], [Table(_("Room to grow"), columns, rows, _("㎥/d"))]
 
 
 def outlook_blocks(outlook: Outlook, key: str, point: str = "") -> list[Block]:
@@ -189,7 +166,7 @@ def outlook_blocks(outlook: Outlook, key: str, point: str = "") -> list[Block]:
     conclusion = _(
         "{quantity} in {year}: {expected:,.0f} thousand ㎥ expected "
         "(80% range {lower80:,.0f}~{upper80:,.0f}), from data to {day}",
-        quantity=flow_name(key),
+        quantity=quantity_name(key),
         year=year_name(coming),
         day=plain_date(ledger.span.last),
         **{name: amount / THOUSAND for name, amount in budget._asdict().items()},

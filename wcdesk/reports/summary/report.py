@@ -1,6 +1,6 @@
 """The monthly summary: each of its sections alone, and the whole report."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Self
 from wcdesk.analysis.return_flow.balance.ledger import Ledger, ledger_of, screened
 from wcdesk.analysis.return_flow.balance.periods import Period, whole_month, year_to
 from wcdesk.analysis.work import Work
-from wcdesk.model.language import N_, _, long_date
-from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.language import N_, _, plain_date
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import after
-from wcdesk.reports.document.blocks import Block, Heading, PageBreak, Text, Title
-from wcdesk.reports.return_flow.periods import months_of, period_name, plain_date, years_of
-from wcdesk.reports.summary.volumes import months_of_year, signed_page
+from wcdesk.reports.document.blocks import Block, Title
+from wcdesk.reports.framing import numbered_appendices, simulated_warning, title_block
+from wcdesk.reports.return_flow.balance import balance_blocks
+from wcdesk.reports.return_flow.periods import months_of, period_name, years_of
+from wcdesk.reports.summary.handover import handover_blocks
+from wcdesk.reports.summary.volumes import months_of_year, period_page
 
 if TYPE_CHECKING:
     from wcdesk.analysis.return_flow.balance.outlook import Outlook
@@ -37,14 +40,6 @@ class Selection:
     quantity: str = "discharge"
     point: str = ""
     """The id of the point that charts show; empty for the total."""
-
-
-def title_block(project: Project, text: str, last_day: date, signed: bool = False) -> Title:
-    office, prepared = project.office, _("Prepared on {day}", day=long_date(date.today()))
-    about = [office.name or project.name, prepared, _("Data to {day}", day=plain_date(last_day))]
-    footer = [_("Simulated data") if project.simulated else "", text, office.name]
-    approvers = office.approvers if signed else ()
-    return Title(text, " · ".join(filter(None, about)), approvers, " · ".join(filter(None, footer)))
 
 
 class Summary:
@@ -84,24 +79,24 @@ class Summary:
         """As much of the chosen one as has passed."""
         return self.chosen(selection).within(Period(date.min, self.ledger.span.last))
 
-    def section(self, key: str, selection: Selection) -> list[Block]:
+    def section(self, key: str, selection: Selection, work: Work = Work()) -> list[Block]:
         """Its conclusion comes first."""
         ledger, period = self.ledger, self.period(selection)
         match key:
             case "month":
-                return signed_page(ledger, period)
+                return period_page(ledger, period)
             case "year":
                 return months_of_year(ledger, period.last)
             case "outlook":
                 from wcdesk.reports.summary.outlook import outlook_blocks
 
+                self.outlook.project(ledger.flows[selection.quantity], work)
                 return outlook_blocks(self.outlook, selection.quantity, selection.point)
             case "extraneous":
                 from wcdesk.reports.summary.extraneous import extraneous_blocks
 
+                ledger.fit_responses(ledger.plants, work)
                 return extraneous_blocks(ledger, selection.point)
-        from wcdesk.reports.summary.handover import handover_blocks
-
         return handover_blocks(self.file, ledger.results)
 
     def name(self, key: str, selection: Selection) -> str:
@@ -110,23 +105,16 @@ class Summary:
         return _(SECTIONS[key])
 
     def document(self, key: str, selection: Selection) -> list[Block]:
-        project = self.file.project
-        title = title_block(project, self.name(key, selection), self.ledger.span.last, key != "handover")
+        title = self.title(self.name(key, selection), signed=key != "handover")
         conclusion, *rest = self.section(key, selection)
-        simulated = [Text(_("Simulated data: no real facility is described."), "warning")]
-        return [title, conclusion, *(simulated if project.simulated else []), *rest]
+        return [title, conclusion, *simulated_warning(self.file.project), *rest]
+
+    def title(self, text: str, signed: bool = False) -> Title:
+        return title_block(self.file.project, text, plain_date(self.ledger.span.last), signed)
 
     def report(self, selection: Selection, river: Period | None = None) -> list[Block]:
         """The signed page and its appendices. `river` is the water balance's period, if not the last year."""
-        from wcdesk.reports.return_flow.balance import balance_blocks
-
-        appendices = {
-            _(SECTIONS[key]): self.section(key, selection) for key in ("year", "outlook", "extraneous")
-        }
+        sections = {SECTIONS[key]: self.section(key, selection) for key in ("year", "outlook", "extraneous")}
         river = river or year_to(self.period(selection).last)
-        appendices[_("Water balance")] = balance_blocks(self.file, self.ledger, river, with_split=False)
-        blocks = self.document("month", selection)
-        for number, (name, section) in enumerate(appendices.items(), 1):
-            blocks += [PageBreak(), Heading(_("Appendix {number}. {name}", number=number, name=name))]
-            blocks += [replace(block, level=2) if isinstance(block, Heading) else block for block in section]
-        return blocks
+        sections[N_("Water balance")] = balance_blocks(self.file, self.ledger, river, with_split=False)
+        return [*self.document("month", selection), *numbered_appendices(sections)]

@@ -6,11 +6,13 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.ledger import Ledger, percent
+from wcdesk.analysis.return_flow.balance.ledger import Ledger
 from wcdesk.analysis.return_flow.balance.periods import Period, whole_month, whole_year
 from wcdesk.analysis.return_flow.balance.volumes import change, comparable, present, utilisation, volume
-from wcdesk.model.language import _, short_date
-from wcdesk.reports.document.blocks import Bars, Block, Cell, Chart, Column, Line, Table, Text
+from wcdesk.analysis.stats.means import percent
+from wcdesk.model.language import N_, _, short_date
+from wcdesk.model.quantities import quantity_name
+from wcdesk.reports.document.blocks import Bars, Block, Cell, Chart, Column, Line, Table, Text, tabulate
 from wcdesk.reports.return_flow.periods import (
     coverage_notes,
     month_heading,
@@ -19,7 +21,7 @@ from wcdesk.reports.return_flow.periods import (
     year_name,
 )
 from wcdesk.reports.return_flow.words import change_text, listed
-from wcdesk.reports.summary.rows import Row, flow_name, rows_of, strong_rows
+from wcdesk.reports.summary.rows import VolumeRow, rows_of, volume_table
 
 
 def _change_cell(flows: Sequence[Flow], period: Period) -> Cell:
@@ -30,17 +32,15 @@ def _change_cell(flows: Sequence[Flow], period: Period) -> Cell:
 def _headline(key: str, flows: Sequence[Flow], period: Period, label: str) -> str:
     flows = present(flows, period, period.year_before)
     amount, same = volume(flows, period).amount, comparable(flows, period)
-    text = _("{quantity}, {period}: {volume:,.0f} ㎥", quantity=flow_name(key), period=label, volume=amount)
+    text = _(
+        "{quantity}, {period}: {volume:,.0f} ㎥", quantity=quantity_name(key), period=label, volume=amount
+    )
     if (found := change(same, period)) is None:
         return text
     if len(same) == len(flows):
         return _("{text}, {change} on last year", text=text, change=change_text(found))
-    return _(
-        "{text}, {change} on last year at the {count} point(s) recorded in both years",
-        text=text,
-        change=change_text(found),
-        count=len(same),
-    )
+    message = N_("{text}, {change} on last year at the {count} point(s) recorded in both years")
+    return _(message, text=text, change=change_text(found), count=len(same))
 
 
 def _capacity_line(ledger: Ledger, period: Period) -> list[str]:
@@ -65,44 +65,40 @@ def _estimate_line(ledger: Ledger, period: Period) -> str:
     return _("{share:.1f}% of the discharge is estimated: {names}", share=share, names=listed(names))
 
 
-def _volume_table(key: str, rows: Sequence[Row], period: Period) -> Table:
+def _volume_table(key: str, rows: Sequence[VolumeRow], period: Period) -> Table:
     """A period that begins the year is its own year to date."""
     spans = list(dict.fromkeys([period, period.year_to_date]))
-    headings = [_("Point"), _("Volume"), _("A year earlier"), _("Change")]
+    headings = [_("Volume"), _("A year earlier"), _("Change")]
     if len(spans) > 1:
         headings += [_("Year to date"), _("A year earlier"), _("Change")]
-    cells: list[list[Cell]] = []
-    for row in rows:
-        cells.append([row.name])
+
+    def cells(row: VolumeRow) -> list[Cell]:
+        found: list[Cell] = []
         for span in spans:
-            amounts = (volume(row.flows, each).amount for each in (span, span.year_before))
-            cells[-1] += [*amounts, _change_cell(row.flows, span)]
-        cells[-1].append(volume(row.flows, period).estimated_days or None)
-    columns = [Column(heading) for heading in (*headings, _("Estimated\ndays"))]
-    return Table(flow_name(key), columns, cells, "㎥", strong_rows(rows))
+            found += [volume(row.flows, each).amount for each in (span, span.year_before)]
+            found.append(_change_cell(row.flows, span))
+        return [*found, volume(row.flows, period).estimated_days or None]
+
+    return volume_table(
+        quantity_name(key), list(map(Column, (*headings, _("Estimated\ndays")))), rows, cells, "㎥"
+    )
 
 
 def capacity_table(ledger: Ledger, period: Period) -> Table:
-    headings = _("Plant"), _("Capacity"), _("Daily mean")
-    columns = [*map(Column, headings), Column(_("Utilisation (%)"), 1)]
-    columns += map(Column, (_("Peak"), _("Peak day"), _("Days over capacity"), _("Judged by")))
-    rows: list[list[Cell]] = []
-    for plant in (row.flows[0] for row in rows_of(present(ledger.plants, period)) if not row.is_sum):
-        use = utilisation(ledger, plant, period)
-        day, basis = use.peak_day and short_date(use.peak_day), "influent" if use.by_influent else "discharge"
-        rows.append(
-            [
-                plant.node.name,
-                plant.node.capacity,
-                use.mean,
-                use.percent,
-                use.peak,
-                day,
-                use.days_over,
-                flow_name(basis),
-            ]
-        )
-    return Table(_("Use of capacity"), columns, rows, _("㎥/d"))
+    plants = [row.flows[0] for row in rows_of(present(ledger.plants, period)) if not row.is_sum]
+    return tabulate(
+        _("Use of capacity"),
+        [utilisation(ledger, plant, period) for plant in plants],
+        (_("Plant"), lambda use: use.plant.name),
+        (_("Capacity"), lambda use: use.plant.capacity),
+        (_("Daily mean"), lambda use: use.mean),
+        (Column(_("Utilisation (%)"), 1), lambda use: percent(use.mean, use.plant.capacity)),
+        (_("Peak"), lambda use: use.peak),
+        (_("Peak day"), lambda use: use.peak_day and short_date(use.peak_day)),
+        (_("Days over capacity"), lambda use: use.days_over),
+        (_("Judged by"), lambda use: quantity_name("influent" if use.by_influent else "discharge")),
+        unit=_("㎥/d"),
+    )
 
 
 def _notes(ledger: Ledger, period: Period) -> list[Text]:
@@ -115,7 +111,7 @@ def _notes(ledger: Ledger, period: Period) -> list[Text]:
     return [Text(note, "note"), *coverage_notes(ledger, flows, since_last_year)]
 
 
-def signed_page(ledger: Ledger, period: Period) -> list[Block]:
+def period_page(ledger: Ledger, period: Period) -> list[Block]:
     """For a month or a year, or as much of one as has passed."""
     flows = {key: every for key, every in ledger.flows.items() if present(every, period)}
     if "discharge" not in flows:
@@ -137,28 +133,22 @@ def signed_page(ledger: Ledger, period: Period) -> list[Block]:
 
 def _estimated_months(flows: Sequence[Flow], months: Sequence[Period]) -> str | None:
     counts = ((month, volume(flows, month).estimated_days) for month in months)
-    return (
-        ", ".join(f"{month_heading(month.first.month)} ({count})" for month, count in counts if count) or None
-    )
+    listing = ", ".join(f"{month_heading(month.first.month)} ({count})" for month, count in counts if count)
+    return listing or None
 
 
-def _half_year(key: str, rows: Sequence[Row], months: Sequence[Period], year: Period | None) -> Table:
+def _half_year(key: str, rows: Sequence[VolumeRow], months: Sequence[Period], year: Period | None) -> Table:
     """`year` adds its total and change."""
-    headings = [_("Point"), *(month_heading(month.first.month) for month in months)]
+    headings = [month_heading(month.first.month) for month in months]
     headings += [_("Total"), _("Change")] if year else []
-    cells: list[list[Cell]] = [
-        [
-            row.name,
-            *(volume(row.flows, month).amount for month in months),
-            *((volume(row.flows, year).amount, _change_cell(row.flows, year)) if year else ()),
-            None if row.is_sum else _estimated_months(row.flows, months),
-        ]
-        for row in rows
-    ]
-    title = f"{flow_name(key)} {span_text(Period(months[0].first, months[-1].last))}"
-    return Table(
-        title, [*map(Column, headings), Column(_("Estimated\ndays"))], cells, "㎥", strong_rows(rows)
-    )
+
+    def cells(row: VolumeRow) -> list[Cell]:
+        found: list[Cell] = [volume(row.flows, month).amount for month in months]
+        found += [volume(row.flows, year).amount, _change_cell(row.flows, year)] if year else []
+        return [*found, None if row.is_sum else _estimated_months(row.flows, months)]
+
+    title = f"{quantity_name(key)} {span_text(Period(months[0].first, months[-1].last))}"
+    return volume_table(title, list(map(Column, (*headings, _("Estimated\ndays")))), rows, cells, "㎥")
 
 
 def _year_chart(ledger: Ledger, year: int) -> Chart:
@@ -169,11 +159,11 @@ def _year_chart(ledger: Ledger, year: int) -> Chart:
         return np.where(whole, amounts / 1000, np.nan)
 
     x = np.arange(12)
-    both = (
+    now, before = (
         Bars(x, thousands(year), year_name(year), "rain"),
         Line(x, thousands(year - 1), year_name(year - 1)),
     )
-    layers = [layer for layer in both if np.isfinite(layer.y).any()]
+    layers = [layer for layer in (now, before) if np.isfinite(layer.y).any()]
     names = [month_heading(month) for month in range(1, 13)]
     return Chart(_("Discharge in whole months"), layers, y_label=_("1,000 ㎥"), x_names=names, height=0.8)
 

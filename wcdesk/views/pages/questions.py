@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from wcdesk.model.imports import Verdict
 from wcdesk.model.language import _
-from wcdesk.reports.return_flow.questions import VERDICT_NAMES
+from wcdesk.reports.return_flow.questions import ANSWER_NAMES
 from wcdesk.views.table import TableView
 from wcdesk.views.widgets import button, column, label, row
 
@@ -17,7 +17,7 @@ class QuestionList(QWidget):
         self.table = TableView()
         self.detail = label()
         self.detail.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.answers = {verdict: button(_(name)) for verdict, name in VERDICT_NAMES.items()}
+        self.answers = {verdict: button(_(name)) for verdict, name in ANSWER_NAMES.items()}
         self.chart_button = button(_("See it in the record"))
         self.history_button = button(_("Import history…"))
         buttons = row(*self.answers.values(), None, self.chart_button, self.history_button)

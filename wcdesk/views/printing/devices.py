@@ -1,6 +1,6 @@
 """The laid-out pages on a printer, in a PDF or as pictures. No widget is involved, so any thread may call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QCoreApplication, QMarginsF, QThread
@@ -20,9 +20,7 @@ def _load_fonts() -> None:
         application(screen=False)
 
 
-def print_pages(
-    pages: Sequence[Page], device: QPagedPaintDevice, on_page: Callable[[int], None] = lambda done: None
-) -> None:
+def print_pages(pages: Sequence[Page], device: QPagedPaintDevice) -> None:
     """Scaled to the device's paper, so that A4 also fits on Letter."""
     painter = QPainter()
     if not painter.begin(device):
@@ -31,7 +29,6 @@ def print_pages(
         scale = min(device.width() / PAGE_WIDTH, device.height() / PAGE_HEIGHT)
         painter.scale(scale, scale)
         for index, page in enumerate(pages):
-            on_page(index)
             if index:
                 device.newPage()
             page.paint(painter)

@@ -149,12 +149,11 @@ def _strips(block: Block, width: float) -> Iterator[Strip]:
         case Title():
             yield _title(block, width)
         case Heading():
-            main = block.level == 1
-            for strip in _lines(
-                block.text, Type(15 if main else 13, True), 0, "□" if main else "", 13 if main else 11, width
-            ):
-                strip.keep = True
-                yield strip
+            size, bullet, before = (15, "□", 13) if block.level == 1 else (13, "", 11)
+            yield from (
+                replace(strip, keep=True)
+                for strip in _lines(block.text, Type(size, True), 0, bullet, before, width)
+            )
         case Text(style="conclusion" | "alarm"):
             yield _conclusion(block.text, block.style == "alarm", width)
         case Text():

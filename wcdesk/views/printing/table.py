@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from wcdesk.reports.document.blocks import SHADES, Column, Shade, Table
+from wcdesk.reports.document.blocks import Column, Table
+from wcdesk.reports.document.typography import RULE_COLOUR, TableCell, table_cells
 from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type, words
 from wcdesk.views.theme import PANEL, TEXT
 
@@ -20,13 +20,6 @@ NARROWEST_NAME = 6
 """The first column is wrapped down to this before the table is cut in parts."""
 MAX_LINES = 40
 SIDES = {"left": LEFT, "centre": CENTRE, "right": RIGHT}
-
-
-class Slot(NamedTuple):
-    width: float
-    align: float
-    stacked: bool = False
-    shade: Shade = SHADES[0]
 
 
 @dataclass
@@ -44,12 +37,12 @@ class Strip:
 
 
 def _widths(
-    columns: Sequence[Column], cells: list[list[str]], letters: Type
+    columns: Sequence[Column], cells: list[list[TableCell]], letters: Type
 ) -> tuple[list[float], list[float]]:
     """The least and the natural width of each column."""
     least, natural = [], []
     for at, column in enumerate(columns):
-        lines = {(line, index > 0) for row in cells for index, line in enumerate(row[at].splitlines())}
+        lines = {(line, index > 0) for row in cells for index, line in enumerate(row[at].text.splitlines())}
         longest = sorted(lines, key=lambda line: len(line[0]))[-40:]
         widest = max(
             ((SMALL if low and column.stacked else letters).width(t) for t, low in longest), default=0
@@ -83,25 +76,26 @@ def _parts(least: list[float], width: float) -> list[list[int]]:
     return parts
 
 
-def _lines(text: str, slot: Slot, letters: Type) -> list[tuple[str, Type]]:
-    first, *rest = text.splitlines() or [""]
-    styled = [(first, letters), *((line, SMALL if slot.stacked else letters) for line in rest)]
-    lines = [(part, own) for line, own in styled for part in own.wrap(line, slot.width - 2 * PADDING)]
+def _lines(cell: TableCell, width: float, size: int) -> list[tuple[str, Type]]:
+    letters, (first, *rest) = Type(size, cell.bold), cell.text.splitlines() or [""]
+    styled = [(first, letters), *((line, SMALL if cell.stacked else letters) for line in rest)]
+    lines = [(part, own) for line, own in styled for part in own.wrap(line, width - 2 * PADDING)]
     return lines if len(lines) <= MAX_LINES else [*lines[:MAX_LINES], ("…", letters)]
 
 
-def _row(texts: list[str], slots: list[Slot], letters: Type, fill: str) -> Strip:
-    cells = [_lines(text, slot, letters) for text, slot in zip(texts, slots, strict=True)]
+def _row(row: list[TableCell], widths: list[float], size: int, is_heading: bool = False) -> Strip:
+    cells = [_lines(cell, width, size) for cell, width in zip(row, widths, strict=True)]
     heights = [sum(own.size * LEADING for _line, own in lines) for lines in cells]
     height = max(heights) + 6
 
     def paint(painter: QPainter) -> None:
-        if fill:
-            painter.fillRect(QRectF(0, 0.3, sum(slot.width for slot in slots), height - 0.3), fill)
         left = 0.0
-        for lines, taken, (width, align, _stacked, shade) in zip(cells, heights, slots, strict=True):
-            if shade.fill:
-                painter.fillRect(QRectF(left, 0.3, width, height - 0.3), shade.fill)
+        for lines, taken, width, (_text, side, bold, shade, _stacked) in zip(
+            cells, heights, widths, row, strict=True
+        ):
+            if shade.fill or bold:
+                painter.fillRect(QRectF(left, 0.3, width, height - 0.3), shade.fill or PANEL)
+            align = SIDES[side]
             x, top = left + PADDING + align * (width - 2 * PADDING), (height - taken) / 2
             for line, own in lines:
                 inked = own._replace(colour=shade.text, bold=True) if shade.text else own
@@ -110,50 +104,30 @@ def _row(texts: list[str], slots: list[Slot], letters: Type, fill: str) -> Strip
             if left:
                 painter.fillRect(QRectF(left - 0.25, 0, 0.5, height), "#b9c0c8")
             left += width
-        painter.fillRect(QRectF(0, height - 0.3, left, 0.6), "#8d97a2")
+        painter.fillRect(QRectF(0, height - 0.3, left, 0.6), RULE_COLOUR)
+        if is_heading:
+            painter.fillRect(QRectF(0, -0.5, left, 1.1), TEXT)
 
     return Strip(height, paint)
-
-
-def _heading(texts: list[str], widths: list[float], size: int) -> Strip:
-    row = _row(texts, [Slot(width, CENTRE) for width in widths], Type(size, bold=True), "#e8ecf1")
-
-    def paint(painter: QPainter) -> None:
-        row.paint(painter)
-        painter.fillRect(QRectF(0, -0.5, sum(widths), 1.1), TEXT)
-
-    return Strip(row.height, paint, before=2, keep=True)
 
 
 def table_strips(table: Table, width: float) -> Iterator[Strip]:
     if not table.columns:
         return
-    headings = [column.heading for column in table.columns]
-    cells = table.texts()
+    headings, *cells = table_cells(table)
     for size in SIZES:
         least, natural = _widths(table.columns, cells, Type(size, bold=True))
         if sum(least) <= width:
             break
     if NARROWEST_NAME * size <= (left_over := width - sum(least[1:]) - 1) < least[0]:
         least[0] = left_over
-    sides = table.alignments()
     for number, part in enumerate(_parts(least, width)):
         widths = _share([least[at] for at in part], [natural[at] for at in part], width)
-        slots = [
-            Slot(room, SIDES[sides[at]], table.columns[at].stacked)
-            for at, room in zip(part, widths, strict=True)
-        ]
-        heading = _heading([headings[at] for at in part], widths, size)
-        heading.before = 10 if number else 2
+        heading = _row([headings[at] for at in part], widths, size, is_heading=True)
+        heading.before, heading.keep = 10 if number else 2, True
         yield heading
         for index, row in enumerate(cells):
-            strong = index in table.strong_rows
-            shaded = (
-                [slot._replace(shade=table.shade(index, at)) for at, slot in zip(part, slots, strict=True)]
-                if table.shades
-                else slots
-            )
-            strip = _row([row[at] for at in part], shaded, Type(size, strong), PANEL if strong else "")
+            strip = _row([row[at] for at in part], widths, size)
             # A short table stays whole, and a long one leaves no row alone on a page.
             strip.keep = index < len(cells) - 1 and (len(cells) <= 8 or index in (0, len(cells) - 2))
             strip.heading = heading

@@ -7,8 +7,9 @@ import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
 from wcdesk.analysis.return_flow.balance.ledger import Ledger
-from wcdesk.analysis.return_flow.balance.periods import Period, means_by, month_numbers, whole_year, year_to
+from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers, year_to
 from wcdesk.analysis.return_flow.balance.rain_response import Estimate, RainResponse
+from wcdesk.analysis.stats.means import means_by
 from wcdesk.analysis.stats.smoothing import YEAR
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.value import Bools, Floats
@@ -91,7 +92,7 @@ def extraneous(ledger: Ledger, plant: Flow) -> Extraneous | None:
     if (response := ledger.response(plant)) is None:
         return None
     span, gauged = plant.span, ~np.isnan(response.rain)
-    days, last_year = ledger.days[span.covers(ledger.days)], year_to(span.last)
+    days, last_year = ledger.days[plant.during(span)], year_to(span.last)
     two_years = Period(last_year.year_before.first, span.last)
     comparison, longer = (_compared(response, days, recent) for recent in (last_year, two_years))
     if longer:
@@ -101,10 +102,9 @@ def extraneous(ledger: Ledger, plant: Flow) -> Extraneous | None:
 
     per_mm = response.storm[gauged].sum() / response.rain[gauged].sum()
     by_year, normal = {}, yearly_rain(ledger.rain_of(plant))
-    for year in range(span.first.year, span.last.year + 1):
-        chosen = whole_year(year).covers(days)
-        if normal and (strength := response.strength(chosen)):
-            scatter = _scatter(response, chosen, gauged, strength.value - 1)
+    if normal:
+        for year, strength in response.yearly_strengths.items():
+            scatter = _scatter(response, response.years == year, gauged, strength.value - 1)
             error = float(np.hypot(strength.error, strength.value * scatter))
             by_year[year] = Estimate(max(strength.value, 0) * per_mm * normal, error * per_mm * normal)
     recent = comparison.recent if comparison and trend != "no_evidence" else two_years
@@ -119,11 +119,8 @@ def rain_parts(ledger: Ledger, plant: Flow) -> Floats:
     """
     parts = np.full((2, len(ledger.days)), np.nan)
     if response := ledger.response(plant):
-        span = plant.span
-        own, storm = span.covers(ledger.days), response.storm.copy()
-        for year in range(span.first.year, span.last.year + 1):
-            chosen = whole_year(year).covers(ledger.days[own])
-            strength = response.strength(chosen)
-            storm[chosen] *= max(strength.value, 0) if strength else 1
-        parts[:, own] = np.where(np.isnan(response.rain), np.nan, [storm, response.slow])
+        storm = response.storm.copy()
+        for year, strength in response.yearly_strengths.items():
+            storm[response.years == year] *= max(strength.value, 0)
+        parts[:, plant.during(plant.span)] = np.where(np.isnan(response.rain), np.nan, [storm, response.slow])
     return np.where(plant.exists, parts * (plant.values > 0), np.nan)

@@ -1,17 +1,19 @@
 """A point's flow on every day that it exists: as read where that can be trusted, and estimated elsewhere."""
 
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.periods import Period
+from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers
 from wcdesk.model.changes import SAME_CHANGE_DAYS
 from wcdesk.model.node import Node
 from wcdesk.model.quantities import quantity
 from wcdesk.model.runs import runs
 from wcdesk.model.series import DailySeries, marked
 from wcdesk.model.studies.quality import Quality
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.value import Bools, Floats, Ints
 
 MAX_SILENT_DAYS = 92
 """A point that has sent nothing for longer is taken as closed, and one that has as late."""
@@ -32,15 +34,31 @@ class Flow:
     values: Floats
     estimated: Bools
 
-    @property
+    @cached_property
     def exists(self) -> Bools:
         return ~np.isnan(self.values)
 
-    @property
+    @cached_property
     def span(self) -> Period:
         return Period(*self.days[self.exists][[0, -1]].tolist())
 
+    @cached_property
+    def months(self) -> Ints:
+        return month_numbers(self.days)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        return np.nan_to_num(self.values)
+
     @property
+    def known_series(self) -> DailySeries:
+        return DailySeries(start=self.span.first, values=self.known[self.during(self.span)])
+
+    def during(self, period: Period) -> slice:
+        first = self.days[0].item()
+        return slice(max((period.first - first).days, 0), max((period.last - first).days + 1, 0))
+
+    @cached_property
     def read(self) -> Floats:
         return np.where(self.estimated, np.nan, self.values)
 
@@ -105,20 +123,29 @@ def _far_apart(one: Floats, other: Floats | float) -> Bools:
     return (one > SLIP_FACTOR * other) | (SLIP_FACTOR * one < other)
 
 
-def influent_flow(node: Node, days: np.ndarray, discharge: Flow | None) -> Flow | None:
-    """The discharge runs with it, so it tells a slipped digit from a storm and guides the estimates."""
-    record, start = node.record("influent"), days[0].item()
-    known = quantity("influent").valid(record.series.window(start, len(days)))
-    if not (known > 0).any():
-        return None
-    usual = np.median(known[known > 0])
-    leaving = discharge.values if discharge else np.full(len(days), np.nan)
+def screened_influent(node: Node, start: date, leaving: Floats) -> tuple[Floats, Floats]:
+    """The influent without slipped digits, and what the discharge `leaving` suggests that it is.
+
+    The two run together, which tells a slipped digit from a storm.
+    """
+    record = node.record("influent")
+    known = quantity("influent").valid(record.series.window(start, len(leaving)))
+    usual = np.median(known[known > 0]) if (known > 0).any() else np.nan
     paired = (known > 0) & (leaving > 0)
     guide = leaving * (np.median(known[paired] / leaving[paired]) if paired.any() else np.nan)
     guide = np.where(np.isnan(guide), np.where(known == 0, 0, usual), guide)
-    decided, kinds = marked(record.decisions, start, len(days)), record.decisions.items()
-    known[_far_apart(known, usual) & _far_apart(known, guide) & ~decided] = np.nan
-    if np.isnan(known).all():
+    known[
+        _far_apart(known, usual) & _far_apart(known, guide) & ~marked(record.decisions, start, len(known))
+    ] = np.nan
+    return known, guide
+
+
+def influent_flow(node: Node, days: np.ndarray, discharge: Flow | None) -> Flow | None:
+    start, decisions = days[0].item(), node.record("influent").decisions.items()
+    known, guide = screened_influent(
+        node, start, discharge.values if discharge else np.full(len(days), np.nan)
+    )
+    if not (known > 0).any():
         return None
-    read = ~np.isnan(known) & ~marked((day for day, c in kinds if c.kind == "estimate"), start, len(days))
+    read = ~np.isnan(known) & ~marked((day for day, c in decisions if c.kind == "estimate"), start, len(days))
     return _flow(node, "influent", days, known, read, completed(known, guide))

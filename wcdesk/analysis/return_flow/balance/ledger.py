@@ -16,30 +16,15 @@ from wcdesk.model.node import Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
+from wcdesk.model.settings import Settings
 from wcdesk.model.staleness import current
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.studies.quality import Quality
-from wcdesk.model.value import Floats
 
 if TYPE_CHECKING:
     from wcdesk.analysis.return_flow.balance.rain_response import RainResponse
 
 FLOWS = ("discharge", "influent", "supply")
-
-
-def mean(values: Floats) -> float | None:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if known.size else None
-
-
-def percent(part: float | None, whole: float | None) -> float | None:
-    return 100 * part / whole if part is not None and whole else None
-
-
-def summed(rows: Sequence[Floats], days: int) -> Floats:
-    """Blank only on the days that all rows are."""
-    table = np.reshape(rows, (len(rows), days))
-    return np.where(np.isnan(table).all(axis=0), np.nan, np.nansum(table, axis=0))
 
 
 def _screen(case: Case) -> Quality:
@@ -49,14 +34,18 @@ def _screen(case: Case) -> Quality:
     return screen_node(case)[0]
 
 
+def _respond(job: tuple[DailySeries, DailySeries, Settings]) -> "RainResponse | None":
+    from wcdesk.analysis.return_flow.balance.rain_response import rain_response
+
+    return rain_response(*job)
+
+
 def screened(project: Project, work: Work, *earlier: NodeResults) -> NodeResults:
     """Results that hold only each record's screening: an earlier one that still fits, or else a new one."""
     found, jobs = {}, []
     for node, case in cases(project).items():
-        saved = (
-            current(results[node].quality, case.screening_digest) for results in earlier if node in results
-        )
-        if quality := next(filter(None, saved), None):
+        saved = (results[node].quality for results in earlier if node in results)
+        if quality := next((each for each in saved if current(each, case.screening_digest)), None):
             found[node] = quality
         elif len(case.record.series):
             jobs.append(case)
@@ -96,13 +85,16 @@ class Ledger:
     def rain_of(self, flow: Flow) -> DailySeries:
         return self.gauges.get(self.gauge_of(flow) or "", DailySeries())
 
+    def fit_responses(self, flows: Sequence[Flow], work: Work = Work()) -> None:
+        new = [flow for flow in flows if flow not in self._responses]
+        jobs = [(flow.known_series, self.rain_of(flow), self.project.settings) for flow in new]
+        self._responses.update(
+            zip(new, work.map(_("Separating the rain's part"), _respond, jobs), strict=True)
+        )
+
     def response(self, flow: Flow) -> "RainResponse | None":
         """Over the days of `flow.span`. Fitted when first asked for."""
-        from wcdesk.analysis.return_flow.balance.rain_response import rain_response
-
-        if flow not in self._responses:
-            known = DailySeries(start=flow.span.first, values=flow.known[flow.span.covers(self.days)])
-            self._responses[flow] = rain_response(known, self.rain_of(flow), self.project.settings)
+        self.fit_responses([flow])
         return self._responses[flow]
 
     def load_of(self, plant: Flow) -> Flow:

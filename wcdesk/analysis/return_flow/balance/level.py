@@ -11,10 +11,11 @@ from functools import cached_property
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.periods import means_by, month_numbers
+from wcdesk.analysis.return_flow.balance.periods import month_numbers
 from wcdesk.analysis.return_flow.balance.rain_response import Estimate
 from wcdesk.analysis.return_flow.quality.changes import LASTING_DAYS
 from wcdesk.analysis.stats.joint.structure import VarianceComponents
+from wcdesk.analysis.stats.means import means_by
 from wcdesk.analysis.stats.smoothing import YEAR
 from wcdesk.model.value import Floats, Ints
 
@@ -84,23 +85,32 @@ class Course:
     def _rain_errors(self) -> Floats:
         return RAIN_ERROR * self.shape(self.from_rain) / self.monthly[self.months]
 
+    @cached_property
+    def _structure(self) -> VarianceComponents:
+        return VarianceComponents(self.months)
+
     def _covariance(self, logs: Floats) -> Floats:
-        structure, logs = VarianceComponents(self.months), logs - logs.mean()
+        structure, logs = self._structure, logs - logs.mean()
         variances = structure.fitted(np.outer(logs, logs), 1, structure.prior)
         return structure.covariance(variances) + np.diag(self._rain_errors**2)
+
+    @cached_property
+    def _own_covariance(self) -> Floats:
+        return self._covariance(self._logs)
 
     def without_rain_errors(self) -> Floats:
         """`monthly`, less the error that the rain model has likely left in it: dry months tell the level."""
         monthly = self.monthly.copy()
-        errors = self._rain_errors**2 * np.linalg.solve(self._covariance(self._logs), self._logs)
+        errors = self._rain_errors**2 * np.linalg.solve(self._own_covariance, self._logs)
         monthly[self.months] /= np.exp(errors)
         return monthly
 
-    def effects(self, shapes: Floats, taken_out: Floats | float = 0) -> tuple[Floats, Floats]:
+    def effects(self, shapes: Floats, taken_out: Floats | None = None) -> tuple[Floats, Floats]:
         """Each row's coefficient on the log and its error. The variances are learned without `taken_out`."""
         logs = self._logs
+        covariance = self._own_covariance if taken_out is None else self._covariance(logs - taken_out)
         # The rain model may also be off in all months alike.
-        covariance = self._covariance(logs - taken_out) + np.outer(self._rain_errors, self._rain_errors)
+        covariance = covariance + np.outer(self._rain_errors, self._rain_errors)
         weighted = np.linalg.solve(covariance, shapes.T).T
         information = np.maximum((weighted * shapes).sum(axis=1), 1e-12)
         return weighted @ logs / information, information**-0.5
@@ -112,10 +122,8 @@ def _still_holds(course: Course, step: Step) -> bool:
     if (course.days[-1] - day).astype(int) > YOUNG_DAYS:
         return True
     known = ~np.isnan(course.flow)
-    before, latest = (
-        course.flow[known & (course.days < day)][-LASTING_DAYS:],
-        course.flow[known][-LATEST_DAYS:],
-    )
+    before = course.flow[known & (course.days < day)][-LASTING_DAYS:]
+    latest = course.flow[known][-LATEST_DAYS:]
     return bool(np.sign(size) * (latest.mean() - before.mean() * np.exp(size / 2)) > 0)
 
 
@@ -155,9 +163,8 @@ def at_present_level(course: Course, noticed: Sequence[date]) -> tuple[Course, l
             course = course.scaled(np.where(before, step.factor, 1))
             steps.append(step)
         else:  # An episode that has passed says nothing about the level.
-            course = course.scaled(
-                np.where(before | (course.days > course.days[-1] - LATEST_DAYS), 1, np.nan)
-            )
+            kept = before | (course.days > course.days[-1] - LATEST_DAYS)
+            course = course.scaled(np.where(kept, 1, np.nan))
     return course, sorted(steps, key=lambda step: step.day)
 
 

@@ -7,8 +7,9 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.periods import Period, means_by, month_numbers
+from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers
 from wcdesk.analysis.return_flow.quality.changes import level_factor
+from wcdesk.analysis.stats.means import means_by
 from wcdesk.model.changes import Change
 from wcdesk.model.series import after
 from wcdesk.model.value import Bools, Floats

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.model.series import after
-from wcdesk.model.value import Bools, Floats, Ints
+from wcdesk.model.value import Bools, Ints
 
 LOW_FLOW_MONTHS = (12, 3)
 """The first and last month of the low-flow season (갈수기)."""
@@ -66,10 +66,3 @@ def low_flow_season(year: int) -> Period:
 def month_numbers(days: np.ndarray) -> Ints:
     """Counted from January 1970, so that the remainder by 12 is the month of the year."""
     return days.astype("M8[M]").astype(np.int64)
-
-
-def means_by(groups: Ints, values: Floats, size: int = 0) -> Floats:
-    """For each group from 0 on, the mean of the values that are not blank; blank if there are none."""
-    known = ~np.isnan(values)
-    sums, counts = (np.bincount(groups, part, size) for part in (np.where(known, values, 0), known))
-    return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)

@@ -5,6 +5,7 @@ at the end of the record. That fit aims at the median day, so its two parts are 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MA
 from wcdesk.analysis.return_flow.forecasters.network.response import RAIN_FORMS, RAIN_TERMS, departures
 from wcdesk.model.series import DailySeries, after, marked
 from wcdesk.model.settings import WET_DAY_MM, Settings
-from wcdesk.model.value import Bools, Floats
+from wcdesk.model.value import Bools, Floats, Ints
 
 MIN_DAYS, MIN_WET_DAYS = 60, 10
 CLUSTER_DAYS = 21
@@ -78,6 +79,7 @@ class RainResponse:
 
     weights: Floats
     """Of `Catchment.additive_terms`."""
+    years: Ints
     rain: Floats
     storm: Floats
     """What comes and goes within about two weeks."""
@@ -92,6 +94,12 @@ class RainResponse:
         if (self.rain[fit.days[rows]] >= WET_DAY_MM).sum() < MIN_WET_DAYS or not self.storm.any():
             return None
         return _Regression(fit.days[rows], fit.terms[:, rows], fit.target[rows]).fitted()[0]
+
+    @cached_property
+    def yearly_strengths(self) -> dict[int, Estimate]:
+        """Of the years that have enough wet days."""
+        found = {year: self.strength(self.years == year) for year in np.unique(self.years).tolist()}
+        return {year: strength for year, strength in found.items() if strength}
 
 
 def rain_response(flow: DailySeries, gauge: DailySeries, settings: Settings) -> RainResponse | None:
@@ -124,4 +132,5 @@ def rain_response(flow: DailySeries, gauge: DailySeries, settings: Settings) -> 
             scales[kept] = [scale.value for scale in found]
             break
     storms = _Regression(days, scales[0] * rows[:1], rows[2] - scales[1] * rows[1])
-    return RainResponse(scales @ weights, rain, scales[0] * parts[0], scales[1] * parts[1], storms)
+    years = flow.days.astype("M8[Y]").astype(np.int64) + 1970
+    return RainResponse(scales @ weights, years, rain, scales[0] * parts[0], scales[1] * parts[1], storms)

@@ -1,12 +1,14 @@
 """What the plants together return: against the water supplied, and to the river."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.ledger import Ledger, mean, percent, summed
+from wcdesk.analysis.return_flow.balance.ledger import Ledger
 from wcdesk.analysis.return_flow.balance.periods import Period
 from wcdesk.analysis.return_flow.balance.rain_part import dry_days
+from wcdesk.analysis.stats.means import known_mean, percent, summed
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Bools, Floats
 
@@ -16,8 +18,7 @@ MIN_SUPPLY_SHARE = 0.8
 """Where a supply point has no record, the others must still bring this share of the usual supply."""
 
 
-@dataclass(frozen=True)
-class Ratio:
+class Ratio(NamedTuple):
     """Flows are daily means in m3/d over `days`, and ratios are in percent."""
 
     days: int
@@ -43,11 +44,11 @@ class River:
 
     @property
     def mean(self) -> float | None:
-        return mean(self.flows)
+        return known_mean(self.flows)
 
     @property
     def dry_mean(self) -> float | None:
-        return mean(self.dry_flows)
+        return known_mean(self.dry_flows)
 
     @property
     def dry_low(self) -> float | None:
@@ -86,7 +87,11 @@ class Returns:
 
     def ratio(self, chosen: Bools) -> Ratio:
         days = chosen & self.compared
-        supply, discharge, dry = mean(self.supply[days]), mean(self.discharge[days]), days & self.dry
+        supply, discharge, dry = (
+            known_mean(self.supply[days]),
+            known_mean(self.discharge[days]),
+            days & self.dry,
+        )
         estimated = (self._estimated_discharge + self._estimated_supply)[days].sum()
         return Ratio(
             days=int(days.sum()),
@@ -94,7 +99,7 @@ class Returns:
             discharge=discharge,
             ratio=percent(discharge, supply),
             dry_days=int(dry.sum()),
-            dry_ratio=percent(mean(self.discharge[dry]), mean(self.supply[dry])),
+            dry_ratio=percent(known_mean(self.discharge[dry]), known_mean(self.supply[dry])),
             estimated=percent(estimated, (self.discharge + self.supply)[days].sum()),
         )
 

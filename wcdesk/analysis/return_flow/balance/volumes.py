@@ -7,8 +7,10 @@ from datetime import date
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.ledger import Ledger, mean, percent
-from wcdesk.analysis.return_flow.balance.periods import Period, month_numbers
+from wcdesk.analysis.return_flow.balance.ledger import Ledger
+from wcdesk.analysis.return_flow.balance.periods import Period
+from wcdesk.analysis.stats.means import known_mean, percent
+from wcdesk.model.node import Node
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,11 @@ def volume(flows: Sequence[Flow], period: Period) -> Volume:
     """Each point's months are rounded to whole m3 first, so that printed tables add up both ways."""
     amounts, estimated, estimated_days = [], 0.0, 0
     for flow in flows:
-        first, last = (np.datetime64(day) for day in period)
-        days = slice(np.searchsorted(flow.days, first), np.searchsorted(flow.days, last, "right"))
-        values, guessed = flow.values[days], flow.estimated[days]
-        if not np.isnan(values).all():
-            months = month_numbers(flow.days[days])
-            amounts.append(np.bincount(months - months[0], np.nan_to_num(values)).round().sum())
-            estimated += values[guessed].sum()
+        days = flow.during(period)
+        if flow.exists[days].any():
+            months, guessed = flow.months[days], flow.estimated[days]
+            amounts.append(np.bincount(months - months[0], flow.amounts[days]).round().sum())
+            estimated += flow.values[days][guessed].sum()
             estimated_days += int(guessed.sum())
     return Volume(float(sum(amounts)) if amounts else None, estimated, estimated_days)
 
@@ -49,7 +49,7 @@ def estimate_margin(flow: Flow, days: int) -> float:
 
 
 def days_present(flow: Flow, period: Period) -> int:
-    return int((flow.exists & period.covers(flow.days)).sum())
+    return int(flow.exists[flow.during(period)].sum())
 
 
 def comparable(flows: Sequence[Flow], period: Period) -> list[Flow]:
@@ -75,9 +75,9 @@ def change(flows: Sequence[Flow], period: Period) -> float | None:
 class Utilisation:
     """Flows are in m3/d. The peak and the days over capacity are among the days that were read."""
 
+    plant: Node
     by_influent: bool
     mean: float | None
-    percent: float | None
     peak: float | None
     peak_day: date | None
     days_over: int | None
@@ -91,9 +91,9 @@ def utilisation(ledger: Ledger, plant: Flow, period: Period) -> Utilisation:
     )
     top = None if np.isnan(read).all() else int(np.nanargmax(read))
     return Utilisation(
+        plant=plant.node,
         by_influent=load is not plant and bool(load.exists[chosen].any()),
-        mean=mean(values),
-        percent=percent(mean(values), capacity),
+        mean=known_mean(values),
         peak=None if top is None else float(read[top]),
         peak_day=None if top is None else ledger.days[chosen][top].item(),
         days_over=int((read > capacity).sum()) if capacity else None,
