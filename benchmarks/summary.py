@@ -23,7 +23,7 @@ from training.plants import simulate_plant
 from training.weather import simulate_weather
 from wcdesk.analysis.return_flow.balance.extraneous import extraneous, rain_parts
 from wcdesk.analysis.return_flow.balance.ledger import Ledger, ledger_of, screened
-from wcdesk.analysis.return_flow.balance.outlook import Outlook
+from wcdesk.analysis.return_flow.balance.outlook import VolumeOutlook
 from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.work import Work
 from wcdesk.model.node import Node
@@ -56,7 +56,7 @@ def ledger(table: pd.DataFrame, screen: bool = True) -> Ledger:
 
 def scores(table: pd.DataFrame, past: Ledger) -> Iterator[dict[str, float]]:
     """Of the twelve months after the ledger's, for each plant and then for their sum."""
-    outlook, means = Outlook(past), table.resample("MS").mean()
+    outlook, means = VolumeOutlook(past), table.resample("MS").mean()
     true = means.mul(means.index.days_in_month, axis=0)
     ahead = pd.date_range(outlook.period.first, periods=12, freq="MS")
     groups = [[plant] for plant in past.plants] + ([past.plants] if len(past.plants) > 1 else [])

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation
 
 from wcdesk.analysis.maps import geography, periods
-from wcdesk.analysis.maps.methods import Fit, fit, in_time, preferred
+from wcdesk.analysis.maps.methods import KrigingFit, fit, in_time, preferred
 from wcdesk.analysis.maps.readings import Readings, map_digest, mapped_quantity, readings_of, sites_of
 from wcdesk.analysis.maps.scene import scene_of, values_on
 from wcdesk.analysis.work import Work
@@ -73,7 +73,7 @@ class MapJob:
         complete = self.has_elevation and not np.isnan([*heights, *targets]).any()
         return complete and not np.allclose(heights, self.readings.values[0])
 
-    def fit(self) -> Fit:
+    def fit(self) -> KrigingFit:
         """Validated at the stations inside the boundary, if they are enough."""
         method, day = self.settings.method, self.settings.day
         found = fit(method, scene_of(self.readings, day, in_time(method), self.uses_elevation), self.settings)
@@ -154,7 +154,7 @@ def compare(job: MapJob, work: Work, methods: Sequence[str] = tuple(METHOD_NAMES
     )
 
 
-def _chosen_fit(job: MapJob, winner: str) -> tuple[Fit, list[Problem]]:
+def _chosen_fit(job: MapJob, winner: str) -> tuple[KrigingFit, list[Problem]]:
     """`auto` gives way to ordinary kriging on a date where the winner cannot work."""
     day, problems = job.settings.day or "", []
     if job.level:
@@ -186,7 +186,7 @@ def estimate_at(job: MapJob, winner: str = "osk") -> Estimated:
     return Estimated(estimate, 0 * sd if job.level else sd, found.validation, tuple(problems))
 
 
-def _grid(job: MapJob, found: Fit, cells: int) -> MapGrid:
+def _grid(job: MapJob, found: KrigingFit, cells: int) -> MapGrid:
     x, y = geography.grid_for(job.readings.stations, job.outline, cells)
     xy = geography.cells_of(x, y)
     inside = geography.inside(xy, job.outline)

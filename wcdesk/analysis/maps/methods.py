@@ -30,7 +30,7 @@ Terms = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
-class Fit:
+class KrigingFit:
     validation: Validation
     sd: Floats
     """Of the validation's errors."""
@@ -75,7 +75,7 @@ def preferred(squared_errors: Sequence[Floats]) -> int:
     return int(np.argmax([clear_gain(rival) for rival in squared_errors]))
 
 
-def fit(method: str, scene: Scene, settings: MapSettings) -> Fit:
+def fit(method: str, scene: Scene, settings: MapSettings) -> KrigingFit:
     if not method.startswith(("pr", "rf", "bt")):
         return _fit(method, scene, settings)
     if method.startswith("pr") and (polynomials := _polynomials(scene)):
@@ -123,9 +123,9 @@ def _fit(
     scene: Scene,
     settings: MapSettings,
     drift: Terms = lambda points: np.ones((len(points), 1)),
-    trend: trees.Trend | None = None,
+    trend: trees.TreeTrend | None = None,
     tuning: dict[str, float] | None = None,
-) -> Fit:
+) -> KrigingFit:
     """A polynomial is a `drift` in the kriging equations, and trees are a `trend` taken off before them."""
     points, values = scene.points, scene.values
     today = np.flatnonzero(points[:, 2] == 0)
@@ -171,7 +171,7 @@ def _fit(
         method=method, day=scene.day, errors=errors, variogram=kriged.model, tuning=tuning or {}
     )
     sample = sample_variogram(scene.stations.xy, table, MAX_LAG)
-    return Fit(validation, np.sqrt(pattern.variances * widening), sample, kriged.plausible, predict)
+    return KrigingFit(validation, np.sqrt(pattern.variances * widening), sample, kriged.plausible, predict)
 
 
 def _by_likelihood(

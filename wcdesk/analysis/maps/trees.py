@@ -15,14 +15,14 @@ RATE, DEPTHS, STEP, FOLDS = 0.01, (3, 4, 5), 100, 5
 
 
 @dataclass(frozen=True)
-class Trend:
+class TreeTrend:
     at: Callable[[Floats], Floats]
     without: Callable[[int], Floats]
     """The trend at every training row, learnt without one station."""
     tuning: dict[str, float]
 
 
-def forest(features: Floats, values: Floats, station: Ints) -> Trend:
+def forest(features: Floats, values: Floats, station: Ints) -> TreeTrend:
     """Whole stations are bagged, so a station's out-of-bag trees are a forest refitted without it."""
     from sklearn.tree import DecisionTreeRegressor
 
@@ -54,10 +54,10 @@ def forest(features: Floats, values: Floats, station: Ints) -> Trend:
         targets = np.ascontiguousarray(targets, dtype=np.float32)
         return sum((tree.predict(targets, check_input=False) for tree in trees), np.zeros(1)) / len(trees)
 
-    return Trend(at, lambda left: fits[out[:, left]].mean(axis=0), {"leaf": leaf, "share": share})
+    return TreeTrend(at, lambda left: fits[out[:, left]].mean(axis=0), {"leaf": leaf, "share": share})
 
 
-def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -> Trend:
+def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -> TreeTrend:
     """Depth and trees by five folds of whole stations. The search stops once more trees no longer help."""
     import lightgbm
 
@@ -99,7 +99,7 @@ def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -
     _, depth, count, best = min(tried, key=lambda entry: entry[0])
     final = booster(slice(None), depth)
     grown(final, count)
-    return Trend(
+    return TreeTrend(
         lambda targets: mean + spread * final.predict(targets, num_threads=1),
         lambda left: best[fold_of[left]],
         {"depth": depth, "trees": count},

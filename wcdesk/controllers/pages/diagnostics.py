@@ -10,7 +10,7 @@ from wcdesk.model.studies.diagnostics import MIN_TRAINING_DAYS, Diagnostics
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.return_flow import diagnostics as report
 from wcdesk.reports.return_flow.conclusions import diagnostics_conclusion
-from wcdesk.reports.return_flow.diagnostics import Link
+from wcdesk.reports.return_flow.diagnostics import SupplyLag
 from wcdesk.views.form import Choice
 from wcdesk.views.pages.tabbed import TabbedPage
 
@@ -27,7 +27,7 @@ class DiagnosticsController(TabbedController):
             "points": _("All points"),
         }
         super().__init__(session, TabbedPage(_("Diagnostics"), tabs))
-        self._link: Link | None = None
+        self._link: SupplyLag | None = None
 
     def is_stale(self) -> bool:
         """A supply point's page shows lags, which are in the plants' results."""
@@ -65,11 +65,11 @@ class DiagnosticsController(TabbedController):
         view.show_options(options)
         view.document.show_blocks(blocks)
 
-    def _links(self) -> list[Link]:
+    def _links(self) -> list[SupplyLag]:
         node, links = self.node.id, report.links(self.session.project, self.session.results.nodes)
         return [link for link in links if node in (link.plant.id, link.lag.supply)]
 
-    def _lags(self, links: list[Link]) -> tuple[list[Choice], list[Block]]:
+    def _lags(self, links: list[SupplyLag]) -> tuple[list[Choice], list[Block]]:
         pairs = {(link.lag.supply, link.plant.id): link for link in links}
         pair = self.looked_at("link", list(pairs))
         self._link = link = pairs[pair]

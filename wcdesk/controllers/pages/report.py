@@ -12,13 +12,13 @@ from wcdesk.reports.report import Report, report_title
 from wcdesk.reports.return_flow.answers import action_plan
 from wcdesk.views.form import Check, Notes, Several, Words
 from wcdesk.views.pages.report import ReportPage
-from wcdesk.views.printing.layout import Page, lay_out
+from wcdesk.views.printing.layout import PrintedPage, lay_out
 
 MAX_APPROVERS = 6
 
 
 class Proof(NamedTuple):
-    pages: list[Page]
+    pages: list[PrintedPage]
     plan: str
 
 

@@ -18,7 +18,7 @@ from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.report import alerts_of
 from wcdesk.reports.return_flow.grid import GridLine, every_line, grid_table, lines_of
 from wcdesk.reports.return_flow.issued import scores_table
-from wcdesk.reports.return_flow.weekly import Glance, Week, week
+from wcdesk.reports.return_flow.weekly import Week, WeeklySummary, week
 from wcdesk.reports.return_flow.words import listed
 from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
@@ -40,7 +40,7 @@ class WeeklyController(PreparedController[Week]):
         self._week: Week | None = None
         self._paths: list[Path] = []
         self._lines: list[GridLine] = []
-        self._glance: Glance | None = None
+        self._glance: WeeklySummary | None = None
         self._villages_open = self._outlook_changed = False
         self.importer.imported.connect(self._imported)
         session.replaced.connect(self._start_afresh)

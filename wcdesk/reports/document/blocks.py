@@ -129,7 +129,7 @@ def tabulate(
 ) -> Table:
     """A row for each item. Each field is a column, or just its heading, with the way to its cell."""
     columns = [Column(column) if isinstance(column, str) else column for column, _cell in fields]
-    return Table(title, columns, [[cell(item) for _column, cell in fields] for item in items], unit)
+    return Table(title, columns, [tuple(cell(item) for _column, cell in fields) for item in items], unit)
 
 
 @dataclass(frozen=True)

@@ -117,7 +117,9 @@ def chance_map(found: KrigedMap, limit: float, height: float = LARGE) -> Chart:
     chances = chance_above(grid.estimate, grid.sd, limit)
     surface = Surface(grid.x, grid.y, chances, _("Chance (%)"), levels=list(range(0, 101, 10)))
     names = [_reading(value, found.values) if value > limit else "" for value in found.values]
-    stations = _stations(found, _("Stations (dark: measured above the limit)"), names, 100.0 * over)
+    stations = _stations(
+        found, _("Stations (dark: measured above the limit)"), names, np.where(over, 100.0, 0.0)
+    )
     title = _("Chance that {quantity} is above {limit}", quantity=quantity_label(found), limit=f"{limit:,g}")
     return _map(found, _titled(title, found), surface, stations, height)
 

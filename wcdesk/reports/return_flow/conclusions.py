@@ -8,7 +8,7 @@ from wcdesk.model.language import N_, _, short_date, weekday_name
 from wcdesk.model.node import Node
 from wcdesk.model.studies.diagnostics import SEASON, Decomposition, Diagnostics
 from wcdesk.model.studies.forecast import VERDICT_NAMES, PlantStudy
-from wcdesk.reports.return_flow.diagnostics import Link, is_set_by_user
+from wcdesk.reports.return_flow.diagnostics import SupplyLag, is_set_by_user
 from wcdesk.reports.return_flow.forecast import Forecast
 from wcdesk.reports.return_flow.words import grade_meaning, listed, model_name, risk_text
 
@@ -81,8 +81,8 @@ def _week(parts: Decomposition) -> str:
     )
 
 
-def _lags(node: Node, links: Sequence[Link]) -> str:
-    def named(link: Link) -> str:
+def _lags(node: Node, links: Sequence[SupplyLag]) -> str:
+    def named(link: SupplyLag) -> str:
         name = link.supply if node.role == "discharge" else link.plant.name
         message = N_("{name} ({lag} d, set by you)") if is_set_by_user(link) else N_("{name} ({lag} d)")
         return _(message, name=name, lag=link.lag.chosen)
@@ -101,7 +101,7 @@ def _lags(node: Node, links: Sequence[Link]) -> str:
     return _(message, name=node.name, plants=used, supplies=used)
 
 
-def diagnostics_conclusion(node: Node, found: Diagnostics, links: Sequence[Link]) -> str:
+def diagnostics_conclusion(node: Node, found: Diagnostics, links: Sequence[SupplyLag]) -> str:
     steady = found.stationarity[0].stationary
     level = _("Its level is steady over the long run.") if steady else _("Its level drifts over time.")
     return f"{_lags(node, links)}\n{level} {_week(found.decomposition)}"

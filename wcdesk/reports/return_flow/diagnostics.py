@@ -34,7 +34,7 @@ from wcdesk.reports.return_flow.words import node_name, p_cell
 Diagnosed = tuple[Node, Diagnostics]
 
 
-class Link(NamedTuple):
+class SupplyLag(NamedTuple):
     """A supply point and a plant that it may feed."""
 
     plant: Node
@@ -51,11 +51,11 @@ def diagnosed(project: Project, results: NodeResults) -> list[Diagnosed]:
     return [(node, found) for node in nodes if (found := results[node.id].diagnostics)]
 
 
-def links(project: Project, results: NodeResults) -> list[Link]:
+def links(project: Project, results: NodeResults) -> list[SupplyLag]:
     """By plant, the strongest first."""
     orders = {node.id: found.order for node, found in diagnosed(project, results)}
     return [
-        Link(plant, node_name(project, lag.supply), lag, orders.get(plant.id))
+        SupplyLag(plant, node_name(project, lag.supply), lag, orders.get(plant.id))
         for plant, study in studies(project, results)
         for lag in sorted(study.lags, key=lambda lag: (lag.chosen is None, lag.p_value))
     ]
@@ -134,14 +134,14 @@ def candidate_table(node: Node, found: Diagnostics) -> Table:
     )
 
 
-def is_set_by_user(link: Link) -> bool:
+def is_set_by_user(link: SupplyLag) -> bool:
     lag = link.lag
     return lag.chosen is not None and (
         lag.chosen != lag.found or link.plant.lags.get(lag.supply) == lag.chosen
     )
 
 
-def _use(link: Link) -> str:
+def _use(link: SupplyLag) -> str:
     if is_set_by_user(link):
         return _("{lag} d, set by the user", lag=link.lag.chosen)
     if link.lag.chosen is not None:
@@ -149,7 +149,7 @@ def _use(link: Link) -> str:
     return _("None: no significant lag") if link.lag.found is None else _("None: others are stronger")
 
 
-def lag_table(shown: Sequence[Link]) -> Table:
+def lag_table(shown: Sequence[SupplyLag]) -> Table:
     """The paper's Table 2."""
     return tabulate(
         _("Lag from supply to discharge"),

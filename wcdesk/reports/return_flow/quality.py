@@ -236,7 +236,11 @@ def log_table(reviews: Sequence[Review]) -> Table:
 
 def events_table(nodes: Sequence[Node]) -> Table:
     rows = [(event.day, node.name, event.text) for node in nodes for event in node.events]
-    return Table(_("Event notes"), [Column(_("Date")), Column(_("Point")), Column(_("Note"))], rows)
+    return Table(
+        _("Event notes"),
+        [Column(_("Date")), Column(_("Point")), Column(_("Note"))],
+        rows,
+    )
 
 
 def appendix(project: Project, results: NodeResults) -> list[Block]:

@@ -43,7 +43,7 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Link:
+class DiagramLink:
     supply: str
     plant: str
     """Both are cards' keys."""
@@ -54,7 +54,7 @@ class Link:
 @dataclass(frozen=True)
 class Diagram:
     cards: tuple[Card, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: tuple[DiagramLink, ...] = ()
     area_height: float = 0
 
 
@@ -152,7 +152,7 @@ def diagram(project: Project, results: NodeResults, selected: str) -> Diagram:
             ends = groups.get(supply.id, supply.id), groups.get(plant.id, plant.id)
             alone = all(node.id == selected or node.id not in groups for node in (supply, plant))
             links[ends] = lags.get(supply.id, "") if alone else links.get(ends, "")
-    return Diagram(tuple(cards), tuple(Link(*ends, lag) for ends, lag in links.items()), height)
+    return Diagram(tuple(cards), tuple(DiagramLink(*ends, lag) for ends, lag in links.items()), height)
 
 
 def common_period(project: Project) -> tuple[date, date] | None:

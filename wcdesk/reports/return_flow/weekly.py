@@ -17,7 +17,7 @@ from wcdesk.reports.return_flow.words import observed_rain_warning
 
 
 @dataclass(frozen=True)
-class Glance:
+class WeeklySummary:
     conclusion: Text
     points: list[str]
     chart: Chart
@@ -29,7 +29,7 @@ class Glance:
 @dataclass(frozen=True)
 class Week:
     briefing: Briefing
-    glance: Glance | None
+    glance: WeeklySummary | None
     """None without a current forecast."""
     questions: list[Question]
     pressing: int
@@ -38,11 +38,11 @@ class Week:
     comparison_due: bool
 
 
-def _glance(briefing: Briefing, alerts: Sequence[str]) -> Glance | None:
+def _glance(briefing: Briefing, alerts: Sequence[str]) -> WeeklySummary | None:
     if (forecast := briefing.forecast) is None:
         return None
     flattering = observed_rain_warning(*(study for _plant, study in forecast.plants))
-    return Glance(
+    return WeeklySummary(
         conclusion(briefing, forecast),
         points(briefing, forecast),
         replace(fan_chart(forecast), title=""),

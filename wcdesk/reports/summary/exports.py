@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.outlook import WEATHER_SHARES, Outlook
+from wcdesk.analysis.return_flow.balance.outlook import WEATHER_SHARES, VolumeOutlook
 from wcdesk.analysis.return_flow.balance.volumes import estimate_margin
 from wcdesk.reports.return_flow.periods import months_of
 
 DECIMALS = 2
 
 
-def _recorded(flow: Flow, outlook: Outlook) -> list[tuple[object, ...]]:
+def _recorded(flow: Flow, outlook: VolumeOutlook) -> list[tuple[object, ...]]:
     """The months that have ended. One that the point saw only a part of is not whole, so not measured."""
     rows: list[tuple[object, ...]] = []
     for month in months_of(flow.span):
@@ -25,7 +25,7 @@ def _recorded(flow: Flow, outlook: Outlook) -> list[tuple[object, ...]]:
     return rows
 
 
-def monthly_volumes(outlook: Outlook) -> pd.DataFrame:
+def monthly_volumes(outlook: VolumeOutlook) -> pd.DataFrame:
     rows = []
     for flow in (flow for flows in outlook.ledger.flows.values() for flow in flows):
         coming = zip(months_of(outlook.period), outlook.by_month([flow]), strict=True)
@@ -35,7 +35,7 @@ def monthly_volumes(outlook: Outlook) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).round(DECIMALS)
 
 
-def yearly_outlook(outlook: Outlook) -> pd.DataFrame:
+def yearly_outlook(outlook: VolumeOutlook) -> pd.DataFrame:
     """The sum of a quantity's points has a blank `node`. Its range is not the sum of theirs."""
     rows = [
         (key, name, year, weather, *outlook.of_year(flows, year, weather))

@@ -1,7 +1,5 @@
 """The handover sheet: all that a successor needs in order to carry on from the project alone."""
 
-from dataclasses import replace
-
 from wcdesk.analysis.return_flow.quality.doubts import Review
 from wcdesk.model.language import _, plain_date
 from wcdesk.model.mapping import MEASURE_NAMES
@@ -92,7 +90,6 @@ def _office(file: ProjectFile) -> Table:
 def _events(project: Project, results: NodeResults) -> list[Block]:
     """What people have entered is listed whole; what the record alone shows is among the open questions."""
     notes = events_table(project.nodes)
-    notes = replace(notes, rows=sorted(notes.rows, reverse=True))
     changes = changes_table([Review.of(node, results) for node in project.nodes if node.changes])
     return [table for table in (notes, changes) if table.rows] or [Text(_("None has been entered."))]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
 from wcdesk.analysis.return_flow.balance.headroom import Headroom, Prospect, headroom
-from wcdesk.analysis.return_flow.balance.outlook import Outlook, Range, Weather
+from wcdesk.analysis.return_flow.balance.outlook import Range, VolumeOutlook, Weather
 from wcdesk.analysis.return_flow.balance.periods import Period, whole_year
 from wcdesk.analysis.return_flow.balance.volumes import present, volume
 from wcdesk.analysis.return_flow.quality.changes import LASTING_DAYS
@@ -39,7 +39,7 @@ def _in_thousands(found: Range) -> list[Cell]:
     return [found.expected / THOUSAND, range_text(found.lower80 / THOUSAND, found.upper80 / THOUSAND, 1)]
 
 
-def _years_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
+def _years_table(outlook: VolumeOutlook, flows: Sequence[Flow]) -> Table:
     last_year = outlook.years[0] - 1
     columns = [Column(_("{year}\nrecorded", year=year_name(last_year)), 1)]
     for year in outlook.years:
@@ -53,7 +53,7 @@ def _years_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
     return volume_table(_("Yearly volumes"), columns, rows_of(flows), cells, _("1,000 ㎥"))
 
 
-def _weather_blocks(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
+def _weather_blocks(outlook: VolumeOutlook, flows: Sequence[Flow]) -> list[Block]:
     if not any(map(outlook.follows_rain, flows)):
         text = _(
             "Dry and wet years are told apart only for plants that answer rain, "
@@ -74,7 +74,7 @@ def _weather_blocks(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
     return [volume_table(title, columns, rows_of(flows), cells, _("1,000 ㎥")), Text(note, "note")]
 
 
-def _chart(outlook: Outlook, flows: Sequence[Flow], name: str) -> Chart:
+def _chart(outlook: VolumeOutlook, flows: Sequence[Flow], name: str) -> Chart:
     span = outlook.ledger.span
     past = [month for month in months_of(span) if month.within(span) == month][-CHARTED_MONTHS:]
     recorded = np.array([volume(flows, month).amount for month in past], float) / THOUSAND
@@ -88,7 +88,7 @@ def _chart(outlook: Outlook, flows: Sequence[Flow], name: str) -> Chart:
     return Chart(_("{name}, month by month", name=name), layers, y_label=_("1,000 ㎥"), height=0.8)
 
 
-def _month_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
+def _month_table(outlook: VolumeOutlook, flows: Sequence[Flow]) -> Table:
     """This year's months that have ended are as recorded."""
     ahead = dict(zip(months_of(outlook.period), outlook.by_month(flows), strict=True))
     columns, rows = [Column(_("Month"))], list[list[Cell]]([month_heading(month)] for month in range(1, 13))
@@ -99,7 +99,7 @@ def _month_table(outlook: Outlook, flows: Sequence[Flow]) -> Table:
     return Table("", columns, rows, "㎥")
 
 
-def _changes(outlook: Outlook, flow: Flow) -> Iterator[str]:
+def _changes(outlook: VolumeOutlook, flow: Flow) -> Iterator[str]:
     """The shutdowns and steps that the outlook follows, and the open questions that it does not."""
     name, projection, last = flow.node.name, outlook.projection(flow), outlook.ledger.span.last
     if since := projection.operation.shut_since:
@@ -120,7 +120,7 @@ def _changes(outlook: Outlook, flow: Flow) -> Iterator[str]:
         yield _("{name}: allows for the change announced for {days}", name=name, days=listed(announced))
 
 
-def _assumptions(outlook: Outlook, flows: Sequence[Flow]) -> list[Block]:
+def _assumptions(outlook: VolumeOutlook, flows: Sequence[Flow]) -> list[Block]:
     notes = [note for flow in flows for note in _changes(outlook, flow)]
     short = [flow.node.name for flow in flows if flow.exists[-1] and flow.span.days < 365]
     notes += naming({N_("Under a year on record, so the seasons are not known: {names}"): short})
@@ -131,7 +131,7 @@ def _prospect_text(room: Headroom) -> str:
     return _(PROSPECT_NAMES[room.prospect]).format(*map(year_name, room.years))
 
 
-def _capacity_blocks(outlook: Outlook, plants: Sequence[Flow]) -> tuple[list[Block], list[Block]]:
+def _capacity_blocks(outlook: VolumeOutlook, plants: Sequence[Flow]) -> tuple[list[Block], list[Block]]:
     """A point for the plants that need attention, and the table."""
     rooms = [(plant.node, room) for plant in plants if (room := headroom(outlook, plant))]
     if not rooms:
@@ -156,7 +156,7 @@ def _capacity_blocks(outlook: Outlook, plants: Sequence[Flow]) -> tuple[list[Blo
     return [Text(point, "point") for point in points], [Table(_("Room to grow"), columns, rows, _("㎥/d"))]
 
 
-def outlook_blocks(outlook: Outlook, key: str, point: str = "") -> list[Block]:
+def outlook_blocks(outlook: VolumeOutlook, key: str, point: str = "") -> list[Block]:
     """Of one quantity. The chart and the months are the total's, unless a point's id is given."""
     (this, coming), ledger = outlook.years, outlook.ledger
     flows = present(ledger.flows[key], Period(whole_year(this - 1).first, ledger.span.last))

@@ -20,7 +20,7 @@ from wcdesk.reports.summary.handover import handover_blocks
 from wcdesk.reports.summary.volumes import months_of_year, period_page
 
 if TYPE_CHECKING:
-    from wcdesk.analysis.return_flow.balance.outlook import Outlook
+    from wcdesk.analysis.return_flow.balance.outlook import VolumeOutlook
 
 SECTIONS = {
     "month": N_("Recorded volumes"),
@@ -55,10 +55,10 @@ class Summary:
         return cls(file, ledger) if ledger else None
 
     @cached_property
-    def outlook(self) -> "Outlook":
-        from wcdesk.analysis.return_flow.balance.outlook import Outlook
+    def outlook(self) -> "VolumeOutlook":
+        from wcdesk.analysis.return_flow.balance.outlook import VolumeOutlook
 
-        return Outlook(self.ledger)
+        return VolumeOutlook(self.ledger)
 
     @property
     def periods(self) -> list[Period]:

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from wcdesk.model.language import _
-from wcdesk.reports.return_flow.system import AREA_LEFT, AREA_WIDTH, Card, Diagram, Link
+from wcdesk.reports.return_flow.system import AREA_LEFT, AREA_WIDTH, Card, Diagram, DiagramLink
 from wcdesk.views.pages import system_marks as marks
 from wcdesk.views.widgets import plain_tip
 
@@ -40,7 +40,7 @@ class DiagramView(QWidget):
         self.cards: dict[str, Card] = {}
         self._bounds = QRectF(0, 0, 1, 1)
         self._selected = ""
-        self._link: Link | None = None
+        self._link: DiagramLink | None = None
         self._grip: tuple[str, QPointF] | None = None
         self._pulling: tuple[str, QPointF] | None = None
         self._dragged = False
@@ -85,7 +85,7 @@ class DiagramView(QWidget):
         supplies = (card for card in self.cards.values() if card.role == "supply" and card.included)
         return next((card for card in supplies if (marks.port(card) - point).manhattanLength() < 14), None)
 
-    def _paths(self) -> dict[Link, QPainterPath]:
+    def _paths(self) -> dict[DiagramLink, QPainterPath]:
         """Links reach a plant at different heights, in the order of their supplies, so lags stay apart."""
         paths = {}
         for plant in dict.fromkeys(link.plant for link in self.diagram.links):
@@ -116,7 +116,9 @@ class DiagramView(QWidget):
                     marks.draw_card(painter, card, card.key == self._selected and not self._link)
             if self._pulling:
                 key, end = self._pulling
-                marks.draw_link(painter, Link(key, ""), marks.curve(marks.port(self.cards[key]), end), True)
+                marks.draw_link(
+                    painter, DiagramLink(key, ""), marks.curve(marks.port(self.cards[key]), end), True
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, self._link = self._point(event.position()), None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from wcdesk.model.language import _
 from wcdesk.model.node import Role
-from wcdesk.reports.return_flow.system import CARD_HEIGHT, CARD_WIDTH, Card, Link
+from wcdesk.reports.return_flow.system import CARD_HEIGHT, CARD_WIDTH, Card, DiagramLink
 from wcdesk.views.charts.marks import pen
 from wcdesk.views.lettering import CENTRE, Type
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, PAPER, RULE, TINT
@@ -67,7 +67,7 @@ def draw_group(painter: QPainter, group: Card, members: Sequence[Card]) -> None:
     )
 
 
-def draw_link(painter: QPainter, link: Link, path: QPainterPath, strong: bool) -> None:
+def draw_link(painter: QPainter, link: DiagramLink, path: QPainterPath, strong: bool) -> None:
     colour = ACCENT if strong else MUTED if link.lag else "#b4bfcb"
     painter.strokePath(
         path, pen(colour, (1.8 if link.lag else 1.1) + 0.4 * strong, () if link.lag else (4, 3))
@@ -78,7 +78,7 @@ def draw_link(painter: QPainter, link: Link, path: QPainterPath, strong: bool) -
     painter.drawPolygon([tip, tip + QPointF(-8, -4), tip + QPointF(-8, 4)])
 
 
-def draw_lag(painter: QPainter, link: Link, path: QPainterPath) -> None:
+def draw_lag(painter: QPainter, link: DiagramLink, path: QPainterPath) -> None:
     if link.lag:
         letters, tip = Type(12, bold=True, colour=ACCENT), path.currentPosition()
         width = letters.width(link.lag) + 12

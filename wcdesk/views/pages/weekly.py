@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QWidget
 
 from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Block, Heading, Text
-from wcdesk.reports.return_flow.weekly import Glance
+from wcdesk.reports.return_flow.weekly import WeeklySummary
 from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.document import DocumentView
 from wcdesk.views.pages.forecast import rain_hint
@@ -83,7 +83,7 @@ class WeeklyPage(Page):
         head = row(note, None, *self.copy_buttons.values(), self.reprint_button)
         return panel(column(head, (self.history, 3), (self.scores, 2)), margin=4)
 
-    def show_glance(self, glance: Glance | None) -> None:
+    def show_glance(self, glance: WeeklySummary | None) -> None:
         self.figures.setVisible(glance is not None)
         self.invitation.setVisible(glance is None)
         if glance:
@@ -102,7 +102,7 @@ class WeeklyPage(Page):
             restyle(each, "primary" if each is step else "")
 
 
-def _notes(glance: Glance) -> Sequence[Block]:
+def _notes(glance: WeeklySummary) -> Sequence[Block]:
     return [
         *(Text(text, "warning") for text in glance.cautions),
         *(Text(text, "point") for text in glance.points),

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPagedPaintDevice, QPageSize, QPainter
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.reports.document.blocks import Block, Chart, title_of
-from wcdesk.views.printing.layout import PAGE_HEIGHT, PAGE_WIDTH, Page, chart_on_paper, lay_out
+from wcdesk.views.printing.layout import PAGE_HEIGHT, PAGE_WIDTH, PrintedPage, chart_on_paper, lay_out
 from wcdesk.views.theme import PAPER, application
 
 A4 = QPageSize.PageSizeId.A4
@@ -20,7 +20,7 @@ def _load_fonts() -> None:
         application(screen=False)
 
 
-def print_pages(pages: Sequence[Page], device: QPagedPaintDevice) -> None:
+def print_pages(pages: Sequence[PrintedPage], device: QPagedPaintDevice) -> None:
     """Scaled to the device's paper, so that A4 also fits on Letter."""
     painter = QPainter()
     if not painter.begin(device):
@@ -54,7 +54,7 @@ def write_pdf(blocks: Sequence[Block], path: Path) -> None:
     path.write_bytes(pdf_bytes(blocks))
 
 
-def page_image(page: Page, scale: float) -> QImage:
+def page_image(page: PrintedPage, scale: float) -> QImage:
     image = QImage(round(PAGE_WIDTH * scale), round(PAGE_HEIGHT * scale), QImage.Format.Format_RGB32)
     image.fill(QColor(PAPER))
     with QPainter(image) as painter:

@@ -43,7 +43,7 @@ STYLES = {
 
 
 @dataclass(frozen=True)
-class Page:
+class PrintedPage:
     strips: list[tuple[float, Strip]]
     number: str = ""
     footer: str = ""
@@ -167,7 +167,7 @@ def _strips(block: Block, width: float) -> Iterator[Strip]:
             yield _charts(block.charts, width)
 
 
-def _flow(strips: list[Strip], height: float) -> Iterator[Page]:
+def _flow(strips: list[Strip], height: float) -> Iterator[PrintedPage]:
     placed: list[tuple[float, Strip]] = []
     top = 0.0
     for index, strip in enumerate(strips):
@@ -177,13 +177,13 @@ def _flow(strips: list[Strip], height: float) -> Iterator[Page]:
                 last += 1
                 needed += strips[last].before + strips[last].height
         if placed and top + needed > height:
-            yield Page(placed)
+            yield PrintedPage(placed)
             placed, top = ([(0.0, strip.heading)], strip.heading.height) if strip.heading else ([], 0.0)
         top += strip.before if placed else 0
         placed.append((top, strip))
         top += strip.height
     if placed:
-        yield Page(placed)
+        yield PrintedPage(placed)
 
 
 def _set(blocks: list[Block], width: float) -> list[Strip]:
@@ -199,7 +199,7 @@ def _set(blocks: list[Block], width: float) -> list[Strip]:
     return strips
 
 
-def _pages(blocks: list[Block], scales: Sequence[float]) -> list[Page]:
+def _pages(blocks: list[Block], scales: Sequence[float]) -> list[PrintedPage]:
     """A short section is set a little smaller if that saves a page."""
     pages = list(_flow(_set(blocks, WIDTH), HEIGHT))
     for scale in scales if 1 < len(pages) <= SHORT_SECTION else ():
@@ -208,7 +208,7 @@ def _pages(blocks: list[Block], scales: Sequence[float]) -> list[Page]:
     return pages
 
 
-def lay_out(blocks: Sequence[Block]) -> list[Page]:
+def lay_out(blocks: Sequence[Block]) -> list[PrintedPage]:
     sections: list[list[Block]] = [[]]
     for block in unfolded(blocks):
         if isinstance(block, PageBreak):
@@ -217,5 +217,5 @@ def lay_out(blocks: Sequence[Block]) -> list[Page]:
             sections[-1].append(block)
     pages = _pages(sections[0], SIGNED_SCALES)
     pages += [page for section in sections[1:] for page in _pages(section, APPENDIX_SCALES)]
-    pages, footer = pages or [Page([])], title_of(blocks).footer
+    pages, footer = pages or [PrintedPage([])], title_of(blocks).footer
     return [replace(page, number=f"{at} / {len(pages)}", footer=footer) for at, page in enumerate(pages, 1)]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from wcdesk.views.printing.devices import page_image
-from wcdesk.views.printing.layout import PAGE_HEIGHT, PAGE_WIDTH, Page
+from wcdesk.views.printing.layout import PAGE_HEIGHT, PAGE_WIDTH, PrintedPage
 from wcdesk.views.theme import RULE
 
 GAP = 14
@@ -17,13 +17,13 @@ LARGEST = 1.4
 class Preview(QAbstractScrollArea):
     def __init__(self) -> None:
         super().__init__()
-        self.pages: Sequence[Page] = ()
+        self.pages: Sequence[PrintedPage] = ()
         self._images: dict[int, QImage] = {}
         self.setFrameShape(self.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(36)
 
-    def show_pages(self, pages: Sequence[Page]) -> None:
+    def show_pages(self, pages: Sequence[PrintedPage]) -> None:
         self.pages, self._images = pages, {}
         height = self.viewport().height()
         self.verticalScrollBar().setRange(0, max(len(pages) * self._pitch + GAP - height, 0))

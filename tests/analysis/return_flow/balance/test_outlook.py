@@ -5,7 +5,7 @@ import pytest
 
 from wcdesk.analysis.return_flow.balance.headroom import headroom
 from wcdesk.analysis.return_flow.balance.ledger import ledger_of, screened
-from wcdesk.analysis.return_flow.balance.outlook import Outlook
+from wcdesk.analysis.return_flow.balance.outlook import VolumeOutlook
 from wcdesk.analysis.return_flow.balance.periods import whole_year
 from wcdesk.analysis.return_flow.balance.volumes import volume
 from wcdesk.analysis.return_flow.simulation import simulate
@@ -25,14 +25,14 @@ def steady():
 
 def next_year(ledger):
     """The first plant's, in m3/d."""
-    return np.array(Outlook(ledger).of_year(ledger.plants[:1], 2025)) / 365
+    return np.array(VolumeOutlook(ledger).of_year(ledger.plants[:1], 2025)) / 365
 
 
 def test_months_add_up_to_years_and_plants_to_the_county(node, ledger):
     county = simulate(3, DAYS, seed=5)
     flows = [truth.dry_flow + truth.rain_flow for truth in county.truth]
     plants = [node("discharge", flow, name=f"p{at}") for at, flow in enumerate(flows)]
-    every, fewer = (Outlook(ledger(*some, node("rain", county.rain))) for some in (plants, plants[1:]))
+    every, fewer = (VolumeOutlook(ledger(*some, node("rain", county.rain))) for some in (plants, plants[1:]))
     flows = every.ledger.plants
     months = np.array([[month.expected for month in every.by_month([flow])] for flow in flows])
     assert months.shape == (3, 18)
@@ -67,7 +67,7 @@ def test_announced_changes_count_from_their_day(node, ledger, steady):
         ChangeDecision(kind="restart", day=date(2025, 4, 1)),
     ]
     made = ledger(node("discharge", steady, changes=changes))
-    months = [month.expected for month in Outlook(made).by_month(made.plants)]
+    months = [month.expected for month in VolumeOutlook(made).by_month(made.plants)]
     assert months[5:10] == pytest.approx([31 * 1500, 31 * 2250, 28 * 2250, 0, 30 * 2250], rel=0.03)
 
 
@@ -85,7 +85,7 @@ def test_a_few_weeks_give_a_wide_outlook(node, ledger, steady):
 def test_steady_growth_gives_the_year_of_reaching_capacity(node, ledger, steady):
     def room(values):
         made = ledger(node("discharge", values, capacity=2000))
-        return headroom(Outlook(made), made.plants[0])
+        return headroom(VolumeOutlook(made), made.plants[0])
 
     growing = room(steady * 1.06 ** (-AGE / 365))  # 2,000 m3/d is 4.9 years off, in mid 2029.
     assert growing.growth == pytest.approx(6, abs=0.7)

@@ -28,7 +28,7 @@ ONE_YEAR_WEIGHT = 0.65
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PeriodComparison:
     recent: Period
     earlier: Period
     log_ratio: Estimate
@@ -43,7 +43,7 @@ class Comparison:
 class Extraneous:
     plant: Flow
     trend: Trend
-    comparison: Comparison | None
+    comparison: PeriodComparison | None
     per_mm: float
     """The m3 of storm inflow that a mm of rain brings, of late."""
     by_year: dict[int, Estimate]
@@ -62,7 +62,7 @@ def _scatter(response: RainResponse, days: Bools, reference: Bools, rise: float)
     return float(np.hypot(YEARLY_SCATTER, WETNESS_SCATTER * max(np.sign(rise) * wetness, 0)))
 
 
-def _compared(response: RainResponse, days: np.ndarray, recent: Period) -> Comparison | None:
+def _compared(response: RainResponse, days: np.ndarray, recent: Period) -> PeriodComparison | None:
     earlier = Period(days[0].item(), after(recent.first, -1))
     late, early = recent.covers(days), earlier.covers(days)
     if min(np.isfinite(response.rain[part]).sum() for part in (late, early)) < MIN_COVERAGE_DAYS:
@@ -74,10 +74,10 @@ def _compared(response: RainResponse, days: np.ndarray, recent: Period) -> Compa
     values = np.array([max(each.value, each.error, 1e-6) for each in (now, then)])
     rise = float(np.log(values[0] / values[1]))
     errors = [*(np.array([now.error, then.error]) / values), _scatter(response, late, early, rise)]
-    return Comparison(recent, earlier, Estimate(rise, float(np.linalg.norm(errors))))
+    return PeriodComparison(recent, earlier, Estimate(rise, float(np.linalg.norm(errors))))
 
 
-def _trend(response: RainResponse, comparison: Comparison | None) -> Trend:
+def _trend(response: RainResponse, comparison: PeriodComparison | None) -> Trend:
     if not response.storm.any():
         return "no_response"
     if comparison is None:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.flows import Flow
-from wcdesk.analysis.return_flow.balance.outlook import Outlook
+from wcdesk.analysis.return_flow.balance.outlook import VolumeOutlook
 from wcdesk.analysis.return_flow.balance.periods import whole_year
 
 GROWTH_SCORE = 2
@@ -26,7 +26,7 @@ class Headroom:
     """In which it is reached: the likeliest, and the two ends of an 80% range."""
 
 
-def headroom(outlook: Outlook, plant: Flow) -> Headroom | None:
+def headroom(outlook: VolumeOutlook, plant: Flow) -> Headroom | None:
     """None without a capacity, or if the plant is not to run."""
     load, year = outlook.ledger.load_of(plant), outlook.years[-1]
     load = load if load.exists[-1] else plant

@@ -32,13 +32,13 @@ GROWTH_PRIOR = 0.025
 
 
 @dataclass(frozen=True)
-class Step:
+class LevelShift:
     day: date
     factor: float
 
 
 @dataclass(frozen=True)
-class Course:
+class NormalisedFlow:
     """A flow as it would have been in normal rain, by day; blank where it is unknown or shut."""
 
     days: np.ndarray
@@ -63,7 +63,7 @@ class Course:
     def months(self) -> Ints:
         return np.flatnonzero(~np.isnan(self.monthly))
 
-    def scaled(self, factor: Floats) -> "Course":
+    def scaled(self, factor: Floats) -> "NormalisedFlow":
         return replace(self, flow=self.flow * factor, from_rain=self.from_rain * factor)
 
     def shape(self, by_day: Floats) -> Floats:
@@ -116,7 +116,7 @@ class Course:
         return weighted @ logs / information, information**-0.5
 
 
-def _still_holds(course: Course, step: Step) -> bool:
+def _still_holds(course: NormalisedFlow, step: LevelShift) -> bool:
     """A young step may have gone back too lately for the monthly means to show it."""
     day, size = np.datetime64(step.day), np.log(step.factor)
     if (course.days[-1] - day).astype(int) > YOUNG_DAYS:
@@ -127,7 +127,7 @@ def _still_holds(course: Course, step: Step) -> bool:
     return bool(np.sign(size) * (latest.mean() - before.mean() * np.exp(size / 2)) > 0)
 
 
-def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> Step | None:
+def _clearest_step(course: NormalisedFlow, candidates: np.ndarray, min_score: float) -> LevelShift | None:
     if len(course.months) < 2:
         return None
     known = course.days[~np.isnan(course.flow)]
@@ -145,15 +145,17 @@ def _clearest_step(course: Course, candidates: np.ndarray, min_score: float) -> 
     day, size = candidates[best], sizes[best]
     if abs(size) < max(min_score * errors[best], MIN_STEP):
         return None
-    return Step(day.item(), float(np.exp(size)))
+    return LevelShift(day.item(), float(np.exp(size)))
 
 
-def at_present_level(course: Course, noticed: Sequence[date]) -> tuple[Course, list[Step]]:
+def at_present_level(
+    course: NormalisedFlow, noticed: Sequence[date]
+) -> tuple[NormalisedFlow, list[LevelShift]]:
     """With the days before each lasting step scaled to the level after it, and those steps.
 
     A step that no person has confirmed counts once it has held for `LASTING_DAYS`.
     """
-    steps: list[Step] = []
+    steps: list[LevelShift] = []
     for _turn in range(MAX_STEPS):
         step = _clearest_step(course, np.array(noticed, "M8[D]"), NOTICED_STEP_SCORE)
         if not (step := step or _clearest_step(course, course.days[-LASTING_DAYS::-7], STEP_SCORE)):
@@ -172,7 +174,7 @@ def years_since(days: np.ndarray, day: np.datetime64) -> Floats:
     return (days - day).astype(int) / YEAR
 
 
-def growth(course: Course) -> Estimate | None:
+def growth(course: NormalisedFlow) -> Estimate | None:
     """Of the log, a year. None if the record is too short to tell."""
     if len(course.months) < MIN_GROWTH_MONTHS:
         return None

@@ -68,11 +68,11 @@ class Projection:
     from_rain: Floats
     """Draws of rain by months: what each adds to normal rain's flow, or takes from it."""
     operation: Operation
-    steps: Sequence[level.Step] = ()
+    steps: Sequence[level.LevelShift] = ()
     growth: Estimate | None = None
 
 
-def _continued(course: level.Course, months: Ints, name: str) -> Floats:
+def _continued(course: level.NormalisedFlow, months: Ints, name: str) -> Floats:
     """Draws by these months, in m3/d."""
     known, january = course.without_rain_errors(), month_numbers(course.days[:1])[0] // 12 * 12
     values = np.full((1, months[-1] + 1 - january), np.nan)
@@ -117,7 +117,7 @@ def _projected(job: ProjectionJob) -> Projection:
         part = np.where(np.isnan(response.rain), normal, response.storm + response.slow)
         values = np.maximum(values - part, MIN_FLOW_SHARE * values) + normal * (values > 0)
     kept = days >= np.datetime64(f"{flow.span.last.year + 1 - HISTORY_YEARS:04}-01-01")
-    past = level.Course(days[kept], values[kept], part[kept]).scaled(run.to_present[own][kept])
+    past = level.NormalisedFlow(days[kept], values[kept], part[kept]).scaled(run.to_present[own][kept])
     if not past.months.size:
         return Projection(np.zeros((DRAWS, len(months))), 0 * from_rain, run)
 
@@ -130,7 +130,7 @@ def _projected(job: ProjectionJob) -> Projection:
     return Projection(usual, from_rain * np.add.reduceat(run.ahead, starts), run, steps, growth)
 
 
-class Outlook:
+class VolumeOutlook:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger, first = ledger, after(ledger.span.last, 1)
         self.period = Period(first, date(first.year + 1, 12, 31))

@@ -14,7 +14,7 @@ from wcdesk.model.node import Node
 
 
 @dataclass(frozen=True)
-class Volume:
+class RecordedVolume:
     """Of one or more points over a period."""
 
     amount: float | None
@@ -25,7 +25,7 @@ class Volume:
     """Counted for each point."""
 
 
-def volume(flows: Sequence[Flow], period: Period) -> Volume:
+def volume(flows: Sequence[Flow], period: Period) -> RecordedVolume:
     """Each point's months are rounded to whole m3 first, so that printed tables add up both ways."""
     amounts, estimated, estimated_days = [], 0.0, 0
     for flow in flows:
@@ -35,7 +35,7 @@ def volume(flows: Sequence[Flow], period: Period) -> Volume:
             amounts.append(np.bincount(months - months[0], flow.amounts[days]).round().sum())
             estimated += flow.values[days][guessed].sum()
             estimated_days += int(guessed.sum())
-    return Volume(float(sum(amounts)) if amounts else None, estimated, estimated_days)
+    return RecordedVolume(float(sum(amounts)) if amounts else None, estimated, estimated_days)
 
 
 def estimate_margin(flow: Flow, days: int) -> float:
