@@ -3,7 +3,7 @@
 import os
 import pickle
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,7 +21,6 @@ from benchmarks.year.record_checks import old_issues, records
 from benchmarks.year.window import week_at_the_window
 from wcdesk.model.clock import turn_day
 from wcdesk.model.issued import Issue
-from wcdesk.workers.pool import Pool
 
 
 @dataclass
@@ -36,9 +35,9 @@ class Diary:
     comparison_due: bool = False
 
 
-def _here(pool: Pool, function, job) -> Future:
+def _here(executor: ProcessPoolExecutor, function, *words) -> Future:
     done = Future()
-    done.set_result(function(job))
+    done.set_result(function(*words))
     return done
 
 
@@ -50,7 +49,7 @@ def _monday_morning(office: Office) -> Iterator[None]:
     with (
         time_machine.travel(morning.to_pydatetime().timestamp()),
         patch.dict(os.environ, user),
-        patch.object(Pool, "submit", _here),
+        patch.object(ProcessPoolExecutor, "submit", _here),
     ):
         turn_day()
         yield
