@@ -21,6 +21,7 @@ from wcdesk.storage.importing.layout.joining import grouped
 from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only
+from wcdesk.storage.importing.records.copy_check import CopyCheck
 from wcdesk.storage.importing.records.delivery import Delivered, delivered, yielding
 from wcdesk.storage.importing.records.filler import without_filler
 from wcdesk.storage.importing.records.footprints import differ
@@ -136,8 +137,10 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
     established = {found.key for found in placed if len(found.key.record_in(nodes).raw)}
     checkable = (s for shares in files.values() for s in shares if s.assignment.key in established)
     rivals = grouped(checkable, lambda share: share.assignment.key)
+    sent = [(key, share.values) for key, shares in rivals.items() for share in shares]
+    copy_check = CopyCheck([*((Key(node.id), node.raw) for node in before.nodes), *sent])
     for at, entry in enumerate(done.entries):
-        project, entry = _take_file(project, done, at, files.get(at, []), rivals)
+        project, entry = _take_file(project, done, at, files.get(at, []), rivals, copy_check)
         is_repeat = any(e.digest == entry.digest and not e.withdrawn for e in project.imports)
         has_effect = entry.added or entry.changed or entry.held or entry.created or entry.withdrawn
         if has_effect or (entry.footprints and not is_repeat):
@@ -155,7 +158,12 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
 
 
 def _take_file(
-    project: Project, done: Delivered, at: int, shares: list[Share], established: dict[Key, list[Share]]
+    project: Project,
+    done: Delivered,
+    at: int,
+    shares: list[Share],
+    established: dict[Key, list[Share]],
+    copy_check: CopyCheck,
 ) -> tuple[Project, Import]:
     """`established` has every file's share of each record that had values before this import."""
     file, entry = done.inbox.files[at], done.entries[at]
@@ -174,7 +182,7 @@ def _take_file(
     project = project.but(nodes=tuple(nodes.values()))
     unfilled = without_filler(list(arrivals.values()), date.today())
     new, held_again = held_before(project, unfilled, file.digest)
-    fitting, held = checked(project, new)
+    fitting, held = checked(project, new, copy_check)
     held += held_again
     # A value that a later file of this import gives anyway need not be corrected twice.
     for key in fitting:

@@ -21,6 +21,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only, without
+from wcdesk.storage.importing.records.copy_check import CopyCheck
 from wcdesk.storage.importing.records.date_checks import DATE_CAUSES, MAX_ROW_GAP, misdated, on_the_same_rows
 from wcdesk.storage.importing.records.footprints import (
     ADDED,
@@ -63,7 +64,9 @@ def with_layer(entry: Import, layer: Layer, kind: str = DAILY, table: str = "") 
     )
 
 
-def checked(project: Project, file: Sequence[Arriving]) -> tuple[dict[Key, DailySeries], list[Held]]:
+def checked(
+    project: Project, file: Sequence[Arriving], copy_check: CopyCheck | None = None
+) -> tuple[dict[Key, DailySeries], list[Held]]:
     """What fits, and what is held. Dates come first, as a level means nothing on the wrong day."""
     file = [arriving for arriving in file if len(arriving.values)]
     ends = [n.raw.end for n in project.nodes if n.quantity.is_flow and len(n.raw)]
@@ -73,6 +76,8 @@ def checked(project: Project, file: Sequence[Arriving]) -> tuple[dict[Key, Daily
     held += on_the_same_rows(file, held)
     file = _unheld(file, held)
     held += misfits(project, file)
+    if copy_check:
+        held += copy_check.copies(_unheld(file, held))
     return {arriving.key: arriving.values for arriving in _unheld(file, held)}, held
 
 
