@@ -16,7 +16,7 @@ import pandas as pd
 from benchmarks.accuracy import COUNTRIES
 from wcdesk.analysis.return_flow.case import Case, cases
 from wcdesk.analysis.return_flow.quality.records import judge_record
-from wcdesk.analysis.return_flow.quality.screening import Judged, quality_of, screen
+from wcdesk.analysis.return_flow.quality.screening import FlaggedRecord, quality_of, screen
 from wcdesk.analysis.return_flow.quality.weather import weather_quality
 from wcdesk.model.node import Node, Role
 from wcdesk.model.project import Project
@@ -39,7 +39,7 @@ def cases_in(file: Path) -> Iterator[Case]:
     yield from cases(Project(nodes=nodes, settings=Settings(country=COUNTRIES.get(file.stem, "US")))).values()
 
 
-def judged_with(case: Case, factors: Floats) -> Judged:
+def judged_with(case: Case, factors: Floats) -> FlaggedRecord:
     series = case.record.series
     altered = replace(case, record=replace(case.record, series=series.but(values=series.values * factors)))
     return judge_record(altered)

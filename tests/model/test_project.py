@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
+from wcdesk.model.studies.bod import BodStudy
+from wcdesk.model.studies.maps import KRIGED_ID
 
 START = date(2024, 2, 27)
 readings = st.none() | st.floats(-1e6, 1e6)
@@ -33,3 +35,10 @@ def test_the_badge_needs_four_years_and_700_cubic_metres():
         )
 
     assert [badge(1461, 700), badge(1400, 700), badge(1461, 699)] == [True, False, False]
+    assert not badge(1461, np.r_[np.full(1460, 90.0), 5e6])
+
+
+def test_a_deleted_plant_takes_its_kriged_gauge_and_laboratory_settings_along():
+    nodes = [Node(id="a", name="a", role="discharge"), Node(id=KRIGED_ID + "a", name="rain", role="rain")]
+    project = Project(nodes=nodes, bod=BodStudy().with_settings("a", design_bod=200))
+    assert project.without_node("a") == Project()

@@ -136,7 +136,7 @@ def test_a_failed_save_loses_nothing_and_can_be_tried_again(
 
 
 DYING_SAVES = """
-import os, sys
+import gc, os, sys
 from pathlib import Path
 from tests.storage.samples import small_county
 from wcdesk.storage import atomic
@@ -144,6 +144,7 @@ from wcdesk.storage.project import project_file
 
 new, folder, name = small_county(), Path(sys.argv[1]), sys.argv[2]
 project_file.save(new, folder / name)
+gc.freeze()  # Or each child's first collection would copy all of the parent's memory.
 for fatal in range(1, 1000):
     path = folder / str(fatal) / name
     path.parent.mkdir()
@@ -169,10 +170,13 @@ def test_dying_at_any_line_of_a_save_leaves_the_old_or_the_new(tmp_path, name):
     save(renamed("old"), tmp_path / f"old-{name}")
     subprocess.run([sys.executable, "-c", DYING_SAVES, tmp_path, name], check=True, cwd=FIXTURES.parents[2])
     left = sorted(tmp_path.glob(f"*/{name}"), key=lambda path: int(path.parent.name))
-    titles = [load(path).project.name for path in left]
+    copies = [copy for copy in map(previous_copy, left) if copy.exists()]
+    distinct = {path.read_bytes(): path for path in left + copies}
+    title_of = {content: load(path).project.name for content, path in distinct.items()}
+    titles = [title_of[path.read_bytes()] for path in left]
     assert len(titles) > 30
     assert titles == sorted(titles) and set(titles) == {"old", "가람군"}
-    assert {load(copy).project.name for copy in map(previous_copy, left) if copy.exists()} == {"old"}
+    assert {title_of[copy.read_bytes()] for copy in copies} == {"old"}
 
 
 def test_drafts_of_interrupted_saves_are_swept_once_old(tmp_path):

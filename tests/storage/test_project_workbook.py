@@ -9,9 +9,10 @@ from openpyxl import load_workbook
 
 from tests.storage.samples import AWKWARD, Sampler, small_county
 from wcdesk.model.language import set_language
-from wcdesk.model.node import Node
+from wcdesk.model.node import Node, Record
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.series import DailySeries
 from wcdesk.storage.project.project_file import is_project, load, read, save
 
 
@@ -170,3 +171,18 @@ def test_a_sheet_of_ones_own_survives_every_save_in_either_language(path):
     workbook = load_workbook(path)
     assert [cell.value for cell in workbook["메모"][1]] == ["합계", "=SUM(Data!B4:B8)"]
     assert len(workbook.sheetnames) == 8 and read(path) == (small_county(), ())
+
+
+def test_a_plants_other_quantities_are_shown_and_can_be_corrected(path):
+    file = small_county()
+    plant = file.project.nodes[0]
+    laboratory = Record(raw=DailySeries(start=date(2024, 2, 28), values=[180, 1900]))
+    well = Node(name="well", role="station", others={"nitrate": laboratory})
+    project = file.project.with_node(plant.with_record("influent_bod", laboratory)).with_node(well)
+    save(file.but(project=project), path)
+    assert list(load_workbook(path)["Data"].values)[2][2:] == ("가람 Influent BOD\n(mg/L)", "=1+1\n(mm)")
+    file, notes = edited(path, "Data", B5=1150, C6=190)
+    plant = file.project.nodes[0]
+    assert edits(plant) == [("2024-02-28", 9999, 1150)]
+    assert edits(plant.record("influent_bod")) == [("2024-02-29", 1900, 190)]
+    assert [code for code, cell in notes] == ["edited", "edited"]

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from wcdesk.model.changes import SAME_CHANGE_DAYS
+from wcdesk.model.clock import today
 from wcdesk.model.imports import Import
 from wcdesk.model.node import Node
 from wcdesk.model.runs import runs
@@ -49,7 +50,7 @@ def _last_filled(plant: Node, last_flow: date, county: date, shared: bool, known
 def reported_series(plants: Sequence[Node], imports: Sequence[Import]) -> dict[str, DailySeries]:
     """By id, each corrected record without the zeros that only fill its sheet."""
     # No file holds the flow of the day on which it came.
-    known = after(max((made.made.date() for made in imports if not made.withdrawn), default=date.today()), -1)
+    known = after(max((made.made.date() for made in imports if not made.withdrawn), default=today()), -1)
     records = {plant.id: plant.series for plant in plants}
     flows = {key: day for key, series in records.items() if (day := last_flow_of(series))}
     idle_ends = [records[key].end for key, day in flows.items() if day < records[key].end]

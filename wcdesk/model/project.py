@@ -1,6 +1,11 @@
 """The project: what the user has loaded and decided. Undo swaps two of these."""
 
+from collections.abc import Callable
 from datetime import date
+from functools import wraps
+from typing import TypeVar
+
+import numpy as np
 
 from wcdesk.model.clock import today
 from wcdesk.model.imports import Held, Import
@@ -13,13 +18,29 @@ from wcdesk.model.results import Results
 from wcdesk.model.series import after
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.studies.bod import BodStudy
-from wcdesk.model.studies.maps import MapStudy
+from wcdesk.model.studies.maps import KRIGED_ID, MapStudy
 from wcdesk.model.studies.meters import MeterStudy
 from wcdesk.model.studies.monthly import MonthlyStudy
 from wcdesk.model.value import Value
 
 NEIGHBOURS = 3
 FRESH_DAYS = 7
+
+Answer = TypeVar("Answer")
+
+
+def once_per_project(function: Callable[["Project"], Answer]) -> Callable[["Project"], Answer]:
+    """A project never changes, so the answer for the last one stands for the day. Callers share it."""
+    last: tuple[Project, date, Answer] | None = None
+
+    @wraps(function)
+    def remembering(project: "Project") -> Answer:
+        nonlocal last
+        if (known := last) is None or known[0] is not project or known[1] != today():
+            known = last = project, today(), function(project)
+        return known[2]
+
+    return remembering
 
 
 class Project(Value):
@@ -37,8 +58,13 @@ class Project(Value):
     maps: MapStudy = MapStudy()
     meters: MeterStudy = MeterStudy()
 
+    @property
+    @once_per_project
+    def by_id(self) -> dict[str, Node]:
+        return {node.id: node for node in self.nodes}
+
     def node(self, node_id: str) -> Node:
-        return {node.id: node for node in self.nodes}[node_id]
+        return self.by_id[node_id]
 
     def included(self, *roles: Role) -> list[Node]:
         """A plant that has sent only other quantities, such as laboratory results, is not in the study."""
@@ -51,9 +77,7 @@ class Project(Value):
 
     def with_node(self, changed: Node) -> "Project":
         """With this node in place of the one with its id, or added."""
-        return self.but(
-            nodes=tuple(({node.id: node for node in self.nodes} | {changed.id: changed}).values())
-        )
+        return self.but(nodes=tuple((self.by_id | {changed.id: changed}).values()))
 
     def without_node(self, gone: str) -> "Project":
         """With every mention of it removed too. A file's series that fed it is asked about again."""
@@ -69,7 +93,8 @@ class Project(Value):
         if assumptions.what_if and assumptions.what_if.supply == gone:
             assumptions = assumptions.but(what_if=None)
         return self.but(
-            nodes=tuple(unlinked(node) for node in self.nodes if node.id != gone),
+            nodes=tuple(unlinked(node) for node in self.nodes if node.id not in (gone, KRIGED_ID + gone)),
+            bod=self.bod.but(plants={plant: own for plant, own in self.bod.plants.items() if plant != gone}),
             mappings=tuple(mapping for mapping in self.mappings if mapping.node != gone),
             assumptions=assumptions,
         )
@@ -107,7 +132,10 @@ class Project(Value):
         series = node.series
         measured = series.values[series.values >= 0]
         long_enough = len(series) >= self.settings.gauged_years * 365
-        return bool(long_enough and measured.size and measured.mean() >= self.settings.gauged_flow)
+        if not long_enough or not measured.size:
+            return False
+        # Winsorised, or one jump of a totaliser would make a village plant a large one.
+        return bool(np.minimum(measured, np.quantile(measured, 0.99)).mean() >= self.settings.gauged_flow)
 
     @property
     def as_of(self) -> date | None:
@@ -138,6 +166,7 @@ class Project(Value):
         return (as_of := self.as_of) is not None and as_of < after(today(), -1)
 
     @property
+    @once_per_project
     def latest_discharge(self) -> date | None:
         records = reported_series(self.included("discharge"), self.imports).values()
         return max((series.end for series in records if len(series)), default=None)

@@ -1,8 +1,8 @@
-"""Runs of consecutive days or hours."""
+"""Runs of consecutive days or hours, and carrying values across their gaps."""
 
 import numpy as np
 
-from wcdesk.model.value import Bools, Ints
+from wcdesk.model.value import Bools, Floats, Ints
 
 
 def runs(mask: Bools) -> tuple[Ints, Ints]:
@@ -14,3 +14,13 @@ def runs(mask: Bools) -> tuple[Ints, Ints]:
 def spans(mask: Bools) -> list[tuple[int, int]]:
     starts, ends = runs(mask)
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def last_present(present: Bools) -> Ints:
+    """Along the last axis, the last place up to each at which something is present; 0 until there is one."""
+    return np.maximum.accumulate(np.where(present, np.arange(present.shape[-1]), 0), axis=-1)
+
+
+def forward_filled(values: Floats) -> Floats:
+    """Along the last axis, each blank takes the last known value. Blanks before the first stay."""
+    return np.take_along_axis(values, last_present(~np.isnan(values)), -1)

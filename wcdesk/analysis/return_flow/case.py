@@ -7,7 +7,7 @@ from functools import cached_property
 from wcdesk.model.changes import ChangeDecision
 from wcdesk.model.node import Node, Role
 from wcdesk.model.placeholders import reported_series
-from wcdesk.model.project import NEIGHBOURS, Project
+from wcdesk.model.project import NEIGHBOURS, Project, once_per_project
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.staleness import digest_of
@@ -109,6 +109,7 @@ def _record(node: Node, series: DailySeries, as_of: date) -> CaseRecord:
     )
 
 
+@once_per_project
 def cases(project: Project) -> dict[str, Case]:
     """For every included node, by id; discharge points come first."""
     as_of = project.as_of or date.max

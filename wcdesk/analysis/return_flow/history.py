@@ -11,7 +11,6 @@ from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
 from wcdesk.analysis.return_flow.forecasters.contract import Calendar, Driver, History
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN
-from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.records import can_be_fitted
 from wcdesk.analysis.return_flow.quality.screening import Screened
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
@@ -20,7 +19,7 @@ from wcdesk.analysis.stats.arima.fitting import Input
 from wcdesk.analysis.stats.smoothing import mean_so_far
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
-from wcdesk.model.runs import spans
+from wcdesk.model.runs import forward_filled, spans
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Settings
 from wcdesk.model.studies.diagnostics import Lag, Order
@@ -62,7 +61,7 @@ class HistoryBuilder:
         return can_be_fitted(values[: self.training])
 
     def _complete(self, values: Floats) -> Floats:
-        carried = carried_forward(values)
+        carried = forward_filled(values)
         return np.where(np.isnan(carried), np.nanmedian(values[: self.training]), carried)
 
     def _rain(self, gauge_id: str, rain: Floats) -> Driver | None:

@@ -10,6 +10,7 @@ import numpy as np
 from wcdesk.analysis.return_flow.balance.rain_part import dry_days
 from wcdesk.analysis.return_flow.measured import scored
 from wcdesk.analysis.return_flow.total import total_forecast
+from wcdesk.model.clock import today
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
@@ -68,7 +69,7 @@ def draft(project: Project, current: NodeResults) -> Issue | None:
         return None
     studies = ((project.node(node), current[node].study) for node in total.included)
     return Issue(
-        issued_on=date.today(),
+        issued_on=today(),
         as_of=as_of,
         plants=tuple(_issued_plant(plant, study) for plant, study in studies if study),
         total=total.scenario.days,
@@ -119,15 +120,18 @@ class Scorer:
         if as_of := project.settings.as_of:
             self.records = {node: record.until(as_of) for node, record in self.records.items()}
 
-    def actual(self, plant: IssuedPlant) -> Floats:
-        return self.records.get(plant.id, DailySeries()).window(plant.days[0].day, len(plant.days))
+    def actual(self, plant_id: str, days: Sequence[ForecastDay]) -> Floats:
+        record = self.records.get(plant_id, DailySeries())
+        return np.array([record.on(day.day) for day in days], float)
 
     def plant(self, plant: IssuedPlant) -> Outcome:
-        return outcome(plant.days, self.actual(plant))
+        return outcome(plant.days, self.actual(plant.id, plant.days))
 
     def total(self, issue: Issue) -> Outcome:
         """Over the days that every plant in it has reported."""
-        return outcome(issue.total, np.sum([self.actual(plant) for plant in issue.plants], axis=0))
+        return outcome(
+            issue.total, np.sum([self.actual(plant.id, issue.total) for plant in issue.plants], axis=0)
+        )
 
     def _rainless(self, plant: Node, first: date, days: int) -> Bools:
         """All of them, if it has no gauge."""

@@ -14,9 +14,9 @@ from wcdesk.analysis.return_flow.forecasters.auto import Auto
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.forecasters.contract import History, Outlook
 from wcdesk.analysis.return_flow.joint import error_scores, joint_samples, lead_correlation
-from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.weather import usable_weather
 from wcdesk.analysis.return_flow.rain_outlook import rain_samples
+from wcdesk.model.runs import forward_filled
 from wcdesk.model.series import after, marked
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS, Assumptions, RainDay, WhatIf
 from wcdesk.model.studies.forecast import BOUNDS, STORM_RAINS, ForecastDay, Reason, Scenario, ScenarioKind
@@ -29,7 +29,7 @@ RAIN_CASES = quantiles.SAMPLES // 5
 def _without_changes(history: History, factor: Floats) -> History:
     """The record as it would be without the steps and stops that a person has settled."""
     divisor = np.where(factor > 0, factor, np.nan)[: len(history.flow)]
-    flow = carried_forward(history.flow / divisor)
+    flow = forward_filled(history.flow / divisor)
     return replace(history, flow=np.nan_to_num(flow), measured=history.measured / divisor)
 
 

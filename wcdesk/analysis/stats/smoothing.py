@@ -1,10 +1,9 @@
 """Statistics that look only backwards and take time in proportion to the record. Days are the last axis."""
 
 import numpy as np
-import pandas as pd
 from scipy.signal import lfilter
 
-from wcdesk.model.value import Bools, Floats, Ints
+from wcdesk.model.value import Bools, Floats
 
 YEAR = 365.25
 
@@ -44,15 +43,6 @@ def lagged(values: Floats, days: int, fill: float = np.nan) -> Floats:
 def earlier(values: Floats, days: int = 1) -> Floats:
     """As `lagged`, with the first value standing in before the record."""
     return values[np.maximum(np.arange(len(values)) - days, 0)]
-
-
-def trailing(values: Floats, days: int, quantile: float = 0.5) -> Floats:
-    return pd.Series(values).rolling(days, min_periods=1).quantile(quantile).to_numpy()
-
-
-def latest(present: Bools) -> Ints:
-    """By day, the last day on which something was present; day 0 until there is one."""
-    return np.maximum.accumulate(np.where(present, np.arange(len(present)), 0))
 
 
 def spread_out(values: Floats, present: Bools, fill: float) -> Floats:

@@ -40,7 +40,7 @@ class Stationarity(Value):
         return self.adf_p < SIGNIFICANCE <= self.kpss_p
 
 
-class Candidate(Value):
+class OrderFit(Value):
     order: Order
     aic: float
     ljung_box_p: float | None
@@ -64,7 +64,7 @@ class Diagnostics(Value):
     pacf: Numbers
     """Both from lag 0, of the record after `order.d` differences."""
     decomposition: Decomposition
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[OrderFit, ...]
     """By AIC; all have the same differencing."""
     order: Order
 

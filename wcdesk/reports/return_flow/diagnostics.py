@@ -11,7 +11,7 @@ from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.project import Project
 from wcdesk.model.results import NodeResults
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.diagnostics import Candidate, Decomposition, Diagnostics, Lag, Order
+from wcdesk.model.studies.diagnostics import Decomposition, Diagnostics, Lag, Order, OrderFit
 from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import (
     Bars,
@@ -108,7 +108,7 @@ def _fit_columns() -> list[Column]:
     return [Column("SARIMA\n(p,d,q)(P,D,Q,m)"), Column("AIC", 1), Column("Ljung-Box\np", 3), *shape]
 
 
-def _fit(fit: Candidate) -> list[Cell]:
+def _fit(fit: OrderFit) -> list[Cell]:
     return [str(fit.order), fit.aic, p_cell(fit.ljung_box_p), fit.skewness, fit.kurtosis]
 
 

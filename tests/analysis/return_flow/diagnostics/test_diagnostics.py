@@ -10,7 +10,7 @@ from wcdesk.analysis.return_flow.diagnostics.lags import identify_lag
 from wcdesk.analysis.return_flow.diagnostics.orders import choose, diagnose
 from wcdesk.analysis.return_flow.diagnostics.residuals import jarque_bera_p, ljung_box_p
 from wcdesk.analysis.stats.arima.fitting import fit
-from wcdesk.model.studies.diagnostics import Candidate, Order
+from wcdesk.model.studies.diagnostics import Order, OrderFit
 
 START = date(2020, 1, 1)
 WEEK = np.resize([3.0, 2, 2, 1, 0, -3, -5], 900)
@@ -37,7 +37,7 @@ def test_a_steady_record_is_not_differenced():
 def test_whiteness_comes_before_aic_and_simplicity_breaks_near_ties():
     rows = [(2, 2, 100, 0.01), (2, 1, 101, 0.3), (1, 1, 102.5, 0.2), (0, 1, 104, 0.4)]
     candidates = [
-        Candidate(order=Order(p, 1, q), aic=aic, ljung_box_p=white, skewness=0, kurtosis=0)
+        OrderFit(order=Order(p, 1, q), aic=aic, ljung_box_p=white, skewness=0, kurtosis=0)
         for p, q, aic, white in rows
     ]
     assert choose(candidates) == Order(1, 1, 1)

@@ -14,10 +14,10 @@ from wcdesk.model.series import after
 from wcdesk.model.studies.diagnostics import (
     SEASON,
     SIGNIFICANCE,
-    Candidate,
     Decomposition,
     Diagnostics,
     Order,
+    OrderFit,
     Stationarity,
 )
 from wcdesk.model.value import Floats, rounded
@@ -58,17 +58,17 @@ def search(values: Floats, d: int) -> list[Fit]:
     return sorted(fits.values(), key=lambda found: found.aic)
 
 
-def choose(candidates: list[Candidate]) -> Order:
+def choose(candidates: list[OrderFit]) -> Order:
     """Of the five best by AIC, those with white residuals if any; of those, the simplest that is as good."""
     best = candidates[:5]
     white = [c for c in best if (c.ljung_box_p or 0) >= SIGNIFICANCE] or best
     return min((c.order for c in white if c.aic <= white[0].aic + AS_GOOD), key=_terms)
 
 
-def _candidate(found: Fit) -> Candidate:
+def _candidate(found: Fit) -> OrderFit:
     order, shape = found.process.order, moments(found.residuals)
     whiteness = ljung_box_p(found.residuals, fitted=_terms(order))
-    return Candidate(
+    return OrderFit(
         order=order, aic=found.aic, ljung_box_p=whiteness, skewness=shape.skewness, kurtosis=shape.kurtosis
     )
 

@@ -6,11 +6,12 @@ errors are.
 """
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wcdesk.analysis.return_flow.forecasters.contract import History, Outlook
 from wcdesk.analysis.return_flow.forecasters.network.layers import LEVELS
-from wcdesk.analysis.stats.smoothing import linear_reservoir, running_mean, trailing
+from wcdesk.analysis.stats.smoothing import linear_reservoir, running_mean
 from wcdesk.model.studies.diagnostics import SEASON
 from wcdesk.model.value import Floats, Ints
 
@@ -36,7 +37,7 @@ class ErrorRanges:
         """From forecasts for consecutive origins. The first are there only to give the later ones a past."""
         self.history = history
         self._size = float(np.abs(history.flow[: history.training]).mean()) or 1.0
-        self._dry_flow = trailing(np.maximum(history.flow, 0), 60, 0.25)
+        self._dry_flow = pd.Series(np.maximum(history.flow, 0)).rolling(60, 1).quantile(0.25).to_numpy()
         origins, length = outlook.origins, len(history.flow)
 
         def by_target(by_origin: Floats) -> Floats:

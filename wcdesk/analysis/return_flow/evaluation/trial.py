@@ -24,7 +24,7 @@ def _finite(forecast: Floats) -> Floats:
     return forecast
 
 
-class Trial:
+class BacktestRun:
     """Every day from the last training day on is an origin."""
 
     def __init__(
@@ -81,12 +81,12 @@ class Candidate:
 
     def __init__(self, history: History, forecaster: Forecaster, limits: Thresholds) -> None:
         self.history, self.forecaster, self.limits = history, forecaster, limits
-        self._trials: dict[bool, Trial] = {}
+        self._trials: dict[bool, BacktestRun] = {}
 
-    def trial(self, rain_known: bool) -> Trial:
+    def trial(self, rain_known: bool) -> BacktestRun:
         rain_known = rain_known and self.history.gauged
         if rain_known not in self._trials:
-            self._trials[rain_known] = Trial(self.history, self.forecaster, self.limits, rain_known)
+            self._trials[rain_known] = BacktestRun(self.history, self.forecaster, self.limits, rain_known)
         return self._trials[rain_known]
 
     def expected(self, forecast: Floats) -> Floats:

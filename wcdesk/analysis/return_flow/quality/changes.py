@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wcdesk.analysis.return_flow.forecasters.network.features import MAX_LEAD
-from wcdesk.analysis.return_flow.quality.doubtful import HABIT_DAYS, MIN_HABIT_RUNS
+from wcdesk.analysis.return_flow.quality.doubtful import BATCH_DAYS, MIN_BATCH_RUNS
 from wcdesk.model.changes import SAME_CHANGE_DAYS, Change, ChangeDecision, ChangeKind
 from wcdesk.model.runs import spans
 from wcdesk.model.series import after
@@ -41,10 +41,10 @@ def _stops(values: Floats, idle: Bools, level: Floats, start: date) -> list[Chan
     found = []
     for (first, end), length in zip(spells.tolist(), lengths, strict=True):
         near = (
-            (spells[:, 1] > first - HABIT_DAYS) & (spells[:, 0] < end + HABIT_DAYS) & (spells[:, 0] != first)
+            (spells[:, 1] > first - BATCH_DAYS) & (spells[:, 0] < end + BATCH_DAYS) & (spells[:, 0] != first)
         )
         # A plant that discharges in batches has stopped only when it stands far longer than it usually does.
-        usual = np.sort(lengths[near])[-MIN_HABIT_RUNS] if near.sum() >= MIN_HABIT_RUNS else 0
+        usual = np.sort(lengths[near])[-MIN_BATCH_RUNS] if near.sum() >= MIN_BATCH_RUNS else 0
         if length >= max(MIN_STOP_DAYS, BATCH_STOP_FACTOR * usual + 1) and level[first] > 0:
             found.append(change("stop", first, np.flatnonzero(idle[:end])[-1], level[first], 0))
             if end < len(values):

@@ -6,17 +6,16 @@ import numpy as np
 
 from wcdesk.analysis.return_flow.quality.evidence import Evidence
 from wcdesk.analysis.return_flow.quality.expectation import Expectation
-from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.rules import WARM_UP_DAYS
 from wcdesk.analysis.stats.smoothing import earlier
-from wcdesk.model.runs import runs
+from wcdesk.model.runs import forward_filled, runs
 from wcdesk.model.studies.quality import Rule
 from wcdesk.model.value import Bools, Floats, Ints
 
 SLIP_FACTOR = 4.0
 """A doubtful value is at least this many times its forecast, or as many times less."""
 SAME_LEVEL = 2.0
-HABIT_DAYS, MIN_HABIT_RUNS = 60, 2
+BATCH_DAYS, MIN_BATCH_RUNS = 60, 2
 MAX_WITHHELD: dict[Rule, float] = {"high": 14, "low": 2, "zero": 1}
 """Days in a row. Plants do stop, or nearly, overnight; they hardly ever grow tenfold."""
 MAX_WITHHELD_SUPPLY: dict[Rule, float] = MAX_WITHHELD | {"low": 14, "zero": np.inf}
@@ -46,9 +45,7 @@ def _limits(
     # After a shutdown the forecast is near zero, and a return to the working level is no fault.
     centre = np.fmax(expected.median, level)
     # Where the gauge missed a storm, the neighbours did not. Some plants answer twice as steeply as others.
-    storm = np.fmax(earlier(carried_forward(values)), level) * np.where(
-        evidence.jump > 1, evidence.jump**2, 0
-    )
+    storm = np.fmax(earlier(forward_filled(values)), level) * np.where(evidence.jump > 1, evidence.jump**2, 0)
     high = np.fmax(np.fmax(SLIP_FACTOR * centre, expected.high), storm)
     return np.fmin(expected.median / SLIP_FACTOR, expected.low), high
 
@@ -65,7 +62,7 @@ def doubtful_days(
     """Each day is judged by the days up to it. `trusted` marks those that a person has vouched for."""
     days = np.arange(len(values))
     low, high = _limits(values, expected, level, evidence)
-    batches = (_idle_runs(idle, days - HABIT_DAYS, days) >= MIN_HABIT_RUNS) | (days < WARM_UP_DAYS)
+    batches = (_idle_runs(idle, days - BATCH_DAYS, days) >= MIN_BATCH_RUNS) | (days < WARM_UP_DAYS)
     flagged = {rule: np.zeros(len(values), bool) for rule in max_withheld}
     lasted = np.zeros(len(values), bool)
     run: list[int] = []
@@ -92,5 +89,5 @@ def doubtful_days(
         else:
             lasted[run] = True
             run, accepted = [], day
-    lasted |= flagged["zero"] & (_idle_runs(idle, days + 1, days + HABIT_DAYS) >= MIN_HABIT_RUNS)
+    lasted |= flagged["zero"] & (_idle_runs(idle, days + 1, days + BATCH_DAYS) >= MIN_BATCH_RUNS)
     return Doubtful(flagged, lasted)

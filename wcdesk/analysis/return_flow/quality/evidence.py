@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.return_flow.quality.gaps import carried_forward
 from wcdesk.analysis.return_flow.quality.rules import usual_level
 from wcdesk.analysis.stats.smoothing import earlier, linear_reservoir
+from wcdesk.model.runs import forward_filled
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
 from wcdesk.model.value import Bools, Floats
 
@@ -42,7 +42,7 @@ def gather_evidence(rain: Floats, neighbours: Sequence[Floats]) -> Evidence:
     levels, jumps = np.full((2, len(rain), len(neighbours)), np.nan)
     for column, flow in enumerate(neighbours):
         usual = usual_level(flow)
-        jump = flow / np.fmax(earlier(carried_forward(flow)), np.where(usual > 0, usual, np.inf))
+        jump = flow / np.fmax(earlier(forward_filled(flow)), np.where(usual > 0, usual, np.inf))
         credible = (jump > 1 / MAX_WITNESS_JUMP) & (jump < MAX_WITNESS_JUMP)
         levels[credible, column], jumps[credible, column] = (flow / usual)[credible], jump[credible]
     level, jump = (pd.DataFrame(table).T.median().to_numpy(float) for table in (levels, jumps))

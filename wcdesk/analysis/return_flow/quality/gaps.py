@@ -3,12 +3,11 @@
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from wcdesk.analysis.return_flow.diagnostics.residuals import ljung_box_p, varies
 from wcdesk.analysis.stats.arima.fitting import Fit, fit, regress
 from wcdesk.analysis.stats.arima.process import difference
-from wcdesk.model.runs import spans
+from wcdesk.model.runs import forward_filled, spans
 from wcdesk.model.studies.diagnostics import SEASON, SIGNIFICANCE, Order
 from wcdesk.model.studies.quality import FillMethod, Gaps
 from wcdesk.model.value import Floats, Ints
@@ -22,11 +21,6 @@ def gap_statistics(values: Floats) -> Gaps:
     return Gaps(
         count=sum(lengths), share=100 * sum(lengths) / max(len(values), 1), longest=max(lengths, default=0)
     )
-
-
-def carried_forward(values: Floats) -> Floats:
-    """Each blank takes the last known value; blanks before the first stay."""
-    return pd.Series(values).ffill().to_numpy(copy=True)
 
 
 def _gap_model(values: Floats) -> Fit | None:
@@ -67,7 +61,7 @@ def fill_gaps(values: Floats, training: int, held: Ints) -> tuple[Floats, dict[i
         values[days] = values[day]
         methods |= dict.fromkeys(days, "spread")
     early = values[:training]
-    filled = carried_forward(values)
+    filled = forward_filled(values)
     enclosed = [(start, end) for start, end in spans(np.isnan(early)) if start > 0 and end < training]
     model = _gap_model(early) if any(end - start > 1 for start, end in enclosed) else None
     for start, end in enclosed:

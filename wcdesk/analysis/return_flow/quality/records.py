@@ -7,7 +7,7 @@ import numpy as np
 from wcdesk.analysis.return_flow.case import Case, CaseRecord
 from wcdesk.analysis.return_flow.diagnostics.residuals import varies
 from wcdesk.analysis.return_flow.quality.evidence import gather_evidence
-from wcdesk.analysis.return_flow.quality.screening import Judged, judge
+from wcdesk.analysis.return_flow.quality.screening import FlaggedRecord, judge
 from wcdesk.model.language import N_
 from wcdesk.model.problem import refusal
 from wcdesk.model.quantities import quantity
@@ -44,7 +44,7 @@ def can_be_fitted(training_values: Floats) -> bool:
     return bool((~np.isnan(training_values)).sum() >= MIN_TRAINING_DAYS) and varies(training_values)
 
 
-def judge_record(case: Case) -> Judged:
+def judge_record(case: Case) -> FlaggedRecord:
     record = case.record
     if not case.rain and not case.neighbours:
         return judge_alone(record, case.settings)
@@ -56,6 +56,6 @@ def judge_record(case: Case) -> Judged:
 
 
 @lru_cache(CACHED_SUPPLIES)
-def judge_alone(record: CaseRecord, settings: Settings) -> Judged:
+def judge_alone(record: CaseRecord, settings: Settings) -> FlaggedRecord:
     """As a supply is, which no storm raises. Cached, because many plants share one."""
     return judge(record, gather_evidence(np.full(len(record.series), np.nan), []), settings)

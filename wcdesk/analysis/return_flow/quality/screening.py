@@ -14,9 +14,10 @@ from wcdesk.analysis.return_flow.quality.accumulation import days_held
 from wcdesk.analysis.return_flow.quality.doubtful import MAX_WITHHELD, MAX_WITHHELD_SUPPLY, doubtful_days
 from wcdesk.analysis.return_flow.quality.evidence import RISE, Evidence
 from wcdesk.analysis.return_flow.quality.expectation import Expectation, expectation
-from wcdesk.analysis.return_flow.quality.gaps import carried_forward, fill_gaps, gap_statistics
+from wcdesk.analysis.return_flow.quality.gaps import fill_gaps, gap_statistics
 from wcdesk.analysis.return_flow.quality.rules import faults, idle_days, outliers, working_level
 from wcdesk.model.changes import Change
+from wcdesk.model.runs import forward_filled
 from wcdesk.model.series import after, marked
 from wcdesk.model.settings import MAX_DAYS_LATE, Settings
 from wcdesk.model.studies.diagnostics import SEASON
@@ -29,7 +30,7 @@ def _any(masks: dict[Rule, Bools], *rules: Rule) -> Bools:
 
 
 @dataclass(frozen=True)
-class Judged:
+class FlaggedRecord:
     """A record's days, each judged by the days up to it. The split into training and test plays no part."""
 
     start: date
@@ -49,7 +50,7 @@ class Judged:
     level_factor: Floats
 
 
-def judge(record: CaseRecord, evidence: Evidence, settings: Settings) -> Judged:
+def judge(record: CaseRecord, evidence: Evidence, settings: Settings) -> FlaggedRecord:
     """No rule overrides a person."""
     start, values = record.series.start, record.series.values
     decided = marked(record.decided, start, len(values))
@@ -69,7 +70,7 @@ def judge(record: CaseRecord, evidence: Evidence, settings: Settings) -> Judged:
     announced = marked([change.day for change in record.changes if change.confirmed], start, len(values))
     max_withheld = MAX_WITHHELD_SUPPLY if record.quantity == "supply" else MAX_WITHHELD
     doubtful = doubtful_days(sound, expected, level, idle, evidence, decided | announced, max_withheld)
-    return Judged(
+    return FlaggedRecord(
         start=start,
         values=values,
         daily=daily,
@@ -109,7 +110,7 @@ class Screened:
         return last if last - usable <= MAX_DAYS_LATE else usable
 
 
-def screen(judged: Judged, training: int, replace_all: bool = False) -> Screened:
+def screen(judged: FlaggedRecord, training: int, replace_all: bool = False) -> Screened:
     measured = np.where(judged.withheld, np.nan, judged.daily)
     filled, methods = fill_gaps(measured, training, judged.held)
     flagged = judged.flagged
@@ -124,7 +125,7 @@ def screen(judged: Judged, training: int, replace_all: bool = False) -> Screened
     return Screened(measured, filled, scored, judged.level_factor, methods, flagged)
 
 
-def _outcomes(judged: Judged, screened: Screened) -> np.ndarray:
+def _outcomes(judged: FlaggedRecord, screened: Screened) -> np.ndarray:
     values, expected, evidence = judged.daily, judged.expected, judged.evidence
     foreseen = ~((values > expected.high) | (values < expected.low))
     # Rain explains a rise and the fall back from it, but not a dip below the dry-weather flow.
@@ -148,7 +149,7 @@ def _outcomes(judged: Judged, screened: Screened) -> np.ndarray:
     return np.select(list(by_outcome.values()), list(by_outcome), "review")
 
 
-def quality_of(judged: Judged, screened: Screened) -> Quality:
+def quality_of(judged: FlaggedRecord, screened: Screened) -> Quality:
     """For people, with hindsight: a value that later days bore out counts, and a long reading is spread."""
     outcomes, start = _outcomes(judged, screened), judged.start
     corrected = np.where(judged.lasted, judged.daily, screened.filled)
@@ -157,7 +158,7 @@ def quality_of(judged: Judged, screened: Screened) -> Quality:
         days = range(max(day + 1 - judged.held[day], 0), day + 1)
         corrected[days] = judged.daily[day]
         methods |= dict.fromkeys(days, "spread")
-    expected = carried_forward(judged.expected.median)
+    expected = forward_filled(judged.expected.median)
     flags = (
         Flag(
             day=after(start, day),

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from wcdesk.model.runs import last_present
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import DAY_OF_YEAR, MINUTE, is_dated, is_regular, usual_parts
 from wcdesk.storage.importing.cells.grid import BLANK, STAMP, TEXT, Grid
 from wcdesk.storage.importing.cells.stamps import SECOND, UNKNOWN
-from wcdesk.storage.importing.layout.date_fields import DateField, filled_down
+from wcdesk.storage.importing.layout.date_fields import DateField
 
 _SECONDARY_DATE = re.compile(r"준공|설치|건립|개시|등록|수정|데이터기준|최[고저대소다]")
 """Headings of dates that describe a row without being its time."""
@@ -137,11 +138,11 @@ def _parts(grid: Grid, anchor: DateField, members: list[DateField], finest: Date
         named_rows = np.isin(grid.kinds[rows, field.column + 1 : field.column + 3], (TEXT, STAMP)).any(axis=1)
         if field is not finest:
             top = min(field.top, anchor.top)  # A year may start with its total.
-            written = filled_down(grid.kinds[top : anchor.bottom, field.column] != BLANK)
+            written = last_present(grid.kinds[top : anchor.bottom, field.column] != BLANK)
             own = field.over(top, anchor.bottom)[written[anchor.top - top :]]
             own = field.parts[[0] * len(own)] if field.lone else own
         elif (blank & named_rows).sum() >= max(0.3 * named_rows.sum(), 0.5 * (~blank).sum()):
-            own = own[filled_down(~(blank & named_rows))]
+            own = own[last_present(~(blank & named_rows))]
         complete &= is_dated(own)
         if field.named == MINUTE:
             own[:, SECOND] += parts[:, SECOND]

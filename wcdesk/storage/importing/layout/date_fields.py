@@ -8,6 +8,7 @@ import numpy as np
 
 from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Refusal
+from wcdesk.model.runs import last_present
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.dates import (
     WHOLE,
@@ -68,11 +69,6 @@ class DateField:
         first, last = max(top, self.top), min(bottom, self.bottom)
         parts[first - top : last - top] = self.parts[first - self.top : last - self.top]
         return parts
-
-
-def filled_down(present: Bools) -> Ints:
-    """For each place, the last one up to it that is present, or the first place."""
-    return np.maximum.accumulate(np.where(present, np.arange(len(present)), 0))
 
 
 def worded_dates(texts: list[str]) -> Ints | None:
@@ -139,7 +135,7 @@ def _may_be_dates(numbers: Floats) -> bool:
 
 def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[DateField]:
     rows = np.arange(len(corners))
-    heads = filled_down(corners)
+    heads = last_present(corners)
     names = {
         head: part_named(grid.text(head, column)) if corners[head] else None for head in np.unique(heads)
     }
@@ -238,6 +234,6 @@ def _completed(parts: Ints) -> Ints:
     finest, parts = usual[-1], parts.copy()
     precise = (parts[:, finest] != UNKNOWN) & (parts[:, finest + 1 : SECOND] == UNKNOWN).all(axis=1)
     for part in range(finest):
-        parts[:, part] = parts[filled_down(parts[:, part] != UNKNOWN), part]
+        parts[:, part] = parts[last_present(parts[:, part] != UNKNOWN), part]
     parts[~precise] = UNKNOWN
     return parts

@@ -5,18 +5,18 @@ import re
 import numpy as np
 
 from wcdesk.model.quantities import WATER_QUALITY
+from wcdesk.model.runs import last_present
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.dates import times_of
 from wcdesk.storage.importing.cells.grid import NUMBER, QUANTITY, TEXT, Grid, factorize
 from wcdesk.storage.importing.cells.stamps import SECOND
-from wcdesk.storage.importing.layout.date_fields import filled_down
 from wcdesk.storage.importing.layout.headings import is_facility, is_identifier
 
 
 def key_texts(grid: Grid, rows: Ints, column: int) -> list[str]:
     """A name that is written once stands for the rows below it."""
-    return grid.texts(rows[filled_down(grid.kinds[rows, column] > 0)], column)
+    return grid.texts(rows[last_present(grid.kinds[rows, column] > 0)], column)
 
 
 def refined(groups: Ints, codes: Ints) -> Ints:

@@ -4,6 +4,7 @@ A hidden first row holds a key for each column, so that a sheet is understood in
 name, and with its rows sorted or its columns moved.
 """
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -16,8 +17,14 @@ FIRST_DAY = date(1900, 3, 1)
 """Spreadsheet programs disagree about earlier days, so these stay off the sheets."""
 
 
-def series_key(index: int) -> str:
-    return f"series:{index + 1}"
+def shown_records(nodes: Sequence[Node]) -> dict[str, tuple[int, str]]:
+    """By key, the node's index and the quantity. Stations may be thousands with a few days each."""
+    shown = {}
+    for index, node in enumerate(nodes):
+        if node.role != "station":
+            shown[f"series:{index + 1}"] = index, node.role
+            shown |= {f"series:{index + 1}:{at}": (index, other) for at, other in enumerate(node.others, 1)}
+    return shown
 
 
 def node_cells(node: Node) -> dict[str, Any]:

@@ -82,26 +82,26 @@ def _table(grids: list[Grid], key: str, notes: list[Problem]) -> _Table | None:
 
 
 def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[Node]:
-    grid, records = table.grid, [node.series for node in nodes]
-    ends = [day for record in records if len(record) for day in (record.start, record.end)]
+    grid, listed = table.grid, layout.shown_records(nodes)
+    records = {key: nodes[index].record(held).series for key, (index, held) in listed.items()}
+    ends = [day for record in records.values() if len(record) for day in (record.start, record.end)]
     earliest = after(min(ends, default=date(1970, 1, 1)), -10 * _DAYS_BEYOND)
     days = _days(table, earliest, after(max([*ends, date.today()]), _DAYS_BEYOND), notes)
     rows = np.array(list(days), dtype=int)
     offsets = np.array([(day - earliest).days for day in days.values()], dtype=int)
-    known = {table.columns.get(key) for key in (layout.DATA, *map(layout.series_key, range(len(nodes))))}
+    known = {table.columns.get(key) for key in (layout.DATA, *listed)}
     for column in range(grid.cells.shape[1]):
         if column not in known and (filled := rows[grid.kinds[rows, column] != BLANK]).size:
             message = N_("This column belongs to no point, so it was not read. Import it as a new series.")
             notes.append(problem("column-unknown", message, **grid.place(filled[:1], column)))
 
-    edited = []
-    for index, (node, series) in enumerate(zip(nodes, records, strict=True)):
-        place = table.columns.get(layout.series_key(index))
-        if place is None:
+    edited = list(nodes)
+    for key, (index, held) in listed.items():
+        node, record, series = edited[index], nodes[index].record(held), records[key]
+        if (place := table.columns.get(key)) is None:
             message = N_("Its column was deleted or copied, so the saved values were kept.")
-            if len(series):
+            if len(series) and held == node.role:  # An older workbook has no column for the others.
                 notes.append(problem("column-lost", message, sheet=grid.sheet, node=node.name))
-            edited.append(node)
             continue
         saved = series.window(earliest, offsets.max(initial=0) + 1)[offsets]
         shown = grid.numbers[rows, place]
@@ -110,16 +110,18 @@ def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[N
         if refused := [row for row, value in others if _differs(grid, row, place, value)]:
             notes.append(problem("not-taken", _NOT_TAKEN, **grid.place(refused, place)))
         changed = readable & ~np.isclose(shown, saved, rtol=_ROUNDING, atol=1e-300, equal_nan=True)
-        corrections = [
-            Correction(
-                day=days[row], kind="workbook", old=node.raw.on(days[row]), new=None if np.isnan(new) else new
-            )
-            for row, new in zip(rows[changed].tolist(), shown[changed].tolist(), strict=True)
-        ]
-        if corrections:
+        typed = {
+            days[row]: None if np.isnan(new) else new
+            for row, new in zip(rows[changed], shown[changed], strict=True)
+        }
+        if typed:
             message = N_("Values edited in Excel and taken as corrections: {count}.")
-            notes.append(problem("edited", message, node=node.name, count=f"{len(corrections):,}"))
-        edited.append(node.but(corrections=(*node.corrections, *corrections)))
+            notes.append(problem("edited", message, node=node.title(held), count=f"{len(typed):,}"))
+            made = (
+                Correction(day=day, kind="workbook", old=record.raw.on(day), new=new)
+                for day, new in typed.items()
+            )
+            edited[index] = node.with_record(held, record.but(corrections=(*record.corrections, *made)))
 
     if ends and (first := max(min(ends), layout.FIRST_DAY)) <= (last := max(ends)):
         absent = (last - first).days + 1 - sum(first <= day <= last for day in days.values())

@@ -18,6 +18,7 @@ from wcdesk.analysis.return_flow.forecast_table import (
 from wcdesk.model.language import _
 from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, Node
 from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.storage.project.workbook import layout
@@ -87,13 +88,14 @@ def _system(project: Project) -> WorkbookSheet:
 
 
 def _data(nodes: Sequence[Node]) -> WorkbookSheet:
-    columns = [SheetColumn(_("Date"), 12, layout.DATA)] + [
-        SheetColumn(f"{node.name}\n({_(node.quantity.unit)})", 16, layout.series_key(index))
-        for index, node in enumerate(nodes)
-    ]
+    columns, records = [SheetColumn(_("Date"), 12, layout.DATA)], []
+    for key, (index, held) in layout.shown_records(nodes).items():
+        record = nodes[index].record(held)
+        unit = _(quantity(held, record.unit).unit)
+        columns.append(SheetColumn(nodes[index].title(held) + (f"\n({unit})" if unit else ""), 16, key))
+        records.append(record.series)
 
     def rows() -> Iterator[list[object]]:
-        records = [node.series for node in nodes]
         if not (spans := [(record.start, record.end) for record in records if len(record)]):
             return
         first = max(min(start for start, end in spans), layout.FIRST_DAY)

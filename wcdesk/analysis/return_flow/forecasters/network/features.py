@@ -22,6 +22,7 @@ from wcdesk.analysis.return_flow.forecasters.network.response import (
 )
 from wcdesk.analysis.stats import smoothing
 from wcdesk.analysis.stats.smoothing import lagged
+from wcdesk.model.runs import forward_filled, last_present
 from wcdesk.model.value import Floats, Ints
 
 MAX_LEAD = 35
@@ -113,14 +114,14 @@ class Features:
         trusted = np.where(self.slips == 0, reading, np.nan)
         self.size = _size(trusted)
         self.read = ~np.isnan(trusted)
-        self.reading = np.nan_to_num(reading[smoothing.latest(~np.isnan(reading))])
-        self.flow = np.nan_to_num(trusted[smoothing.latest(self.read)])
+        self.reading = np.nan_to_num(forward_filled(reading))
+        self.flow = np.nan_to_num(forward_filled(trusted))
         self.highest = maximum_filter1d(self.flow, 731, origin=365, mode="nearest")
         self.wettest = np.maximum.accumulate(np.nan_to_num(self.rain) * self.read)
 
         working = np.where(trusted > IDLE_SHARE * self.size, trusted, np.nan)
         self.idle = np.where(self.read, np.isnan(working), np.nan)
-        self.last_working = smoothing.latest(~np.isnan(working))
+        self.last_working = last_present(~np.isnan(working))
         self.first_read, self.first_working = int(self.read.argmax()), int((~np.isnan(working)).argmax())
         self.working = np.where(np.isnan(working), self.size, working)
         self.calendar = calendar_terms(self.weekday, seen.holiday)
@@ -256,7 +257,7 @@ class _Present:
                 np.log(plant.highest[origins] / self.size + 0.03),
                 np.log(self.noise) + 3.3,
                 np.log(np.minimum(origins, 1500) + 5) / 1.5 - 3.5,
-                np.log1p(np.minimum(origins - smoothing.latest(plant.read)[origins], 100)),
+                np.log1p(np.minimum(origins - last_present(plant.read)[origins], 100)),
                 np.log1p(np.minimum(origins - plant.last_working[origins], 100)),
                 *plant.read[recent[:3]],
                 plant.read[recent].mean(axis=0),
