@@ -14,13 +14,13 @@ from wcdesk.analysis.return_flow.forecasters.auto import Auto
 from wcdesk.analysis.return_flow.forecasters.catalogue import FORECASTERS
 from wcdesk.analysis.return_flow.forecasters.contract import History, Outlook
 from wcdesk.analysis.return_flow.joint import error_scores, joint_samples, lead_correlation
-from wcdesk.analysis.return_flow.quality.weather import usable_weather
+from wcdesk.analysis.return_flow.quality.weather import contradicted_rain, usable_weather
 from wcdesk.analysis.return_flow.rain_outlook import rain_samples
 from wcdesk.model.runs import forward_filled
 from wcdesk.model.series import after, marked
 from wcdesk.model.settings import RAIN_AFFECTED_DAYS, Assumptions, RainDay, WhatIf
 from wcdesk.model.studies.forecast import BOUNDS, STORM_RAINS, ForecastDay, Reason, Scenario, ScenarioKind
-from wcdesk.model.value import Floats, rounded
+from wcdesk.model.value import Bools, Floats, rounded
 
 RAIN_CASES = quantiles.SAMPLES // 5
 """Each is put through the forecaster once, and serves five samples."""
@@ -31,6 +31,11 @@ def _without_changes(history: History, factor: Floats) -> History:
     divisor = np.where(factor > 0, factor, np.nan)[: len(history.flow)]
     flow = forward_filled(history.flow / divisor)
     return replace(history, flow=np.nan_to_num(flow), measured=history.measured / divisor)
+
+
+def _without_rain(history: History, false: Bools) -> History:
+    rain = history.rain and replace(history.rain, values=np.where(false, 0, history.rain.values))
+    return replace(history, gauge=np.where(false, 0, history.gauge), rain=rain)
 
 
 class ComingRain(NamedTuple):
@@ -48,6 +53,10 @@ class Live:
         self.as_of, self.origin, self.late = case.as_of, origin, history.late
         self.cutoff = after(case.record.series.start, origin)
         self.gauge = usable_weather(case.rain) if case.rain and history.gauged else None
+        # Not in the backtest, as it takes the next day's flows to know.
+        if self.gauge is not None and (false := contradicted_rain(case)):
+            self.gauge = self.gauge.with_values(dict.fromkeys(false, 0))
+            history = _without_rain(history, marked(false, case.record.series.start, len(history.gauge)))
         changed = (level_factor[: len(history.flow)] != 1).any()
         self.history = _without_changes(history, level_factor) if changed else history
         self.factor = level_factor[origin + 1 :][self.late : history.leads]

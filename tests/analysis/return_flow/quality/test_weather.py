@@ -4,7 +4,10 @@ import pytest
 from tests.analysis.return_flow.quality.plants import START, county, day, steady
 from wcdesk.analysis.return_flow.case import cases
 from wcdesk.analysis.return_flow.quality.doubts import decided
-from wcdesk.analysis.return_flow.quality.weather import usable_weather, weather_quality
+from wcdesk.analysis.return_flow.quality.weather import contradicted_rain, usable_weather, weather_quality
+from wcdesk.analysis.return_flow.study import run_study
+from wcdesk.analysis.work import Work
+from wcdesk.model.settings import Settings
 
 DAYS = 800
 
@@ -47,3 +50,30 @@ def test_plants_show_up_a_stuck_gauge_and_a_slipped_digit_in_the_first_year(rain
     found = flagged(county(flow, rain))
     assert found.pop(201) == ("unanswered_rain", "review")
     assert set(found.values()) == {("unmeasured_rain", "review")} and min(found) == 108 and max(found) < 142
+
+
+@pytest.mark.parametrize(("days_ago", "is_false"), [(0, False), (1, True), (7, True), (40, False)])
+def test_recent_rain_is_contradicted_once_the_next_day_has_stayed_dry_too(rain, days_ago, is_false):
+    flow, at = steady(0, DAYS) * (1 + rain / 30), DAYS - 1 - days_ago
+    flow[at : at + 2], rain[at] = 5000, 120
+    project = county(flow, rain)
+    assert contradicted_rain(cases(project)["plant"]) == ([day(at)] if is_false else [])
+    kept = project.with_node(decided(project.node("gauge"), "rain", [day(at)], "keep"))
+    assert not contradicted_rain(cases(kept)["plant"])
+    flow[at] = 20_000
+    assert not contradicted_rain(cases(county(flow, rain))["plant"])
+
+
+def test_contradicted_rain_does_not_move_the_forecast(rain):
+    flow = steady(0, DAYS) * (1 + np.convolve(rain, [1, 0.6, 0.3])[:DAYS] / 30)
+
+    def forecast():
+        project = county(flow, rain.copy()).but(settings=Settings(models=("auto",)))
+        return [
+            day.expected
+            for day in dict(run_study(project, {}, Work()))["plant"].study.scenarios["expected"].days
+        ]
+
+    right = forecast()
+    rain[-3] = 120
+    assert forecast() == pytest.approx(right, rel=0.01)

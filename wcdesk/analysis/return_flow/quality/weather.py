@@ -1,5 +1,7 @@
 """Screening rain and temperature. Neither is ever interpolated."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
 
@@ -18,7 +20,7 @@ DOWNPOUR_MM = 400
 """Doubtful at any gauge. Half of it is doubtful where it doubles the record of a year or more."""
 MISSED_WET_DAYS = 15
 """A gauge is stuck once earlier years had this many wet days over the dates on which it has read zero."""
-SEASON_DAYS = 31
+SEASON_DAYS, RECENT_DAYS = 31, 28
 HEAVY_MM, SOAKING_MM = 60, 25
 STORM_JUMP = 1.3
 MIN_STORMS, MIN_AGREEMENT = 3, 0.7
@@ -94,6 +96,22 @@ def _plants_disagree(rain: Floats, plants: Evidence) -> dict[Rule, Bools]:
             others[start:end] = False
             unmeasured[missed[0] : end] = _agreed(others, wet)
     return {"unanswered_rain": unanswered, "unmeasured_rain": unmeasured & (rain == 0)}
+
+
+def contradicted_rain(case: Case) -> list[date]:
+    """Recent heavy rain that neither a plant nor its neighbours felt, on that day or the next."""
+    if case.rain is None:
+        return []
+    plants = case.record, *case.neighbours
+    gauge = usable_weather(case.rain).until(after(max(plant.series.end for plant in plants), -1))
+    recent = np.flatnonzero(gauge.values >= HEAVY_MM)
+    if not (recent := recent[recent >= len(gauge) - RECENT_DAYS]).size:
+        return []
+    rain = np.r_[gauge.values, np.nan]
+    flows = [plant.series.window(gauge.start, len(rain)) for plant in plants]
+    unanswered = _plants_disagree(rain, gather_evidence(rain, flows))["unanswered_rain"]
+    days = (after(gauge.start, at) for at in recent if unanswered[at])
+    return [day for day in days if day not in case.rain.decided]
 
 
 def weather_quality(case: Case) -> Quality:
