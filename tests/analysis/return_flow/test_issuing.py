@@ -3,10 +3,12 @@ from datetime import date
 import numpy as np
 import pytest
 
-from wcdesk.analysis.return_flow.issuing import Scorer, standing
+from tests.analysis.return_flow.quality.plants import county, day, results, steady
+from wcdesk.analysis.return_flow.issuing import TOTAL, Scorer, last_outcomes, standing
 from wcdesk.model.issued import Issue, IssuedPlant
 from wcdesk.model.node import Correction, Node
-from wcdesk.model.project import Project
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.forecast import ForecastDay
 
@@ -42,6 +44,20 @@ def test_corrections_count_but_estimates_do_not():
     ]
     did = scorer([950, np.nan], corrections=made).total(issue(0))
     assert (did.days, did.wmape) == (1, 0)
+
+
+def test_a_doubtful_value_is_scored_in_the_history_but_does_not_lower_this_weeks_grade():
+    flow = steady()
+    flow[-3] *= 10
+    project = county(flow)
+    last = issue(0, 5000)
+    days = [each.but(day=day(at - 7)) for at, each in enumerate(last.total)]
+    last = last.but(as_of=day(-8), total=days, plants=[last.plants[0].but(id="plant", days=days)])
+    assert Scorer(project, results(project)).total(last).wmape > 50
+    did = last_outcomes(ProjectFile(project=project, results=Results(nodes=results(project)), issued=[last]))[
+        TOTAL
+    ]
+    assert did.days == 6 and did.wmape < 2
 
 
 def test_a_deleted_plant_leaves_its_forecast_unscored():

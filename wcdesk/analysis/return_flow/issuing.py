@@ -1,14 +1,14 @@
 """Issued forecasts: freezing them, scoring them as measurements arrive, and noticing drift."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.rain_part import dry_days
-from wcdesk.analysis.return_flow.measured import scored
+from wcdesk.analysis.return_flow.measured import scored, undoubted
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.clock import today
 from wcdesk.model.issued import Issue, IssuedPlant
@@ -114,9 +114,14 @@ def outcome(days: Sequence[ForecastDay], actual: Floats) -> Outcome:
 class Scorer:
     """Scores against the measurements as they now stand, so a corrected value corrects the score."""
 
-    def __init__(self, project: Project, results: NodeResults) -> None:
+    def __init__(
+        self,
+        project: Project,
+        results: NodeResults,
+        values: Callable[[Node, NodeResults], DailySeries] = scored,
+    ) -> None:
         self.project = project
-        self.records = {node.id: scored(node, results) for node in project.nodes if node.role == "discharge"}
+        self.records = {node.id: values(node, results) for node in project.nodes if node.role == "discharge"}
         if as_of := project.settings.as_of:
             self.records = {node: record.until(as_of) for node, record in self.records.items()}
 
@@ -169,7 +174,7 @@ def last_outcomes(file: ProjectFile) -> dict[str, Outcome]:
     """By plant id and `TOTAL`: how the last recent forecast did that has some days measured."""
     outcomes, as_of = defaultdict[str, Outcome](Outcome), file.project.as_of or date.max
     recent = [issue for issue in standing(file.issued, as_of) if (as_of - issue.as_of).days <= RECENT_DAYS]
-    scorer = Scorer(file.project, file.results.nodes)
+    scorer = Scorer(file.project, file.results.nodes, undoubted)
     # Within a week, the one that was signed goes before later runs that nobody printed.
     for issue in sorted(recent, key=lambda issue: after(issue.as_of, 6 if issue.number else 0), reverse=True):
         scores = {plant.id: scorer.plant(plant) for plant in issue.plants}

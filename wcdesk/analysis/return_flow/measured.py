@@ -55,6 +55,12 @@ def scored(node: Node, results: NodeResults) -> DailySeries:
     return _as_reported(node, quality, changes)
 
 
+def undoubted(node: Node, results: NodeResults) -> DailySeries:
+    """For the grade of this week's forecast, which a slipped digit says nothing about."""
+    flags = quality.flags if (quality := _quality(node, results)) else ()
+    return scored(node, results).with_values({flag.day: None for flag in flags if flag.outcome == "doubtful"})
+
+
 def studies(project: Project, results: NodeResults) -> list[Studied]:
     plants = [plant for plant in project.included("discharge") if plant.id in results]
     return [(plant, study) for plant in plants if (study := results[plant.id].study)]
