@@ -56,7 +56,7 @@ def meter_use(post: Post, week: int, out: Path) -> Iterator[str]:
     found = table[(table.level == "meter") & (table.hours == 24)].set_index(["day", "name"]).volume
     hours = post.meters(week)[1:].resample("D")  # The first reading ends the first hour.
     due = hours.sum()[hours.count() == 24].stack().dropna()
-    yield from differences("Meter days", found.round(2), due.round(2), tolerance=0.02)
+    yield from differences("Meter days", found, due, tolerance=0.005)
     alerts, days = pd.read_csv(out / "fill" / "alerts.csv", parse_dates=["start"]), post.county.leak_days
     if post.meters(week).index[-1] > days[7]:
         sized = (alerts.volume_per_day / (24 * LEAK_M3_H)).between(0.75, 1.25)

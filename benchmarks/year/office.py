@@ -78,6 +78,7 @@ class Office:
                 )
         if models := county.script.models:
             project = project.but(settings=project.settings.but(models=models))
+        project = project.but(meters=project.meters.but(method="usual"))  # The quickest, as no hour is lost.
         save(file.but(project=project), self.project)
 
     @property

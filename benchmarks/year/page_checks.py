@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from benchmarks.year.county import TP_LIMIT
+from benchmarks.year.county import GAUGE, TP_LIMIT
 from benchmarks.year.evidence import FIGURE, Evidence, figure, forecast_of
-from benchmarks.year.post import Post
+from benchmarks.year.post import FALSE_DOWNPOUR_MM, Post
 from benchmarks.year.record_checks import taken_in
 from benchmarks.year.script import DAY, WEEK
 
 CHANGE = rf"(no change|(?:up|down) {FIGURE})"
 ESTIMATE_ERROR = 0.3
 """Of a day that was not read, or was mistyped."""
-FORECAST_ERROR, STORM_ERROR = 0.25, 0.4
+NEXT_DAY_ERROR, FORECAST_ERROR, STORM_ERROR = 0.05, 0.25, 0.4
 LEAK_NOTICE_DAYS = 7
 
 
@@ -128,23 +128,18 @@ def typos(post: Post, seen: Evidence) -> Iterator[str]:
 
 
 def last_error(post: Post, seen: Evidence) -> Iterator[str]:
-    """The stated error of the last forecast, wherever every plant's week is in as it really was."""
+    """The stated error of the last forecast, on the days that all its plants have sent without a typo."""
     days = post.script.reported_in(seen.week)
     signed = [issue for issue in seen.file.issued if issue.number and issue.as_of == (days[0] - DAY).date()]
     if signed:
         forecast = forecast_of(signed[-1], "expected")
-        read = taken_in(post, seen).loc[days, forecast.columns].dropna().index
-        truth = post.county.flows.loc[read, forecast.columns].sum(axis=1)
-        if found := re.search(rf"last forecast was off by ({FIGURE})%", seen.page):
-            due = 100 * (forecast.sum(axis=1)[read] - truth).abs().sum() / truth.sum()
-            low = (
-                post.county.flows.loc[read, forecast.columns]
-                - taken_in(post, seen).loc[read, forecast.columns]
-            )
-            if not abs(figure(found[1]) - due) <= 0.06 + 100 * low.clip(lower=0).sum(axis=None) / truth.sum():
-                yield f"The last forecast was off by {due:.1f}%, not {found[1]}%"
-        elif len(read) == len(days):
-            yield "The last forecast's error is not given"
+        sent = taken_in(post, seen).loc[days, forecast.columns]
+        actual = sent.mask(sent > 2 * post.county.flows.loc[days, forecast.columns]).dropna().sum(axis=1)
+        if len(actual):
+            due = 100 * (forecast.sum(axis=1) - actual).abs().sum() / actual.sum()
+            found = re.search(rf"last forecast was off by ({FIGURE})%", seen.page)
+            if not found or abs(figure(found[1]) - due) > 0.06:
+                yield f"The last forecast was off by {due:.1f}%, not {found and found[1]}"
 
 
 def forecasts(post: Post, seen: Evidence) -> Iterator[str]:
@@ -167,6 +162,21 @@ def forecasts(post: Post, seen: Evidence) -> Iterator[str]:
             yield f"{plant} is forecast at {forecast:,.0f}, and would discharge {truth[plant]:,.0f}"
     if is_storm and not re.search("(?i)may exceed capacity", seen.page):
         yield "The typhoon puts no plant at risk"
+
+
+def gauge(post: Post, seen: Evidence) -> Iterator[str]:
+    """A downpour that never fell is named, and the forecast does not count on it."""
+    if seen.week == post.script.gauge_typo:
+        if str(FALSE_DOWNPOUR_MM) not in seen.said(GAUGE):
+            yield "The gauge's false downpour is not named"
+        county, monday, forecast = post.county, post.script.monday(seen.week), seen.forecast("value")
+        dry = county.flows_with(county.rain.where(county.days < monday, 0)).loc[monday, forecast.columns]
+        if abs(forecast.loc[monday].sum() / dry.sum() - 1) > NEXT_DAY_ERROR:
+            yield f"Monday is forecast at {forecast.loc[monday].sum():,.0f} for {dry.sum():,.0f}"
+        if (rain := re.search(rf"already fallen should add about ({FIGURE})", seen.page)) and (
+            figure(rain[1]) > 2 * NEXT_DAY_ERROR * dry.sum()
+        ):
+            yield f"After a dry week, “{rain[0]}”"
 
 
 def leaks(post: Post, seen: Evidence) -> Iterator[str]:
@@ -192,4 +202,4 @@ def effluent(post: Post, seen: Evidence) -> Iterator[str]:
         yield f"No result was over its limit: “{text}”"
 
 
-PAGE_CHECKS = coverage, sums, changes, capacity, typos, last_error, forecasts, leaks, effluent
+PAGE_CHECKS = coverage, sums, changes, capacity, typos, last_error, forecasts, gauge, leaks, effluent
