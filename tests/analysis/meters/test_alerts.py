@@ -87,6 +87,14 @@ def test_a_district_shows_what_no_meter_does_and_no_leak_is_counted_twice():
     assert found == [("m60", False, day(60)), ("village", True, day(60))]
 
 
+def test_a_districts_rise_is_less_the_leak_that_its_meter_has_shown():
+    usage = households(60)
+    usage += 0.02 * np.random.default_rng(1).poisson(0.2 * (DAYS >= 60), usage.shape)
+    usage[0] += 0.1 * (DAYS >= 60)
+    alerts = alerts_of(usage, groups={f"m{row}": "village" for row in range(60)})
+    assert [alert.per_day for alert in alerts] == pytest.approx([2.4, 24 * 60 * 0.004], rel=0.15)
+
+
 def test_the_list_is_ranked_and_a_state_outlasts_a_new_run():
     usage = districts(3) + [[2], [6], [4]] * (DAYS >= 60)
     study, alerts = study_of(usage), alerts_of(usage[:, : 24 * 68])
@@ -99,7 +107,7 @@ def test_the_list_is_ranked_and_a_state_outlasts_a_new_run():
 @given(st.integers(20, 76), st.integers(0, 50))
 def test_no_later_day_reaches_a_rise(days, seed):
     usage = (districts(1, seed) + 2 * (days - 5 <= DAYS)).reshape(1, -1, 24)
-    night, mean, household = usage[..., 1:5].mean(axis=-1), usage.mean(axis=-1), np.array([False])
-    then, now = find_rises(night[:, :days], mean[:, :days], household), find_rises(night, mean, household)
+    flows = np.array([usage[..., 1:5].mean(axis=-1), usage.mean(axis=-1), usage.min(axis=-1)])
+    then, now = (find_rises(*part, np.array([False])) for part in (flows[..., :days], flows))
     known = (now.wait > 0) & (np.arange(77) + now.wait <= days)
     assert (then.wait == np.where(known, now.wait, 0)[:, :days]).all()

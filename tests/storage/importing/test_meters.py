@@ -10,6 +10,7 @@ from tests.analysis.meters.studies import filled_usage, hourly_of
 from wcdesk.analysis.meters.points import feed_node
 from wcdesk.analysis.meters.study import study_meters
 from wcdesk.analysis.work import Work
+from wcdesk.model.mapping import Mark
 from wcdesk.model.node import Correction, Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
@@ -19,7 +20,9 @@ from wcdesk.storage.importing.files import stream
 from wcdesk.storage.importing.layout.reading import read_file
 from wcdesk.storage.importing.records.arrival import import_files
 from wcdesk.storage.importing.records.conversion import to_daily
+from wcdesk.storage.importing.records.draft import draft_of, preview_of
 from wcdesk.storage.importing.records.history import withdrawn
+from wcdesk.storage.importing.records.inbox import inbox_of
 from wcdesk.storage.project.project_file import load
 
 HOURS = np.arange(240)
@@ -148,6 +151,46 @@ def test_files_add_up_and_one_can_be_withdrawn(file):
         read(file(rows.rename(columns={"지침(㎥)": "지침(L)"}), None), both)
 
 
+@pytest.mark.parametrize("other", ["지침차", "누적사용량", "순시유량"])
+@pytest.mark.parametrize("register", ["지침", "지시값"])
+def test_a_list_gives_each_meter_once(file, register, other):
+    rows = export(**{other: 3.0}).rename(columns={"지침(㎥)": register})
+    assert usage_of(file(rows, None)) == pytest.approx(np.array([USAGE, 2 * USAGE]))
+
+
+@pytest.mark.parametrize("late", [0, 600])
+def test_meters_that_are_numbered_under_any_heading_are_told_apart(file, late):
+    rows = export((70011, 70012), 구경=15).rename(columns={"수용가번호": "SN"})
+    rows["검침일시"] += pd.to_timedelta(late * (rows.SN - 70011), "s")
+    assert read(file(rows, None)).project.meters.names == ("70011", "70012")
+
+
+def test_the_preview_marks_only_what_is_read(file):
+    (sheet,) = inbox_of(EMPTY, [file(export(구경=15, 배터리=3.6, 업종="가정용"), None)]).files[0].sheets
+    assert preview_of(sheet)[1][1].tolist() == [Mark.NAME, Mark.DATE, Mark.VALUE, 0, 0, Mark.NAME]
+
+
+def test_a_long_file_is_read_once_for_answers_that_leave_its_columns(file, monkeypatch):
+    monkeypatch.setattr(stream, "MIN_BYTES", 0)
+    draft = draft_of(EMPTY, inbox_of(EMPTY, [file(export(), None)]))
+    monkeypatch.setattr(stream.Stream, "chunks", None)
+    draft = draft.with_sheet(0, lambda sheet: sheet.but(answers={"measure": "amount"}))
+    assert draft.outcome.project.meters.measures == ("amount", "amount")
+
+
+def test_a_file_in_litres_or_in_the_wrong_year_does_not_become_the_record(file):
+    rows = export("가나다")
+    project = read(file(rows[rows.검침일시 < "2024-03-09"], None)).project
+    later = rows[rows.검침일시 >= "2024-03-09"]
+    assert read(file(later, None), project).problems == []
+    with pytest.raises(Refusal, match="1000 times"):
+        read(file(later.assign(**{"지침(㎥)": 1000 * later["지침(㎥)"]}), None), project)
+    with pytest.raises(Refusal, match="run backwards"):
+        read(file(later.assign(검침일시=later.검침일시 - pd.DateOffset(years=1)), None), project)
+    ahead = read(file(later.assign(검침일시=later.검침일시 + pd.DateOffset(years=1)), None), project)
+    assert [found.code for found in ahead.problems] == ["meters-far"]
+
+
 def test_a_meter_that_a_remark_closes_is_neither_filled_nor_missed(file):
     rows = export(("0101", "0102", "0103"), 비고="").drop(np.r_[220:241, 340:482])
     rows.loc[[219, 339], "비고"] = "폐전"
@@ -233,3 +276,30 @@ def test_a_format_1_study_keeps_every_reading_at_its_hour(tmp_path):
         assert cells[0, 1:].tolist() == meter[field] == cells[1, :3].tolist()
     assert (study.groups, study.scope, study.cubic_metres[1]) == (old["groups"], old["scope"], 3.6)
     assert study.weather["rain"].values.tolist() == old["weather"]["rain"]["values"]
+
+
+@pytest.mark.parametrize(("measure", "first_blank"), [("amount", 100), ("counter", 99)])
+def test_a_format_1_study_keeps_its_fills(tmp_path, measure, first_blank):
+    document = json.loads((Path(__file__).parents[1] / "projects" / "format-1.json").read_text("utf-8"))
+    values = (USAGE if measure == "amount" else REGISTER[:240]).tolist()
+    values[100:102] = None, None
+    # A register's first hour has no rise, and a gap in it costs one hour more.
+    usage = [7.5, 8.5] if measure == "amount" else [None, 5, 6, USAGE[99:102].sum() - 11]
+    fill = {
+        "method": "gru",
+        "usage": usage,
+        "errors": [0.5] * len(usage),
+        "matched": [],
+        "tested": {"gru": 1},
+    }
+    meter = {"name": "A", "unit": "", "measure": measure, "values": values, "totals": [], "parts": 1}
+    old = document["project"]["meters"]
+    old |= {"start": "2024-03-04T00:00:00", "meters": [meter | {"ending": False}]}
+    old["result"]["fills"] = {"A": fill}
+    (tmp_path / "old.json").write_text(json.dumps(document), "utf-8")
+    results = load(tmp_path / "old.json").results
+    fills = results.meters.fills_of("A")
+    assert fills.usage == pytest.approx([each for each in usage if each])
+    assert np.datetime64(int(fills.hours[0]), "h") == TIMES[first_blank]
+    assert (results.meters.gaps[0].method, results.meters.tested) == ("gru", {"A": {"gru": 1}})
+    assert results.meter_comparison.scores[0].method == "line"

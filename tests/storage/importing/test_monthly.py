@@ -42,6 +42,25 @@ FORMS = {
 }
 
 
+def test_a_fiscal_year_runs_on_into_the_next_and_a_code_is_no_volume(tmp_path):
+    months = ",".join(f"{month}월" for month in (*range(7, 13), *range(1, 7)))
+    text = f"2023년 방류량\n시설명,{months}\n가람,{'5,' * 11}6\n나래,99999999{',7' * 11}\n"
+    (tmp_path / "usage.csv").write_text(text, "utf-8")
+    imported = import_files(Project(), [tmp_path / "usage.csv"], expected="monthly")
+    sites = imported.project.monthly.sites
+    assert (sites.first_year, sites.volumes.array[0, 17]) == (2023, 6) and np.isnan(sites.volumes.array[1, 6])
+    assert [found.code for found in imported.problems] == ["monthly-coded"]
+
+
+@pytest.mark.parametrize("other", ["요금(원)\n1.250.000", "당월지침\n1.250.000"])
+def test_a_ledger_with_dots_between_thousands_has_no_decimals(tmp_path, other):
+    heading, figure = other.split()
+    lines = [f"가;2024-0{month};{used};{figure}" for month, used in enumerate(("998", "1.046", "1.100"), 1)]
+    (tmp_path / "bills.csv").write_text("\n".join([f"수용가번호;고지년월;사용량;{heading}", *lines]), "utf-8")
+    bills = import_files(Project(), [tmp_path / "bills.csv"], expected="monthly").project.monthly.bills
+    assert bills.volumes.array[0, :3].tolist() == [998, 1046, 1100]
+
+
 def read(table, folder, suffix=".csv", project=None, expected="monthly", **answers):
     path = folder / f"usage{suffix}"
     if isinstance(table, str):

@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from wcdesk.analysis.meters.reviews import SAME_ALERT_DAYS
 from wcdesk.analysis.meters.rises import LEVEL_DAYS, REFERENCE_DAYS, carried_over, find_rises, nanmedian
 from wcdesk.model.runs import spans
 from wcdesk.model.series import after
@@ -22,7 +23,6 @@ MIN_REVERSED_DAYS = 2
 SLOW_WEEKS, USUAL_WEEKS, MIN_USUAL_WEEKS = 3, 12, 4
 SLOW_SHARE, HOUSEHOLD_SLOW_SHARE = 0.7, 0.5
 RECOVERED_SHARE = 0.85
-SAME_RISE_DAYS = 7
 MIN_SETTLED_DAYS = 5
 """A leak is over when a week's flow is back by half, night and day, and so many of its days are known."""
 
@@ -68,7 +68,7 @@ def meter_alerts(meters: Sequence[Meter], days: Days, closed: Sequence[int], fir
     alerts, household, slow = [], households(days), _slow_weeks(days)
     served = days.hours > 0
     silent = served.any(axis=1) & ~served[:, -2:].any(axis=1) & ~np.isin(np.arange(len(meters)), closed)
-    suspect = silent | (days.volume <= 0).any(axis=1) | days.rise.any(axis=1) | (slow > 0).any(axis=1)
+    suspect = silent | (days.mean <= 0).any(axis=1) | days.rise.any(axis=1) | (slow > 0).any(axis=1)
     suspect |= household & ((days.lowest > 0).sum(axis=1) >= MIN_UNBROKEN_DAYS)
     for row in np.flatnonzero(suspect).tolist():
         series = _Series(meters[row].name, first_day, Days(*(each[row] for each in days)), household[row])
@@ -86,21 +86,24 @@ def meter_alerts(meters: Sequence[Meter], days: Days, closed: Sequence[int], fir
 
 
 def district_alerts(name: str, flows: Floats, first_day: date, own: list[Alert]) -> list[Alert]:
-    """Rises in a group's night flow that the leaks of its `own` meters do not explain."""
+    """Rises in a group's night flow, less the leaks of its `own` meters, where those explain under half."""
     night, mean = flows
-    rises = find_rises(night[None], mean[None], np.array([False]))
+    rises = find_rises(night[None], mean[None], night[None], np.array([False]))
     days = Days(mean * DAY_HOURS, night, night, night, *(each[0] for each in rises))
 
-    def explained(rise: Alert) -> float:
-        near = [a for a in own if a.kind == "leak" and abs((a.start - rise.start).days) <= SAME_RISE_DAYS]
-        return sum(alert.per_day or 0 for alert in near)
-
-    found = _rises(_Series(name, first_day, days, district=True))
-    return [rise for rise in found if 2 * explained(rise) < (rise.per_day or 0)]
+    alerts = []
+    for rise in _rises(_Series(name, first_day, days, district=True)):
+        near = [a for a in own if a.kind == "leak" and abs((a.start - rise.start).days) <= SAME_ALERT_DAYS]
+        explained = sum(alert.per_day or 0 for alert in near)
+        if (rest := (rise.per_day or 0) - explained) > explained:
+            alerts.append(rise.but(per_day=round(rest, 4)))
+    return alerts
 
 
 def _follows(rise: Alert, other: Alert) -> bool:
-    return after(other.start, -SAME_RISE_DAYS) <= rise.start <= after(other.end or rise.start, SAME_RISE_DAYS)
+    return (
+        after(other.start, -SAME_ALERT_DAYS) <= rise.start <= after(other.end or rise.start, SAME_ALERT_DAYS)
+    )
 
 
 def _rises(series: _Series) -> Iterator[Alert]:
@@ -110,7 +113,7 @@ def _rises(series: _Series) -> Iterator[Alert]:
     flows = np.array([days.night, days.mean])
     weeks = sliding_window_view(np.pad(flows, [(0, 0), (0, 6)], constant_values=np.nan), 7, axis=1)
     ahead, settled = nanmedian(weeks), np.isfinite(weeks[0]).sum(axis=1) >= MIN_SETTLED_DAYS
-    for near in np.split(starts, np.flatnonzero(np.diff(starts) > SAME_RISE_DAYS) + 1):
+    for near in np.split(starts, np.flatnonzero(np.diff(starts) > SAME_ALERT_DAYS) + 1):
         start = near[days.score[near].argmax()]
         usual = nanmedian(flows[:, max(start - LEVEL_DAYS, 0) : start])
         left, half = ahead - usual[:, None], days.rise[start] / 2

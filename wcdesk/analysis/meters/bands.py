@@ -71,7 +71,7 @@ def study_band(job: BandJob) -> BandOutcome:
         days[cells] = np.where(redone[:, DAY_HOURS - 1 :: DAY_HOURS], own, days[cells])
 
     found, first_day = Days(*days), max((redone_from.min() - hours.start) // DAY_HOURS - max(MIN_SCORES), 0)
-    rises = find_rises(found.night, found.mean, households(found), first_day)
+    rises = find_rises(found.night, found.mean, found.lowest, households(found), first_day)
     days[-len(rises) :, :, first_day:] = np.array(rises)[..., first_day:]
     days[:] = days.round(DAY_DECIMALS)
     result = BandResult(

@@ -10,7 +10,7 @@ import numpy as np
 
 from wcdesk.analysis.meters.alerts import district_alerts
 from wcdesk.analysis.meters.bands import BandJob, context, study_band
-from wcdesk.analysis.meters.filling import Estimate, estimate
+from wcdesk.analysis.meters.filling import estimate
 from wcdesk.analysis.meters.hourly import MAX_SILENCE, MIN_READINGS, HourlyMeter
 from wcdesk.analysis.meters.likeness import likeness_of
 from wcdesk.analysis.meters.selection import (
@@ -71,19 +71,31 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
     if not is_large(study):
         previous = None
     jobs = [_job(study, index, previous) for index in range(study.band_count)]
-    estimates, likeness, problems, tested = defaultdict(list), dict[str, Likeness](), [], {}
+    estimates, likeness, problems, tested = [], dict[str, Likeness](), [], {}
     for meters in _batches(study, context(study.hours, max(job.since for job in jobs)), work):
         likeness |= likeness_of(study, list(meters.values()))
         found = estimate(study, list(meters.values()), work) if study.method != "usual" else []
         for (row, hourly), own in zip(meters.items(), found, strict=False):
-            estimates[row // BAND_METERS].append(_as_fills(row % BAND_METERS, hourly, own))
+            hours = np.flatnonzero(hourly.gaps) + hourly.hours.start
+            estimates.append(Fills.by(own.method, row, hours, own.usage, own.errors))
             tested[hourly.meter.name] = own.tested
             if study.method in NETWORKS and own.method != study.method:
                 problems.append(problem("meter-no-network", NO_NETWORK, meter=hourly.meter.name))
-    jobs = [replace(job, estimates=Fills.joined(estimates[index])) for index, job in enumerate(jobs)]
+    result = result_with(study, Fills.joined(estimates), work, jobs)
+    tested = dict(list(tested.items())[:MAX_LISTED])
+    return result.but(tested=tested, likeness=likeness, problems=[*problems, *result.problems])
+
+
+def result_with(study: MeterStudy, estimates: Fills, work: Work, jobs: Sequence[BandJob] = ()) -> MeterResult:
+    """The estimates' rows count through all bands. Gaps that have none get the usual week."""
+    jobs = jobs or [_job(study, index, None) for index in range(study.band_count)]
+    bands, rows = np.divmod(estimates.rows, BAND_METERS)
+    estimates = estimates._replace(rows=rows)
+    jobs = [replace(job, estimates=estimates.where(bands == index)) for index, job in enumerate(jobs)]
     outcomes = work.map(_("Filling gaps and looking for leaks"), study_band, jobs)
 
     sums, gaps, alerts = GroupSums(study), list[GapSummary](), list[Alert]()
+    problems = []
     filled_hours = filled_meters = 0
     for job, outcome in zip(jobs, outcomes, strict=True):
         work.progress(_("Adding up"))
@@ -116,8 +128,6 @@ def study_meters(study: MeterStudy, work: Work, previous: MeterResult | None = N
         filled_hours=filled_hours,
         filled_meters=filled_meters,
         gaps=gaps,
-        tested=dict(list(tested.items())[:MAX_LISTED]),
-        likeness=likeness,
         problems=problems,
     )
 
@@ -150,12 +160,6 @@ def _batches(study: MeterStudy, hours: range, work: Work) -> Iterator[dict[int, 
         rows, size = np.arange(len(study.names)), max(MAX_TESTED_HOURS // len(hours), TESTED_METERS)
         batches = (hourly_meters(study, rows[first : first + size], hours, work) for first in rows[::size])
         yield from filter(None, batches)
-
-
-def _as_fills(row: int, hourly: HourlyMeter, own: Estimate) -> Fills:
-    hours = np.flatnonzero(hourly.gaps) + hourly.hours.start
-    rows, methods, matched = (np.full(len(hours), each) for each in (row, METHODS.index(own.method), False))
-    return Fills(rows, hours, own.usage, own.errors, methods, matched)
 
 
 def _gap_summaries(meters: Sequence[Meter], days: Days, fills: Fills, over: int) -> Iterator[GapSummary]:

@@ -42,6 +42,11 @@ class Fills(NamedTuple):
     """Made to add up to a running total."""
 
     @staticmethod
+    def by(method: Method, row: int, hours: Ints, usage: Floats, errors: Floats) -> "Fills":
+        rows, methods, matched = (np.full(len(hours), each) for each in (row, METHODS.index(method), False))
+        return Fills(rows, hours, usage, errors, methods, matched)
+
+    @staticmethod
     def joined(parts: Sequence["Fills"]) -> "Fills":
         kinds = (np.empty(0, kind) for kind in (int, int, float, float, int, bool))
         fills = Fills(*map(np.concatenate, zip(kinds, *parts, strict=True)))

@@ -8,7 +8,7 @@ from wcdesk.analysis.meters.reviews import is_open, ranked
 from wcdesk.model.language import N_, _, long_date, short_date
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.meter_results import Alert, MeterResult, current_result
-from wcdesk.model.studies.meters import DAY_HOURS, AlertKind, State
+from wcdesk.model.studies.meters import DAY_HOURS, WATER_UNIT, AlertKind, State
 from wcdesk.reports.document.blocks import Block, Chart, Column, Layer, Level, Line, Points, Table, Text
 from wcdesk.reports.document.figures import decimals_for
 from wcdesk.reports.document.long_lists import shortened
@@ -62,7 +62,9 @@ def conclusion(listed: Listed) -> str:
 def evidence(result: MeterResult, alert: Alert) -> list[Block]:
     unbroken = alert.kind == "leak" and alert.usual is None
     if alert.district:
-        total = next(t for t in result.totals if (t.level, t.name) == ("group", alert.series))
+        total = next(
+            t for t in result.totals if (t.level, t.name, t.unit) == ("group", alert.series, WATER_UNIT)
+        )
         values, label = total.flows.array[0], _("Night flow (㎥/h)")
     elif unbroken:
         values, label = result.days_of(alert.series).lowest, _("Lowest hour (㎥/h)")

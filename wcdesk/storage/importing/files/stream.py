@@ -1,8 +1,9 @@
 """A text file too long for a grid: its first lines show the layout, and the rest is read in chunks."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -23,6 +24,8 @@ class Stream:
     encoding: str
     separator: str
     head: Grid
+    read: dict[object, Any] = field(default_factory=dict, compare=False)
+    """What its kind has made of it, by the layout that it was read with."""
 
     def chunks(
         self, first_line: int, texts: Collection[int], stamps: Collection[int]

@@ -43,7 +43,7 @@ def guess_measure(
     per_time = (flow and flow.seconds) or re.fullmatch(r"[km]?w|mm/hr?", folded(unit))
     rises = np.diff(values)
     rising = np.count_nonzero(rises < 0) <= 0.1 * len(values)
-    worded = re.search(r"적산|누적|누계|지침|검침값|cumul|totali[sz]er|counter|register", name)
+    worded = re.search(r"적산|누적|누계|지침|지시[수값]|검침값|cumul|totali[sz]er|counter|register", name)
     if series.within_a_day:
         so_far = re.search("일강수|금일", name) and (rises > 0).any()
         is_counter = (rising and (worded or so_far)) or is_register(seconds, values)

@@ -102,8 +102,9 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
         if name in given and name in tables
         for found in in_another_unit(given[name], tables[name])
     ]
-    if is_misdated and not file.in_folder:
-        raise Refusal(doubts[0])
+    slips += delivery.contradictions
+    if (is_misdated or delivery.contradictions) and not file.in_folder:
+        raise Refusal(doubts[0] if is_misdated else delivery.contradictions[0])
     done.problems += [found.at(file=file.name) for found in (*doubts, *slips)]
     if file.in_folder and (is_misdated or slips):
         # As withdrawn, it shows in the history and is not read again.

@@ -81,6 +81,8 @@ class Delivery:
     """Dated readings that belong among the daily records of the project's points."""
     uncounted: Sequence[str] = ()
     """Tables that only describe the readings, and are left out of the number of new and changed values."""
+    contradictions: Sequence[Problem] = ()
+    """Why it cannot be true beside the record. A named file is then refused, and a folder's is set aside."""
 
 
 @dataclass(frozen=True)

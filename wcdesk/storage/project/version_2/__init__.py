@@ -14,9 +14,9 @@ from wcdesk.storage.project.version_2 import (
 )
 
 STEPS = [
-    meters.into_tiles,
     readings.carry_last_readings,
     results.into_one_store,
+    meters.into_tiles,
     monthly.into_matrices,
     bod.into_plants,
     maps.stations_become_places,

@@ -1,15 +1,14 @@
-"""Format 1 kept a list of numbers for each meter, and its results inside the study.
-
-Those results are dropped: the first run makes them again, with the totals and alerts that they lacked.
-"""
+"""Format 1 kept a list of numbers for each meter, and its results inside the study."""
 
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from wcdesk.analysis.work import Work
 from wcdesk.model.problem import Refusal
 from wcdesk.model.series import HOUR
+from wcdesk.model.studies.meter_results import Fills
 from wcdesk.model.studies.meters import WEEK_HOURS, Layer, Meter, MeterStudy, tiles_of
 from wcdesk.storage.importing.records.meters.units import cubic_metres_in
 
@@ -32,7 +31,34 @@ def into_tiles(document: dict[str, Any]) -> None:
         if layer == "readings" and (read := np.flatnonzero(~np.isnan(cells).all(axis=0))).size:
             first, last = (read[[0, -1]] + week * WEEK_HOURS).tolist()
             study = study.but(first_hour=first, last_hour=last)
-    document["project"]["meters"] = study.with_meters(meters).model_dump(mode="json")
+    study = study.with_meters(meters)
+    document["project"]["meters"] = study.model_dump(mode="json")
+    if comparison := old["comparison"]:
+        scores = {"meters": comparison["meters"], "scores": comparison["contests"]}
+        document["results"]["meter_comparison"] = scores
+    if old["result"] and meters:
+        with suppress(Refusal):  # No meter has readings enough to be filled.
+            document["results"]["meters"] = _result(study, old, week * WEEK_HOURS + offset)
+
+
+def _result(study: MeterStudy, old: dict[str, Any], hour_before: int) -> dict[str, Any]:
+    """Its own fills, with the totals and alerts that follow from them."""
+    from wcdesk.analysis.meters.study import result_with
+
+    fills, parts = old["result"]["fills"], []
+    for row, (meter, each) in enumerate(zip(study.meters(), old["meters"], strict=True)):
+        values, counts = np.array(each["values"], float), meter.measure == "counter"
+        if counts:  # Format 1 left a zero out, and the rise across a fall.
+            rises = np.diff(np.where((values == 0) & (np.fmax.accumulate(values) > 0), np.nan, values))
+            values = np.r_[np.nan, np.where(rises >= 0, rises, np.nan)]
+        hours = np.flatnonzero(np.isnan(values)) + hour_before + (not (counts or meter.ending))
+        if (fill := fills.get(meter.name)) and len(fill["usage"]) == len(hours):
+            usage, errors = np.array([fill["usage"], fill["errors"]], float)
+            own = Fills.by(fill["method"], row, hours, usage, np.nan_to_num(errors))
+            parts.append(own.where(np.isfinite(usage)))
+    result = result_with(study, Fills.joined(parts), Work())
+    tested = {name: fill["tested"] for name, fill in fills.items() if fill["tested"]}
+    return result.but(inputs="", tested=tested, likeness=old["result"]["likeness"]).model_dump(mode="json")
 
 
 def _meter(old: dict[str, Any]) -> Meter:

@@ -1,10 +1,15 @@
 """Which columns of an export say whose reading a row is, what it read, and what else is known."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
+import numpy as np
+import pandas as pd
+
+from wcdesk.analysis.resampling import MIN_RUN
 from wcdesk.model.language import _
+from wcdesk.model.series import HOUR
 from wcdesk.model.studies.meters import CLOSED, REPLACED
 from wcdesk.storage.importing.cells.units import cubic_metres, unit_in
 from wcdesk.storage.importing.cells.words import bare, folded
@@ -12,6 +17,7 @@ from wcdesk.storage.importing.layout.extract import Extraction
 from wcdesk.storage.importing.layout.headings import is_facility
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice
 
+Key = TypeVar("Key")
 NUMBERED = (
     r"(?:수용가|고객|수전|급수전|관리)(?:번호|코드|id|no\.?)|(?:customer|account)(?:id|no\.?|number)?",
     r"(?:계량기|계기|미터기?|기물|단말기?)(?:번호|코드|id|no\.?)|meter(?:id|no\.?|number)",
@@ -23,7 +29,7 @@ GROUP = (
 )
 CATEGORY = r"(?:급수|요금)?(?:업종|용도|종별)(?:명|구분)?|category|tariff"
 REMARK = r"비고.*|특이사항|메모|.*상태|검침(?:구분|결과)|remarks?|notes?|comments?|status"
-_REGISTER = r"지침|검침값|적산(?!차)|누적|누계|register|reading|index|cumul|totali[sz]er|counter"
+REGISTER = r"(?:지침|지시[수값]|검침(?:값|치|숫자|$)|적산|누적|누계|register|reading|index|cumul|totali[sz]er|counter)(?!차)"
 _USAGE = r"사용량|유량|급수량|검침량|적산차|usage|consumption|volume|flow|value"
 _NOT_USAGE = re.compile(
     r"구경|관경|배터리|밧데리|전지|전압|요금|금액|단가|감도|신호|수압|압력|경도|위도|가구수|세대수"
@@ -47,6 +53,10 @@ class Columns(NamedTuple):
     group: int | None
     category: int | None
 
+    @property
+    def notes(self) -> list[int]:
+        return [column for column in (*self.remarks, self.group, self.category) if column is not None]
+
 
 def is_usage(heading: str) -> bool:
     """False for what a meter reports besides water."""
@@ -57,15 +67,35 @@ def remark_code(text: str) -> int:
     return next((code for code, words in _REMARKS.items() if re.search(words, folded(text))), 0)
 
 
-def _headed(table: Extraction, patterns: Iterable[str]) -> list[int]:
-    return [c for words in patterns for c, text in table.headings.items() if re.fullmatch(words, bare(text))]
+def headed(headings: Mapping[Key, str], *patterns: str) -> list[Key]:
+    """The columns whose heading is one of these, those of the first pattern first."""
+    return [key for words in patterns for key, text in headings.items() if re.fullmatch(words, bare(text))]
 
 
 def _merit(heading: str) -> int:
     """A register is preferred to the usage beside it, as it also tells what was used in a gap."""
     name = folded(heading)
-    signs = re.search(_REGISTER, name), re.search(_USAGE, name), cubic_metres(unit_in(heading))
-    return next((3 - rank for rank, sign in enumerate(signs) if sign), 0)
+    usage = re.search(_USAGE, name)
+    amount = usage and not re.search("순시|instant", name)
+    signs = re.search(REGISTER, name), amount, usage, cubic_metres(unit_in(heading))
+    return next((len(signs) - rank for rank, sign in enumerate(signs) if sign), 0)
+
+
+def _numbering(table: Extraction, columns: list[int]) -> list[int]:
+    """Under any heading: a column of whole numbers, each of which has a series of times to itself."""
+    times, found = table.times[:, 0].astype(int), []
+    for column in columns:
+        numbers = table.grid.numbers[table.rows, column]
+        rows = pd.DataFrame({"number": numbers, "time": times}).sort_values(["number", "time"])
+        own = rows.groupby("number").time
+        if (numbers % 1 == 0).all() and 1 < own.ngroups <= len(rows) / MIN_RUN:
+            steps = own.diff().dropna()
+            steady = ((steps / steps.median() - 1).abs() < 0.1).mean() > 0.8
+            overlapping = (own.max() - own.min()).sum() > 1.5 * np.ptp(times)
+            # An hour of the day or a weekday would pass too, but is small and comes round slowly.
+            if steady and overlapping and (numbers.max() > 366 or steps.median() < 1.5 * HOUR):
+                found.append(column)
+    return found
 
 
 def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[ColumnChoice]] | None:
@@ -74,8 +104,12 @@ def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[Col
         return None
     grid, headings = table.grid, table.headings
     filled = [c for c in headings if grid.kinds[table.rows, c].any()]
-    numbered = _headed(table, NUMBERED)
-    named = [c for c in _headed(table, NAMED) if c in filled and (c in numbered or c not in table.columns)]
+    numbered = headed(headings, *NUMBERED)
+    named = [c for c in headed(headings, *NAMED) if c in filled and (c in numbered or c not in table.columns)]
+    if not (named or table.keys):
+        named = _numbering(table, [c for c in filled if is_usage(headings[c]) and not _merit(headings[c])])[
+            :1
+        ]
     keys = [*named, *table.keys, *(c for c in filled if c not in table.columns and is_facility(headings[c]))]
     figures = [c for c in table.columns if c not in named and is_usage(headings[c])]
     # Rows that several columns tell apart, such as a site and an item, are left to the general reading.
@@ -83,13 +117,14 @@ def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[Col
         return None
     best = max(_merit(headings[column]) for column in figures)
     values = [column for column in figures if _merit(headings[column]) == best]
+    values = values[:1] if named else values  # A meter has one flow, where a site may have several.
     by_heading = {heading: column for column, heading in headings.items()}
     meter, value = (
         by_heading.get(answers.get("meter", "?"), keys[0]),
         by_heading.get(answers.get("value", "?")),
     )
     values = [value] if value in table.columns else values
-    group, category = (next(iter(_headed(table, [words])), None) for words in (GROUP, CATEGORY))
+    group, category = (next(iter(headed(headings, words)), None) for words in (GROUP, CATEGORY))
     choices = [
         ColumnChoice("meter", _("Meter"), headings[meter], {headings[c]: headings[c] for c in filled}),
         ColumnChoice(
@@ -99,5 +134,5 @@ def list_columns(table: Extraction, answers: Answers) -> tuple[Columns, list[Col
             {"": _("Automatic")} | {headings[c]: headings[c] for c in table.columns},
         ),
     ]
-    remarks = _headed(table, [REMARK])
+    remarks = headed(headings, REMARK)
     return Columns(meter, values, remarks, None if group == meter else group, category), choices

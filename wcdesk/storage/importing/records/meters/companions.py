@@ -15,7 +15,7 @@ from wcdesk.storage.importing.layout.reading import reading_of
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.kind import Answers, Delivery, Sheet
-from wcdesk.storage.importing.records.meters.columns import CATEGORY, GROUP, NAMED
+from wcdesk.storage.importing.records.meters.columns import CATEGORY, GROUP, NAMED, headed
 
 ELEMENTS: dict[Element, str] = {
     "temperature": r"기온|온도|(?<![a-z])(?:air)?temp(?:erature)?(?![a-z])|°[cf]",
@@ -57,20 +57,19 @@ def read_weather(project: Project, sheets: Sequence[Sheet], answers: Answers) ->
 def read_groups(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
     table, meters = sheets[0].table, project.meters.names
 
-    def headed(*patterns: str) -> list[str]:
-        return [
-            heading for words in patterns for heading in table.headings if re.fullmatch(words, bare(heading))
-        ]
-
+    headings = {heading: heading for heading in table.headings}
     by_fold = {form(meter): meter for form in (bare, folded) for meter in meters}
-    keys = headed(*NAMED, "지점|name|id") or [table.require("meter", "계량기")]
+    keys = headed(headings, *NAMED, "지점|name|id") or [table.require("meter", "계량기")]
     names = max(
         ([by_fold.get(folded(n)) for n in table.texts(key)] for key in keys), key=lambda n: len(set(n))
     )
-    columns = {"group": headed(GROUP, "구분|유형|분류|type"), "category": headed(CATEGORY)}
+    columns = {
+        "group": headed(headings, GROUP, "구분|유형|분류|type"),
+        "category": headed(headings, CATEGORY),
+    }
     if not any(columns.values()):
         table.require("group", "구역", "업종")
-    texts = {key: table.texts(headings[0]) for key, headings in columns.items() if headings}
+    texts = {key: table.texts(found[0]) for key, found in columns.items() if found}
     groups = (
         pd.DataFrame(texts, names, dtype=object).replace("", None).groupby(level=0).last().dropna(how="all")
     )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from wcdesk.analysis.resampling import MIN_RUN, reading_interval
 from wcdesk.model.language import N_, _
-from wcdesk.model.mapping import MEASURE_NAMES, Measure
+from wcdesk.model.mapping import MEASURE_NAMES, Mark, Measure
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.project import Project
 from wcdesk.model.series import HOUR
@@ -22,6 +22,7 @@ from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.conversion import ends_intervals, guess_measure
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice, Delivery, Kind, Sheet, Tables
+from wcdesk.storage.importing.records.meters.checks import contradictions, far_from_the_record
 from wcdesk.storage.importing.records.meters.columns import NUMBERED, is_usage, list_columns
 from wcdesk.storage.importing.records.meters.companions import (
     element_of,
@@ -58,6 +59,23 @@ def _streams(sheet: Sheet) -> bool:
     return len(sheet.reading.tables) == 1 and list_columns(sheet.reading.tables[0], sheet.answers) is not None
 
 
+def _marks(sheet: Sheet) -> np.ndarray:
+    marks = np.zeros(sheet.grid.kinds.shape, np.int8)
+    for table in sheet.reading.tables:
+        values, names = [c for c in table.columns if _is_meter(table.headings[c])], table.keys
+        if listed := list_columns(table, sheet.answers):
+            values, names = listed[0].values, [listed[0].meter, *listed[0].notes]
+        own, dates = marks.T if table.grid.across else marks, table.layout.axis.columns
+        own[np.ix_(table.layout.lines, [*dates, *names, *values])] = Mark.NAME
+        for columns, mark in ((dates, Mark.DATE), (names, Mark.NAME), (values, Mark.VALUE)):
+            own[np.ix_(table.rows, np.array(columns, int))] = mark
+    return marks
+
+
+def _is_meter(heading: str) -> bool:
+    return is_usage(heading) and not is_summary(heading)
+
+
 def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
     listed = Listed()
     reading = reading_of([sheet.reading for sheet in sheets if not listed.add(sheet, answers)])
@@ -82,7 +100,9 @@ def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delive
     choices = [*listed.choices, ColumnChoice("measure", _("The readings are"), chosen or "", options)]
     notes = {"groups": pd.DataFrame(listed.groups, dtype=object), "remarks": listed.remark_table()}
     tables = _tables(list(meters.values())) | notes | {"weather": weather}
-    return Delivery(tables, choices, problems, uncounted=("meters", "seconds", *notes))
+    problems += far_from_the_record(project.meters, tables["readings"])
+    unfit = contradictions(project.meters, tables["readings"])
+    return Delivery(tables, choices, problems, uncounted=("meters", "seconds", *notes), contradictions=unfit)
 
 
 def _measures_by_heading(rows: list[Series]) -> dict[str, Measure]:
@@ -99,7 +119,7 @@ def _meters_among(series: list[Series], problems: list[Problem]) -> tuple[list[S
     message = N_("{name} was taken as weather, not as a meter.")
     problems += [problem("meter-weather", message, name=each.name) for each in weather]
     rest = [each for each in series if each not in weather]
-    meters = [each for each in rest if is_usage(each.source.heading) and not is_summary(each.source.heading)]
+    meters = [each for each in rest if _is_meter(each.source.heading)]
     if left_out := dict.fromkeys(each.source.heading for each in set(rest) - set(meters)):
         message = N_("These columns are not a meter's readings, and were left out: {names}")
         problems.append(problem("not-a-meter", message, names=first_few(sorted(left_out))))
@@ -174,8 +194,6 @@ def _never(project: Project, sheet: Sheet) -> bool:
 
 
 _TABLES = (*part({}), part)
-METERS = Kind(
-    "meters", N_("Remote meter readings"), _recognises, _read, *_TABLES, _streams, sized=("readings",)
-)
+METERS = Kind("meters", N_("Remote meter readings"), _recognises, _read, *_TABLES, _streams, marks=_marks)
 METER_GROUPS = Kind("meter-groups", N_("Groups of meters"), _lists_groups, read_groups, *_TABLES)
 METER_WEATHER = Kind("meter-weather", N_("Weather for the meters"), _never, read_weather, *_TABLES)

@@ -53,23 +53,29 @@ class Listed:
         self.problems += [each for each in sheet.reading.skipped if each.code in _ABOUT_ROWS]
         for table, columns, self.choices in found:
             if sheet.stream:
-                self._add_stream(sheet.stream, table, columns)
+                self._add(_read_stream(sheet.stream, table, columns))
             else:
                 self._add_table(table, columns)
         return True
 
+    def _add(self, other: "Listed") -> None:
+        self.series += other.series
+        self.remarks += other.remarks
+        self.problems += other.problems
+        self.groups = {key: named | other.groups[key] for key, named in self.groups.items()}
+
     def _add_table(self, table: Extraction, columns: Columns) -> None:
         self.series += self._pieces(table, columns)
-        cells = {c: table.grid.cells[table.rows, c] for c in _note_columns(columns)}
+        cells = {c: table.grid.cells[table.rows, c] for c in columns.notes}
         places, names = pd.factorize(np.array(key_texts(table.grid, table.rows, columns.meter), object))
         self._add_notes(pd.DataFrame(cells), columns, places, names, table.times[:, 0])
 
-    def _add_stream(self, stream: Stream, head: Extraction, columns: Columns) -> None:
+    def add_stream(self, stream: Stream, head: Extraction, columns: Columns) -> None:
         """`head` is the table in the file's first lines."""
         codes: dict[str, int] = {}
         parts: list[tuple[np.ndarray, ...]] = []
         undated = 0
-        texts = {columns.meter, *_note_columns(columns)}
+        texts = {columns.meter, *columns.notes}
         for chunk in stream.chunks(int(head.rows[0]), texts, head.layout.axis.columns):
             times, (places, names) = _times(chunk, head), _texts(chunk[columns.meter])
             if not parts:
@@ -140,12 +146,20 @@ class Listed:
                 self.groups[key].update(zip(names[last.index], texts[last], strict=True))
 
 
+def _read_stream(stream: Stream, head: Extraction, columns: Columns) -> Listed:
+    """The stream keeps its last reading, so that an answer that leaves it as it is does not read the file."""
+    key = repr(columns), head.times.tobytes(), head.rows.tobytes(), repr(head.headings)
+    if key not in stream.read:
+        stream.read.clear()
+        listed = Listed()
+        listed.add_stream(stream, head, columns)
+        stream.read[key] = listed
+    found: Listed = stream.read[key]
+    return found
+
+
 def _name(meter: str, series: Series, columns: Columns) -> str:
     return meter if len(columns.values) == 1 else f"{meter} / {series.source.heading}"
-
-
-def _note_columns(columns: Columns) -> list[int]:
-    return [column for column in (*columns.remarks, columns.group, columns.category) if column is not None]
 
 
 def _texts(cells: pd.Series) -> tuple[Ints, np.ndarray]:

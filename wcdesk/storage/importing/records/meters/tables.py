@@ -46,7 +46,7 @@ def _weeks(hours: Iterable[int]) -> range:
     return range(min(hours) // WEEK_HOURS, max(hours) // WEEK_HOURS + 1)
 
 
-def _layer(study: MeterStudy, layer: Layer, weeks: range) -> pd.DataFrame:
+def layer_table(study: MeterStudy, layer: Layer, weeks: range) -> pd.DataFrame:
     hours = range(weeks.start * WEEK_HOURS, weeks.stop * WEEK_HOURS)
     if not any(tile.layer == layer and tile.week in weeks for tile in study.tiles):
         return pd.DataFrame()
@@ -65,7 +65,7 @@ def _tables(scope: Scope, project: Project) -> Tables:
         "meters": meter_table(study.meters()),
         "groups": pd.DataFrame({"group": study.groups, "category": study.categories}, dtype=object),
         "weather": pd.DataFrame(weather).T,
-    } | {layer: _layer(study, layer, _weeks(scope[layer])) for layer in LAYERS if layer in scope}
+    } | {layer: layer_table(study, layer, _weeks(scope[layer])) for layer in LAYERS if layer in scope}
 
 
 def _with_tables(scope: Scope, project: Project, given: Tables) -> Project:
@@ -79,7 +79,7 @@ def _with_tables(scope: Scope, project: Project, given: Tables) -> Project:
     tiles = old.tiles
     if tuple(names[: len(old.names)]) != old.names:  # A withdrawal took meters away, and the others move up.
         held = dict.fromkeys((tile.layer, range(tile.week, tile.week + 1)) for tile in tiles)
-        tiles = tuple(t for key in held for t in _tiles(_layer(old, *key), names, *key))
+        tiles = tuple(t for key in held for t in _tiles(layer_table(old, *key), names, *key))
     for layer in (layer for layer in LAYERS if layer in scope):
         weeks = _weeks(scope[layer])
         kept = (tile for tile in tiles if tile.layer != layer or tile.week not in weeks)
@@ -116,7 +116,7 @@ def _weather(values: pd.Series) -> Weather:
 def _with_span(study: MeterStudy) -> MeterStudy:
     if not (weeks := [tile.week for tile in study.tiles if tile.layer == "readings"]):
         return study.but(first_hour=0, last_hour=0)
-    ends = [_layer(study, "readings", range(week, week + 1)) for week in (min(weeks), max(weeks))]
+    ends = [layer_table(study, "readings", range(week, week + 1)) for week in (min(weeks), max(weeks))]
     first, last = (table.columns[table.notna().any()] for table in ends)
     check_span(int(first[0]), int(last[-1]))
     return study.but(first_hour=int(first[0]), last_hour=int(last[-1]))

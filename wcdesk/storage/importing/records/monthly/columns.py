@@ -12,14 +12,20 @@ from wcdesk.storage.importing.cells.units import cubic_metres, unit_in
 from wcdesk.storage.importing.cells.words import bare
 from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.records.kind import Answers
-from wcdesk.storage.importing.records.meters.columns import CATEGORY, GROUP, NAMED, NUMBERED, REMARK, is_usage
+from wcdesk.storage.importing.records.meters.columns import (
+    CATEGORY,
+    GROUP,
+    NAMED,
+    NUMBERED,
+    REGISTER,
+    REMARK,
+    is_usage,
+)
 
 Roles = dict[str, str]
 """The heading of each column that was found."""
 _EARLIER = "(?:전[월회기]|이전|직전|지난달?|prev(?:ious)?|last)"
-_REGISTER = (
-    r"(?:지침|지시[수값]|검침(?:값|치|숫자|$)|적산(?!차)|누적|register|reading|index)(?!.*(?:차|일|date))"
-)
+_REGISTER = rf"{REGISTER}(?!.*(?:차|일|date))"
 _CUSTOMERS = (*NAMED, "고객명?|customer|account")
 _BILLED = r"(?:고지|청구|부과|조정|납기|요금|검침)(?:[년연]?월분?)|bill(?:ing)?(?:month|period)"
 _HEADINGS = {

@@ -12,11 +12,12 @@ from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, Refusal, problem, refusal
 from wcdesk.model.series import DAY as SECONDS_A_DAY
 from wcdesk.model.studies.monthly import days_in
-from wcdesk.model.value import Ints
+from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.stamps import DAY, MONTH, UNKNOWN, YEAR
 from wcdesk.storage.importing.cells.units import cubic_metres, is_unit, noted_unit, unit_in
 from wcdesk.storage.importing.cells.words import is_summary
-from wcdesk.storage.importing.layout.periods import period_of
+from wcdesk.storage.importing.layout.extract import codes_for_no_reading
+from wcdesk.storage.importing.layout.periods import period_of, wraparounds
 from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.conversion import guess_measure, to_daily, to_step
@@ -24,6 +25,9 @@ from wcdesk.storage.importing.records.kind import Sheet
 from wcdesk.storage.importing.records.meters.columns import is_usage
 from wcdesk.storage.importing.records.monthly.columns import Roles, dates_in, is_ledger, months_across
 from wcdesk.storage.importing.records.monthly.details import details_of, period_ends
+
+MIN_CODE = 99_999
+"""One large customer among many households may well use 999 or 9,999."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ def from_table(sheet: Sheet, roles: Roles, per_day: bool | None) -> MonthlyRows 
     )
     if across:
         own_years, months = np.array(list(across.values())).T
+        # A fiscal year's columns run on into the next year.
+        years = np.where(years == UNKNOWN, years, years + wraparounds(months, 12))
         years = np.where(own_years == UNKNOWN, years, own_years)
     dated, months = (np.minimum(years, months) != UNKNOWN).all(axis=1), (years - 1970) * 12 + months - 1
     names = _names(table, roles, columns, months[:, 0])
@@ -68,6 +74,12 @@ def from_table(sheet: Sheet, roles: Roles, per_day: bool | None) -> MonthlyRows 
 
     figures = np.column_stack([table.numbers(heading) for heading in columns])
     problems = doubtful(table.skipped) + [found for heading in columns for found in table.unreadable(heading)]
+    if (coded := _no_readings(figures, "register" in roles and not across)).any():
+        message = N_("Codes for no reading, such as {code}, were left out ({count} in all).")
+        row, column = np.argwhere(coded)[0]
+        place, code = table.place(row, columns[column]), f"{figures[row, column]:.10g}"
+        problems.append(problem("monthly-coded", message, code=code, count=coded.sum(), **place))
+        figures[coded] = np.nan
     if (lost := np.flatnonzero(counted & ~placed & ~np.isnan(figures).all(axis=1))).size:
         message = N_("Rows without a site, a year or a month were left out ({count} in all).")
         place = table.place(lost[0], columns[0])
@@ -89,6 +101,14 @@ def from_table(sheet: Sheet, roles: Roles, per_day: bool | None) -> MonthlyRows 
     rows |= {"month": months[placed].ravel(), "volume": volumes[placed].ravel()}
     frame = pd.DataFrame({key: pd.Series(column, dtype=column.dtype) for key, column in rows.items()})
     return MonthlyRows(frame, unit, per_day, problems)
+
+
+def _no_readings(figures: Floats, last_is_register: bool) -> Bools:
+    """A register may truly pass such a number, and is screened when it is studied."""
+    volumes = figures[:, : figures.shape[1] - last_is_register]
+    coded = np.zeros(figures.shape, bool)
+    coded[:, : volumes.shape[1]] = codes_for_no_reading(volumes) & (np.abs(volumes) >= MIN_CODE)
+    return coded
 
 
 def _texts(table: PlainTable, heading: str) -> np.ndarray:
