@@ -18,13 +18,16 @@ from wcdesk.views.import_dialog import ImportDialog
 def bring(desk, path, view="Meter gaps"):
     page = desk.go("meters")
     desk.drop(path)
-    confirm(desk)
+    assert confirm(desk) == [0]
     desk.select(page.form.widgets["view"], view)
     return page
 
 
 def confirm(desk):
-    desk.click("Import", next(found for found in desk.view.findChildren(ImportDialog) if found.isVisible()))
+    dialog = next(found for found in desk.view.findChildren(ImportDialog) if found.isVisible())
+    listed = dialog.series.selected_rows()
+    desk.click("Import", dialog)
+    return listed
 
 
 def shown(page, kind):

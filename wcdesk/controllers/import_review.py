@@ -28,6 +28,7 @@ from wcdesk.storage.importing.records.kind import Sheet
 from wcdesk.storage.importing.records.kinds import KIND_NAMES, KINDS
 from wcdesk.storage.importing.records.matching import Assignment
 from wcdesk.storage.importing.records.naming import quantity_of
+from wcdesk.storage.importing.records.overview import ImportedRow, overview
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.import_dialog import ImportDialog
 from wcdesk.views.widgets import commit_typing
@@ -36,6 +37,10 @@ FLOW_UNITS = ("㎥/d", "1000㎥/d", "㎥/h", "㎥/min", "㎥/s", "L/s", "㎥", "
 MAX_SKIPS_SHOWN = 1000
 ANSWER = "answer:"
 """Leads the key of a field that a kind of content asked for."""
+
+
+def _span(times: np.ndarray) -> str:
+    return " ~ ".join(str(time)[:10] for time in times[[0, -1]])
 
 
 def _names(names: dict[Any, str], unset: str) -> dict[Any, str]:
@@ -53,6 +58,7 @@ class Review(QObject):
         self._waiting: list[Callable[[Draft], Draft]] = []
         self._confirming = self._closed = False
         self._sheet = 0
+        self._overview: list[ImportedRow] = []
         self._previewed: Sheet | None = None
         dialog.layout_form.edited.connect(self._edit_layout)
         dialog.first_date_button.clicked.connect(self._set_first_date)
@@ -93,6 +99,7 @@ class Review(QObject):
 
     def _work(self) -> None:
         step, draft = self._waiting[0], self._draft
+        self.dialog.show_summary(_("Reading again…"), sound=True)
         self._session.run_io(lambda: step(draft), self._take)
 
     def _take(self, draft: Draft) -> None:
@@ -129,7 +136,7 @@ class Review(QObject):
     def _turn_to_series(self) -> None:
         """Preview a sheet that the selected series was read from."""
         draft = self._draft
-        for row in self.dialog.series.selected_rows()[:1]:
+        for row in self.dialog.series.selected_rows()[:1] if draft.assignments else []:
             self._edit_layout(
                 "sheet", draft.sheets.index(draft.done.origin(draft.assignments[row].series)[1])
             )
@@ -153,12 +160,8 @@ class Review(QObject):
     def _show(self) -> None:
         dialog, draft = self.dialog, self._draft
         self._show_sheet()
-        selected = [row for row in dialog.series.selected_rows() if row < len(draft.assignments)]
-        columns = [Column(heading) for heading in (_("Series"), _("Point"), _("Step"), _("Period"))]
-        dialog.series.show_table(Table("", columns, [self._row(found) for found in draft.assignments]))
-        if draft.assignments:
-            fed = (row for row, found in enumerate(draft.assignments) if found.node)
-            dialog.series.select_row(selected[0] if selected else next(fed, 0))
+        self._overview, count = ([], len(draft.assignments)) if draft.assignments else overview(draft.done)
+        self._list_series()
         self._show_series()
 
         outcome = draft.outcome if isinstance(draft.outcome, Imported) else None
@@ -179,11 +182,24 @@ class Review(QObject):
         problems = draft.problems
         lines = [f"• {found}" for found in problems[:MAX_SKIPS_SHOWN]]
         dialog.skipped.setPlainText("\n".join([*lines, "…"] if len(problems) > len(lines) else lines))
-        dialog.show_counts(len(draft.assignments), len(changes), len(held), len(problems))
+        dialog.show_counts(count, len(changes), len(held), len(problems))
         dialog.import_button.setEnabled(
             bool(outcome and (outcome.fed or draft.done.deliveries or draft.done.inbox.taken_before))
         )
         dialog.show_summary(*self._summary(problems))
+
+    def _list_series(self) -> None:
+        assignments, view = self._draft.assignments, self.dialog.series
+        columns = [Column(heading) for heading in (_("Series"), _("Point"), _("Step"), _("Period"))]
+        rows = [self._row(found) for found in assignments]
+        if self._overview:
+            columns[1:3] = Column(_("Number of values"), 0), Column(_("Last value"), 2)
+            rows = [[name, len(own), own[-1], _span(times)] for name, times, own in self._overview]
+        selected = [row for row in view.selected_rows() if row < len(rows)]
+        view.show_table(Table("", columns, rows))
+        if rows:
+            fed = (row for row, found in enumerate(assignments) if found.node)
+            view.select_row(selected[0] if selected else next(fed, 0))
 
     def _summary(self, problems: list[Problem]) -> tuple[str, bool]:
         draft, outcome = self._draft, self._draft.outcome
@@ -207,9 +223,8 @@ class Review(QObject):
     def _row(self, found: Assignment) -> list[Cell]:
         series, node = found.series, found.node
         known = np.isfinite(series.values) | series.is_blank
-        first, last = np.datetime_as_string(series.times[known][[0, -1]], "D")
         point = f"{node.name} ({_(quantity(found.measured).name)})" if node else _("Not imported")
-        return [series.name, point, _(STEP_NAMES[series.step]), f"{first} ~ {last}"]
+        return [series.name, point, _(STEP_NAMES[series.step]), _span(series.times[known])]
 
     def _show_sheet(self) -> None:
         sheets = self._draft.sheets
@@ -240,7 +255,9 @@ class Review(QObject):
         draft, rows = self._draft, self.dialog.series.selected_rows()
         if not rows or rows[0] >= len(draft.assignments):
             self.dialog.series_form.show_fields([])
-            self.dialog.chart.show_chart(Chart("", []))
+            shown = [self._overview[row] for row in rows[:1] if row < len(self._overview)]
+            lines = [Line(each.times.astype("datetime64[s]"), each.values) for each in shown]
+            self.dialog.chart.show_chart(Chart("", lines))
             return
         found = draft.assignments[rows[0]]
         series, node = found.series, found.node

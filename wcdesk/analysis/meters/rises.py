@@ -1,7 +1,7 @@
 """Lasting rises in flow: a step that adds the same to every hour, night and day, as a leak does.
 
 Each day is tried as a start, against the four weeks before it and with no later day than those it waits for.
-The night flow, the day's mean flow and its lowest hour, less their weekday pattern, are mixed with the weights
+The night flow, the day's mean flow and its lowest hour, less their weekday pattern, are mixed with weights
 that make the mix steadiest and still sum to one. That cancels weather and holidays, which move the day most.
 The step is the generalised least-squares estimate in a local level model (a random walk plus noise), so that
 a season's gradual climb counts for little.
@@ -81,7 +81,7 @@ def _steadiest_mix(windows: Floats) -> tuple[Floats, Floats]:
 
 
 def find_rises(night: Floats, mean: Floats, lowest: Floats, household: Bools, first: int = 0) -> Rises:
-    """The flows are meters by days, the first two blank on the same days. Starts from day `first` are tried."""
+    """The flows are meters by days, the first two blank on the same days. Starts are tried from `first`."""
     found, skipped = Rises(*np.zeros((3, *night.shape))), max(first - REFERENCE_DAYS, 0)
     padded = np.stack([night, mean, lowest], axis=1)[..., skipped:]
     padded = np.pad(padded, [(0, 0), (0, 0), (REFERENCE_DAYS, 6)], constant_values=np.nan)

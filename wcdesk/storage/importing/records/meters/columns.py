@@ -29,7 +29,10 @@ GROUP = (
 )
 CATEGORY = r"(?:급수|요금)?(?:업종|용도|종별)(?:명|구분)?|category|tariff"
 REMARK = r"비고.*|특이사항|메모|.*상태|검침(?:구분|결과)|remarks?|notes?|comments?|status"
-REGISTER = r"(?:지침|지시[수값]|검침(?:값|치|숫자|$)|적산|누적|누계|register|reading|index|cumul|totali[sz]er|counter)(?!차)"
+REGISTER = (
+    r"(?:지침|지시[수값]|검침(?:값|치|숫자|$)|적산|누적|누계"
+    r"|register|reading|index|cumul|totali[sz]er|counter)(?!차)"
+)
 _USAGE = r"사용량|유량|급수량|검침량|적산차|usage|consumption|volume|flow|value"
 _NOT_USAGE = re.compile(
     r"구경|관경|배터리|밧데리|전지|전압|요금|금액|단가|감도|신호|수압|압력|경도|위도|가구수|세대수"
