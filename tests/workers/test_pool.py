@@ -1,4 +1,5 @@
 import multiprocessing
+import operator
 import os
 import time
 
@@ -40,3 +41,12 @@ def test_a_worker_that_dies_is_reported(pool):
     with pytest.raises(Refusal, match="stopped unexpectedly"):
         PoolWork(pool, print).call("", os._exit, 1)
     assert PoolWork(pool, print).call("", abs, -1) == 1
+
+
+def test_a_joining_pool_does_a_lone_job_itself_and_shares_out_several():
+    pool = Pool(joining=True)
+    try:
+        processes = PoolWork(pool, print).everywhere("", operator.call, os.getpid)
+    finally:
+        pool.stop()
+    assert processes[0] == os.getpid() and len(set(processes)) == pool.size

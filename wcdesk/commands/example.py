@@ -20,10 +20,11 @@ def command(folder: Path, no_window: bool) -> None:
         from wcdesk.commands.project_places import PROJECT_NAME, ProjectPlaces
         from wcdesk.commands.study_run import run_and_write
         from wcdesk.storage.example.county import example_project
-        from wcdesk.views.theme import application
 
-        # Printing would otherwise start Qt offscreen, and a process has only one.
-        application(screen=shown)
+        if shown:
+            from wcdesk.views.theme import application
+
+            application()  # Printing would otherwise start Qt offscreen, and a process has only one.
         places = ProjectPlaces(locks, None, folder)
         file = places.read(name="").file.but(project=example_project(folder))
         run_and_write(file, folder, work, places.save)

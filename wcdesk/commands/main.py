@@ -1,5 +1,7 @@
 """The `wcdesk` command. Each subcommand is a module here, imported only when it runs."""
 
+import gc
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -51,7 +53,7 @@ def command(lang: str | None, words: tuple[str, ...]) -> None:
         click.echo(_("Check the command (see --help): {cause}", cause=error.format_message()), err=True)
         sys.exit(2)
     except click.Abort:
-        sys.exit(130)
+        os._exit(130)  # Files and locks are put away by now, and a job on a thread must not be waited for.
     except Exception as error:
         # Imported late to keep `--help` quick.
         import logging
@@ -73,4 +75,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8")
-    command()
+    try:
+        command()
+    finally:
+        gc.freeze()  # Or Python would spend a fifth of a second collecting what the exit frees anyway.

@@ -1,5 +1,6 @@
 """What the commands have in common: options, progress and warnings."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ import click
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem
+from wcdesk.workers.cores import collect_seldom
 from wcdesk.workers.pool import Pool, PoolWork
 
 FORMATS = ("pdf", "hwpx", "docx")
@@ -29,8 +31,9 @@ format_option = click.option(
 @contextmanager
 def working(warm: str = "") -> Iterator[Work]:
     """Work on every core, with a progress bar on standard error. Workers import `warm` straight away."""
-    pool = Pool()
+    pool, thresholds = Pool(joining=True), gc.get_threshold()
     try:
+        collect_seldom()
         if warm:
             pool.warm(warm)
         from rich.console import Console
@@ -47,6 +50,7 @@ def working(warm: str = "") -> Iterator[Work]:
             yield PoolWork(pool, show)
     finally:
         pool.stop()
+        gc.set_threshold(*thresholds)  # A window may follow, and it needs short collections.
 
 
 def warn(problems: Iterable[Problem]) -> None:

@@ -4,8 +4,6 @@ import ctypes
 import gc
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 CURRENT_PROCESS = ctypes.c_void_p(-1)
@@ -27,12 +25,6 @@ def give_way() -> None:
         os.nice(15)
 
 
-@contextmanager
-def long_lived() -> Iterator[None]:
-    """For imports: what they make lives as long as the process, so the garbage collector need never look."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
+def collect_seldom() -> None:
+    """Importing the numerical libraries makes half a million objects, and no garbage worth looking for."""
+    gc.set_threshold(50_000)

@@ -5,7 +5,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
 from importlib import import_module
 from itertools import islice
@@ -14,13 +21,14 @@ from wcdesk.analysis.work import Cancelled, Job, Result, Work
 from wcdesk.model.language import N_, Language, language, set_language
 from wcdesk.model.problem import refusal
 from wcdesk.storage.error_log import start_log
-from wcdesk.workers.cores import give_way, long_lived, one_thread_a_process
+from wcdesk.workers.cores import collect_seldom, give_way, one_thread_a_process
 
 MAX_WORKERS = 4  # Each holds about 250 MB of libraries, and office PCs have little memory to spare.
 
 
 def _prepare_worker(background: bool) -> None:
     start_log()
+    collect_seldom()
     if background:
         give_way()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -34,8 +42,7 @@ def _leave_with_parent() -> None:
 
 
 def _load(module: str) -> None:
-    with long_lived():
-        import_module(module)
+    import_module(module)
 
 
 def _run(spoken: Language, function: Callable[[Job], Result], job: Job) -> Result:
@@ -46,29 +53,37 @@ def _run(spoken: Language, function: Callable[[Job], Result], job: Job) -> Resul
 class Pool:
     """Processes that start on first use and stay warm until `stop`."""
 
-    def __init__(self, background: bool = False) -> None:
-        """In the `background`, the workers leave the cores to a window whenever it needs one."""
-        self._background = background
+    def __init__(self, background: bool = False, joining: bool = False) -> None:
+        """In the `background`, the workers leave the cores to a window whenever it needs one.
+
+        A command has no window to keep alive, so it is `joining`: the first worker is a thread of its own
+        process, which spares a process and its imports.
+        """
+        self._background, self._joining = background, joining
         start_log()
         one_thread_a_process()
         self.size = min(os.cpu_count() or 1, MAX_WORKERS)
         # One for each process, so that a job can be sent to a process that remembers an earlier one.
-        self._executors: dict[int, ProcessPoolExecutor] = {}
+        self._executors: dict[int, Executor] = {}
         self._lock = threading.Lock()
+
+    def _start(self, worker: int) -> Executor:
+        if self._joining and worker == 0:
+            return ThreadPoolExecutor(1)
+        # Windows can only spawn, and a fork would copy Qt's threads' locks.
+        return ProcessPoolExecutor(
+            1, multiprocessing.get_context("spawn"), _prepare_worker, (self._background,)
+        )
 
     def submit(self, worker: int, function: Callable[[Job], Result], job: Job) -> Future[Result]:
         with self._lock:
             if worker not in self._executors:
-                # Windows can only spawn, and a fork would copy Qt's threads' locks.
-                context = multiprocessing.get_context("spawn")
-                self._executors[worker] = ProcessPoolExecutor(
-                    1, context, _prepare_worker, (self._background,)
-                )
+                self._executors[worker] = self._start(worker)
             return self._executors[worker].submit(_run, language(), function, job)
 
     def warm(self, module: str) -> None:
         """Have the workers import a module while the caller is busy with something else."""
-        for worker in range(self.size):
+        for worker in range(1 if self._joining else 0, self.size):
             self.submit(worker, _load, module)
 
     def stop(self) -> None:
@@ -77,10 +92,10 @@ class Pool:
             executors, self._executors = self._executors.values(), {}
         for executor in executors:
             # Python has a public way to do this only from 3.14.
-            for process in list(executor._processes.values()):
+            for process in list(getattr(executor, "_processes", {}).values()):
                 process.kill()
         for executor in executors:
-            executor.shutdown(cancel_futures=True)
+            executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
 
 
 class PoolWork(Work):
