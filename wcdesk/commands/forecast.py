@@ -109,9 +109,10 @@ def command(
             if source:
                 done = done.but(project=own, results=file.results if is_trial else done.results)
             places.save(done)
+            # Only now, so that a refusal is the one message.
+            warn(notes)
+            warn_of(imported)
+            warn_of_held(own)
 
-        warn(notes)
-        warn_of(imported)
-        warn_of_held(own)
         weekly, issue = bool(source) and not compare, places.keeps_issues and not is_trial
         run_and_write(file.but(project=project), out, work, save, weekly, issue, formats or ("pdf",))
