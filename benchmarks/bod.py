@@ -65,7 +65,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for days in (2100, 21_000):
-            plant(days, drift=-0.3).to_csv(folder / f"{days}.csv")
+            dates = pd.date_range(end="2025-12-31", periods=days, name="date")
+            plant(days, drift=-0.3).set_axis(dates).to_csv(folder / f"{days}.csv")
             words = "bod", folder / f"{days}.csv", "--target", "BOD", "--out", folder
             command(f"wcdesk bod --model auto, {days:,} days", *words, "--model", "auto")
         words = "bod", folder / "2100.csv", "--target", "BOD", "--out", folder

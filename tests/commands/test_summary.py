@@ -37,7 +37,10 @@ def project(flows, tmp_path):
 
 def test_measured_months_add_up_exactly_and_the_rest_are_marked(wcdesk, project, flows, tmp_path):
     before, out = project.read_bytes(), tmp_path / "out"
+    out.mkdir()
+    (out / "summary.hwpx").write_text("Last month's, edited")
     assert wcdesk("summary", project, "--month", "2024-03", "--out", out).exit_code == 0
+    assert [path.name for path in out.glob("*.hwpx")] == ["summary.previous.hwpx"]
     assert project.read_bytes() == before
     rows = pd.read_csv(out / "volumes.csv").set_index(["node", "year", "month"])
     true = flows.groupby([DAYS.year, DAYS.month]).sum().unstack([0, 1])

@@ -1,18 +1,30 @@
 """`wcdesk bod`: same-day BOD and effluent results, for a log or a project."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
+import pandas as pd
 
+from wcdesk.analysis.bod.comparison import compare
+from wcdesk.analysis.bod.days import cautions
+from wcdesk.analysis.bod.estimates import renewed
+from wcdesk.analysis.bod.log import log_of, sampled_plants
 from wcdesk.analysis.work import Work
-from wcdesk.commands.shared import PATH, format_option, out_option, warn, working
+from wcdesk.commands.bod_inputs import configured, opened_log
+from wcdesk.commands.shared import PATH, format_option, out_option, set_aside_reports, warn, working
 from wcdesk.model.language import _
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES
-from wcdesk.reports.document.blocks import Block, Text, Title
+from wcdesk.reports.bod.alerts import alerts
+from wcdesk.reports.bod.comparison import backtest_table, score_table
+from wcdesk.reports.bod.estimates import conclusion, skill_sentence
+from wcdesk.reports.bod.plants import appendix, estimates_table
+from wcdesk.reports.document.blocks import Text
+from wcdesk.reports.document.csv_file import write_csv
+from wcdesk.reports.framing import title_block
 from wcdesk.storage.atomic import replacing_together
+from wcdesk.views.printing.files import write_document
 
 
 @click.command()
@@ -67,8 +79,6 @@ def command(
     formats: tuple[str, ...],
     out: Path,
 ) -> None:
-    from wcdesk.commands.bod_inputs import configured, opened_log
-
     file, notes = opened_log(files)
     given = {"lab_days": lab_days, "design_bod": design, "design_load": design_load, "method": method}
     given["protocol"] = "paper" if paper_protocol else None
@@ -76,34 +86,21 @@ def command(
     file = configured(file, plant, columns, inputs, dict(limits), given)
     models = models or tuple(ESTIMATOR_NAMES)
     # Only the networks are slow enough to repay the start of worker processes.
-    with working() if any(model.startswith("dnn") for model in models) else nullcontext(Work()) as work:
+    with working(parallel=any(model.startswith("dnn") for model in models)) as work:
         file = _studied(file, models, work)
-    title = Title(_("BOD and effluent"), _("Simulated data") if file.project.simulated else "")
+    formats = formats or (("pdf",) if len(models) > 1 else ())
+    title = title_block(file.project, _("BOD and effluent"))
+    blocks = [title, *(Text(str(note), "warning") for note in notes), *appendix(file)] if formats else []
     with replacing_together(out) as drafts:
         _write_tables(file, drafts)
-        if formats or len(models) > 1:
-            _write_report(file, [title, *(Text(str(note), "warning") for note in notes)], formats, drafts)
-
-
-def _write_report(file: ProjectFile, head: list[Block], formats: tuple[str, ...], folder: Path) -> None:
-    from wcdesk.reports.bod.plants import appendix
-    from wcdesk.views.printing.files import write_document
-
-    blocks = [*head, *appendix(file)]
-    for suffix in formats or ["pdf"]:
-        write_document(blocks, folder / f"report.{suffix}")
+        for suffix in formats:
+            write_document(blocks, drafts / f"report.{suffix}")
+    set_aside_reports(out, "report", formats)
 
 
 def _studied(file: ProjectFile, models: tuple[str, ...], work: Work) -> ProjectFile:
     """Refuses only if no plant can be estimated and there is no limit to check."""
-    from wcdesk.analysis.bod.comparison import compare
-    from wcdesk.analysis.bod.days import cautions
-    from wcdesk.analysis.bod.estimates import renewed
-    from wcdesk.analysis.bod.log import log_of, sampled_plants
-    from wcdesk.reports.bod.alerts import alerts
-    from wcdesk.reports.bod.estimates import conclusion, skill_sentence
-
-    results, plants = file.results.but(**renewed(file, Work())), sampled_plants(file.project)
+    results, plants = file.results.but(**renewed(file, work)), sampled_plants(file.project)
     limited = any(settings.limits for settings in file.project.bod.plants.values())
     if not limited and not any(results.bod_estimates[plant.id].skill for plant in plants):
         raise Refusal(results.bod_estimates[plants[0].id].problems[0])
@@ -123,12 +120,6 @@ def _studied(file: ProjectFile, models: tuple[str, ...], work: Work) -> ProjectF
 
 
 def _write_tables(file: ProjectFile, out: Path) -> None:
-    import pandas as pd
-
-    from wcdesk.reports.bod.comparison import backtest_table, score_table
-    from wcdesk.reports.bod.plants import estimates_table
-    from wcdesk.reports.document.csv_file import write_csv
-
     if (estimates := estimates_table(file)) is None:
         return
     write_csv(estimates, out / "estimates.csv")

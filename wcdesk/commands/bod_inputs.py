@@ -44,8 +44,7 @@ def opened_log(paths: Sequence[Path]) -> tuple[ProjectFile, list[Problem]]:
 def _columns(project: Project, plants: list[Node], name: str) -> dict[str, str]:
     """By node id, the quantity with this heading: exactly, in any case and spacing, or without its unit."""
     nodes = {plant.id: plant for plant in plants}
-    known = [(n, key, "", text) for n in plants for key in n.records for text in (key, quantity_name(key))]
-    known[:0] = [
+    known = [
         (
             nodes[m.node],
             m.quantity or nodes[m.node].role,
@@ -55,6 +54,7 @@ def _columns(project: Project, plants: list[Node], name: str) -> dict[str, str]:
         for m in project.mappings
         if m.node in nodes
     ]
+    known += [(n, key, "", text) for n in plants for key in n.records for text in (key, quantity_name(key))]
     known.sort(key=lambda column: column[1] not in QUANTITIES)  # BOD(mg/L) before BOD(kg/d).
     for form in (str, folded, bare):
         found = {
@@ -95,9 +95,7 @@ def configured(
         changes["inputs"] = [keys[node.id] for keys in chosen if node.id in keys] if inputs else None
         own = {keys[node.id]: limit for keys, limit in limited if node.id in keys}
         changes["limits"] = study.settings_of(node.id).limits | own
-        study = study.with_settings(
-            node.id, **{k: value for k, value in changes.items() if value is not None}
-        )
+        study = study.with_settings(node.id, **{k: v for k, v in changes.items() if v is not None})
     others = {node.id for node in sampled_plants(project)} - {node.id for node in plants}
     nodes = [node for node in project.nodes if node.id not in others]
     return file.but(project=project.but(nodes=nodes, bod=study))

@@ -1,7 +1,7 @@
 """What the commands have in common: options, progress and warnings."""
 
 import gc
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,6 +10,8 @@ import click
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.problem import Problem
+from wcdesk.storage.atomic import rename
+from wcdesk.storage.project.backups import previous_copy
 from wcdesk.workers.cores import collect_seldom
 from wcdesk.workers.pool import Pool, PoolWork
 
@@ -29,8 +31,11 @@ format_option = click.option(
 
 
 @contextmanager
-def working(warm: str = "") -> Iterator[Work]:
+def working(warm: str = "", parallel: bool = True) -> Iterator[Work]:
     """Work on every core, with a progress bar on standard error. Workers import `warm` straight away."""
+    if not parallel:  # Too little work to repay the start of the workers.
+        yield Work()
+        return
     pool, thresholds = Pool(joining=True), gc.get_threshold()
     try:
         collect_seldom()
@@ -51,6 +56,13 @@ def working(warm: str = "") -> Iterator[Work]:
     finally:
         pool.stop()
         gc.set_threshold(*thresholds)  # A window may follow, and it needs short collections.
+
+
+def set_aside_reports(out: Path, stem: str, written: Sequence[str]) -> None:
+    """One in another format must not pass for this run's, and someone may have edited it."""
+    for old in (out / f"{stem}.{suffix}" for suffix in FORMATS if suffix not in written):
+        if old.exists():
+            rename(old, previous_copy(old))
 
 
 def warn(problems: Iterable[Problem]) -> None:

@@ -9,7 +9,7 @@ import click
 from wcdesk.analysis.return_flow.measured import studies
 from wcdesk.analysis.return_flow.study import comparison_due, run_study
 from wcdesk.analysis.work import Work
-from wcdesk.commands.shared import FORMATS, warn
+from wcdesk.commands.shared import set_aside_reports, warn
 from wcdesk.controllers.catalogue import APPENDICES, renewed_results
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Refusal, problem, refusal
@@ -18,8 +18,7 @@ from wcdesk.model.settings import MAX_DAYS_LATE
 from wcdesk.reports.document.csv_file import csv_line, write_csv_text
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import tables
-from wcdesk.storage.atomic import rename, replacing_together, require_writable
-from wcdesk.storage.project.backups import previous_copy
+from wcdesk.storage.atomic import replacing_together, require_writable
 from wcdesk.views.printing.files import write_document
 
 NO_PLANT = problem("no-plant", N_("No discharge point is named. Add --discharge with a series name."))
@@ -82,9 +81,7 @@ def run_and_write(
         for draft in drafts.iterdir():
             require_writable(out / draft.name)
         save(file)
-        for old in (out / f"report.{suffix}" for suffix in FORMATS if suffix not in formats):
-            if old.exists():  # It must not pass for this run's, and someone may have edited it.
-                rename(old, previous_copy(old))
+        set_aside_reports(out, "report", formats)
     results = file.results.nodes
     for node in (node for node in file.project.nodes if node.included and node.id in results):
         warn(results[node.id].problems(node.name))

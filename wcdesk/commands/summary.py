@@ -5,10 +5,13 @@ from pathlib import Path
 
 import click
 
-from wcdesk.commands.shared import PATH, format_option, out_option, working
+from wcdesk.commands.shared import DATE, PATH, format_option, out_option, set_aside_reports, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import refusal
 from wcdesk.storage.atomic import replacing_together
+
+MANY_POINTS = 8
+"""Fewer do not repay the start of worker processes."""
 
 
 @click.command()
@@ -24,7 +27,7 @@ from wcdesk.storage.atomic import replacing_together
 )
 @click.option(
     "--river",
-    type=click.DateTime(["%Y-%m-%d"]),
+    type=DATE,
     nargs=2,
     metavar="FIRST LAST",
     help=_("The days of the river manager's figures, as YYYY-MM-DD. The default is the year to that month."),
@@ -49,25 +52,32 @@ def command(
     from wcdesk.reports.summary.report import Selection, Summary
     from wcdesk.views.printing.files import write_document
 
-    file = opened(files)
-    with working() as work:
-        summary = Summary.of(file, work)
-    if summary is None:
-        raise refusal("no-volumes", N_("No discharge point has data up to the data cut-off."))
+    file, formats = opened(files), formats or ("pdf",)
     selection = Selection(
         whole_month(month.year, month.month) if month else whole_year(year) if year else None
     )
     days = Period(*sorted(day.date() for day in river)) if river else None
-    for period in filter(None, (selection.period, days)):
-        if period.within(summary.ledger.span).days < 1:
-            message = N_("There is no data for {period}. The records cover {span}.")
-            raise refusal("no-period", message, period=span_text(period), span=span_text(summary.ledger.span))
+    many = len(file.project.included("discharge", "supply")) >= MANY_POINTS
+    with working(warm="wcdesk.analysis.return_flow.balance.outlook", parallel=many) as work:
+        if (summary := Summary.of(file, work)) is None:
+            raise refusal("no-volumes", N_("No discharge point has data up to the data cut-off."))
+        span = summary.ledger.span
+        for period in filter(None, (selection.period, days)):
+            if period.within(span).days < 1:
+                message = N_("There is no data for {period}. The records cover {span}.")
+                raise refusal("no-period", message, period=span_text(period), span=span_text(span))
+        summary.outlook.project([flow for flows in summary.ledger.flows.values() for flow in flows], work)
 
-    report, handover = summary.report(selection, days), summary.document("handover", selection)
+    documents = {
+        "summary": summary.report(selection, days),
+        "handover": summary.document("handover", selection),
+    }
     with replacing_together(out) as drafts:
         write_csv(monthly_volumes(summary.outlook), drafts / "volumes.csv")
         write_csv(yearly_outlook(summary.outlook), drafts / "outlook.csv")
-        write_document(report, drafts / "summary.xlsx")
-        for suffix in formats or ("pdf",):
-            write_document(report, drafts / f"summary.{suffix}")
-            write_document(handover, drafts / f"handover.{suffix}")
+        write_document(documents["summary"], drafts / "summary.xlsx")
+        for name, blocks in documents.items():
+            for suffix in formats:
+                write_document(blocks, drafts / f"{name}.{suffix}")
+    for name in documents:
+        set_aside_reports(out, name, formats)

@@ -193,6 +193,7 @@ ANALYSES = {
         "wcdesk.controllers.pages.maps:MapsController",
         Appendix("maps", N_("Maps"), _deferred("wcdesk.reports.maps.document:appendix")),
         commands={"map": N_("Map station values by kriging.")},
+        renew=_deferred("wcdesk.analysis.maps.renewal:renewed"),
     ),
 }
 APPENDICES = [analysis.appendix for analysis in ANALYSES.values() if analysis.appendix]

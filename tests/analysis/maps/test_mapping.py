@@ -10,17 +10,19 @@ from scipy.stats import pearsonr
 from benchmarks.maps import network
 from wcdesk.analysis.maps import periods, rain, trees
 from wcdesk.analysis.maps.geography import transformed
-from wcdesk.analysis.maps.mapping import MapJob, compare, draw, estimate_at
+from wcdesk.analysis.maps.mapping import MapJob, compare, draw, draw_project, estimate_at
 from wcdesk.analysis.maps.readings import Readings
+from wcdesk.analysis.maps.renewal import renewed
 from wcdesk.analysis.work import Work
-from wcdesk.model.node import Node
+from wcdesk.model.node import Node, Record
 from wcdesk.model.problem import Refusal
-from wcdesk.model.project import Project
+from wcdesk.model.project import Project, ProjectFile
+from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.maps import DEGREES, METHOD_NAMES, MapSettings, Places
+from wcdesk.model.studies.maps import DEGREES, METHOD_NAMES, STATION_ID, MapSettings, MapStudy, Places, Site
 from wcdesk.reports.document.blocks import Details, Row, Table
 from wcdesk.reports.maps.charts import chance_above
-from wcdesk.reports.maps.document import blocks
+from wcdesk.reports.maps.document import appendix, blocks
 
 SQUARE = np.array([[-1, 1, 1, -1, -1, np.nan], [-1, -1, 1, 1, -1, np.nan]])
 MIDDLE = np.array([[1_020_000], [1_820_000]])
@@ -41,6 +43,36 @@ def readings_of(stations, days, quantity="level", seed=0, **changes):
 
 def job_of(readings, targets=None, outline=None, **chosen):
     return MapJob(readings, MapSettings(**{"day": readings.days[-1]} | chosen), outline, targets=targets)
+
+
+def stations_project(days):
+    table = network(8, 3)[: 8 * days]
+    sites = {row.station: Site(x=row.x, y=row.y, system="EPSG:5179") for row in table[:8].itertuples()}
+    records = {
+        name: Record(raw=DailySeries(start=date(2023, 1, 1), values=own.level))
+        for name, own in table.groupby("station")
+    }
+    nodes = [
+        Node(id=STATION_ID + name, name=name, role="station", others={"level": record})
+        for name, record in records.items()
+    ]
+    return Project(
+        nodes=nodes,
+        maps=MapStudy(sites=sites, settings=MapSettings(since=date(2023, 1, 1), day=date(2023, 1, 3))),
+    )
+
+
+def test_a_run_redraws_a_map_whose_stations_have_new_readings():
+    results = Results(map=draw_project(stations_project(2), Work(), "osk"))
+    assert renewed(ProjectFile(project=stations_project(2), results=results), Work()) == {}
+    file = ProjectFile(project=stations_project(3), results=results)
+    assert "out of date" in appendix(file)[0].text
+    file = file.but(results=results.but(**renewed(file, Work())))
+    assert file.results.map.values == pytest.approx(
+        network(8, 3).groupby("station")["level"].mean().to_numpy()
+    )
+    assert "8 stations" in appendix(file)[0].text
+    assert renewed(ProjectFile(project=file.project), Work()) == {}
 
 
 def only(readings, rows):

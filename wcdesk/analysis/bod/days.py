@@ -49,7 +49,7 @@ def cautions(log: PlantLog, estimates: BodEstimates, day: date) -> list[Problem]
         if (value := log.series[key].on(day)) is None:
             absent.append(quantity_name(key))
         elif len(seen) and not seen.min() <= value <= seen.max():
-            message = N_("{name} {value} is outside past experience ({low} to {high}). Check the value.")
+            message = N_("{name} {value} is outside its range so far ({low} to {high}). Check the value.")
             figures = {"value": value, "low": seen.min(), "high": seen.max()}
             texts = {field: f"{figure:,.7g}" for field, figure in figures.items()}
             found.append(problem("bod-outside", message, name=quantity_name(key), **texts))

@@ -112,7 +112,7 @@ def samples_of(log: PlantLog) -> Samples:
         raise refusal("bod-constant-target", message, name=target)
     if slips := samples.dates(np.flatnonzero(samples.credible < samples.bod)):
         message = N_(
-            "{name} is far above the usual on {days}, and is not learnt from. Check for a typing error."
+            "{name} is far above the usual on {days}, so the estimates ignore it. Check for a typing error."
         )
         problems.append(problem("bod-slip", message, name=target, days=", ".join(map(str, slips[-5:]))))
     return replace(samples, problems=tuple(problems))

@@ -47,7 +47,7 @@ def _blend(samples: Samples, candidates: Floats) -> Floats:
     return np.average(candidates, axis=1, weights=weights)
 
 
-def _bends(inputs: Floats, strongest: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats]:
+def _nonlinear_terms(inputs: Floats, strongest: Floats, bod: Floats, training: Ints) -> tuple[Floats, Floats]:
     """The curved terms that best explain what straight lines leave in training, and how clearly they do."""
     curves = np.hstack([np.abs(inputs) - 0.8, inputs * strongest / 2])
     straight = np.column_stack([np.ones(len(training)), inputs[training]])
@@ -78,7 +78,7 @@ def _filter_bank(samples: Samples, bod: Floats, logs: bool) -> Floats:
     days = samples.days.astype(np.int64)
     leading = np.argsort(-relevance)[:MAX_CARRIED]
     strongest = inputs[:, leading]
-    bends, bent = _bends(inputs, strongest[:, :1], target, samples.training)
+    bends, bent = _nonlinear_terms(inputs, strongest[:, :1], target, samples.training)
     terms = np.hstack(
         [np.ones((len(days), 2)), inputs, previous(smoothed(strongest, 1)), np.eye(7)[days % 7], bends]
     )
@@ -121,6 +121,6 @@ def _filter(
         noise += noise * (np.minimum(residual, 3) ** 2 - 1) / min(index + 3, 60)
         noise = np.maximum(noise, 1e-8)
         state += gain * error[:, None]
-        covariance -= shared[:, :, None] * gain[:, None, :]
+        covariance -= np.einsum("fi,fj->fij", shared, gain)
         states[index + 1] = state
     return states

@@ -13,7 +13,10 @@ from wcdesk.model.value import Bools, Floats
 
 NO_SYSTEM = problem(
     "map-no-system",
-    N_("Longitude and latitude cannot be placed among the stations until their coordinate system is chosen."),
+    N_(
+        "Choose the stations' coordinate system, so that places given by longitude and latitude can"
+        " be mapped with them."
+    ),
 )
 
 

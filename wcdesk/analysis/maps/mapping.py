@@ -26,6 +26,7 @@ from wcdesk.model.studies.maps import (
     KrigedMap,
     MapGrid,
     MapSettings,
+    MapStudy,
     Places,
     Validation,
     plain_rmse,
@@ -55,15 +56,15 @@ class MapJob:
         return values_on(self.readings, self.settings.day)
 
     @property
-    def level(self) -> bool:
+    def is_uniform(self) -> bool:
         """Every station reads the same, as on a dry day."""
         return bool(np.nanmin(self.values) == np.nanmax(self.values))
 
     @property
     def has_elevation(self) -> bool:
-        return (
-            self.terrain is not None if self.targets is None else not np.isnan(self.targets.elevation).all()
-        )
+        if self.targets is None:
+            return self.terrain is not None
+        return not np.isnan(self.targets.elevation).all()
 
     @property
     def uses_elevation(self) -> bool:
@@ -81,9 +82,8 @@ class MapJob:
         scored |= scored.sum() < MIN_STATIONS
         errors = found.validation.errors
         coverage = np.mean((np.abs(errors) <= Z95 * found.sd)[scored])
-        return replace(
-            found, validation=found.validation.but(errors=np.where(scored, errors, np.nan), coverage=coverage)
-        )
+        validation = found.validation.but(errors=np.where(scored, errors, np.nan), coverage=coverage)
+        return replace(found, validation=validation)
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,8 @@ def with_elevations(places: Places, terrain: Places | None) -> Places:
     return places.but(elevation=np.where(np.isnan(own), geography.elevations(terrain, places.xy), own))
 
 
-def job_for(project: Project, readings: Readings) -> tuple[MapJob, list[Problem]]:
-    study, settings, stations = project.maps, project.maps.settings, readings.stations
+def job_for(study: MapStudy, readings: Readings) -> tuple[MapJob, list[Problem]]:
+    settings, stations = study.settings, readings.stations
     problems: list[Problem] = []
     terrain = study.terrain
     if terrain and terrain.system and stations.system:
@@ -133,7 +133,7 @@ def _validate(job: MapJob) -> tuple[Validation, MapGrid | None] | Problem:
 def compare(job: MapJob, work: Work, methods: Sequence[str] = tuple(METHOD_NAMES)) -> CrossValidation:
     """Validate the methods on the chosen dates. Ordinary kriging wins unless another is clearly better."""
     days: Sequence[date | None] = job.settings.dates if job.readings.days else ()
-    dated = [each for day in days or [job.settings.day] if not (each := job.but(day=day)).level]
+    dated = [each for day in days or [job.settings.day] if not (each := job.but(day=day)).is_uniform]
     methods = [method for method in methods if job.readings.days or not in_time(method)]
     jobs = [each.but(method=method) for each in dated for method in methods]
     # The slowest come last in the list, and should start first.
@@ -157,7 +157,7 @@ def compare(job: MapJob, work: Work, methods: Sequence[str] = tuple(METHOD_NAMES
 def _chosen_fit(job: MapJob, winner: str) -> tuple[KrigingFit, list[Problem]]:
     """`auto` gives way to ordinary kriging on a date where the winner cannot work."""
     day, problems = job.settings.day or "", []
-    if job.level:
+    if job.is_uniform:
         message = N_("Every station has the same value, so the map has that value everywhere.")
         return job.but(method="mean").fit(), [problem("map-level", message, day=day)]
     if job.settings.method != "auto":
@@ -169,9 +169,8 @@ def _chosen_fit(job: MapJob, winner: str) -> tuple[KrigingFit, list[Problem]]:
             found = job.but(method="osk").fit()
     if job.has_elevation and not job.uses_elevation:
         problems.append(problem("map-no-elevation", N_("Elevation was not used: some places have none.")))
-    if found.validation.method != "mean" and found.validation.rmse >= plain_rmse(
-        job.values, found.validation
-    ):
+    validation = found.validation
+    if validation.method != "mean" and validation.rmse >= plain_rmse(job.values, validation):
         message = N_(
             "This method does no better than the stations' plain mean. Do not trust the map's pattern."
         )
@@ -183,7 +182,7 @@ def estimate_at(job: MapJob, winner: str = "osk") -> Estimated:
     assert job.targets is not None
     found, problems = _chosen_fit(job, winner)
     estimate, sd = found.predict(job.targets)
-    return Estimated(estimate, 0 * sd if job.level else sd, found.validation, tuple(problems))
+    return Estimated(estimate, 0 * sd if job.is_uniform else sd, found.validation, tuple(problems))
 
 
 def _grid(job: MapJob, found: KrigingFit, cells: int) -> MapGrid:
@@ -199,11 +198,12 @@ def _grid(job: MapJob, found: KrigingFit, cells: int) -> MapGrid:
     wanted = binary_dilation(inside, np.ones((3, 3)), iterations=3) & covered
     grids = np.full((2, *wanted.shape), np.nan)
     if wanted.any():
-        grids[:, wanted] = found.predict(
-            Places(x=xy[wanted][:, 0], y=xy[wanted][:, 1], elevation=heights[wanted])
-        )
+        east, north = xy[wanted].T
+        grids[:, wanted] = found.predict(Places(x=east, y=north, elevation=heights[wanted]))
     estimate, sd = rounded(grids)
-    return MapGrid(x=x, y=y, estimate=estimate, sd=0 * sd if job.level else sd, margin=Packed.of(~inside))
+    return MapGrid(
+        x=x, y=y, estimate=estimate, sd=0 * sd if job.is_uniform else sd, margin=Packed.of(~inside)
+    )
 
 
 def draw(job: MapJob, winner: str = "osk") -> KrigedMap:
@@ -242,14 +242,19 @@ def in_context(found: KrigedMap, project: Project, readings: Readings) -> Kriged
     return found.but(plants=places.only(shown), plant_names=tuple(names[index] for index in shown))
 
 
+def draw_project(project: Project, work: Work, winner: str) -> KrigedMap:
+    readings, problems = readings_of(project, mapped_quantity(project))
+    job, notes = job_for(project.maps, readings)
+    found = in_context(work.call(_("Kriging"), partial(draw, winner=winner), job), project, readings)
+    return found.but(inputs=map_digest(project), problems=(*problems, *notes, *found.problems))
+
+
 def run_map(
     project: Project, work: Work, earlier: CrossValidation | None = None
 ) -> tuple[KrigedMap, CrossValidation]:
     """An `earlier` comparison that still fits is kept, so that another date costs one fit and not eight."""
-    readings, problems = readings_of(project, mapped_quantity(project))
-    job, notes = job_for(project, readings)
+    job = job_for(project.maps, readings_of(project, mapped_quantity(project))[0])[0]
     day = job.settings.day if job.settings.since else None
     digest = map_digest(project, project.maps.settings.but(day=day, method="auto"))
     compared = current(earlier, digest) or compare(job, work).but(inputs=digest)
-    found = in_context(work.call(_("Kriging"), partial(draw, winner=compared.winner), job), project, readings)
-    return found.but(inputs=map_digest(project), problems=(*problems, *notes, *found.problems)), compared
+    return draw_project(project, work, compared.winner), compared

@@ -57,8 +57,8 @@ def over_period(readings: Readings, first: date, last: date) -> tuple[Readings, 
             problems.append(problem("map-period-gaps", message, count=gaps))
         if (short := (counts > 0) & (counts < len(table))).any():
             message = N_(
-                "{filled} stations lack a few days, for which the other stations' mean stands in. "
-                "{dropped} lack more than a tenth of the days and are left out."
+                "{filled} stations lack a few days, which were filled with the other stations' mean. "
+                "{dropped} lack over a tenth of the days and are left out."
             )
             dropped = int((short & np.isnan(values)).sum())
             problems.append(

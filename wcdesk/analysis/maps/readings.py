@@ -91,7 +91,7 @@ def map_digest(project: Project, settings: MapSettings | None = None) -> str:
     return digest_of(
         (key, values, spans, decisions, " ".join(survey), np.array(list(survey.values()))),
         (positions, " ".join(site.system for site in sites), study.boundary, study.terrain),
-        (settings or study.settings).but(quantity=""),
+        ((settings or study.settings).but(quantity=""), [plant.name for plant in plants]),
     )
 
 
@@ -130,14 +130,11 @@ def readings_of(project: Project, key: str) -> tuple[Readings, list[Problem]]:
     days = tuple((np.datetime64(start) + rows).tolist()) if start else ()
     stations = places.only(np.array([spot[0] for spot in spots.values()]))
     away = np.hypot(*(stations.xy - np.median(stations.xy, axis=0)).T)
-    message = N_("Stations at one place were averaged: {stations}")
-    problems += _naming(
-        "map-same-place", message, [n for n, s in zip(names, spots.values(), strict=True) if s[1:]]
-    )
+    shared = [name for name, spot in zip(names, spots.values(), strict=True) if len(spot) > 1]
+    problems += _naming("map-same-place", N_("Stations at one place were averaged: {stations}"), shared)
+    strays = [names[index] for index in np.flatnonzero(away > STRAY * np.median(away))]
     message = N_("These stations lie very far from the rest. Check their positions: {stations}")
-    problems += _naming(
-        "map-stray", message, [names[i] for i in np.flatnonzero(away > STRAY * np.median(away))]
-    )
+    problems += _naming("map-stray", message, strays)
     return Readings(key, names, stations, days, values[rows], floor), problems
 
 
@@ -150,12 +147,11 @@ def _placed(project: Project, nodes: list[Node]) -> tuple[dict[str, Site], list[
         message = N_("No station has a position. Import a station list with longitude and latitude.")
         raise refusal("map-no-positions", message)
     if len(sites) > MAX_STATIONS:
-        raise refusal(
-            "map-many-stations", N_("At most {most} stations can be mapped."), most=f"{MAX_STATIONS:,}"
-        )
+        message = N_("At most {most} stations can be mapped.")
+        raise refusal("map-many-stations", message, most=f"{MAX_STATIONS:,}")
     message = N_(
-        "Left out for want of a position or a coordinate system: {stations}. "
-        "Import a station list, or type their positions."
+        "Left out, as their position or coordinate system is unknown: {stations}. Import a station "
+        "list, or type their positions."
     )
     return sites, _naming("map-no-site", message, [node.name for node in nodes if node.id not in sites])
 

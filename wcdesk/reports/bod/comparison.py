@@ -61,7 +61,8 @@ def _protocol_note(comparison: BodComparison) -> str:
             count=len(comparison.days),
         )
     return _(
-        "Scored on the last {count} samples, from {day}. Only auto and the mean follow new results.",
+        "Scored on the last {count} samples, from {day}. Only auto and the two-week mean keep "
+        "learning from new results.",
         count=len(comparison.days),
         day=long_date(comparison.days[0]),
     )

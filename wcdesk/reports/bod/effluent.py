@@ -91,8 +91,8 @@ def effluent_blocks(log: PlantLog) -> list[Block]:
         return []
     charts = [_chart(log, each) for each in results]
     note = _(
-        "Near is {near:.0%} of the limit or more. Removal compares concentrations on days with both samples. "
-        "The trend is that of the last 13 weeks with a result.",
+        "“Near” means {near:.0%} of the limit or more. Removal compares influent and effluent on "
+        "days when both were sampled. The trend covers the last 13 weeks that have a result.",
         near=NEAR,
     )
     return [

@@ -52,7 +52,7 @@ def conclusion(log: PlantLog, estimates: BodEstimates) -> str:
         bod = N_("{day}: estimated BOD {estimate} mg/L (95% range {lower95} to {upper95}).")
         load = N_("Estimated load {estimated_load_kg_d} kg/d ({load_lower95} to {load_upper95}).")
     else:
-        bod = N_("{day}: BOD is known only to lie between {lower95} and {upper95} mg/L (95% range).")
+        bod = N_("{day}: BOD can be given only as a range, {lower95} to {upper95} mg/L (95% range).")
         load = N_("The load lies between {load_lower95} and {load_upper95} kg/d.")
     said = [bod] if np.isnan(day.estimated_load_kg_d) else [bod, load]
     chance = None
@@ -71,8 +71,8 @@ def skill_sentence(log: PlantLog, skill: BodSkill) -> str:
         message = N_("This is the mean of the last two weeks' results. Its typical error is {own} mg/L.")
     elif skill.useful:
         message = N_(
-            "The estimate is {gain}% closer than simply taking the mean of the last two weeks' results "
-            "(typical error {own} against {recent} mg/L)."
+            "The estimate's typical error is {own} mg/L. That is {gain}% less than with the mean of the"
+            " last two weeks' results ({recent} mg/L)."
         )
     elif skill.rmse > 1.1 * skill.recent_rmse:
         message = N_(
@@ -140,8 +140,9 @@ def _notes(log: PlantLog, estimates: BodEstimates, days: pd.DataFrame) -> list[s
     )
     notes = [
         _(
-            "Method: {method}. These are not laboratory results, and use only results at least {days} days "
-            "old. The range held {share:.0%} of the last {count:,} results. A typical error is an RMSE.",
+            "Method: {method}. These are estimates, made from laboratory results at least {days} days "
+            "old. Of the last {count:,} results, {share:.0%} fell inside the range. The typical error "
+            "is the RMSE.",
             method=_(ESTIMATOR_NAMES[log.settings.method]),
             days=log.settings.lab_days,
             share=scored.measured.between(scored.lower95, scored.upper95).mean(),
@@ -156,8 +157,9 @@ def _notes(log: PlantLog, estimates: BodEstimates, days: pd.DataFrame) -> list[s
         offsets = (judged.date - judged.date.iloc[0]).dt.days.to_numpy()
         loads = judged.measured * log.load_factors(start, offsets[-1] + 1)[offsets]
         message = N_(
-            "The design load of {design} kg/d was passed on {passed:.0%} of those days. The chance averaged "
-            "{mean:.0%}, and was {high:.0%} or more on {warned:.0%} of them."
+            "On those days the load was over the design load of {design} kg/d {passed:.0%} of the time."
+            " The estimated chance averaged {mean:.0%}, and reached {high:.0%} on {warned:.0%} of the "
+            "days."
         )
         shares = {"passed": (loads > log.design_load).mean(), "warned": (chances >= HIGH_CHANCE).mean()}
         notes.append(

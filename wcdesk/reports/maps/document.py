@@ -34,9 +34,10 @@ TUNING_NAMES = {
 
 
 def appendix(file: ProjectFile) -> list[Block]:
-    found = file.results.map and current(file.results.map, map_digest(file.project))
-    if not found:
+    if (found := file.results.map) is None:
         return []
+    if not current(found, map_digest(file.project)):
+        return [Text(_("The map is out of date and is left out. Press Run on the Maps page."), "warning")]
     return blocks(found, file.results.map_methods, file.project.maps.limits.get(found.quantity), signed=True)
 
 
@@ -72,8 +73,8 @@ def conclusion(found: KrigedMap, signed: bool = False) -> str:
         message = N_("{quantity} is {low} at all {count} stations.")
     elif signed:
         message = N_(
-            "{quantity} from {count} stations: {low} to {high}, mean {mean}. "
-            "Usual error between stations: {rmse}."
+            "{quantity} from {count} stations: {low} to {high}, mean {mean}. Typical error away from "
+            "the stations: {rmse}."
         )
     else:
         message = N_(
@@ -89,7 +90,8 @@ def conclusion(found: KrigedMap, signed: bool = False) -> str:
 
 def validation_text(values: Floats, validation: Validation) -> str:
     return _(
-        "{method}: RMSE {rmse} at {count} stations left out in turn (plain mean: {plain}).",
+        "{method}: estimating each of {count} stations from the others gave a typical error (RMSE) "
+        "of {rmse}. Their plain mean gives {plain}.",
         method=_(METHOD_NAMES[validation.method]),
         rmse=number(validation.rmse),
         count=validation.stations,
@@ -104,14 +106,14 @@ def _accuracy_text(found: KrigedMap) -> str:
         sentences.append(_("Only the stations inside the boundary are scored."))
     if validation.coverage is not None:
         share = f"{100 * validation.coverage:.0f}"
-        sentences.append(_("{share}% of them lay within twice the standard error.", share=share))
+        sentences.append(_("{share}% of the stations were within twice the uncertainty shown.", share=share))
     return " ".join(sentences)
 
 
 def _limit_text(found: KrigedMap, limit: float) -> str:
     chances = charts.chance_above(found.grid.estimate, found.grid.sd, limit)[found.grid.inside]
     return _(
-        "Above {limit}: {count} of {stations} stations, and an expected {share}% of the mapped area.",
+        "Above {limit}: {count} of {stations} stations, and about {share}% of the mapped area.",
         limit=f"{limit:,g}",
         count=int((found.values > limit).sum()),
         stations=len(found.values),
@@ -121,7 +123,8 @@ def _limit_text(found: KrigedMap, limit: float) -> str:
 
 def _correlation_note(local: Floats) -> Text:
     text = _(
-        "Correlation with the day before: {overall}. It is negative at {count} stations (lowest {lowest}).",
+        "Likeness to the day before's pattern: {overall} (1 is the same). {count} stations moved to"
+        " the other side of the mean (lowest {lowest}).",
         overall=f"{np.nanmean(local):z.2f}",
         count=int((local < 0).sum()),
         lowest=f"{np.nanmin(local):z.2f}",
@@ -158,8 +161,8 @@ def _comparison(compared: CrossValidation, shown: KrigedMap) -> list[Block]:
     rows: list[list[Cell]] = [[_(METHOD_NAMES[m]), *(rmse.get((m, day)) for day in days)] for m in methods]
     strong = frozenset(row for row, method in enumerate(methods) if method == shown.validation.method)
     note = _(
-        "Each station was estimated with all of its readings left out, and with the trend and the variogram "
-        "fitted without it. Ordinary kriging is kept unless another method is clearly better."
+        "Each station was estimated from the other stations alone. Ordinary kriging is kept unless "
+        "another method is clearly better."
     )
     previews = (
         [block for day in days for block in _side_by_side(shown, compared, day)] if compared.previews else []

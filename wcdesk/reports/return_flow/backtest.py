@@ -48,8 +48,8 @@ def backtest_blocks(backtest: Backtest, observed: DailySeries, lead: int) -> lis
     title = _("Observed against the forecast made {lead} d earlier", lead=lead)
     if backtest.bounds is None:
         note = _(
-            "Past ranges are not kept by a weekly run or a saved project, "
-            "which holds only the last 90 days of test forecasts. The scores cover the whole test."
+            "A weekly run or a saved project keeps only the last 90 days of test forecasts, without "
+            "their ranges. The scores still cover the whole test."
         )
         return [Chart(title, layers, y_label=_("㎥/d")), Text(note, "note")]
     lower, upper = backtest.bounds[:2, scored, lead - 1]
@@ -82,7 +82,7 @@ def _residual_tests(model: ModelResult) -> Table:
     related = _("No pattern is left in the errors."), _("One day's error is related to the next.")
     shaped = (
         _("The errors are bell-shaped."),
-        _("The errors are not bell-shaped, and the ranges do not assume so."),
+        _("The errors are not bell-shaped. The ranges allow for that."),
     )
     tests = ("Ljung-Box", model.ljung_box_p, *related), ("Jarque-Bera", model.jarque_bera_p, *shaped)
     undefined = _("Undefined: too few errors, or they never vary.")

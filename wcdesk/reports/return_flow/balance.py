@@ -119,7 +119,8 @@ def _river_notes(returns: Returns, river: River) -> list[Text]:
     if river.estimated:
         notes.append(_("{share:.1f}% of the volume is estimated.", share=river.estimated))
     dry = _(
-        "A dry day has less than 3 mm of rain, as do the two days before it. This is a working convention."
+        "A day counts as dry if it and the two days before it each had under 3 mm of rain. This is "
+        "common practice, not a legal definition."
     )
     notes.append(
         dry if returns.dry.any() and ledger.gauges else _("Dry-day figures need a rain gauge's record.")

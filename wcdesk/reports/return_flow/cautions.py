@@ -44,8 +44,8 @@ def _left_out(briefing: Briefing) -> list[str]:
             old.append(_since(name, study.cutoff))
     return naming(
         {
-            N_("Left out of the total until it is run again on the present data: {names}"): stale,
-            N_("Left out of the total, with data over 14 days behind: {names}"): old,
+            N_("Left out of the total, as the data changed after the last run: {names}"): stale,
+            N_("Left out of the total, as the data are over 14 days late: {names}"): old,
             N_("Left out of the total, as no forecast could be made: {names}"): failed,
         }
     )

@@ -196,7 +196,9 @@ def error_chart(study: PlantStudy, limits: Thresholds) -> Chart:
 
 def skill_chart(study: PlantStudy) -> Chart:
     layers = [*_by_lead(study, "skill"), Level(0, model_name("persistence"), "faint")]
-    return Chart(_("Skill, the error saved: higher is better"), layers, _("Lead time (days)"), "%")
+    return Chart(
+        _("Error saved against repeating the last day: higher is better"), layers, _("Lead time (days)"), "%"
+    )
 
 
 def undefined_notes(plants: Sequence[Studied]) -> list[Block]:
@@ -221,13 +223,13 @@ def threshold_notes(limits: Thresholds) -> list[Block]:
             **numbers,
         ),
         _(
-            "Nearly: an error of at most {trend_wmape}%, or {trend_skill}% less than repeating the last day.",
+            "Nearly: an error of at most {trend_wmape}%, or {trend_skill}% smaller than that of "
+            "repeating the last day.",
             **numbers,
         ),
         _(
-            "Of the five statistical and machine-learning models, "
-            "the primary has the lowest error one day ahead, "
-            "and the secondary the highest KGE of the rest."
+            "Five statistical and machine-learning models are ranked. The primary one has the lowest "
+            "error one day ahead. The secondary one has the highest KGE of the other four."
         ),
     )
     return [Text(note, "note") for note in notes]
@@ -236,8 +238,9 @@ def threshold_notes(limits: Thresholds) -> list[Block]:
 def kge_details(plants: Sequence[Studied], limits: Thresholds) -> Details:
     """The paper's own criteria, one click away, as they can favour a less accurate model."""
     note = _(
-        "These also ask for a KGE of {kge:g}. KGE rewards a forecast for swinging as much as the flow, even "
-        "on the wrong days, so it does not say which model is more accurate.",
+        "These criteria also need a KGE of {kge:g} or more. KGE is high when a forecast varies as "
+        "much as the flow, even on the wrong days, so it does not show which model is more "
+        "accurate.",
         kge=limits.kge,
     )
     tables = [replace(table, title="") for table in verdict_tables(plants, full=True, with_kge=True)]

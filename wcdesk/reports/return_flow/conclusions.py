@@ -54,9 +54,9 @@ def _rival(study: PlantStudy) -> str:
         return ""
     best = min(errors, key=errors.__getitem__)
     if errors[best] == errors[study.leading]:
-        return _("No other model did better over all lead times.")
+        return _("No other model was more accurate on average.")
     fields = {"model": model_name(best), "best": errors[best], "error": errors[study.leading]}
-    return _("{model} did better over all lead times: {best}% against {error}%.", **fields)
+    return _("{model} was more accurate on average: its error was {best}%, against {error}%.", **fields)
 
 
 def comparison_conclusion(plant: Node, study: PlantStudy) -> str:
@@ -95,7 +95,7 @@ def _lags(node: Node, links: Sequence[SupplyLag]) -> str:
     elif used:
         message = N_("Discharge at {name} follows the supply of: {supplies}.")
     elif links:
-        message = N_("No supply has a significant lag at {name}, so it is forecast without supply.")
+        message = N_("No supply clearly affects {name}, so it is forecast without supply.")
     else:
         message = N_("{name} has no linked supply with enough data, so it is forecast without supply.")
     return _(message, name=node.name, plants=used, supplies=used)

@@ -82,7 +82,7 @@ def correlogram(title: str, correlations: Floats, days: int) -> Chart:
     """`correlations` start at lag 0, which is always 1 and is left out."""
     limit = 1.96 / np.sqrt(days)
     layers: list[Layer] = [Bars(np.arange(1, len(correlations)), correlations[1:], ink="estimate")]
-    layers += [Level(limit, _("Limit of chance")), Level(-limit)]
+    layers += [Level(limit, _("Beyond this, unlikely to be chance")), Level(-limit)]
     return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)
 
 
@@ -146,7 +146,7 @@ def _use(link: SupplyLag) -> str:
         return _("{lag} d, set by the user", lag=link.lag.chosen)
     if link.lag.chosen is not None:
         return _("{lag} d", lag=link.lag.chosen)
-    return _("None: no significant lag") if link.lag.found is None else _("None: others are stronger")
+    return _("None: no clear effect") if link.lag.found is None else _("None: others are stronger")
 
 
 def lag_table(shown: Sequence[SupplyLag]) -> Table:
@@ -174,7 +174,10 @@ def lag_charts(lag: Lag) -> Row:
             layers.append(Points(lags[used], correlations[used], _("Lag in use"), "second"))
         return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)
 
-    title, limit = _("Cross-correlation, shared patterns removed (prewhitened)"), _("Limit of chance")
+    title, limit = (
+        _("Cross-correlation, shared patterns removed (prewhitened)"),
+        _("Beyond this, unlikely to be chance"),
+    )
     return Row(
         [chart(title, lag.prewhitened, Level(lag.limit, limit)), chart(_("Cross-correlation, raw"), lag.raw)]
     )
@@ -184,7 +187,7 @@ def lag_notes(project: Project, results: NodeResults) -> list[Block]:
     plants = [(plant.name, study.lags) for plant, study in studies(project, results)]
     notes = []
     if names := [name for name, lags in plants if lags and all(lag.found is None for lag in lags)]:
-        notes.append(_("No supply has a significant lag at: {plants}", plants=", ".join(names)))
+        notes.append(_("No supply clearly affects the discharge of: {plants}", plants=", ".join(names)))
     if names := [name for name, lags in plants if not lags]:
         notes.append(_("No linked supply point with enough data at: {plants}", plants=", ".join(names)))
     return [Text(note, "note") for note in notes]

@@ -80,13 +80,13 @@ def _decided_notes(review: Review, cutoff: date, as_of: date, last: date) -> Ite
         period = date_span(shut[0], shut[-1], short_date)
         yield _("The plant is entered as shut down, so no discharge is forecast for {period}.", period=period)
     if any("dead" in flag.rules and (cutoff - flag.day).days < WEEK_DAYS for flag in review.flags):
-        yield _("Its zeros are entered as a failed meter, so the forecast rests on earlier days.")
+        yield _("The zero readings are put down to a failed meter, so the forecast uses earlier days.")
     for made in review.node.changes:
         message = ""
         if made.kind == "step" and made.denied_through:
             if (cutoff - made.denied_through).days < WEEK_DAYS:
                 message = N_(
-                    "The change of {day} is entered as passing, so the forecast returns to the old level."
+                    "The change of {day} is entered as temporary, so the forecast returns to the old level."
                 )
         elif not made.confirmed or not after(as_of, -RECENT_DAYS) < made.day <= last:
             continue
@@ -95,7 +95,10 @@ def _decided_notes(review: Review, cutoff: date, as_of: date, last: date) -> Ite
         elif made.kind == "restart" and made.day > as_of:
             message = N_("A restart is entered for {day}.")
         elif made.kind == "stop" and not shut and not any(map(made.concerns, review.changes)):
-            message = N_("The shutdown entered for {day} does not show in the readings and is not forecast.")
+            message = N_(
+                "A shutdown is entered for {day}, but the plant is still discharging, so the forecast "
+                "ignores it."
+            )
         if message:
             yield _(message, day=long_date(made.day), step=_step(made.factor))
 

@@ -92,11 +92,12 @@ def legend(briefing: Briefing) -> str:
     if not uses:
         return _("Enter each plant's capacity in the system diagram to see how near it comes.")
     shades = N_(
-        "Dark: over capacity. Medium: a {chance}% chance of it or more. Light: {busy}% of capacity or more."
+        "Dark: over capacity. Medium: at least a {chance}% chance of going over. Light: {busy}% of "
+        "capacity or more."
     )
     parts = [_(shades, chance=AT_RISK, busy=BUSY)]
     if any(use.rain_to_fill is not None for use in uses):
-        parts.append(_("Rain limit: one day's rain that takes it over capacity, on ground as wet as now."))
+        parts.append(_("Rain limit: this much rain in one day would now take the plant over capacity."))
     if any(use.by_influent for use in uses):
         parts.append(_("* Use and shading are by sewage influent."))
     return " ".join(parts)

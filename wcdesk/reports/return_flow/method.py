@@ -14,16 +14,16 @@ def _steps(project: Project) -> list[str]:
     limits = project.settings.thresholds
     return [
         _(
-            "Data: raw values are never changed. Odd values are flagged; impossible ones and gaps are "
-            "replaced by estimates, which are never scored against."
+            "Data: raw values are never changed. Odd values are flagged. Impossible values and gaps are"
+            " replaced by estimates, and those days do not count in the scores."
         ),
         _(
             "Backtest: models learn from the first 70% of each plant's record, then forecast from every "
             "later day with only the data known on that day."
         ),
         _(
-            "Ranges: about 8 days in 10 should fall within the 80% range. The expected flow is the mean of "
-            "what may happen, so it can be added up over days and plants."
+            "Ranges: about 8 days in 10 should fall within the 80% range. The expected flow is the "
+            "average of all that may happen, so days and plants can be added up."
         ),
         _(
             "Grade: “usable” if the days' ranges are within ±{usable:.0f}%, "

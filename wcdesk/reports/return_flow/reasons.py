@@ -143,10 +143,12 @@ def what_if_sentences(project: Project, plants: Sequence[Studied]) -> list[str]:
         elif study.leading in ("persistence", "last_week"):
             sentences.append(_("{plant}: the pinned model takes no account of supply.", plant=plant.name))
     if unmoved:
-        message = _("This supply has no identified effect on these plants, so they do not change: {plants}")
+        message = _(
+            "This supply has no clear effect on these plants, so their forecasts stay the same: {plants}"
+        )
         sentences.append(message.format(plants=", ".join(unmoved)))
     if len(unmoved) < len(plants):
         sentences.append(
-            _("The effect is learned from everyday ups and downs, so a large change is a rough guide.")
+            _("The effect is estimated from small daily changes, so it is only a rough guide to a large one.")
         )
     return sentences

@@ -42,7 +42,7 @@ def river_table(file: ProjectFile, river: River, forecast: list[Figure]) -> Tabl
     flows: list[Figure] = [
         (_("Mean return flow ({count} days)", count=len(river.flows)), river.mean),
         (_("Mean on dry days ({count} days)", count=len(river.dry_flows)), river.dry_mean),
-        (_("Dry-weather lower bound (exceeded on 95% of dry days)"), river.dry_low),
+        (_("Dry-weather lower bound (95% of dry days have more)"), river.dry_low),
         *((_(name), river.reached_on(days / 365)) for name, days in DURATIONS.items()),
         (_("Lowest day"), river.flows[-1]),
         *forecast,

@@ -95,7 +95,7 @@ def appendix(briefing: Briefing) -> list[Block]:
         title = _("Expected discharge and its 80% range")
         blocks.append(Table(title, columns, rows, _(FLOW_UNIT), frozenset(range(len(total)))))
     note = _(
-        "The real flow should fall inside the range on eight days in ten. The expected flow allows for the "
-        "chance of storms, so it can lie high in its range."
+        "The real flow should fall inside the range on eight days in ten. The expected flow "
+        "includes the chance of a storm, so it may be near the top of the range."
     )
     return [*blocks, Text(note, "note")]

@@ -33,7 +33,9 @@ def p_cell(p: float | None) -> Cell:
 def observed_rain_warning(*shown: PlantStudy) -> list[Text]:
     if not any(study.observed_rain for study in shown):
         return []
-    warning = _("The backtest was told the rain that then fell, so its scores flatter a real forecast.")
+    warning = _(
+        "The backtest knew the rain in advance, so its scores are better than a real forecast's will be."
+    )
     return [Text(warning, "warning")]
 
 

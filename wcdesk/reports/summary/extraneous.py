@@ -35,10 +35,14 @@ LISTED_YEARS, CHARTED_MONTHS = 5, 60
 
 def _conclusion(found: Sequence[Extraneous]) -> str:
     names = {trend: [each.plant.node.name for each in found if each.trend == trend] for trend in TREND_NAMES}
-    parts = naming({N_("Worse at equal rain: {names}."): names["worse"]})
-    parts += naming({N_("Better at equal rain: {names}."): names["better"]})
+    parts = naming(
+        {N_("More water enters the sewers than before for the same rain: {names}."): names["worse"]}
+    )
+    parts += naming(
+        {N_("Less water enters the sewers than before for the same rain: {names}."): names["better"]}
+    )
     if not parts and names["no_evidence"]:
-        parts.append(_("At equal rain, there is no evidence that the sewers have changed."))
+        parts.append(_("For the same rain, no plant's sewers let in clearly more or less than before."))
     elif not parts and names["too_short"]:
         parts.append(_("It takes about two years of flow and rain to tell whether the sewers have changed."))
     if (most := found[0]).per_mm:
@@ -90,8 +94,8 @@ def _by_year(ledger: Ledger, found: Sequence[Extraneous]) -> list[Block]:
         if each.by_year
     ]
     note = _(
-        "Each year's sewers in a mean year's rain, so that a wet year does not count against them. "
-        "* From a part of the year only."
+        "Each figure is what that year's sewers would let in with an average year's rain, so wet "
+        "and dry years can be compared. * From part of the year only."
     )
     title = _("Storm inflow by year at equal rain, with 80% range")
     return [Table(title, columns, rows, _("1,000 ㎥")), Text(note, "note")]
@@ -136,7 +140,7 @@ def extraneous_blocks(ledger: Ledger, point: str = "") -> list[Block]:
     every = (extraneous(ledger, plant) for plant in present(ledger.plants, last_year))
     found = sorted(filter(None, every), key=lambda each: -each.per_mm)
     if not found:
-        needed = _("This needs a rain gauge's record beside 60 days of flow, 10 of them wet.")
+        needed = _("This needs 60 days with both flow and rain data, including 10 wet days.")
         return [Text(needed, "conclusion")]
     plants = [each.plant for each in found]
     return [

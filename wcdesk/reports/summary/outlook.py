@@ -56,8 +56,8 @@ def _years_table(outlook: VolumeOutlook, flows: Sequence[Flow]) -> Table:
 def _weather_blocks(outlook: VolumeOutlook, flows: Sequence[Flow]) -> list[Block]:
     if not any(map(outlook.follows_rain, flows)):
         text = _(
-            "Dry and wet years are told apart only for plants that answer rain, "
-            "with a gauge's record of a year."
+            "Dry and wet years are shown only with a year of rain data, and for plants whose flow rises"
+            " with rain."
         )
         return [Text(text, "note")]
     year, columns = outlook.years[-1], []
@@ -69,7 +69,8 @@ def _weather_blocks(outlook: VolumeOutlook, flows: Sequence[Flow]) -> list[Block
 
     title = _("{year}, by how much it rains", year=year_name(year))
     note = _(
-        "About one year in five is a dry year, and one in five a wet year. The outlook above allows for any."
+        "About one year in five is a dry year, and one in five a wet year. The yearly volumes above"
+        " cover both possibilities."
     )
     return [volume_table(title, columns, rows_of(flows), cells, _("1,000 ㎥")), Text(note, "note")]
 
@@ -103,7 +104,7 @@ def _changes(outlook: VolumeOutlook, flow: Flow) -> Iterator[str]:
     """The shutdowns and steps that the outlook follows, and the open questions that it does not."""
     name, projection, last = flow.node.name, outlook.projection(flow), outlook.ledger.span.last
     if since := projection.operation.shut_since:
-        message = N_("{name}: no flow since {day}, so none is counted unless a restart is announced.")
+        message = N_("{name}: no flow since {day}. It counts as shut until a restart is entered.")
         yield _(message, name=name, day=long_date(since))
     for step in projection.steps:
         if step.day.year >= last.year - 1:
@@ -152,7 +153,7 @@ def _capacity_blocks(outlook: VolumeOutlook, plants: Sequence[Flow]) -> tuple[li
         points.append(_("Mean load at or over capacity in {year}: {names}", year=year, names=listed(full)))
     growing = sorted((room.years[0], node.name) for node, room in rooms if room.years)
     names = [f"{name} {year_name(when)}" for when, name in growing]
-    points += naming({N_("At their present growth, these reach capacity: {names}"): names})
+    points += naming({N_("If growth continues, capacity is reached at: {names}"): names})
     return [Text(point, "point") for point in points], [Table(_("Room to grow"), columns, rows, _("㎥/d"))]
 
 

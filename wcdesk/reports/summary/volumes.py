@@ -39,7 +39,7 @@ def _headline(key: str, flows: Sequence[Flow], period: Period, label: str) -> st
         return text
     if len(same) == len(flows):
         return _("{text}, {change} on last year", text=text, change=change_text(found))
-    message = N_("{text}, {change} on last year at the {count} point(s) recorded in both years")
+    message = N_("{text}, {change} on last year (comparing the {count} point(s) recorded in both years)")
     return _(message, text=text, change=change_text(found), count=len(same))
 
 
@@ -53,13 +53,13 @@ def _capacity_line(ledger: Ledger, period: Period) -> list[str]:
     ]
     if names:
         return [_("Over capacity: {names}", names=listed(names))]
-    return [_("No plant was read above its capacity.")] if rated else []
+    return [_("No reading was over capacity.")] if rated else []
 
 
 def _estimate_line(ledger: Ledger, period: Period) -> str:
     whole = volume(ledger.plants, period)
     if not whole.estimated_days:
-        return _("Every day's discharge is as read.")
+        return _("No day's discharge had to be estimated.")
     names = [plant.node.name for plant in ledger.plants if volume([plant], period).estimated_days]
     share = percent(whole.estimated, whole.amount) or 0
     return _("{share:.1f}% of the discharge is estimated: {names}", share=share, names=listed(names))
