@@ -29,7 +29,7 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     desk.drop(tmp_path / "lab.csv")
     desk.until(lambda: not desk.answers)
     desk.settle()
-    assert "estimated BOD" in page.conclusion.text() and "% closer" in desk.text()
+    assert "estimated BOD" in page.conclusion.text() and "% less than" in desk.text()
 
     def type_in(dialog):
         for name, text in {"influent_cod": "high", "influent": "30,000"}.items():
@@ -45,7 +45,7 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     estimate = desk.session.results.bod_estimates[desk.controller.node.id].estimate.on(date.today())
     assert estimate > table.BOD.quantile(0.9)
     assert f"Estimated load {30 * estimate:,.0f} kg/d" in page.conclusion.text()
-    assert "COD 400 is outside past experience" in desk.text() and "inputs: Influent SS" in desk.text()
+    assert "COD 400 is outside its range so far" in desk.text() and "inputs: Influent SS" in desk.text()
     desk.type(page.form.widgets["design_load"], "3000")
     assert "Chance of passing the design load: 99%" in page.conclusion.text()
 

@@ -196,7 +196,7 @@ def test_every_setting_is_edited_as_one_step_of_undo(desk, studied):
     assert not desk.surprises and dict(desk.session.project.settings) == wanted
     desk.keys("F5")
     said = tour(desk)
-    assert "told the rain that then fell" in said and "Switch it on in the settings" in said
+    assert "knew the rain in advance" in said and "Switch it on in the settings" in said
     assert shown(desk, "Date")[-1] == date(2024, 5, 15)
     desk.keys("Ctrl+Z")
     assert desk.session.project.settings == Settings()

@@ -122,7 +122,7 @@ def test_a_plant_far_behind_is_left_out_and_a_comparison_falls_due(desk, studied
     )
     page = desk.go("weekly")
     desk.click("Forecast this week")
-    assert "over 14 days behind: South" in desk.text()
+    assert "over 14 days late: South" in desk.text()
     assert [plant.name for plant in desk.session.issued[0].plants] == ["North"]
     desk.click("Run the full comparison")
     assert not page.compare_button.isVisible()

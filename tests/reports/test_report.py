@@ -24,7 +24,7 @@ from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance, river
 from wcdesk.reports.return_flow.briefing import Briefing
-from wcdesk.reports.return_flow.grid import GridLine, grid_table
+from wcdesk.reports.return_flow.grid import GridLine, every_line, for_paper, grid_table
 from wcdesk.views.printing.devices import pdf_bytes
 
 CUTOFF = date(2021, 5, 14)
@@ -83,6 +83,17 @@ def test_page_one_stands_alone_in_korean(file):
     ):
         assert words in first
     assert first.count("등급") == 1
+
+
+@pytest.mark.parametrize("language", ["ko", "en"])
+def test_a_metropolis_s_grid_stays_whole_in_thousands(file, language):
+    set_language(language)
+    file = with_plants(file, ["A", "B"])
+    grid = grid_table(every_line(Briefing(file)))
+    vast = replace(grid, rows=[[row[0], *(400 * flow for flow in row[1:10]), *row[10:]] for row in grid.rows])
+    assert [pages([table])[0].count(grid.rows[-1][0]) for table in (vast, for_paper(vast))] == [2, 1]
+    assert for_paper(vast).texts()[-1][1] == "4,000.0" and "1,000" in for_paper(vast).unit
+    assert for_paper(grid) == grid
 
 
 def test_an_earlier_week_s_plan_gives_way_to_the_suggested_one(file):
@@ -164,7 +175,7 @@ def test_a_stale_result_is_never_printed(file):
     text = " ".join(pages(Report(stale, APPENDICES).draft()))
     day = file.results.nodes[plant.id].study.scenarios["expected"].days[0]
     assert f"{day.lower80:,.0f}~{day.upper80:,.0f}" not in text
-    assert re.search("until it is run again on the present data: [^※]*discharge 2", text)
+    assert re.search("the data changed after the last run: [^※]*discharge 2", text)
     assert "Water balance" not in text
 
 

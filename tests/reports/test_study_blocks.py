@@ -118,7 +118,7 @@ def test_scenarios_stand_side_by_side_and_say_where_the_supply_does_nothing(coun
     assert column(table, "With the supply change")[4] < 0.85 * column(table, "Expected")[4]
     said = reasons.what_if_sentences(county[0], forecast.system_forecast(as_file(*county)).plants)
     assert said[0] == "Supply change: supply 1 at 50% of its usual flow."
-    assert "no identified effect" in said[1] and said[1].endswith(": discharge 2")
+    assert "no clear effect" in said[1] and said[1].endswith(": discharge 2")
 
 
 def test_reasons_name_the_holiday_and_leave_out_what_is_too_small():
@@ -203,17 +203,17 @@ def test_table_3_marks_the_choice_and_an_undefined_score_gives_its_reason(county
 
 def test_the_comparison_appendix_prints_the_thresholds_and_labels_observed_rain(county):
     project, results = county
-    assert "told the rain" not in words(comparison.appendix(project, results))
+    assert "knew the rain" not in words(comparison.appendix(project, results))
     result = results["discharge1"]
     told = results | {"discharge1": result.but(study=result.study.but(observed_rain=True))}
     blocks = comparison.appendix(project.but(settings=Settings(thresholds=Thresholds(wmape=7.5))), told)
-    assert "told the rain" in words(blocks) and "at most 7.5%" in words(blocks)
+    assert "knew the rain" in words(blocks) and "at most 7.5%" in words(blocks)
     assert all(isinstance(block, Table | Text) for block in blocks)
 
 
 def test_a_worse_pinned_model_is_told_which_did_better(county):
     plant, study = studies(*county)[0]
-    assert "did better over all lead times: " in conclusions.comparison_conclusion(
+    assert "was more accurate on average: " in conclusions.comparison_conclusion(
         plant, study.but(leading="persistence")
     )
 
@@ -234,11 +234,11 @@ def test_table_2_has_the_planted_lags_and_says_where_there_is_none(county):
     rows = diagnostics.lag_table(diagnostics.links(project, results)).rows
     uses = {row[:2]: row[2] for row in rows}
     assert (uses["discharge 1", "supply 1"], uses["discharge 2", "supply 2"]) == ("1 d", "3 d")
-    assert uses["discharge 1", "supply 3"] == "None: no significant lag"
+    assert uses["discharge 1", "supply 3"] == "None: no clear effect"
     result = results["discharge1"]
     none = result.study.but(lags=[lag.but(p_value=0.5, chosen=None) for lag in result.study.lags])
     said = words(diagnostics.appendix(project, results | {"discharge1": result.but(study=none)}))
-    assert "No supply has a significant lag at: discharge 1" in said
+    assert "No supply clearly affects the discharge of: discharge 1" in said
 
 
 def test_the_quietest_weekday_is_the_planted_sunday(county):

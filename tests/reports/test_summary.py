@@ -43,7 +43,7 @@ def test_groups_add_up_and_a_change_covers_the_same_plants():
         ["New", 3_315, None, None],
     ]
     text = "\n".join(block.text for block in blocks if isinstance(block, Text))
-    assert "13,260 ㎥, up 10.0% on last year at the 2 point(s)" in text
+    assert "13,260 ㎥, up 10.0% on last year (comparing the 2 point(s)" in text
     assert "not recorded at 2 of the plants" in text and "first day on record: New 2021-04-01" in text
 
 

@@ -20,7 +20,8 @@ def title_block(
     """`standing` is its number, or that it is a draft. `footer` takes the title's place on every page."""
     office, prepared = project.office, _("Prepared on {day}", day=long_date(date.today()))
     about = [standing, office.name or project.name, prepared, data_to and _("Data to {day}", day=data_to)]
-    foot = [_("Simulated data") if project.simulated else "", *(footer or [text]), office.name, standing]
+    # What matters most comes first, as a long footer is cut short.
+    foot = [_("Simulated data") if project.simulated else "", standing, *(footer or [text]), office.name]
     approvers = office.approvers if signed else ()
     return Title(text, " · ".join(filter(None, about)), approvers, " · ".join(filter(None, foot)))
 

@@ -49,7 +49,7 @@ def test_skill_is_against_the_last_two_weeks_of_known_results():
     found = estimate(log)
     errors = (TABLE.BOD.rolling(14).mean().shift(5) - TABLE.BOD)[140:]
     assert found.skill.recent_rmse == pytest.approx(np.sqrt(np.mean(errors**2)))
-    assert "estimated BOD" in conclusion(log, found) and "% closer" in skill_sentence(log, found.skill)
+    assert "estimated BOD" in conclusion(log, found) and "% less than" in skill_sentence(log, found.skill)
 
 
 @pytest.mark.parametrize("every", [1, 7])
@@ -57,7 +57,7 @@ def test_where_the_inputs_say_nothing_there_is_only_a_range(every):
     table = plant(200 * every)[::every][["COD", "SS", "flow"]].assign(BOD=plant(200, seed=9).BOD.to_numpy())
     log = log_from(table)
     found = estimate(log)
-    assert "known only to lie between" in conclusion(log, found)
+    assert "only as a range" in conclusion(log, found)
     assert "not clearly better" in skill_sentence(log, found.skill)
 
 

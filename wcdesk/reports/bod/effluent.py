@@ -25,6 +25,7 @@ from wcdesk.reports.document.blocks import (
     tabulate,
 )
 from wcdesk.reports.document.figures import decimals_for
+from wcdesk.reports.return_flow.periods import month_name
 
 MONTHS_LISTED, DAYS_DRAWN = 12, 365
 STATUS_NAMES: dict[Status, str] = {
@@ -141,8 +142,10 @@ def _monthly_tables(log: PlantLog, results: list[EffluentResults]) -> list[Block
     paired = [each for each in results if len(each.influent)]
     for month in np.arange(first, last + 1)[-MONTHS_LISTED:]:
         start, days = month.item(), ((month + 1).item() - month.item()).days
-        means.append([str(month), *(known_mean(each.effluent.window(start, days)) for each in results)])
-        removals.append([str(month), *(each.removal(start, days) for each in paired)])
+        means.append(
+            [month_name(start), *(known_mean(each.effluent.window(start, days)) for each in results)]
+        )
+        removals.append([month_name(start), *(each.removal(start, days) for each in paired)])
     month_column, columns = Column(_("Month")), []
     for each in results:
         decimals = decimals_for(float(np.nanmean(each.effluent.values)))

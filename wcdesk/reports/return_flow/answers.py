@@ -102,7 +102,7 @@ def last_week(briefing: Briefing) -> Iterator[str]:
     for plant in briefing.plants:
         if plant.use and (loads := plant.use.exceedances(briefing.last_week_start, WEEK_DAYS)):
             figures = {"count": len(loads), "peak": 100 * max(loads.values()) / plant.use.capacity}
-            found.append(_("{name} on {count} day(s), up to {peak:.0f}%", name=plant.name, **figures))
+            found.append(_("{name} {count} d (peak {peak:.0f}%)", name=plant.name, **figures))
     days = f"{short_date(briefing.last_week_start)}~{short_date(briefing.cutoff)}"
     if found:
         yield _("Over capacity last week, {days}: {plants}", days=days, plants=listed(found, 6))

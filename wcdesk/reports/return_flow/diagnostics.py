@@ -82,7 +82,7 @@ def correlogram(title: str, correlations: Floats, days: int) -> Chart:
     """`correlations` start at lag 0, which is always 1 and is left out."""
     limit = 1.96 / np.sqrt(days)
     layers: list[Layer] = [Bars(np.arange(1, len(correlations)), correlations[1:], ink="estimate")]
-    layers += [Level(limit, _("Beyond this, unlikely to be chance")), Level(-limit)]
+    layers += [Level(limit, _("Limit of chance")), Level(-limit)]
     return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)
 
 
@@ -176,7 +176,7 @@ def lag_charts(lag: Lag) -> Row:
 
     title, limit = (
         _("Cross-correlation, shared patterns removed (prewhitened)"),
-        _("Beyond this, unlikely to be chance"),
+        _("Limit of chance"),
     )
     return Row(
         [chart(title, lag.prewhitened, Level(lag.limit, limit)), chart(_("Cross-correlation, raw"), lag.raw)]

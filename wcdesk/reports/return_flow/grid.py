@@ -1,6 +1,7 @@
 """Plants by days, shaded by their use of capacity."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from wcdesk.reports.return_flow.words import change_text
 
 BUSY = 80
 """The utilisation, in percent, from which a day is shaded."""
+RATIO_COLUMNS = 3
+"""The last ones, which are not flows."""
 
 
 class GridLine(NamedTuple):
@@ -85,6 +88,23 @@ def grid_table(lines: Sequence[GridLine]) -> Table:
     return Table(
         _("Expected discharge by plant"), list(map(Column, headings)), rows, _(FLOW_UNIT), total, shades
     )
+
+
+def for_paper(grid: Table) -> Table:
+    """Nine columns of seven digits do not fit across the page, so they are given in thousands."""
+    flows = range(1, len(grid.columns) - RATIO_COLUMNS)
+    if not any(
+        isinstance(cell := row[at], float) and round(cell) >= 1e6 for row in grid.rows for at in flows
+    ):
+        return grid
+    columns = [
+        replace(column, decimals=1) if at in flows else column for at, column in enumerate(grid.columns)
+    ]
+    rows = [
+        [cell / 1000 if at in flows and isinstance(cell, float) else cell for at, cell in enumerate(row)]
+        for row in grid.rows
+    ]
+    return replace(grid, columns=columns, rows=rows, unit=_("1,000 ㎥/d"))
 
 
 def legend(briefing: Briefing) -> str:

@@ -91,7 +91,7 @@ def week_notes(project: Project, results: NodeResults) -> list[str]:
             points.setdefault((values.start, values.end), []).append(node.name)
     notes = [
         _(
-            "{names}: the values sent for {period} do not match earlier data and are left out until checked.",
+            "{names}: the values sent for {period} do not fit the record and are left out until checked.",
             names=", ".join(dict.fromkeys(names)),
             period=date_span(*period, short_date),
         )

@@ -13,7 +13,7 @@ from wcdesk.reports.return_flow.answers import action_plan, conclusion, points
 from wcdesk.reports.return_flow.briefing import WEEK_DAYS, Briefing
 from wcdesk.reports.return_flow.cautions import cautions
 from wcdesk.reports.return_flow.forecast import Forecast, dry_bound, fan_chart
-from wcdesk.reports.return_flow.grid import grid_table, legend, lines_of
+from wcdesk.reports.return_flow.grid import for_paper, grid_table, legend, lines_of
 from wcdesk.reports.return_flow.words import caveats
 
 GRID_LINES = 10
@@ -64,7 +64,7 @@ def signed_page(briefing: Briefing, alerts: Sequence[str] = ()) -> list[Block]:
         *warnings,
         Heading(_("Outlook")),
         replace(fan_chart(forecast, height), title=forecast.name),
-        grid_table(lines),
+        for_paper(grid_table(lines)),
         Text(legend(briefing), "note"),
         Heading(_("Action plan")),
         *_plan(action_plan(briefing)),

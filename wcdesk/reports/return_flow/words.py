@@ -71,6 +71,8 @@ def change_text(percent: float) -> str:
     """In words, because △ means minus to these readers."""
     if not round(percent, 1):
         return _("no change")
+    if percent >= 1000:
+        return _("up {percent}%", percent=f"{percent:,.0f}")
     return _("up {size:.1f}%", size=percent) if percent > 0 else _("down {size:.1f}%", size=-percent)
 
 

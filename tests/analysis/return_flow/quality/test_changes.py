@@ -90,7 +90,7 @@ def test_an_announced_stop_is_forecast_until_the_readings_say_otherwise(flow):
     assert coming(announced(DAYS + 2, DAYS + 4)) == [1, 1, 0, 0, 1, 1, 1]
     assert "no discharge is forecast for 09-19 (Sun) ~ 09-20 (Mon)" in notes(announced(DAYS + 2, DAYS + 4))[0]
     overdue = announced(DAYS - 5, DAYS + 20)
-    assert coming(overdue) == [1] * 7 and "does not show in the readings" in notes(overdue)[0]
+    assert coming(overdue) == [1] * 7 and "is still discharging" in notes(overdue)[0]
 
 
 def padded(flow, last_flow, last_zero):
