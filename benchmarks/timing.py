@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 
@@ -43,9 +44,12 @@ def timed(name: str) -> Iterator[None]:
     show(name, f"{seconds:8.2f} s {max(*peak, _megabytes()):7.0f} MB")
 
 
-def command(name: str, *words: object) -> None:
-    """Time the command line, process start included."""
+def command(name: str, *words: object, source: Path | None = None) -> None:
+    """Time the command line, process start included. `source` is the checkout to run."""
     with timed(name):
         subprocess.run(
-            [sys.executable, "-m", "wcdesk", *map(str, words)], check=True, stdout=subprocess.DEVNULL
+            [sys.executable, "-m", "wcdesk", *map(str, words)],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            cwd=source,
         )

@@ -26,6 +26,7 @@ MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = [version_2.migrat
 """The first turns the plain data of version 1 into version 2, and so on. Long lists of numbers are arrays."""
 FIRST_DAY, LAST_DAY = date(1800, 1, 1), date(2999, 12, 31)
 MAX_MEGABYTES = 500
+_ISSUED = b'\n"issued": ['
 
 Part = TypeVar("Part", bound=Value)
 
@@ -56,9 +57,13 @@ def encode(file: ProjectFile) -> Iterator[bytes]:
         yield piece
 
 
+def _header() -> bytes:
+    return f'{{"format": "{FORMAT}", "version": {version()},'.encode()
+
+
 def _pieces(file: ProjectFile) -> Iterator[bytes]:
     """A line for each node's result and each issued forecast."""
-    yield f'{{"format": "{FORMAT}", "version": {version()}, "origin": {json.dumps(file.origin)},\n'.encode()
+    yield _header() + f' "origin": {json.dumps(file.origin)},\n'.encode()
     yield b'"project": '
     yield from json_text.pieces(file.project)
     yield b',\n"results": {'
@@ -70,7 +75,7 @@ def _pieces(file: ProjectFile) -> Iterator[bytes]:
     yield b'"nodes": {'
     for index, (node, result) in enumerate(file.results.nodes.items()):
         yield f"{',' if index else ''}\n{json.dumps(node)}: {result.for_saving().model_dump_json()}".encode()
-    yield b'}},\n"issued": ['
+    yield b"}}," + _ISSUED
     for index, issue in enumerate(file.issued):
         yield f"{',' if index else ''}\n{issue.model_dump_json()}".encode()
     yield b"]}\n"
@@ -90,7 +95,17 @@ def check_size(size: int) -> None:
         raise refusal("too-large", message, limit=MAX_MEGABYTES)
 
 
+def _issues_apart(document: bytes | bytearray) -> tuple[bytes | bytearray, list[bytes]]:
+    """The rest, and the issues' lines if they stand as we write them. Pydantic reads lines faster."""
+    rest, _marker, issued = document.rpartition(_ISSUED + b"\n")
+    lines = bytes(issued).removesuffix(b"]}\n").split(b",\n")
+    if rest.startswith(_header()) and all(line[:1] + line[-1:] == b"{}" for line in lines):
+        return rest + _ISSUED + b"]}", lines
+    return document, []
+
+
 def decode(document: bytes | bytearray) -> ProjectFile:
+    document, lines = _issues_apart(document)
     try:
         plain = json_text.parsed(document)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
@@ -99,7 +114,7 @@ def decode(document: bytes | bytearray) -> ProjectFile:
     parts = {"origin": str, "project": dict, "results": dict, "issued": list}
     if {name: type(part) for name, part in plain.items()} != parts:
         raise damaged(", ".join(parts))
-    results, issued = plain["results"], plain["issued"]
+    results, issued = plain["results"], plain["issued"] + lines
     if type(nodes := results.get("nodes")) is not dict:
         raise damaged("results.nodes")
     results["nodes"] = {node: _part(NodeResult, nodes.pop(node), f"results.{node}") for node in list(nodes)}
@@ -132,9 +147,9 @@ def _migrated(plain: Any) -> dict[str, Any]:
 
 
 def _part(kind: type[Part], plain: Any, place: str) -> Part:
-    time.sleep(0.0005)  # Between these long calls, the window needs a turn at the interpreter.
+    time.sleep(0.0001)  # Between these long calls, the window needs a turn at the interpreter.
     try:
-        return kind.model_validate(plain)
+        return kind.model_validate_json(plain) if isinstance(plain, bytes) else kind.model_validate(plain)
     except ValidationError as error:
         first = error.errors()[0]
         raise damaged(f"{'.'.join(map(str, (place, *first['loc'])))}: {first['msg']}") from error
