@@ -76,8 +76,7 @@ class Office:
                 project = project.but(
                     bod=project.bod.with_settings(node.id, limits={"effluent_tp": TP_LIMIT})
                 )
-        if models := county.script.models:
-            project = project.but(settings=project.settings.but(models=models))
+        project = project.but(settings=project.settings.but(models=("auto",)))  # The one that is signed.
         project = project.but(meters=project.meters.but(method="usual"))  # The quickest, as no hour is lost.
         save(file.but(project=project), self.project)
 

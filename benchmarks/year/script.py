@@ -54,8 +54,6 @@ class Script:
     exceedances: tuple[int, ...]
     handover: int
     window: tuple[int, ...]
-    models: tuple[str, ...] = ()
-    """Those that the office has chosen, if not all."""
     history_days: int = 420
 
     def monday(self, week: int) -> pd.Timestamp:
@@ -108,7 +106,7 @@ YEAR = Script(
     bills_in_litres=32,
     exceedances=(7, 26, 36),
     handover=38,
-    window=(4, 11, 24, 35, 39, 52),
+    window=(11, 24, 35, 39, 52),
 )
 SHORT = Script(
     start=pd.Timestamp("2026-09-07"),
@@ -135,6 +133,5 @@ SHORT = Script(
     exceedances=(2,),
     handover=4,
     window=(5,),
-    models=("auto",),
     history_days=372,
 )
