@@ -28,9 +28,8 @@ def log_table(**changes):
 def test_results_over_and_near_a_limit_are_named_without_a_run():
     table = log_table(effluent_tp={-40: 9, -5: 2.004, -3: 2.5, -1: 2}, effluent_ss={-2: 8})
     assert alerts(ProjectFile(project=project_of(table, limits=LIMITS))) == [
-        "Plant: Over the effluent limit since 06-19 (Wed): "
-        "Effluent T-P on 2 days, up to 2.5 mg/L on 06-28 (Fri) (limit 2).",
-        "Plant: Near the effluent limit since 06-19 (Wed): Effluent SS 8 mg/L on 06-29 (Sat) (limit 10).",
+        "Plant: Over the effluent limit: Effluent T-P on 2 days, up to 2.5 mg/L on 06-28 (Fri) (limit 2).",
+        "Plant: Near the effluent limit: Effluent SS 8 mg/L on 06-29 (Sat) (limit 10).",
     ]
     assert not alerts(ProjectFile(project=project_of(table)))
 

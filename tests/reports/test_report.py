@@ -12,13 +12,16 @@ from wcdesk.analysis.return_flow.simulation import simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import APPENDICES
+from wcdesk.model.imports import Held, Import
 from wcdesk.model.language import set_language
 from wcdesk.model.node import Correction
 from wcdesk.model.office import Office
+from wcdesk.model.problem import problem
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.results import Results
-from wcdesk.model.series import after
+from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import Assumptions, RainDay, Settings
+from wcdesk.model.studies.forecast import Reason
 from wcdesk.reports.document.blocks import PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
@@ -237,3 +240,28 @@ def test_small_plants_are_added_to_the_river_s_flow_as_an_estimate(file, monkeyp
         "Small plants, estimated from monthly records (2021-04 ~ 2021-04): Village"
     ] == pytest.approx(0.01)
     assert flows["Mean with the small plants (estimate)"] == pytest.approx(table.rows[0][1] + 0.01)
+
+
+def test_a_plant_whose_week_is_held_is_not_said_to_have_sent_nothing(file):
+    plant = file.project.node("discharge1")
+    week = DailySeries(start=after(CUTOFF, -6), values=plant.raw.values[-7:] / 1000)
+    held = Held(node=plant.id, values=week, cause=problem("unit", "Wrong unit"))
+    late = studied(file.project.with_node(plant.but(raw=plant.raw.until(after(CUTOFF, -7)))))
+    late = late.but(project=late.project.but(office=Office()))
+    waiting = late.but(project=late.project.but(imports=[Import(file="a.csv", digest="", held=[held])]))
+    for each, is_asked in [(late, True), (waiting, False)]:
+        text = " ".join(block.text for block in Report(each, ()).draft() if isinstance(block, Text))
+        assert ("Data not sent" in text, "ask for the missing" in text) == (is_asked, is_asked)
+        assert ("do not fit the record" in text) != is_asked
+
+
+def test_fallen_rain_is_given_without_the_rain_that_is_only_assumed(file):
+    forecast = Briefing(file).forecast
+    ((plant, study),) = forecast.plants[:1]
+    fallen, assumed = [900, 800, 700, 600, 500, 400, 300], [0, 0, 0, 0, 0, 0, 1000]
+    parts = {"usual": 5000, "calendar": 0, "supply": 0, "other": 0}
+    study = study.but(reasons=[Reason(rain=rain, **parts) for rain in np.add(fallen, assumed)])
+    wet = forecast.scenarios["expected"]
+    dry = wet.but(days=[d.but(expected=d.expected - more) for d, more in zip(wet.days, assumed, strict=True)])
+    said = replace(forecast, plants=[(plant, study)], scenarios={"expected": wet, "dry": dry}).main_reason
+    assert said.startswith("Rain that has already fallen") and " 900 " in said and "05-15" in said

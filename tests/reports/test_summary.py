@@ -81,3 +81,9 @@ def test_awkward_records_all_get_their_months():
     assert daily[["batches", "monthly samples", "long gap"]].tolist() == pytest.approx(
         [flow.mean()] * 3, rel=0.1
     )
+
+
+def test_a_part_of_last_years_period_is_not_set_beside_the_whole_of_this_years():
+    blocks = summary_of(node("A", 100 + np.arange(DAYS - 60) % 2, first=60)).section("month", Selection())
+    (row,) = next(block for block in blocks if isinstance(block, Table)).rows
+    assert row[1:7] == [3015, 3015, "no change", 12_060, None, None]

@@ -49,9 +49,9 @@ def _alerts(file: ProjectFile, log: PlantLog) -> Iterator[tuple[int, str]]:
     if results := effluent_results(log, today):
         start = start_of(max(each.effluent.end for each in results))
         if over := findings(log, results, start, "over"):
-            yield 0, _("Over the effluent limit since {day}: {results}.", day=short_date(start), results=over)
+            yield 0, _("Over the effluent limit: {results}.", results=over)
         if near := findings(log, results, start, "near"):
-            yield 3, _("Near the effluent limit since {day}: {results}.", day=short_date(start), results=near)
+            yield 3, _("Near the effluent limit: {results}.", results=near)
     if design := log.design_load:
         start = start_of(log.target.until(today).trimmed().end)
         days = (today - start).days + 1

@@ -12,8 +12,9 @@ from wcdesk.model.language import N_, _, long_date, short_date
 from wcdesk.model.studies.forecast import VERDICT_NAMES, Verdict
 from wcdesk.reports.document.blocks import Text
 from wcdesk.reports.return_flow.briefing import WEEK_DAYS, Briefing, PlantWeek, change
+from wcdesk.reports.return_flow.cautions import yet_to_send
 from wcdesk.reports.return_flow.forecast import Forecast
-from wcdesk.reports.return_flow.reasons import main_reason, rain_sentence
+from wcdesk.reports.return_flow.reasons import rain_sentence
 from wcdesk.reports.return_flow.words import change_text, days_text, grade_meaning, listed, naming, risk_text
 
 NAMED_IN_CONCLUSION = 3
@@ -111,7 +112,7 @@ def last_week(briefing: Briefing) -> Iterator[str]:
 
 
 def points(briefing: Briefing, forecast: Forecast) -> list[str]:
-    reason = main_reason(forecast.reasons, forecast.holidays, forecast.rain_cause)
+    reason = forecast.main_reason
     lines = [*every_risk(briefing), certainty(briefing, forecast)]
     lines += [f"{reason} {rain_sentence(briefing.project)}".strip(), *last_week(briefing)]
     if year := _against(briefing, [plant.last_year for plant in briefing.plants]):
@@ -158,7 +159,7 @@ def suggested_actions(briefing: Briefing) -> list[str]:
         lines.append(_("Plan maintenance for {day}, the safest working day.", day=short_date(day)))
     elif briefing.at_risk:
         lines.append(_("Put off routine maintenance at the plants at risk."))
-    late = [plant.name for plant in briefing.plants if plant.late]
+    late = [plant.name for plant in yet_to_send(briefing)]
     lines += naming({N_("{names}: ask for the missing data."): late})
     questioned = [briefing.brief[name] for name in briefing.questioned]
     lines += naming({N_("{names}: ask the operator about the readings noted above."): questioned})

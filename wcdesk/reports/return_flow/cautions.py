@@ -4,7 +4,7 @@ from datetime import date
 
 from wcdesk.model.language import N_, _, short_date
 from wcdesk.model.series import after
-from wcdesk.reports.return_flow.briefing import Briefing
+from wcdesk.reports.return_flow.briefing import Briefing, PlantWeek
 from wcdesk.reports.return_flow.questions import week_notes
 from wcdesk.reports.return_flow.words import naming
 
@@ -20,7 +20,7 @@ def cautions(briefing: Briefing) -> list[str]:
     ]
     return [
         *_left_out(briefing),
-        *not_sent([(plant.name, plant.cutoff) for plant in briefing.plants if plant.late]),
+        *not_sent([(plant.name, plant.cutoff) for plant in yet_to_send(briefing)]),
         *naming({N_("The latest rain is missing from the data: {names}"): _late_gauges(briefing)}),
         *week_notes(briefing.project, briefing.results),
         *naming({N_("New, with under four months of record: {names}"): young}),
@@ -49,6 +49,13 @@ def _left_out(briefing: Briefing) -> list[str]:
             N_("Left out of the total, as no forecast could be made: {names}"): failed,
         }
     )
+
+
+def yet_to_send(briefing: Briefing) -> list[PlantWeek]:
+    """The late plants, but for those whose file has come and is held."""
+    held = [(held.node, held.waiting.end) for _number, held in briefing.project.held if not held.quantity]
+    late = (plant for plant in briefing.plants if plant.late)
+    return [p for p in late if not any(node == p.node.id and end > p.cutoff for node, end in held)]
 
 
 def not_sent(cutoffs: list[tuple[str, date]]) -> list[str]:

@@ -112,6 +112,12 @@ def _withheld_notes(review: Review, cutoff: date) -> Iterator[str]:
                 period=date_span(doubt.days[0], doubt.days[-1]),
                 value=amount(doubt.flags[0].value, review.quantity.unit),
             )
+        elif recent and doubt.flags and "unanswered_rain" in doubt.flags[0].rules:
+            yield _(
+                "{value} of rain was recorded for {period}, but no plant's flow has risen.",
+                period=date_span(doubt.days[0], doubt.days[-1]),
+                value=amount(doubt.flags[0].value, review.quantity.unit),
+            )
 
 
 def coming_week_notes(project: Project, results: NodeResults) -> list[str]:

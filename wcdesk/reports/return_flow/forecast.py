@@ -45,7 +45,6 @@ from wcdesk.reports.document.blocks import (
 )
 from wcdesk.reports.document.figures import range_text
 from wcdesk.reports.return_flow.reasons import (
-    RainCause,
     main_reason,
     rain_sentence,
     reason_sentences,
@@ -119,16 +118,16 @@ class Forecast:
         }
 
     @property
-    def rain_cause(self) -> RainCause:
-        """Where most of the rain's part comes from."""
-        dry = self.scenarios["dry"].days
-        coming = sum(day.expected - without.expected for day, without in zip(self.days, dry, strict=True))
-        if 2 * coming < sum(reason.rain for reason in self.reasons.values()):
-            return "fallen"
+    def main_reason(self) -> str:
+        """The rain is named by where most of its part comes from."""
+        dry, reasons = self.scenarios["dry"].days, self.reasons
+        coming = {day.day: day.expected - own.expected for day, own in zip(self.days, dry, strict=True)}
+        if 2 * sum(coming.values()) < sum(reason.rain for reason in reasons.values()):
+            fallen = {day: reason.but(rain=reason.rain - coming[day]) for day, reason in reasons.items()}
+            return main_reason(fallen, self.holidays, "fallen")
         typed = self.assumptions.rain if self.assumptions else ()
-        return (
-            "forecast" if any(e.dates[-1] >= dry[0].day and (e.high or e.value) for e in typed) else "season"
-        )
+        is_typed = any(entry.dates[-1] >= dry[0].day and (entry.high or entry.value) for entry in typed)
+        return main_reason(reasons, self.holidays, "forecast" if is_typed else "season")
 
     @property
     def explanation(self) -> list[str]:
@@ -298,7 +297,7 @@ def _section(project: Project, forecast: Forecast) -> list[Block]:
     """Half a page, unless a supply change is asked about."""
     model = _("Model: {model}", model=model_name(forecast.plants[0][1].leading))
     graded = _("Grade: {grade}", grade=_(VERDICT_NAMES[forecast.grade]))
-    reason = main_reason(forecast.reasons, forecast.holidays, forecast.rain_cause)
+    reason = forecast.main_reason
     changes = what_if_sentences(project, forecast.plants)
     return [
         fan_chart(forecast, 0.7),

@@ -65,8 +65,8 @@ def _estimate_line(ledger: Ledger, period: Period) -> str:
     return _("{share:.1f}% of the discharge is estimated: {names}", share=share, names=listed(names))
 
 
-def _volume_table(key: str, rows: Sequence[VolumeRow], period: Period) -> Table:
-    """A period that begins the year is its own year to date."""
+def _volume_table(key: str, rows: Sequence[VolumeRow], period: Period, first: date) -> Table:
+    """A period that begins the year is its own year to date. The records begin on the `first` day."""
     spans = list(dict.fromkeys([period, period.year_to_date]))
     headings = [_("Volume"), _("A year earlier"), _("Change")]
     if len(spans) > 1:
@@ -75,8 +75,9 @@ def _volume_table(key: str, rows: Sequence[VolumeRow], period: Period) -> Table:
     def cells(row: VolumeRow) -> list[Cell]:
         found: list[Cell] = []
         for span in spans:
-            found += [volume(row.flows, each).amount for each in (span, span.year_before)]
-            found.append(_change_cell(row.flows, span))
+            # A part of last year's period must not stand beside the whole of this year's.
+            before = volume(row.flows, span.year_before).amount if span.year_before.first >= first else None
+            found += [volume(row.flows, span).amount, before, _change_cell(row.flows, span)]
         return [*found, volume(row.flows, period).estimated_days or None]
 
     return volume_table(
@@ -127,7 +128,7 @@ def period_page(ledger: Ledger, period: Period) -> list[Block]:
     points += [*_capacity_line(ledger, period), _estimate_line(ledger, period)]
     rows = {key: rows_of(present(every, to_date, to_date.year_before)) for key, every in flows.items()}
     blocks: list[Block] = [Text(first, "conclusion"), *(Text(point, "point") for point in points)]
-    tables = [_volume_table(key, own, period) for key, own in rows.items()]
+    tables = [_volume_table(key, own, period, ledger.span.first) for key, own in rows.items()]
     return [*blocks, *tables, *_notes(ledger, period), capacity_table(ledger, period)]
 
 
