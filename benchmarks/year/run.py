@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -33,6 +34,8 @@ class Diary:
     answers: list[str] = field(default_factory=list)
     """What the officer said to each held file."""
     comparison_due: bool = False
+    project: bytes = b""
+    """As the last whole week left it."""
 
 
 def _here(executor: ProcessPoolExecutor, function, *words) -> Future:
@@ -82,6 +85,9 @@ def live(post: Post, root: Path) -> Iterator[tuple[Diary, Evidence]]:
     """After each week, with its last page."""
     kept, script = root / "diary.pickle", post.script
     diary = pickle.loads(kept.read_bytes()) if kept.exists() else Diary()
+    if diary.project:
+        Office(post, root, diary.weeks - 1, []).project.write_bytes(diary.project)
+        shutil.rmtree(Office(post, root, diary.weeks, []).out, ignore_errors=True)
     try:
         for week in range(diary.weeks, script.weeks + 1):
             office, faults = Office(post, root, week, diary.answers), []
@@ -93,7 +99,7 @@ def live(post: Post, root: Path) -> Iterator[tuple[Diary, Evidence]]:
                 if week and script.monday(week).month != script.monday(week - 1).month:
                     office.month_end()
                     faults += month_faults_of(post, week, office.out)
-            diary.weeks = week + 1
+            diary.weeks, diary.project = week + 1, office.project.read_bytes()
             diary.faults += [f"Week {week}, {fault}" for fault in dict.fromkeys(faults)]
             kept.write_bytes(pickle.dumps(diary))
             yield diary, seen
