@@ -48,7 +48,7 @@ class County:
 
     def _rain(self) -> pd.Series:
         script, random = self.script, self._random
-        monsoon = np.exp(-(((self.days.dayofyear - 205) / 40) ** 2))
+        monsoon = np.exp(-(((self.days.day_of_year - 205) / 40) ** 2))
         wet = random.random(len(self.days)) < 0.17 + 0.25 * monsoon
         rain = pd.Series(wet * random.exponential(7 + 16 * monsoon), self.days).round(1)
         rain[script.reported_in(script.typhoon)] = [0, 0, *TYPHOON_MM, 0, 0, 0]
@@ -58,8 +58,8 @@ class County:
     def _usual(self, names) -> pd.DataFrame:
         """Around 1, with a week, a season, a slow wander and the day's own noise."""
         shape = len(self.days), len(names)
-        week = np.outer(self.days.dayofweek >= 5, self._random.uniform(-0.07, 0.03, len(names)))
-        season = 0.05 * np.cos(2 * np.pi * (self.days.dayofyear.to_numpy()[:, None] - 215) / 365)
+        week = np.outer(self.days.day_of_week >= 5, self._random.uniform(-0.07, 0.03, len(names)))
+        season = 0.05 * np.cos(2 * np.pi * (self.days.day_of_year.to_numpy()[:, None] - 215) / 365)
         wander = lfilter([1], [1, -0.9], self._random.normal(0, 0.008, shape), axis=0)
         noise = self._random.normal(0, 0.02, shape)
         return pd.DataFrame(np.exp(week + season + wander + noise), self.days, list(names))
@@ -97,7 +97,7 @@ class County:
 
     def _laboratory(self, plant: str) -> pd.DataFrame:
         """Weekdays' samples. The first plant's phosphorus passes its limit on some Tuesdays."""
-        days, random = self.days[self.days.dayofweek < 5], self._random
+        days, random = self.days[self.days.day_of_week < 5], self._random
         strength = 160 * self._dry[plant].mean() / self.flows[plant][days].clip(lower=self._dry[plant])
         bod = strength * random.lognormal(0, 0.15, len(days))
         samples = pd.DataFrame(

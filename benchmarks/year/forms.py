@@ -36,7 +36,10 @@ def monthly_report(days: pd.DataFrame, folder: Path, tag: str) -> None:
             [f"{plant} 공공하수처리시설 운영 월보 ({month.year}년 {month.month}월)"],
             [None, None, None, "(단위: ㎥/일)"],
             ["일자", "유입량", "방류량", "비고"],
-            *([f"{day.day}일", inflow, flow] for day, flow, inflow in whole.fillna("-").itertuples()),
+            *(
+                [f"{day.day}일", inflow, flow]
+                for day, flow, inflow in whole.astype(object).fillna("-").itertuples()
+            ),
             ["합계", *filled.sum()[::-1]],
             ["평균", *filled.mean().round(1)[::-1]],
         ]

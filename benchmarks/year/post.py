@@ -50,7 +50,7 @@ class Post:
         if week < script.new_plant[1]:
             sent[county.plants[-1]] = np.nan
         if script.villages > 3:  # One is read on weekdays only.
-            sent.loc[sent.index.dayofweek >= 5, county.plants[script.towns]] = np.nan
+            sent.loc[sent.index.day_of_week >= 5, county.plants[script.towns]] = np.nan
         for form, names in self.senders:
             if form is forms.running_total:  # The first reading has none before it.
                 sent.loc[sent.index[0], names] = np.nan
