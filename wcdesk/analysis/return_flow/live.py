@@ -24,6 +24,7 @@ from wcdesk.model.value import Bools, Floats, rounded
 
 RAIN_CASES = quantiles.SAMPLES // 5
 """Each is put through the forecaster once, and serves five samples."""
+KEPT_ANSWERS = 6
 
 
 def _without_changes(history: History, factor: Floats) -> History:
@@ -92,9 +93,15 @@ class LiveForecast:
 
     def __init__(self, live: Live, tested: Candidate, answering: Candidate) -> None:
         self.live, self.tested, self.answering = live, tested, answering
+        self._answered: dict[bytes, Floats] = {}
 
     def _quantiles(self, outlook: Outlook) -> Floats:
-        return self.answering.quantiles(outlook)[:, self.live.late :] * self.live.factor[:, None]
+        """The latest answers are kept: the dry week and the storms are asked again with every outlook."""
+        key = np.array([outlook.rain, *outlook.inputs.values()]).tobytes()
+        if (answer := self._answered.pop(key, None)) is None:
+            answer = self.answering.quantiles(outlook)[:, self.live.late :] * self.live.factor[:, None]
+        self._answered = dict([*self._answered.items(), (key, answer)][-KEPT_ANSWERS:])
+        return answer
 
     def _days(self, by_day: Floats, cases: Floats) -> tuple[ForecastDay, ...]:
         """`by_day` is the mixture of the cases' quantiles."""

@@ -12,7 +12,7 @@ from wcdesk.model.value import Floats
 
 
 @dataclass(frozen=True)
-class Total:
+class TotalForecast:
     scenario: Scenario
     included: tuple[str, ...]
     left_out: tuple[str, ...]
@@ -39,7 +39,9 @@ def volume_of(scenario: Scenario) -> Volume:
     return Volume(sum(day.expected for day in scenario.days), **_bounds(scenario.samples.sum(axis=1)))
 
 
-def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = "expected") -> Total | None:
+def total_forecast(
+    project: Project, results: NodeResults, kind: ScenarioKind = "expected"
+) -> TotalForecast | None:
     """Expected values add up. The median and the ranges are those of the summed samples."""
     plants, as_of, horizon = project.included("discharge"), project.as_of, project.settings.horizon
     studies = {plant.id: results[plant.id].study for plant in plants if plant.id in results}
@@ -66,4 +68,4 @@ def total_forecast(project: Project, results: NodeResults, kind: ScenarioKind = 
             )
         )
     left_out = tuple(plant.id for plant in plants if plant.id not in parts)
-    return Total(Scenario(days=tuple(totals), samples=samples), tuple(parts), left_out)
+    return TotalForecast(Scenario(days=tuple(totals), samples=samples), tuple(parts), left_out)
