@@ -29,6 +29,12 @@ def is_habitual(series: DailySeries, idle_days: int) -> bool:
     return len(starts) >= MIN_HABIT_RUNS and bool((ends - starts).max() >= idle_days)
 
 
+def is_shut(plant: Node, last_flow: date, end: date) -> bool:
+    """Whether someone has confirmed the stop that its zeros up to `end` show."""
+    stops = (change.day for change in plant.changes if change.kind == "stop" and change.confirmed)
+    return any(after(last_flow, -SAME_CHANGE_DAYS) <= day <= end for day in stops)
+
+
 def _last_filled(plant: Node, last_flow: date, county: date, shared: bool, known: date) -> date:
     """`county` is the last day on which any plant flowed; `shared` says that another ends in zeros alike."""
     series = plant.series
@@ -40,8 +46,7 @@ def _last_filled(plant: Node, last_flow: date, county: date, shared: bool, known
         padded = month_end or shared or end > known
     if not padded or is_habitual(series, (end - last_flow).days):
         return min(end, known)
-    stops = (change.day for change in plant.changes if change.kind == "stop" and change.confirmed)
-    shut = any(after(last_flow, -SAME_CHANGE_DAYS) <= day <= end for day in stops)
+    shut = is_shut(plant, last_flow, end)
     if last_flow < county < end and (shut or (county - last_flow).days > REPORTING_DELAY_DAYS):
         return county
     return min(end, known) if shut else last_flow

@@ -334,3 +334,14 @@ def test_hourly_rain_beside_positions_gives_the_weather_services_days(file, time
 def test_a_code_for_no_reading_is_not_mapped(file):
     readings, codes = read(file("지점명,경도,위도,수위\n" + ROWS + "D,127.2,37.6,-9999\n"))
     assert readings.values.tolist() == [[1, 2, 3]] and "no-reading" in codes
+
+
+def test_a_shapefile_that_was_cut_short_gives_no_half_boundary(tmp_path):
+    with shapefile.Writer(shp=(path := tmp_path / "county.shp").open("wb")) as writer:
+        for west in (126, 127):
+            writer.poly([[(west, 37), (west, 38), (west + 1, 38), (west, 37)]])
+    writer.shp.close()
+    assert np.nanmax(read_boundary(path).x) == 128
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(Refusal, match="shapefile"):
+        read_boundary(path)

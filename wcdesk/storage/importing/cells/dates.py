@@ -11,10 +11,11 @@ import numpy as np
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import DateOrder
 from wcdesk.model.problem import refusal
-from wcdesk.model.value import Bools, Ints
+from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.grid import NUMBER, STAMP, Grid, factorize
 from wcdesk.storage.importing.cells.stamps import (
     DAY,
+    DAY_SECONDS,
     MONTH,
     SECOND,
     UNKNOWN,
@@ -50,6 +51,10 @@ def part_named(heading: str) -> int | None:
     return int(found.lastgroup[1:]) if found and found.lastgroup else None
 
 
+def are_years(numbers: Floats) -> Bools:
+    return (numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0)
+
+
 def no_parts(count: int) -> Ints:
     """Parts are rows of year, month, day and second."""
     return np.full((count, 4), UNKNOWN)
@@ -79,7 +84,7 @@ def times_of(parts: Ints) -> np.ndarray:
 def even_steps(parts: Ints) -> tuple[int, int]:
     """How many steps between distinct stamps are up to a day, a week, a month or a year; of how many."""
     times = times_of(parts[is_dated(parts)])
-    days = np.diff(np.unique(times[~np.isnat(times)])).astype(int) / 86_400
+    days = np.diff(np.unique(times[~np.isnat(times)])).astype(int) / DAY_SECONDS
     kinds = [days <= 1, days == 7, (days >= 28) & (days <= 31)]
     if not usual_parts(parts)[DAY] or (parts[:, DAY] <= 1).all() or (parts[:, MONTH] == 12).all():
         kinds.append((days >= 365) & (days <= 366))
@@ -95,14 +100,14 @@ def step_of(times: np.ndarray, known: Bools) -> Step:
     if not known[DAY]:
         return "month" if known[MONTH] else "year"
     gaps = np.diff(times).astype(int)
-    if not gaps.size or 86_400 <= gaps.min() < 28 * 86_400:
+    if not gaps.size or DAY_SECONDS <= gaps.min() < 28 * DAY_SECONDS:
         return "day"
     # Samples taken once a day, at whatever hour, are still daily.
     if (usual := np.median(gaps)) <= 43_200:
         return "minute" if usual < 3000 else "hour"
     days = times.astype("datetime64[D]")
     if any((edge == edge.astype("datetime64[M]")).all() for edge in (days, days + 1)):
-        return "year" if gaps.min() >= 365 * 86_400 else "month"
+        return "year" if gaps.min() >= 365 * DAY_SECONDS else "month"
     return "day"
 
 
@@ -124,13 +129,13 @@ def read_dates(
     if counted.any() and (parts[~counted, DAY] == UNKNOWN).all():
         midnight = (parts[:, SECOND] > 0).any() & counted & (parts[:, DAY] == 1)
         parts[counted, :DAY] = UNKNOWN
-        parts[midnight] = Stamp(second=86_400)
+        parts[midnight] = Stamp(second=DAY_SECONDS)
     if named is None:
         return _with_octobers(parts, cells, numeric)
     whole = numeric & (numbers % 1 == 0)
     if named == DAY_OF_YEAR:  # As in a leap year, until the year is known.
         fitting = whole & (numbers >= 1) & (numbers <= 366)
-        days = LEAP_NEW_YEAR + (numbers[fitting].astype(int) - 1) * 86_400
+        days = LEAP_NEW_YEAR + (numbers[fitting].astype(int) - 1) * DAY_SECONDS
         parts[fitting, MONTH:SECOND] = _parts_of(days)[:, MONTH:SECOND]
         return parts
     if named == WHOLE and (ordinal := whole & (numbers > 19e5) & (numbers < 21e5)).sum() > len(rows) / 2:
@@ -138,7 +143,7 @@ def read_dates(
     serial = numeric & (numbers >= 10_000) & (numbers < 120_000) & (named not in (YEAR, MINUTE))
     seconds = np.round(numbers[serial] * 1440).astype(int) * 60
     parts[serial] = _parts_of(np.datetime64(grid.epoch, "s") + seconds)
-    if not (seconds % 86_400).any():
+    if not (seconds % DAY_SECONDS).any():
         parts[serial, SECOND] = UNKNOWN
     if named != WHOLE and serial.any() and not is_regular(parts[serial]):
         parts[serial] = UNKNOWN
@@ -181,10 +186,10 @@ def _with_clock(parts: Ints, numbers: np.ndarray, numeric: Bools, named: int) ->
     else:
         clock = values * 100 if values.max() <= 2400 else values
         seconds = clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100
-    ticks = np.diff(seconds) % (3600 if named == MINUTE else 86_400)
+    ticks = np.diff(seconds) % (3600 if named == MINUTE else DAY_SECONDS)
     usual = np.unique(ticks[ticks > 0], return_counts=True)[1].max(initial=0)
     # Hours of running or of sunshine stand under much the same headings.
-    if usual >= 0.7 * np.count_nonzero(ticks) > 0 and seconds.max() <= 86_400:
+    if usual >= 0.7 * np.count_nonzero(ticks) > 0 and seconds.max() <= DAY_SECONDS:
         parts[small] = UNKNOWN
         parts[small, SECOND] = seconds
     return parts

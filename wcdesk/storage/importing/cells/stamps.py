@@ -15,6 +15,8 @@ from wcdesk.storage.importing.cells.words import plain, text_of
 
 UNKNOWN = -1
 YEAR, MONTH, DAY, SECOND = range(4)
+"""The places of a stamp's parts."""
+DAY_SECONDS = 86_400
 
 
 class Stamp(NamedTuple):
@@ -92,7 +94,7 @@ def iso_stamps(cells: Sequence[object]) -> Ints:
     fits = ((digits >= 0) & (digits <= 9)).all(axis=1) & (codes[:, [13, 16]] == ord(":")).all(axis=1)
     fits &= np.isin(codes[:, 4], list(b"-./")) & (codes[:, 7] == codes[:, 4])
     fits &= np.isin(codes[:, 10], list(b" T"))
-    fits &= ((found >= [1900, 1, 1, 0]) & (found <= [2999, 12, 31, 86_400])).all(axis=1)
+    fits &= ((found >= [1900, 1, 1, 0]) & (found <= [2999, 12, 31, DAY_SECONDS])).all(axis=1)
     found[untimed, SECOND] = UNKNOWN
     parts[at[fits]] = found[fits]
     return parts
@@ -141,7 +143,9 @@ def is_week(text: str) -> bool:
 
 
 def _if_possible(stamp: Stamp) -> Stamp:
-    possible = stamp.month <= 12 and stamp.day <= 31 and stamp.second <= 86_400 and 0 not in stamp[:SECOND]
+    possible = (
+        stamp.month <= 12 and stamp.day <= 31 and stamp.second <= DAY_SECONDS and 0 not in stamp[:SECOND]
+    )
     return stamp if possible else NO_STAMP
 
 

@@ -103,7 +103,7 @@ _NOTE = re.compile(
 )
 
 
-class Flow(NamedTuple):
+class FlowUnit(NamedTuple):
     volume: float
     """In m3."""
     seconds: int | None
@@ -147,14 +147,14 @@ def noted_unit(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def cubic_metres(unit: str) -> Flow | None:
+def cubic_metres(unit: str) -> FlowUnit | None:
     """The first unit of volume or flow in a list of units."""
     found = _FLOW_AMONG_WORDS.search(_normal(unit).lower())
     if not found:
         return None
     volume, period = _SHORT[found["short"]].split("/") if found["short"] else found.group("volume", "period")
     multiple = _MULTIPLES[found["multiple"]] * _MULTIPLES[found["times"] or ""]
-    return Flow(multiple * _VOLUMES[volume], int(_PERIODS.get(period, 0)) or None)
+    return FlowUnit(multiple * _VOLUMES[volume], int(_PERIODS.get(period, 0)) or None)
 
 
 def _listed(units: str) -> list[str]:

@@ -37,19 +37,6 @@ class Axis:
         return is_regular(self.parts)
 
 
-class _FieldIndex:
-    """Finds the fields beside one another without comparing every pair of a long sheet."""
-
-    def __init__(self, fields: list[DateField]) -> None:
-        self.fields = fields
-        self.tops = np.array([field.top for field in fields])
-        self.bottoms = np.array([field.bottom for field in fields])
-
-    def beside(self, field: DateField) -> list[DateField]:
-        shared = np.minimum(self.bottoms, field.bottom) - np.maximum(self.tops, field.top)
-        return [self.fields[index] for index in np.flatnonzero(shared > 0) if self.fields[index] is not field]
-
-
 def find_axes(grid: Grid, fields: list[DateField], chosen: tuple[int, int] | None) -> list[Axis]:
     """`chosen` is the cell of the first date, if the user has named it."""
 
@@ -66,13 +53,14 @@ def find_axes(grid: Grid, fields: list[DateField], chosen: tuple[int, int] | Non
             -field.column,
         )
 
-    index = _FieldIndex(fields)
+    tops, bottoms = np.array([f.top for f in fields]), np.array([f.bottom for f in fields])
     axes: dict[DateField, Axis] = {}
     used: set[DateField] = set()
     for anchor in sorted(fields, key=rank, reverse=True):
         if anchor in used or anchor.named == MINUTE or not _has_figures(grid, anchor):
             continue
-        beside = index.beside(anchor)
+        level = np.flatnonzero((tops < anchor.bottom) & (bottoms > anchor.top))
+        beside = [fields[at] for at in level if fields[at] is not anchor]
         rivals = [axes[field] for field in beside if field in axes]
         axis, members = _joined(grid, anchor, [field for field in beside if field not in used])
         if _SECONDARY_DATE.search(anchor.heading) and not axis.regular and not rank(anchor)[0]:
@@ -122,9 +110,8 @@ def _joined(grid: Grid, anchor: DateField, others: list[DateField]) -> tuple[Axi
     finest = max(members, key=lambda field: (field.named == MINUTE, *field.known[::-1], field is not anchor))
     columns = sorted({field.column for field in members + extras})
     ordinal = any(field.named == DAY_OF_YEAR for field in members)
-    return Axis(
-        anchor, columns, _parts(grid, anchor, members, finest), finest.column, ordinal
-    ), members + extras
+    axis = Axis(anchor, columns, _parts(grid, anchor, members, finest), finest.column, ordinal)
+    return axis, members + extras
 
 
 def _parts(grid: Grid, anchor: DateField, members: list[DateField], finest: DateField) -> Ints:
@@ -169,7 +156,5 @@ def _is_separate_table(grid: Grid, axis: Axis, rival: Axis) -> bool:
         return True
     if gap_before(grid, left, right) is not None:
         return axis.regular or axis.anchor.named is not None
-    counts = axis.dated.sum(), rival.dated.sum()
-    return (
-        axis.regular and rival.regular and axis.anchor.named is not None and min(counts) < 0.9 * max(counts)
-    )
+    fewer, more = sorted((axis.dated.sum(), rival.dated.sum()))
+    return axis.regular and rival.regular and axis.anchor.named is not None and fewer < 0.9 * more

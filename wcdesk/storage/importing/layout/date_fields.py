@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from wcdesk.model.runs import last_present
 from wcdesk.model.value import Bools, Floats, Ints
 from wcdesk.storage.importing.cells.dates import (
     WHOLE,
+    are_years,
     even_steps,
     is_dated,
     no_parts,
@@ -26,6 +28,8 @@ from wcdesk.storage.importing.layout.headings import is_corner, is_identifier, i
 
 MAX_DATE_COLUMNS = 1000
 _BESIDE = 12
+_SERIALS = 30_000, 60_000
+"""Excel's numbers for the days of 1982 to 2064."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,70 +130,66 @@ def _may_be_dates(numbers: Floats) -> bool:
     if not numbers.size:
         return False
     leading = numbers / 10 ** np.floor(np.log10(np.maximum(numbers, 1)) - 3)
-    dated = (leading >= 1900) & (leading < 2100) & (leading % 1 < 0.13) & (numbers >= 1900)
+    dated = are_years(leading // 1) & (leading % 1 < 0.13) & (numbers >= 1900)
     if 0.7 * len(numbers) < np.count_nonzero(dated):
         return True
     close = np.count_nonzero(np.abs(numbers[1:] - numbers[:-1]) <= 1) > len(numbers) / 2
-    return bool(close) and (is_counter(numbers) or _counts_up(numbers, 30_000, 60_000))
+    return bool(close) and (is_counter(numbers) or _counts_up(numbers, *_SERIALS))
+
+
+def _column_parts(grid: Grid, rows: Ints, column: int, named: int | None, hint: Hint, parts: Ints) -> None:
+    """Reads these rows into `parts`. An ambiguous date matters only if it dates figures, as no stamp does."""
+    try:
+        parts[rows] = read_dates(grid, rows, column, named, hint.order)
+    except Refusal:
+        figured = np.isfinite(grid.numbers).any(axis=1)
+        rows = rows[figured[rows]]
+        if np.count_nonzero(grid.kinds[rows, column]) >= min(3, figured.sum() / 2):
+            parts[rows] = read_dates(grid, rows, column, named, hint.order)
 
 
 def _fields_in(grid: Grid, column: int, corners: Bools, hint: Hint, given: int | None) -> Iterator[DateField]:
-    rows = np.arange(len(corners))
-    heads = last_present(corners)
-    names = {
-        head: part_named(grid.text(head, column)) if corners[head] else None for head in np.unique(heads)
-    }
+    rows, heads, parts = np.arange(len(corners)), last_present(corners), no_parts(len(corners))
+    names = {at: part_named(grid.text(at, column)) if corners[at] else None for at in np.unique(heads)}
     if given is not None:
         names = {head: WHOLE if named is None else named for head, named in names.items()}
-    parts = no_parts(len(rows))
     for named in set(names.values()):
-        section = rows[
-            np.isin(heads, [head for head in names if names[head] == named]) & (rows >= (given or 0))
-        ]
-        try:
-            parts[section] = read_dates(grid, section, column, named, hint.order)
-        except Refusal:
-            # An ambiguous date matters only if it dates figures, which a printing stamp does not.
-            figured = np.isfinite(grid.numbers).sum(axis=1) > 0
-            section = section[figured[section]]
-            if np.count_nonzero(grid.kinds[section, column]) >= min(3, figured.sum() / 2):
-                parts[section] = read_dates(grid, section, column, named, hint.order)
-    breaks = np.flatnonzero(corners | _is_heading(grid, column, parts))
-    for start, end in zip([0, *breaks], [*breaks, len(rows)], strict=True):
-        if not np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).any():
+        under = np.isin(heads, [head for head in names if names[head] == named])
+        _column_parts(grid, rows[under & (rows >= (given or 0))], column, named, hint, parts)
+    filled = np.isin(grid.kinds[:, column], (NUMBER, STAMP))
+    for start, end in pairwise([0, *np.flatnonzero(corners | _is_heading(grid, column, parts)), len(rows)]):
+        if not filled[start:end].any():
             continue
         named, stretch, numbers = names[heads[start]], parts[start:end], grid.numbers[start:end, column]
-        first = start + int(np.isin(grid.kinds[start:end, column], (NUMBER, STAMP)).argmax())
+        first = start + int(filled[start:end].argmax())
         above = [start] if corners[start] else range(first - 1, max(first - 4, -1), -1)
         heading = next(filter(None, (grid.text(row, column) for row in above)), "")
         counter = named in (None, WHOLE) and is_counter(numbers)
+        serial = named is None and _counts_up(numbers, *_SERIALS)
         if named is None and (grid.kinds[start:end, column] == STAMP).sum() < np.isfinite(numbers).sum():
             # Only in the corner of a cross table does a quantity's name stand over dates.
             measured = is_measured(heading) and np.isin(grid.kinds[first:end, :column], (NUMBER, STAMP)).any()
+            leftmost = grid.across or not grid.kinds[start:end, :column].any()
             if not grid.across and (is_identifier(heading) or measured):
                 continue
             if counter and np.nanmax(numbers) == 12 and _follows_years(grid, slice(start, end), column):
                 named, counter = MONTH, False
-                stretch = read_dates(grid, rows[start:end], column, MONTH, hint.order)
-            elif counter or _counts_up(numbers, 30_000, 60_000):
-                stretch = read_dates(grid, rows[start:end], column, DAY, hint.order)
-            elif not _look_like_dates(
-                _completed(stretch), numbers, leftmost=grid.across or not grid.kinds[start:end, :column].any()
-            ):
+            if counter or serial or named == MONTH:
+                stretch = read_dates(grid, rows[start:end], column, named or DAY, hint.order)
+            elif not _look_like_dates(_completed(stretch), numbers, leftmost):
                 continue
         if counter:
             stretch[numbers == 0, DAY] = 0
         stretch = _completed(stretch)
         if (dated := is_dated(stretch)).any():
             top = int(dated.argmax())
-            serial = named is None and _counts_up(numbers, 30_000, 60_000)
             yield DateField(column, start + top, stretch[top:], bare(heading), named, counter or serial)
 
 
 def _follows_years(grid: Grid, rows: slice, column: int) -> bool:
     before = grid.numbers[rows, max(column - 1, 0)]
     years = before[np.isfinite(before)]
-    return bool(years.size and ((years >= 1900) & (years < 2100)).all() and (np.diff(years) <= 1).all())
+    return bool(years.size and are_years(years).all() and (np.diff(years) <= 1).all())
 
 
 def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
@@ -213,9 +213,7 @@ def _is_heading(grid: Grid, column: int, parts: Ints) -> Bools:
 def _look_like_dates(parts: Ints, numbers: Floats, leftmost: bool) -> bool:
     """Whether figures under no date heading are dates, and not flows that happen to be near 2,000."""
     # Yearbooks put a few years before the months, so not every figure need be of the usual precision.
-    years = np.count_nonzero(
-        (numbers >= 1900) & (numbers < 2100) & (numbers % 1 == 0) & (parts[:, YEAR] == UNKNOWN)
-    )
+    years = np.count_nonzero(are_years(numbers) & (parts[:, YEAR] == UNKNOWN))
     if is_dated(parts).sum() + years * leftmost < 0.8 * np.isfinite(numbers).sum():
         return False
     even, steps = even_steps(parts)

@@ -127,9 +127,6 @@ class Extraction:
             (np.isin(years, own_years) & (months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all()
         )
 
-    def is_laboratory(self, column: int) -> bool:
-        return is_laboratory(self.grid, self.headings[column])
-
     def times_of(self, column: int) -> np.ndarray:
         return self.times[:, self._places[column] if self.layout.crossed else 0]
 
@@ -138,7 +135,7 @@ class Extraction:
         grid, rows = self.grid, self.rows
         values, kinds = grid.numbers[rows, column], grid.kinds[rows, column]
         if (np.isnan(values) & (kinds >= FAULT)).any():
-            if self.is_laboratory(column):
+            if is_laboratory(grid, self.headings[column]):
                 values = grid.laboratory_numbers(rows, column)
             self.problems += unreadable_cells(grid, rows[np.isnan(values)], column)
         values, coded = without_codes(values, grid, rows, column)

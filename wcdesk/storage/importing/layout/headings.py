@@ -8,7 +8,7 @@ import numpy as np
 
 from wcdesk.model.quantities import NOT_A_FLOW, WATER_QUALITY
 from wcdesk.model.value import Ints
-from wcdesk.storage.importing.cells.dates import part_named
+from wcdesk.storage.importing.cells.dates import are_years, part_named
 from wcdesk.storage.importing.cells.grid import DASH, NUMBER, STAMP, Grid
 from wcdesk.storage.importing.cells.units import cubic_metres, is_unit, unit_in
 from wcdesk.storage.importing.cells.words import bare, folded, is_summary, plain
@@ -101,7 +101,7 @@ def _line(grid: Grid, row: int, stubs: list[int], columns: Ints) -> _Line:
     numbers = grid.numbers[row, columns[grid.kinds[row, columns] == NUMBER]]
     if numbers.size and "년" in texts:
         texts = []  # A form's title, with boxes for the year and the month.
-    years = numbers.size > 0 and ((numbers >= 1900) & (numbers <= 2100) & (numbers % 1 == 0)).all()
+    years = numbers.size > 0 and are_years(numbers).all()
     steps = np.abs(np.diff(numbers))
     counts = (years and (steps <= 1).all()) or (len(steps) > 2 and (steps == 1).mean() > 0.8)
     return _Line(row, len(texts), len(numbers), " ".join(stub), cornered, bool(counts))

@@ -15,7 +15,8 @@ from wcdesk.storage.importing.cells.words import folded
 from wcdesk.storage.importing.layout.headings import unique_names
 from wcdesk.storage.importing.layout.series import Series
 
-T, K = TypeVar("T"), TypeVar("K")
+T = TypeVar("T")
+K = TypeVar("K")
 _FINER: tuple[Callable[[Series], Hashable], ...] = (
     lambda s: s.source.title,
     lambda s: undated(s.folder),

@@ -21,6 +21,7 @@ from wcdesk.storage.importing.layout.headings import (
     is_corner,
     is_facility,
     is_identifier,
+    is_laboratory,
     is_note,
 )
 from wcdesk.storage.importing.layout.joining import grouped
@@ -136,7 +137,7 @@ def _deduplicated(
     displaced = np.isfinite(values) & (values != kept[1][at])
     shown = np.isin(at, at[displaced]) if displaced.any() else np.bincount(at)[at] > 1
     details = {"date": str(times[shown][0]).removesuffix("T00:00:00"), "name": name}
-    if displaced.any() and table.is_laboratory(column):
+    if displaced.any() and is_laboratory(table.grid, table.headings[column]):
         known = np.isfinite(values)
         counts = np.bincount(at, known)
         kept = kept[0], np.bincount(at, np.where(known, values, 0)) / np.where(counts, counts, np.nan)

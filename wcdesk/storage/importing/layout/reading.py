@@ -25,7 +25,6 @@ from wcdesk.storage.importing.layout.timing import NO_DATES
 @dataclass(frozen=True)
 class SheetReading:
     grid: Grid
-    hint: Hint
     tables: list[Extraction]
     series: list[Series]
     skipped: list[Problem]
@@ -40,7 +39,7 @@ class Reading:
 def read_sheet(grid: Grid, hint: Hint) -> SheetReading:
     if hint.direction == "skip":
         left_out = problem("other-sheet", N_("This sheet was left out, as you chose."), **grid.place())
-        return SheetReading(grid, hint, [], [], [left_out])
+        return SheetReading(grid, [], [], [left_out])
     grid = with_headings_aligned(grid)
     sheet = _read_tables(grid, hint)
     undated = not sheet.series and all(found.code == "no-dates" for found in sheet.skipped)
@@ -54,7 +53,7 @@ def _read_tables(grid: Grid, hint: Hint) -> SheetReading:
     try:
         layouts = find_layouts(grid, hint)
     except Refusal as refused:
-        return SheetReading(grid, hint, [], [], [refused.problem])
+        return SheetReading(grid, [], [], [refused.problem])
     tables, series, skipped = [], list[Series](), [*grid.problems]
     for layout in layouts:
         try:
@@ -67,7 +66,7 @@ def _read_tables(grid: Grid, hint: Hint) -> SheetReading:
         skipped += _figures_outside(grid, tables)
     elif not doubtful(skipped):
         skipped = [_why_nothing(grid)]
-    return SheetReading(grid, hint, tables, series, skipped)
+    return SheetReading(grid, tables, series, skipped)
 
 
 def _why_nothing(grid: Grid) -> Problem:
@@ -82,11 +81,8 @@ def _figures_outside(grid: Grid, tables: list[Extraction]) -> list[Problem]:
     for table in tables:
         layout, columns = table.layout, [*table.headings, *table.layout.axis.columns]
         own = outside.T if layout.grid.across else outside
-        top = (
-            layout.rows[0]
-            if layout.grid.across
-            else max(min(layout.lines, default=layout.rows[0]), layout.ceiling)
-        )
+        first = layout.rows[0]
+        top = first if layout.grid.across else max(min(layout.lines, default=first), layout.ceiling)
         own[top : layout.rows[-1] + 1, columns] = own[np.ix_(layout.lines, columns)] = False
     if not outside.any():
         return []

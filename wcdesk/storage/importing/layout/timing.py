@@ -9,7 +9,7 @@ from wcdesk.model.mapping import Hint
 from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.value import Bools, Ints
 from wcdesk.storage.importing.cells.dates import LEAP_NEW_YEAR, is_dated, times_of, usual_parts
-from wcdesk.storage.importing.cells.stamps import DAY, MONTH, SECOND, UNKNOWN, YEAR
+from wcdesk.storage.importing.cells.stamps import DAY, DAY_SECONDS, MONTH, SECOND, UNKNOWN, YEAR
 from wcdesk.storage.importing.layout.periods import period_of, wraparounds
 from wcdesk.storage.importing.layout.tables import Layout
 
@@ -17,7 +17,7 @@ NO_DATES = N_(
     "No date column was found. A table needs dates such as 2024-01-31 down one column or along one row, "
     "with figures beside them."
 )
-_YEAR = 365 * 86_400
+_YEAR = 365 * DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def timing_of(layout: Layout, hint: Hint) -> Timing:
         new_years = times_of(np.where([True, False, False, False], parts, UNKNOWN))
         times = new_years + (times_of(np.where([False, True, True, True], parts, UNKNOWN)) - LEAP_NEW_YEAR)
     times = np.where(dated, times, np.datetime64("NaT"))
-    return Timing(times, known, bool(parts[..., SECOND].max() == 86_400), problems)
+    return Timing(times, known, bool(parts[..., SECOND].max() == DAY_SECONDS), problems)
 
 
 def _run_past_midnight(seconds: Ints) -> None:
@@ -79,7 +79,7 @@ def _run_past_midnight(seconds: Ints) -> None:
     timed = np.flatnonzero(seconds != UNKNOWN)
     falls = np.flatnonzero(np.diff(seconds[timed]) < 0)
     if len(falls) == 1 and len(timed) > 3 and seconds[timed[-1]] <= seconds[timed[0]]:
-        seconds[timed[falls[0] + 1 :]] += 86_400
+        seconds[timed[falls[0] + 1 :]] += DAY_SECONDS
 
 
 def _counted_part(layout: Layout, counts: Ints, hint: Hint) -> int:

@@ -30,20 +30,13 @@ from wcdesk.storage.importing.records.inbox import inbox_of
 from wcdesk.storage.importing.records.kind import Answers
 from wcdesk.storage.importing.records.kinds import DAILY, KIND_NAMES
 from wcdesk.storage.importing.records.matching import Assignment, recall, with_names
-from wcdesk.storage.importing.records.merge import (
-    Key,
-    nodes_of,
-    overlaid,
-    reported_table,
-    table_of_days,
-    with_days,
-)
+from wcdesk.storage.importing.records.merge import Key, laid_over, reported_table, table_of_days, with_days
 from wcdesk.storage.importing.records.naming import measured_as
 from wcdesk.storage.importing.records.proposing import proposed
 from wcdesk.storage.importing.records.shares import Share, shares_of
 
 
-class Change(NamedTuple):
+class ValueChange(NamedTuple):
     node: str
     """Its name."""
     day: date
@@ -55,9 +48,9 @@ class Change(NamedTuple):
 class Imported:
     project: Project
     problems: list[Problem]
-    changes: list[Change]
-    fed: dict[str, tuple[str, str]]
-    """The node's id and the quantity, by the name of each series that has a place."""
+    changes: list[ValueChange]
+    fed: bool
+    """Whether any series has a place."""
     entries: tuple[Import, ...]
     """What it added to the history."""
 
@@ -91,11 +84,10 @@ def import_files(
     if not (inbox.files or roles):
         if inbox.unread and not inbox.taken_before:
             raise Refusal(likeliest(inbox.unread))
-        return Imported(project, inbox.unread, [], {}, ())
+        return Imported(project, inbox.unread, [], False, ())
     _refuse_unread(done, roles or {})
-    assignments = assigned(
-        done, with_names(project, recall(done.project, done.reading.series), roles or {}), creating
-    )
+    known = with_names(project, recall(done.project, done.reading.series), roles or {})
+    assignments = assigned(done, known, creating)
     placed = [found for found in assignments if found.node]
     unknown = [a.series.name for a in assignments if not (a.node or a.remembered or roles)]
     if not (placed or done.deliveries or inbox.taken_before):
@@ -133,7 +125,7 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
     problems: list[Problem] = []
     placed = [found for found in assignments if found.node]
     files = grouped(shares_of(done, placed, problems), lambda share: share.file)
-    project, nodes = done.project, nodes_of(before)
+    project, nodes = done.project, before.by_id
     established = {found.key for found in placed if len(found.key.record_in(nodes).raw)}
     checkable = (s for shares in files.values() for s in shares if s.assignment.key in established)
     rivals = grouped(checkable, lambda share: share.assignment.key)
@@ -153,8 +145,7 @@ def taken(before: Project, done: Delivered, assignments: Sequence[Assignment]) -
         new = unseen(before, [*done.reading.skipped, *problems])
         noted = project.imports[-1].but(notices=tuple(sorted({n for found in new for n in _notices(found)})))
         project = project.but(imports=(*project.imports[:-1], noted))
-    names = {found.series.name: (found.key.node, found.measured) for found in placed}
-    return Imported(project, problems, list(_changes(before, project)), names, project.imports[count:])
+    return Imported(project, problems, list(_changes(before, project)), bool(placed), project.imports[count:])
 
 
 def _take_file(
@@ -169,14 +160,13 @@ def _take_file(
     file, entry = done.inbox.files[at], done.entries[at]
     if not shares:
         return project, entry
-    nodes = nodes_of(project)
-    created = [share.assignment.key.node for share in shares if share.assignment.key.node not in nodes]
-    nodes = _with_new(nodes, [share.assignment for share in shares])
+    created = [s.assignment.key.node for s in shares if s.assignment.key.node not in project.by_id]
+    nodes = _with_new(project.by_id, [share.assignment for share in shares])
     arrivals: dict[Key, Arriving] = {}
     for share in shares:
         key, values = share.assignment.key, share.values
         if key in arrivals:  # The same record at two steps or in two units.
-            values = overlaid(arrivals[key].values, values.start, values.values)
+            values = laid_over(arrivals[key].values, values.start, values.values)
         unfamiliar = share.assignment.unfamiliar
         arrivals[key] = Arriving(key, values, share.rows, file.name, nodes, key in established, unfamiliar)
     project = project.but(nodes=tuple(nodes.values()))
@@ -218,11 +208,10 @@ def _with_new(nodes: dict[str, Node], assignments: list[Assignment]) -> dict[str
         node = nodes.get(found.node.id, found.node)
         if node.role != found.node.role:
             node = node.but(role=found.node.role)
-        if not (
-            found.measured in QUANTITIES or len(node.record(found.measured).raw) or found.series.is_blank
-        ):
-            unit = measured_as(found.series, found.measured, found.unit).unit
-            node = node.with_record(found.measured, node.record(found.measured).but(unit=unit))
+        key = found.measured
+        if not (key in QUANTITIES or len(node.record(key).raw) or found.series.is_blank):
+            unit = measured_as(found.series, key, found.unit).unit
+            node = node.with_record(key, node.record(key).but(unit=unit))
         nodes[node.id] = node
     return nodes
 
@@ -253,12 +242,10 @@ def unseen(project: Project, problems: Sequence[Problem]) -> list[Problem]:
     return [found for found in doubtful(problems) if not seen.issuperset(_notices(found))]
 
 
-def _changes(before: Project, project: Project) -> Iterator[Change]:
-    nodes = nodes_of(before)
+def _changes(before: Project, project: Project) -> Iterator[ValueChange]:
     for node in project.nodes:
         for quantity, record in node.records.items():
-            key = Key.of(node, quantity)
-            old = key.record_in(nodes)
+            old = Key.of(node, quantity).record_in(before.by_id)
             if new := record.corrections[len(old.corrections) :]:
                 shown, name = old.series, node.title(quantity)
-                yield from (Change(name, c.day, shown.on(c.day) or c.old, c.new or 0) for c in new)
+                yield from (ValueChange(name, c.day, shown.on(c.day) or c.old, c.new or 0) for c in new)

@@ -84,14 +84,10 @@ def _figures(table: PlainTable, headings: list[str]) -> Floats:
     total = np.zeros(len(table))
     for place, heading in enumerate(headings):
         kinds = table.grid.kinds[table.rows, table.columns[heading]]
-        figures = np.where(kinds == NUMBER, table.numbers(heading), np.nan)
+        figures = table.numbers(heading)
         for row in np.flatnonzero((kinds > 0) & (kinds != NUMBER)):
-            text = table.grid.text(table.rows[row], table.columns[heading])
-            figures[row] = (
-                degrees_of(text)
-                if not abs(table.numbers(heading)[row]) > 360
-                else table.numbers(heading)[row]
-            )
+            if not abs(figures[row]) > 360:
+                figures[row] = degrees_of(table.grid.text(table.rows[row], table.columns[heading]))
         total += np.copysign(figures / 60**place, total) if place else figures
     return total
 

@@ -14,7 +14,7 @@ from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.words import first_few
 from wcdesk.storage.importing.layout.reading import Reading, SheetReading, reading_of
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.footprints import Layer, cells_of, covered, differ, laid
+from wcdesk.storage.importing.records.footprints import ImportLayer, cells_of, covered, differ, laid
 from wcdesk.storage.importing.records.history import layers_of, with_layer
 from wcdesk.storage.importing.records.inbox import File, Inbox
 from wcdesk.storage.importing.records.kind import Delivery, Kind, Sheet
@@ -112,15 +112,14 @@ def _deliver(done: Delivered, kind: Kind, sheets: list[Sheet], file: File, entry
     for name, table in given.items():
         over = tables.get(name, pd.DataFrame())
         table = yielding(table, over, file, done.project, kind.id, name)
-        grown, tables[name] = with_layer(entry, Layer.of(table, over), kind.id, name), laid(table, over)
+        grown, tables[name] = with_layer(entry, ImportLayer.of(table, over), kind.id, name), laid(table, over)
         entry = entry.but(footprints=grown.footprints) if name in delivery.uncounted else grown
     if given:
         done.project = with_tables(done.project, tables)
         places = first_few(next(iter(given.values())).index[:13].tolist())
         entry = entry.but(places=places, kinds=(*entry.kinds, KIND_NAMES[kind.id]))
     done.problems += delivery.problems
-    first = sheets[0]
-    done.readings[first] = SheetReading(first.grid, first.hint, [], list(delivery.series), [])
+    done.readings[sheets[0]] = SheetReading(sheets[0].grid, [], list(delivery.series), [])
     return entry
 
 

@@ -101,9 +101,8 @@ class Draft:
         old = next((a.node for a in self.assignments if a.series.source in sources), None)
         if old is None or not name:
             return self
-        node = old.but(
-            name=unique_names([*(other.name for other in self.nodes if other.id != old.id), name])[-1]
-        )
+        names = [other.name for other in self.nodes if other.id != old.id]
+        node = old.but(name=unique_names([*names, name])[-1])
         sharing = {a.series.source for a in self.assignments if a.node and a.node.id == old.id}
         return self.edited(sharing, lambda found: replace(found, node=node))
 
@@ -126,17 +125,10 @@ class Draft:
 
 def draft_of(project: Project, inbox: Inbox, answers: list[Assignment] | None = None) -> Draft:
     done = delivered(project, inbox)
-    answered = {answer.series.source: answer for answer in answers or ()}
-    known = [
-        replace(answered[found.series.source], series=found.series)
-        if found.series.source in answered
-        else found
-        for found in recall(done.project, done.reading.series)
-    ]
-    guesses = assigned(done, known, creating=True)
-    return _drafted(
-        project, done, [a if a.series.source in answered else b for a, b in zip(known, guesses, strict=True)]
-    )
+    series, answered = done.reading.series, {answer.series.source: answer for answer in answers or ()}
+    kept = {each: replace(answered[each.source], series=each) for each in series if each.source in answered}
+    known = [kept.get(found.series, found) for found in recall(done.project, series)]
+    return _drafted(project, done, [kept.get(a.series, a) for a in assigned(done, known, creating=True)])
 
 
 def _drafted(project: Project, done: Delivered, assignments: list[Assignment]) -> Draft:
@@ -159,10 +151,7 @@ def preview_of(sheet: Sheet) -> tuple[Grid, np.ndarray]:
         own = marks.T if layout.grid.across else marks
         own[np.ix_(layout.lines, [*layout.axis.columns, *table.keys, *table.columns])] = Mark.NAME
         own[np.ix_(layout.time_lines, table.columns)] = Mark.DATE
-        for columns, meaning in (
-            (layout.axis.columns, Mark.DATE),
-            (table.keys, Mark.NAME),
-            (table.columns, Mark.VALUE),
-        ):
-            own[table.rows[:, None], columns] = meaning
+        own[table.rows[:, None], layout.axis.columns] = Mark.DATE
+        own[table.rows[:, None], table.keys] = Mark.NAME
+        own[table.rows[:, None], table.columns] = Mark.VALUE
     return sheet.reading.grid, marks

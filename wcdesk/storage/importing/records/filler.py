@@ -6,10 +6,10 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.model.placeholders import REPORTING_DELAY_DAYS, is_habitual, last_flow_of
+from wcdesk.model.placeholders import REPORTING_DELAY_DAYS, is_habitual, is_shut, last_flow_of
 from wcdesk.model.series import after
 from wcdesk.storage.importing.records.arriving import Arriving, only
-from wcdesk.storage.importing.records.merge import overlaid
+from wcdesk.storage.importing.records.merge import laid_over
 
 
 def without_filler(file: Sequence[Arriving], today: date) -> list[Arriving]:
@@ -32,12 +32,11 @@ def _last_real_flow(arriving: Arriving, filled: date | None, today: date) -> dat
     values, yesterday = arriving.values, after(today, -1)
     if values.end < today:
         return values.end
-    whole = overlaid(arriving.known, values.start, values.until(yesterday).values)
+    whole = laid_over(arriving.known, values.start, values.until(yesterday).values)
     last = last_flow_of(whole)
     if last is None or last >= whole.end:
         return yesterday
-    changes = [change for change in arriving.nodes[arriving.key.node].changes if change.confirmed]
-    shut = bool(changes) and changes[-1].kind == "stop"
+    shut = is_shut(arriving.nodes[arriving.key.node], last, whole.end)
     if shut or is_habitual(whole, (whole.end - last).days):
         return min(filled or yesterday, yesterday)
     return min(filled, yesterday) if filled and (filled - last).days > REPORTING_DELAY_DAYS else last

@@ -29,7 +29,7 @@ def differ(old: np.ndarray, new: np.ndarray) -> Bools:
 
 
 @dataclass(frozen=True)
-class Layer:
+class ImportLayer:
     """A footprint, unpacked."""
 
     rows: pd.Index
@@ -39,14 +39,14 @@ class Layer:
     """NaN unless the cell was replaced."""
 
     @classmethod
-    def of(cls, given: pd.DataFrame, over: pd.DataFrame) -> "Layer":
+    def of(cls, given: pd.DataFrame, over: pd.DataFrame) -> "ImportLayer":
         new, old = given.to_numpy(), cells_of(over, given.index, given.columns)
         marks = np.full(new.shape, REPEATED, np.int8)
         marks[pd.isna(old)], marks[differ(old, new)], marks[pd.isna(new)] = ADDED, REPLACED, ABSENT
         return cls(given.index, given.columns, marks, np.where(marks == REPLACED, old, np.nan))
 
     @classmethod
-    def unpacked(cls, footprint: Footprint) -> "Layer":
+    def unpacked(cls, footprint: Footprint) -> "ImportLayer":
         try:
             head, _nul, body = zlib.decompress(base64.b64decode(footprint.packed)).partition(b"\0")
             rows, columns, replaced = json.loads(head)
@@ -73,7 +73,7 @@ class Layer:
         return np.ix_(row >= 0, column >= 0), np.ix_(row[row >= 0], column[column >= 0])
 
 
-def covered(layers: Iterable[Layer], rows: pd.Index, columns: pd.Index) -> Bools:
+def covered(layers: Iterable[ImportLayer], rows: pd.Index, columns: pd.Index) -> Bools:
     given = np.zeros((len(rows), len(columns)), bool)
     for layer in layers:
         there, here = layer.shared(rows, columns)
@@ -97,8 +97,8 @@ def laid(given: pd.DataFrame, over: pd.DataFrame) -> pd.DataFrame:
 
 
 def lifted(
-    layer: Layer, now: np.ndarray, later: Sequence[Layer]
-) -> tuple[np.ndarray, np.ndarray, list[Layer]]:
+    layer: ImportLayer, now: np.ndarray, later: Sequence[ImportLayer]
+) -> tuple[np.ndarray, np.ndarray, list[ImportLayer]]:
     """Take a layer out. `now` is what its cells hold.
 
     Returns what they hold without it, those of its values that no later layer repeats, and the later layers,
@@ -114,5 +114,5 @@ def lifted(
         marks[here] = np.where(next_up, layer.marks[there], marks[here])
         before[here] = np.where(next_up, layer.before[there], before[here])
         on_top[there] &= ~next_up
-        changed.append(Layer(upper.rows, upper.columns, marks, before))
+        changed.append(ImportLayer(upper.rows, upper.columns, marks, before))
     return np.where(on_top, layer.before, now), np.where(on_top, now, gone), changed

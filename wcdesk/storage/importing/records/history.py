@@ -26,7 +26,7 @@ from wcdesk.storage.importing.records.date_checks import DATE_CAUSES, MAX_ROW_GA
 from wcdesk.storage.importing.records.footprints import (
     ADDED,
     REPLACED,
-    Layer,
+    ImportLayer,
     cells_of,
     covered,
     lifted,
@@ -36,7 +36,6 @@ from wcdesk.storage.importing.records.kinds import DAILY, KINDS
 from wcdesk.storage.importing.records.level_checks import RECHECKED, misfits
 from wcdesk.storage.importing.records.merge import (
     Key,
-    nodes_of,
     reported,
     reported_table,
     table_of_days,
@@ -50,11 +49,13 @@ def same_table(footprint: Footprint, kind: str, table: str) -> bool:
     return footprint.table == table and (footprint.kind == kind or shared)
 
 
-def layers_of(entries: Sequence[Import], kind: str = DAILY, table: str = "") -> list[Layer]:
-    return [Layer.unpacked(f) for entry in entries for f in entry.footprints if same_table(f, kind, table)]
+def layers_of(entries: Sequence[Import], kind: str = DAILY, table: str = "") -> list[ImportLayer]:
+    return [
+        ImportLayer.unpacked(f) for entry in entries for f in entry.footprints if same_table(f, kind, table)
+    ]
 
 
-def with_layer(entry: Import, layer: Layer, kind: str = DAILY, table: str = "") -> Import:
+def with_layer(entry: Import, layer: ImportLayer, kind: str = DAILY, table: str = "") -> Import:
     if not layer.marks.any():
         return entry
     return entry.but(
@@ -130,7 +131,7 @@ def _entry(project: Project, number: int) -> Import:
     return project.imports[number - 1]
 
 
-def _given(layers: Sequence[Layer], key: Key, values: DailySeries) -> np.ndarray:
+def _given(layers: Sequence[ImportLayer], key: Key, values: DailySeries) -> np.ndarray:
     table = table_of_days({key: values})
     return covered(layers, table.index, table.columns)[0]
 
@@ -138,7 +139,7 @@ def _given(layers: Sequence[Layer], key: Key, values: DailySeries) -> np.ndarray
 def _taken(project: Project, at: int, held: Held, key: Key, values: DailySeries) -> Project:
     """As part of their own import, so that a later file still stands and a withdrawal takes them along."""
     values = only(values, ~_given(layers_of(project.imports[at + 1 :]), key, values))
-    entry, nodes, still = project.imports[at], nodes_of(project), list[Held]()
+    entry, nodes, still = project.imports[at], project.by_id, list[Held]()
     if held.cause.code in DATE_CAUSES and len(values):  # Their level has not been looked at yet.
         still += misfits(project, [Arriving(key, values, values.days, entry.file, nodes, established=True)])
         values = reduce(without, (each.values for each in still), values)
@@ -159,7 +160,7 @@ def decided(project: Project, verdicts: Sequence[tuple[int, Held]], verdict: Ver
         elif verdict != "remedy":
             project = _taken(project, number - 1, held, _key(held), held.waiting)
             project = project.with_node(_vouched_for(project.node(held.node), held, verdict, entry.file))
-        elif held.remedy and held.remedy.node in nodes_of(project):
+        elif held.remedy and held.remedy.node in project.by_id:
             project = _taken(
                 project, number - 1, held, Key(held.remedy.node, held.remedy.quantity), held.remedied
             )
@@ -178,7 +179,7 @@ def _vouched_for(node: Node, held: Held, verdict: Verdict, file: str) -> Node:
     return node
 
 
-def _superseded(project: Project, at: int, held: Held, later: Sequence[Layer]) -> Held:
+def _superseded(project: Project, at: int, held: Held, later: Sequence[ImportLayer]) -> Held:
     key, values = _key(held), held.values
     given = _given(later, key, values)
     for other in (other for entry in project.imports[at + 1 :] for other in entry.held if _key(other) == key):
@@ -190,7 +191,7 @@ def _superseded(project: Project, at: int, held: Held, later: Sequence[Layer]) -
 
 def _sent_again(project: Project, at: int) -> bool:
     """Whether an import's leaping values now stand where they were meant. Others there show a real gap."""
-    nodes, same = nodes_of(project), []
+    nodes, same = project.by_id, []
     for held in project.imports[at].held:
         if held.cause.code == "leap" and held.remedy:
             meant = held.values.but(start=after(held.values.start, held.remedy.days))
@@ -202,7 +203,7 @@ def _sent_again(project: Project, at: int) -> bool:
 
 def _rechecked(project: Project, held: Held, file: str) -> bool:
     """Whether what has come since explains it."""
-    nodes, key, values = nodes_of(project), _key(held), held.waiting
+    nodes, key, values = project.by_id, _key(held), held.waiting
     arriving = Arriving(key, values, values.days, file, nodes, established=len(key.record_in(nodes).raw) > 0)
     if held.cause.code == "leap":
         # A record that has only crept up to a mistyped month must not take it in.
@@ -232,10 +233,10 @@ def withdrawn(project: Project, number: int) -> Project:
     entry, at = _entry(project, number), number - 1
     later = list(project.imports[number:])
     for kind in dict.fromkeys(footprint.kind for footprint in reversed(entry.footprints)):
-        layers = [(f.table, Layer.unpacked(f)) for f in reversed(entry.footprints) if f.kind == kind]
+        layers = [(f.table, ImportLayer.unpacked(f)) for f in reversed(entry.footprints) if f.kind == kind]
         if kind == DAILY:
             for table, layer in layers:
-                now = reported_table(nodes_of(project), layer.rows, layer.columns).to_numpy()
+                now = reported_table(project.by_id, layer.rows, layer.columns).to_numpy()
                 _left, gone, later = _lifted_from_under(later, kind, table, layer, now)
                 project = without_values(project, layer, gone, entry.file)
         else:
@@ -254,7 +255,7 @@ def withdrawn(project: Project, number: int) -> Project:
 
 
 def _lifted_from_under(
-    later: list[Import], kind: str, table: str, layer: Layer, now: np.ndarray
+    later: list[Import], kind: str, table: str, layer: ImportLayer, now: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[Import]]:
     left, gone, layers = lifted(layer, now, layers_of(later, kind, table))
     upper = iter(layers)
@@ -265,7 +266,7 @@ def _lifted_from_under(
     return left, gone, [entry.but(footprints=tuple(map(renewed, entry.footprints))) for entry in later]
 
 
-def _restored(whole: pd.DataFrame, layer: Layer, cells: np.ndarray) -> pd.DataFrame:
+def _restored(whole: pd.DataFrame, layer: ImportLayer, cells: np.ndarray) -> pd.DataFrame:
     values = whole.to_numpy(np.result_type(whole.to_numpy(), cells), copy=True)
     there, here = layer.shared(whole.index, whole.columns)
     values[there] = cells[here]

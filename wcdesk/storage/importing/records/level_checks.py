@@ -96,7 +96,7 @@ def level_of(record: DailySeries, given: DailySeries) -> UsualLevel | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Batch:
     """Fresh values that are judged together."""
 
     arriving: Arriving
@@ -142,7 +142,7 @@ class Sample:
 
 
 class Peer(NamedTuple):
-    """Another plant's record on a sample's days."""
+    """Another plant's record on a batch's days."""
 
     level: UsualLevel
     values: Floats
@@ -163,10 +163,10 @@ class Surroundings:
         new = beside(days, self.arrived.get(key, record))
         return np.where(np.isnan(new), beside(days, record), new)
 
-    def peers(self, sample: Sample) -> dict[Key, Peer]:
+    def peers(self, batch: Batch) -> dict[Key, Peer]:
         """In a storm every plant asks about the same days, so they are worked out once."""
-        own, days = sample.arriving.key, sample.values.but(values=np.zeros(len(sample.values)))
-        measured = own.quantity_in(sample.arriving.nodes)
+        own, days = batch.arriving.key, batch.values.but(values=np.zeros(len(batch.values)))
+        measured = own.quantity_in(batch.arriving.nodes)
         if (asked := (measured, days.start, len(days))) not in self._peers:
             self._peers[asked] = dict(self._compared(measured, days))
         return {key: peer for key, peer in self._peers[asked].items() if key.node != own.node}
@@ -182,23 +182,23 @@ class Surroundings:
 def misfits(project: Project, file: Sequence[Arriving]) -> Iterator[Held]:
     around = Surroundings(project, {arriving.key: arriving.values for arriving in file})
     not_rain = {arriving: found for arriving in file if (found := _flow_as_rain(arriving))}
-    samples = [sample for arriving in file for sample in _samples(arriving)]
-    partners = _swapped_pairs(samples)
-    for sample in samples:
+    batches = [batch for arriving in file for batch in _batches(arriving)]
+    partners = _swapped_pairs(batches)
+    for batch in batches:
         found = None
-        if sample in partners:
-            found = sample.moved("swapped", SWAPPED, partners[sample].arriving.key)
-        elif sample.is_odd and sample.count > 1:
-            found = _swapped_with_rain(sample, not_rain) or _misfit(sample, around)
-        if found := found or _gross_days(sample):
-            yield found.but(step=sample.step) if found.cause.code in RECHECKED else found
-    judged = {sample.arriving for sample in samples}
+        if batch in partners:
+            found = batch.moved("swapped", SWAPPED, partners[batch].arriving.key)
+        elif batch.is_odd and batch.count > 1:
+            found = _swapped_with_rain(batch, not_rain) or _misfit(batch, around)
+        if found := found or _gross_days(batch):
+            yield found.but(step=batch.step) if found.cause.code in RECHECKED else found
+    judged = {batch.arriving for batch in batches}
     for arriving in file:
         if arriving not in judged and (found := _rewrites_all(arriving) or not_rain.get(arriving)):
             yield found
 
 
-def _samples(arriving: Arriving) -> Iterator[Sample]:
+def _batches(arriving: Arriving) -> Iterator[Batch]:
     """The days that extend the record are judged apart from those that correct it."""
     if not (arriving.established and arriving.is_flow and len(fresh := arriving.fresh)):
         return
@@ -208,65 +208,63 @@ def _samples(arriving: Arriving) -> Iterator[Sample]:
     adjusted = (new > old / exp(NOTICEABLE)) & (new < old * exp(NOTICEABLE))
     for values in (only(fresh, later), only(fresh, ~later & ~adjusted)):
         if (values.values > 0).any() and (level := level_of(record, values)):
-            sample, replaced = Sample(arriving, values, level), _sizes(beside(values, arriving.known))
+            batch, replaced = Batch(arriving, values, level), _sizes(beside(values, arriving.known))
             # What replaces worse values is a repair, however odd it is itself.
-            if not replaced.size or level.distance(sample.size) > level.distance(float(np.median(replaced))):
-                yield sample
+            if not replaced.size or level.distance(batch.size) > level.distance(float(np.median(replaced))):
+                yield batch
 
 
-def _swapped_pairs(samples: Sequence[Sample]) -> dict[Sample, Sample]:
+def _swapped_pairs(batches: Sequence[Batch]) -> dict[Batch, Batch]:
     """Two that have moved in opposite ways, and each of which is much nearer the other's level."""
-    pairs, risen = [], [sample for sample in samples if sample.excess > NOTICEABLE]
-    for one, other in product(risen, (sample for sample in samples if sample.excess < -NOTICEABLE)):
+    pairs, risen = [], [batch for batch in batches if batch.excess > NOTICEABLE]
+    for one, other in product(risen, (batch for batch in batches if batch.excess < -NOTICEABLE)):
         if one.is_odd or other.is_odd:
-            own = [sample.level.distance(sample.size) for sample in (one, other)]
+            own = [batch.level.distance(batch.size) for batch in (one, other)]
             crossed = [other.level.distance(one.size), one.level.distance(other.size)]
             if sum(crossed) < 0.4 * sum(own) and np.less(crossed, own).all():
                 pairs.append((sum(crossed), one, other))
-    partners: dict[Sample, Sample] = {}
+    partners: dict[Batch, Batch] = {}
     for _distance, one, other in sorted(pairs, key=lambda pair: pair[0]):
         if one not in partners and other not in partners:
             partners |= {one: other, other: one}
     return partners
 
 
-def _swapped_with_rain(sample: Sample, not_rain: Iterable[Arriving]) -> Held | None:
+def _swapped_with_rain(batch: Batch, not_rain: Iterable[Arriving]) -> Held | None:
     for rain in not_rain:
-        if sample.level.distance(float(np.median(_sizes(rain.fresh.values)))) < sample.level.far:
-            cause = sample.cause("swapped", SWAPPED, other=rain.nodes[rain.key.node].name)
-            return sample.arriving.held(sample.values, cause)
+        if batch.level.distance(float(np.median(_sizes(rain.fresh.values)))) < batch.level.far:
+            cause = batch.cause("swapped", SWAPPED, other=rain.nodes[rain.key.node].name)
+            return batch.arriving.held(batch.values, cause)
     return None
 
 
-def _misfit(sample: Sample, around: Surroundings) -> Held | None:
-    arriving, level, excess = sample.arriving, sample.level, abs(sample.excess)
-    peers, factor, own = around.peers(sample), _unit_factor(sample.size, level), level.distance(sample.size)
-    rescaled = level.distance(sample.size + log(factor)) if factor else inf
-    distances = {key: peer.level.distance(sample.size) for key, peer in peers.items()}
+def _misfit(batch: Batch, around: Surroundings) -> Held | None:
+    arriving, level, excess = batch.arriving, batch.level, abs(batch.excess)
+    peers, factor, own = around.peers(batch), _unit_factor(batch.size, level), level.distance(batch.size)
+    rescaled = level.distance(batch.size + log(factor)) if factor else inf
+    distances = {key: peer.level.distance(batch.size) for key, peer in peers.items()}
     for key in (key for key in peers if distances[key] < own):
-        if np.count_nonzero(peers[key].values == sample.values.values) > max(sample.count / 2, 2):
-            return sample.moved("copied", OTHER_PLANT, key)
+        if np.count_nonzero(peers[key].values == batch.values.values) > max(batch.count / 2, 2):
+            return batch.moved("copied", OTHER_PLANT, key)
     if excess <= FAR and not arriving.unfamiliar:
         return None
     alike = [key for key in peers if distances[key] < min(peers[key].level.noticeable, excess / 2, rescaled)]
     # How far each of those that have reported these days moved the same way.
-    moves = [copysign(1, sample.excess) * p.move for p in peers.values() if 2 * p.flowing >= sample.count]
+    moves = [copysign(1, batch.excess) * p.move for p in peers.values() if 2 * p.flowing >= batch.count]
     if excess < max(MAX_STORM, level.wettest - level.high):
         if moves and median_low(moves) > max(NOTICEABLE, excess / 4):
             return None
         # Values that look foreign need more than a wet week: a storm builds up from the level before it.
         foreign = arriving.unfamiliar or (alike and moves and max(moves) < max(NOTICEABLE, excess / 4))
-        builds_up = _sizes(sample.values.values).min() < max(level.high, level.last) + FAR
-        if _rain_explains(sample, around) and (builds_up or not foreign):
+        builds_up = _sizes(batch.values.values).min() < max(level.high, level.last) + FAR
+        if _rain_explains(batch, around) and (builds_up or not foreign):
             return None
     if alike:
-        return sample.moved("other-plant", OTHER_PLANT, min(alike, key=distances.__getitem__))
+        return batch.moved("other-plant", OTHER_PLANT, min(alike, key=distances.__getitem__))
     if factor:
-        return _rescaled(sample, factor)
+        return _rescaled(batch, factor)
     if excess > level.far or arriving.unfamiliar:
-        return arriving.held(
-            sample.values, sample.cause("level", UNFAMILIAR if arriving.unfamiliar else LEVEL)
-        )
+        return arriving.held(batch.values, batch.cause("level", UNFAMILIAR if arriving.unfamiliar else LEVEL))
     return None
 
 
@@ -279,34 +277,34 @@ def _unit_factor(size: float, level: UsualLevel) -> float | None:
     return best if abs(size - level.recent) > MAX_STORM and misfit(best) < 2 * level.far else None
 
 
-def _rescaled(sample: Sample, factor: float) -> Held:
-    operation, key = f"×{factor:,g}" if factor > 1 else f"÷{1 / factor:,g}", sample.arriving.key
+def _rescaled(batch: Batch, factor: float) -> Held:
+    operation, key = f"×{factor:,g}" if factor > 1 else f"÷{1 / factor:,g}", batch.arriving.key
     remedy = Remedy(node=key.node, quantity=key.quantity, factor=factor)
-    return sample.arriving.held(sample.values, sample.cause("unit", UNIT, operation=operation), remedy)
+    return batch.arriving.held(batch.values, batch.cause("unit", UNIT, operation=operation), remedy)
 
 
-def _gross_days(sample: Sample) -> Held | None:
+def _gross_days(batch: Batch) -> Held | None:
     """Part of a file in another unit, or the one day of a daily report."""
-    values = sample.values.values
+    values = batch.values.values
     sizes = np.log(np.where(values > 0, values, np.nan))
-    gross = only(sample.values, np.abs(sizes - sample.level.recent) > GROSS)
-    part = Sample(sample.arriving, gross, sample.level)
-    enough = part.count > 1 or part.count == sample.count
-    if enough and (factor := _unit_factor(part.size, sample.level)):
+    gross = only(batch.values, np.abs(sizes - batch.level.recent) > GROSS)
+    part = Batch(batch.arriving, gross, batch.level)
+    enough = part.count > 1 or part.count == batch.count
+    if enough and (factor := _unit_factor(part.size, batch.level)):
         return _rescaled(part, factor)
     return None
 
 
-def _rain_explains(sample: Sample, around: Surroundings) -> bool:
-    gauge = around.project.rain_of(sample.arriving.nodes[sample.arriving.key.node])
-    if gauge is None or sample.excess < 0:
+def _rain_explains(batch: Batch, around: Surroundings) -> bool:
+    gauge = around.project.rain_of(batch.arriving.nodes[batch.arriving.key.node])
+    if gauge is None or batch.excess < 0:
         return False
     days = DailySeries(
-        start=after(sample.values.start, -WET_DAYS), values=np.zeros(len(sample.values) + WET_DAYS)
+        start=after(batch.values.start, -WET_DAYS), values=np.zeros(len(batch.values) + WET_DAYS)
     )
     rain = np.nansum(gauge.quantity.valid(around.values(Key(gauge.id), gauge.series, days)))
     # A plant that has never answered rain like this needs a real storm to do so now.
-    unheard_of = sample.level.high + sample.excess > sample.level.wettest + sample.level.far
+    unheard_of = batch.level.high + batch.excess > batch.level.wettest + batch.level.far
     return bool(rain >= (STORM_MM if unheard_of else WET_MM))
 
 

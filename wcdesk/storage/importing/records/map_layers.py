@@ -3,7 +3,9 @@
 import io
 import json
 import struct
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -42,7 +44,7 @@ def read_boundary(path: Path) -> Outline:
         x, y = transformed(xy, system, DEGREES) if system and not degrees else xy
     except (
         *(ValueError, TypeError, LookupError, AttributeError, RecursionError, ProjError),
-        *(ShapefileException, struct.error, zipfile.BadZipFile),
+        *(ShapefileException, struct.error, zipfile.BadZipFile, zlib.error, Warning),
     ) as error:
         message = N_("This is not a GeoJSON file or a shapefile with polygons in a known coordinate system.")
         raise refusal("not-a-boundary", message, file=path.name) from error
@@ -59,7 +61,7 @@ def _geojson(path: Path) -> tuple[Any, str]:
 
 def _shapefile(path: Path) -> tuple[Any, str]:
     """A `.shp` with its `.prj` beside it, or both in a ZIP as the portals give them."""
-    from shapefile import Reader
+    from shapefile import CorruptShpRecord, Reader
 
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -70,9 +72,9 @@ def _shapefile(path: Path) -> tuple[Any, str]:
     else:
         beside = [path.with_suffix(suffix) for suffix in (".prj", ".PRJ")]
         shapes, system = path.read_bytes(), next((file.read_bytes() for file in beside if file.exists()), b"")
-    polygons = [
-        shape for shape in Reader(shp=io.BytesIO(shapes)).shapes() if "POLYGON" in shape.shapeTypeName
-    ]
+    with warnings.catch_warnings(action="ignore"):
+        warnings.simplefilter("error", CorruptShpRecord)  # It would go on with half a boundary.
+        polygons = [s for s in Reader(shp=io.BytesIO(shapes)).shapes() if "POLYGON" in s.shapeTypeName]
     rings = [ring for shape in polygons for ring in np.split(np.array(shape.points), shape.parts[1:])]
     return {"type": "Polygon", "coordinates": rings}, system.decode(errors="replace")
 
@@ -101,11 +103,8 @@ def _located(table: PlainTable, stations: Places, x_is: str) -> tuple[Floats, Fl
         readings += [east_first(found.metres, order) for order in orders]
     if found.degrees is not None and (stations.system or not readings):
         readings.append(transformed(found.degrees, DEGREES, stations.system))
-    return (
-        max(readings, key=lambda xy: near_stations(xy[0], xy[1], stations).sum()),
-        found.elevation,
-        found.problems,
-    )
+    likeliest = max(readings, key=lambda xy: near_stations(xy[0], xy[1], stations).sum())
+    return likeliest, found.elevation, found.problems
 
 
 def read_targets(

@@ -13,7 +13,7 @@ from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.cells.words import bare, first_few, folded, near_names
 from wcdesk.storage.importing.layout.series import Series
-from wcdesk.storage.importing.records.merge import Key, nodes_of
+from wcdesk.storage.importing.records.merge import Key
 from wcdesk.storage.importing.records.naming import place_in, place_of, quantity_of, without_unit
 
 
@@ -92,7 +92,7 @@ def _likeness(known: Source, source: Source) -> int:
 
 def recall(project: Project, series: Sequence[Series]) -> list[Assignment]:
     """One for each series, with the node that is remembered for it or that has its name."""
-    nodes, names = nodes_of(project), {node.name: node for node in project.nodes}
+    nodes, names = project.by_id, {node.name: node for node in project.nodes}
     places = by_place(node for node in project.nodes if node.quantity.is_flow)
     by_heading: dict[str, list[Mapping]] = {}
     for mapping in project.mappings:

@@ -13,7 +13,7 @@ from wcdesk.model.node import Correction, Node, Record
 from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.value import Floats
-from wcdesk.storage.importing.records.footprints import ADDED, REPLACED, Layer
+from wcdesk.storage.importing.records.footprints import ADDED, REPLACED, ImportLayer
 
 EPOCH = date(1970, 1, 1)
 
@@ -43,10 +43,6 @@ class Key(NamedTuple):
         return nodes[self.node].record(self.quantity_in(nodes)) if self.node in nodes else Record()
 
 
-def nodes_of(project: Project) -> dict[str, Node]:
-    return {node.id: node for node in project.nodes}
-
-
 def reported(record: Record) -> DailySeries:
     """As the files have it, whatever people have decided since."""
     return record.raw.with_values({c.day: c.new for c in record.corrections if c.kind == "source"})
@@ -70,11 +66,11 @@ def _first_day(columns: pd.Index) -> date:
     return after(EPOCH, columns[0]) if len(columns) else EPOCH
 
 
-def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, Layer]:
+def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project, ImportLayer]:
     """Blank days take their new value as raw. A blank in the new file erases nothing."""
-    nodes, start, table = nodes_of(project), _first_day(given.columns), given.to_numpy()
+    nodes, start, table = dict(project.by_id), _first_day(given.columns), given.to_numpy()
     before = reported_table(nodes, given.index, given.columns)
-    layer, olds = Layer.of(given, before), before.to_numpy()
+    layer, olds = ImportLayer.of(given, before), before.to_numpy()
     for at in np.flatnonzero(layer.marks.any(axis=1)):
         key, new, old, added = Key.of_row(given.index[at]), table[at], olds[at], layer.marks[at] == ADDED
         record, corrected = key.record_in(nodes), layer.marks[at] == REPLACED
@@ -85,13 +81,13 @@ def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project
             Correction(day=after(start, day), kind="source", old=_number(old[day]), new=new[day], reason=file)
             for day in corrected.nonzero()[0]
         )
-        raw = overlaid(record.raw, start, np.where(added, new, np.nan))
+        raw = laid_over(record.raw, start, np.where(added, new, np.nan))
         record = Record(raw=raw, corrections=record.corrections + corrections, unit=record.unit)
         nodes[key.node] = nodes[key.node].with_record(key.quantity_in(nodes), record)
     return project.but(nodes=tuple(nodes.values())), layer
 
 
-def overlaid(series: DailySeries, start: date, values: Floats) -> DailySeries:
+def laid_over(series: DailySeries, start: date, values: Floats) -> DailySeries:
     """With these values from `start`, grown as far as they need. A blank erases nothing."""
     known = np.isfinite(values).nonzero()[0]
     if not known.size:
@@ -108,9 +104,9 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def without_values(project: Project, layer: Layer, gone: Floats, file: str) -> Project:
+def without_values(project: Project, layer: ImportLayer, gone: Floats, file: str) -> Project:
     """With the values `gone` of this layer taken out, and the decisions that were about them."""
-    nodes, start = nodes_of(project), _first_day(layer.columns)
+    nodes, start = dict(project.by_id), _first_day(layer.columns)
     for row, before, values in zip(layer.rows, layer.before, gone, strict=True):
         key = Key.of_row(row)
         if key.node not in nodes or np.isnan(values).all():

@@ -20,7 +20,6 @@ from wcdesk.storage.importing.records.conversion import (
 from wcdesk.storage.importing.records.delivery import Delivered
 from wcdesk.storage.importing.records.inbox import is_correction
 from wcdesk.storage.importing.records.matching import Assignment
-from wcdesk.storage.importing.records.merge import nodes_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Share:
 def shares_of(done: Delivered, assignments: Sequence[Assignment], problems: list[Problem]) -> Iterator[Share]:
     """Parts that are measured alike become one series first, so that a day split over two files is whole."""
     in_order = sorted(assignments, key=lambda found: done.origin(found.series)[0])
-    nodes, left = nodes_of(done.project), [e.last_readings for e in done.project.imports if e.last_readings]
+    nodes, left = done.project.by_id, [e.last_readings for e in done.project.imports if e.last_readings]
     alike = grouped(in_order, lambda a: (a.key, a.unit or a.series.unit, a.measure, a.series.step))
     for parts in alike.values():
         whole, first = parts[0].series, parts[0]

@@ -14,18 +14,8 @@ from wcdesk.storage.importing.records import coordinates
 from wcdesk.storage.importing.records.kind import Answers, ColumnChoice
 
 _PLACES = (
-    "지점",
-    "관측소",
-    "측정소",
-    "관정",
-    "조사지점",
-    "측정지점",
-    "채수지점",
-    "관측정",
-    "station",
-    "site",
-    "well",
-    "gauge",
+    *("지점", "관측소", "측정소", "관정", "조사지점", "측정지점", "채수지점", "관측정"),
+    *("station", "site", "well", "gauge"),
 )
 NAMES = (
     *(place + ending for ending in ("명", "name", "") for place in _PLACES),
