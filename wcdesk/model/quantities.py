@@ -17,6 +17,7 @@ WATER_QUALITY = (
     r"|(?<![a-z])(?:ph|c?bod|cod(?:mn|cr)?|toc|t?ss|mlss|do|t-?[np]|nh[34]|turbidity|chlorine|coliforms?)(?![a-z])"
 )
 _RAIN = r"강[수우](?!시|영향)|우량|(?<![a-z])(?:rain(?:fall)?|precip[a-z]*|prcp|sumrn)(?![a-z])"
+_ABOUT_RAIN = r"유무|강도|확률|형태|9-9강수|intensity|probability"
 _TEMPERATURE = r"기온|(?<![a-z])(?:air|avg|mean)?temp(?:erature)?(?![a-z])"
 NOT_A_FLOW = (
     rf"{WATER_QUALITY}|{_RAIN}|{_TEMPERATURE}|수온|온도|수위|수심|압력|기압|습도|풍[속향]|적설|전[력압류]|배터리|약품"
@@ -78,7 +79,14 @@ QUANTITIES = {
         "하수|(?<!정수)처리[장시]|방류|[ie][nf]fluent|sewage|wastewater|wwtp",
     ),
     "supply": _flow(N_("Supply"), "공급|급수|송수|배수량|정수(?![장지])|상수(?!도사업)|supply|usage"),
-    "rain": Quantity(N_("Rainfall"), "mm", high=2000, over_time="sum", blank="zero", wording=Wording(_RAIN)),
+    "rain": Quantity(
+        N_("Rainfall"),
+        "mm",
+        high=2000,
+        over_time="sum",
+        blank="zero",
+        wording=Wording(_RAIN, unless=_ABOUT_RAIN),
+    ),
     "temperature": Quantity(
         N_("Air temperature"),
         "℃",

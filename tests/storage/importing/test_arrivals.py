@@ -8,6 +8,7 @@ import pytest
 
 from tests.storage.importing.county import begun, county, shown, values_of, write
 from wcdesk.model.node import Node
+from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
 from wcdesk.reports.return_flow.questions import open_questions, week_notes
 from wcdesk.storage.importing.records.arrival import import_files
@@ -245,3 +246,16 @@ def test_a_week_that_continues_an_unlabelled_register_is_one_too(tmp_path):
     project = begun(tmp_path, flows.cumsum()[:90])
     week = import_files(project, [write(tmp_path / "자료.csv", flows.cumsum()[90:])])
     assert not week.held and shown(week.project) == values_of(flows[1:])
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("-", "all-blank"), ("점검", "not-a-number")])
+def test_a_new_file_with_no_values_says_why(tmp_path, cell, cause):
+    with pytest.raises(Refusal) as refused:
+        import_files(Project(), [write(tmp_path / "a.csv", county(5)[[]].assign(방류량=cell))], creating=True)
+    assert refused.value.problem.code == cause
+
+
+def test_only_the_days_rain_of_a_download_becomes_a_gauge(tmp_path):
+    table = county(5)[[]].assign(**{"9-9강수(mm)": 7, "강수유무(유무)": 10, "일강수량(mm)": 9})
+    (gauge,) = import_files(Project(), [write(tmp_path / "서울.csv", table)], creating=True).project.nodes
+    assert gauge.raw.values.tolist() == [9] * 5

@@ -143,7 +143,7 @@ def unit_in(heading: str) -> str:
 def noted_unit(text: str) -> str:
     """What follows `단위:` above a table. It may list several units."""
     found = _NOTE.search(text.translate(_BRACKETS))
-    return found[1].strip() if found else ""
+    return re.sub(r" ?(?:임|입니다|이다|기준)\.?$", "", found[1].strip()) if found else ""
 
 
 @lru_cache(maxsize=4096)

@@ -142,7 +142,7 @@ def _column_parts(grid: Grid, rows: Ints, column: int, named: int | None, hint: 
     try:
         parts[rows] = read_dates(grid, rows, column, named, hint.order)
     except Refusal:
-        figured = np.isfinite(grid.numbers).any(axis=1)
+        figured = np.isfinite(grid.numbers).sum(axis=1) > 0
         rows = rows[figured[rows]]
         if np.count_nonzero(grid.kinds[rows, column]) >= min(3, figured.sum() / 2):
             parts[rows] = read_dates(grid, rows, column, named, hint.order)

@@ -36,7 +36,7 @@ _REMARK = re.compile(r"[※*]|주\s*\d?[):]|비\s*고")
 _LABELLED = re.compile(r"(?<=\d{4})\s+월\s*:?\s*(\d\d?)(?!\d)")
 
 
-def _titled(title: str) -> list[Stamp]:
+def _titled(title: str) -> tuple[Stamp, ...]:
     return mentioned(_LABELLED.sub(r"년 \1월", _NOT_THE_PERIOD.sub(" ", title)))
 
 

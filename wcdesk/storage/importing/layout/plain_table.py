@@ -57,8 +57,9 @@ class PlainTable:
 
     def find(self, *aliases: str) -> str | None:
         """The heading that is one of these: exactly, in any case and spacing, or without unit and group."""
-        forms = zip(self._spellings, (str, folded, folded), strict=True)
-        return next((known[key] for known, form in forms for key in map(form, aliases) if key in known), None)
+        keys = aliases, (loose := tuple(map(folded, aliases))), loose
+        found = (known.get(key) for known, own in zip(self._spellings, keys, strict=True) for key in own)
+        return next(filter(None, found), None)
 
     def require(self, *aliases: str) -> str:
         if found := self.find(*aliases):

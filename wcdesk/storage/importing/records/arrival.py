@@ -21,6 +21,7 @@ from wcdesk.storage.importing.layout.joining import grouped
 from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records.arriving import Arriving, beside, only
+from wcdesk.storage.importing.records.conversion import all_blank
 from wcdesk.storage.importing.records.copy_check import CopyCheck
 from wcdesk.storage.importing.records.delivery import Delivered, delivered, yielding
 from wcdesk.storage.importing.records.filler import without_filler
@@ -91,6 +92,8 @@ def import_files(
     placed = [found for found in assignments if found.node]
     unknown = [a.series.name for a in assignments if not (a.node or a.remembered or roles)]
     if not (placed or done.deliveries or inbox.taken_before):
+        if all(found.series.is_blank for found in assignments):
+            raise Refusal(likeliest([*doubtful(done.reading.skipped), all_blank(assignments[0].series)]))
         message = N_("None of these series belongs to a point of the project. Name the ones to use: {names}")
         raise refusal("nothing-assigned", message, names=first_few([a.series.name for a in assignments]))
     message = N_("These series belong to no point and were left out: {names}")

@@ -186,8 +186,7 @@ def to_daily(
     """`to_step` by the day, with the reason for each blank. `earlier` is the last file's `left_over`."""
     place, problems = series.location, []
     if series.is_blank:
-        message = N_("The column {name} is blank: it has no values.")
-        return DailySeries(), [problem("all-blank", message, **place)]
+        return DailySeries(), [all_blank(series)]
     if _omits_zeros(series, measured_as(series, quantity, unit)):
         message = N_(
             "{name} never records 0 mm and is mostly blank, so its blank cells were read as dry days."
@@ -213,6 +212,10 @@ def to_daily(
         message = N_("{name}: days that lack some readings were left blank ({count} in all, from {date}).")
         problems.append(problem("incomplete-days", message, count=len(lost), date=lost[0], **place))
     return record, problems
+
+
+def all_blank(series: Series) -> Problem:
+    return problem("all-blank", N_("The column {name} is blank: it has no values."), **series.location)
 
 
 def days_read(series: Series, ending: bool) -> np.ndarray:
