@@ -84,6 +84,8 @@ def iso_stamps(cells: Sequence[object]) -> Ints:
     """The parts of each `2024-01-31` or `2024-01-31 09:05:30` among these, all at once, for speed."""
     parts = np.full((len(cells), 4), UNKNOWN)
     at = np.flatnonzero([type(cell) is str and len(cell) in (10, 16, 19) for cell in cells])
+    if not at.size:
+        return parts
     codes = np.array([cells[index] for index in at.tolist()], "U19").view(np.int32).reshape(-1, 19).copy()
     untimed = codes[:, 10] == 0
     codes[untimed, 10:16] = list(b" 00:00")

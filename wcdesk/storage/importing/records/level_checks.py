@@ -248,12 +248,13 @@ def _misfit(batch: Batch, around: Surroundings) -> Held | None:
             return batch.moved("copied", OTHER_PLANT, key)
     if excess <= FAR and not arriving.unfamiliar:
         return None
-    alike = [key for key in peers if distances[key] < min(peers[key].level.noticeable, excess / 2, rescaled)]
     # How far each of those that have reported these days moved the same way.
     moves = [copysign(1, batch.excess) * p.move for p in peers.values() if 2 * p.flowing >= batch.count]
-    if excess < max(MAX_STORM, level.wettest - level.high):
-        if moves and median_low(moves) > max(NOTICEABLE, excess / 4):
-            return None
+    is_possible = excess < max(MAX_STORM, level.wettest - level.high)
+    if is_possible and moves and median_low(moves) > max(NOTICEABLE, excess / 4):
+        return None
+    alike = [key for key in peers if distances[key] < min(peers[key].level.noticeable, excess / 2, rescaled)]
+    if is_possible:
         # Values that look foreign need more than a wet week: a storm builds up from the level before it.
         foreign = arriving.unfamiliar or (alike and moves and max(moves) < max(NOTICEABLE, excess / 4))
         builds_up = _sizes(batch.values.values).min() < max(level.high, level.last) + FAR

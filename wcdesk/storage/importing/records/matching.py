@@ -12,6 +12,7 @@ from wcdesk.model.problem import refusal
 from wcdesk.model.project import Project
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.cells.words import bare, first_few, folded, near_names
+from wcdesk.storage.importing.layout.joining import grouped
 from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.records.merge import Key
 from wcdesk.storage.importing.records.naming import place_in, place_of, quantity_of, without_unit
@@ -94,16 +95,15 @@ def recall(project: Project, series: Sequence[Series]) -> list[Assignment]:
     """One for each series, with the node that is remembered for it or that has its name."""
     nodes, names = project.by_id, {node.name: node for node in project.nodes}
     places = by_place(node for node in project.nodes if node.quantity.is_flow)
-    by_heading: dict[str, list[Mapping]] = {}
-    for mapping in project.mappings:
-        if mapping.node is None or mapping.node in nodes:
-            by_heading.setdefault(folded(mapping.source.heading), []).append(mapping)
+    usable = {m.source: m for m in project.mappings if m.node is None or m.node in nodes}
+    by_heading = grouped(usable.values(), lambda mapping: folded(mapping.source.heading))
 
     def recalled(each: Series) -> Assignment:
         source = next((s for s in _sources(each) if folded(s.heading) in by_heading), None)
         if source is None:
             return Assignment(each, names.get(each.name) or names.get(without_unit(each.name)))
-        alike = [(_likeness(m.source, source), m) for m in by_heading[folded(source.heading)]]
+        candidates = [usable[source]] if source in usable else by_heading[folded(source.heading)]
+        alike = [(_likeness(mapping.source, source), mapping) for mapping in candidates]
         most = max(likeness for likeness, _mapping in alike)
         best = [mapping for likeness, mapping in alike if likeness == most > 0]
         if len({(mapping.node, mapping.quantity) for mapping in best}) != 1:
