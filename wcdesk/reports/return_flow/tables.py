@@ -1,6 +1,9 @@
 """The study as CSV files for other programs. Column names are English in either language."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import lru_cache
+from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -52,17 +55,24 @@ def write_scores(file: ProjectFile, path: Path) -> None:
     _write(rows, [column for column in rows[0] if column != "observed_rain"], file.project, path)
 
 
+@lru_cache(maxsize=4)
+def _origins_and_leads(first: date, origins: int, leads: int) -> list[str]:
+    """Most models and plants share these."""
+    days = np.datetime_as_string(np.datetime64(first) + np.arange(origins)).tolist()
+    return [f",{day},{lead}," for day in days for lead in range(1, leads + 1)]
+
+
 def backtest_text(name: str, study: PlantStudy, marks: dict[str, bool]) -> str:
     """One plant's lines under `BACKTEST_COLUMNS`, for the forecasters whose whole backtest is at hand."""
     lines, end = [], "," + csv_line(marks.values()) if marks else "\n"
     for model, result in study.models.items():
         if (backtest := result.backtest).bounds is None or backtest.expected is None:
             continue
-        origins, leads = backtest.forecast.shape
-        start = csv_line([name, model]).removesuffix("\n")
-        days = np.datetime_as_string(np.datetime64(backtest.first_origin) + np.arange(origins)).tolist()
         table = np.stack([backtest.forecast, *backtest.bounds, backtest.expected], axis=-1)
-        numbers = iter(number_lines(rounded(table).reshape(-1, table.shape[-1])))
-        ahead = [str(lead + 1) for lead in range(leads)]
-        lines += [f"{start},{day},{lead},{next(numbers)}{end}" for day in days for lead in ahead]
+        numbers = number_lines(rounded(table).reshape(-1, table.shape[-1]))
+        keys, start = (
+            _origins_and_leads(backtest.first_origin, *table.shape[:2]),
+            csv_line([name, model])[:-1],
+        )
+        lines += [start, (end + start).join(map(add, keys, numbers)), end] if keys else []
     return "".join(lines)
