@@ -1,5 +1,6 @@
-"""The report, the weekly run and the renderers, and how well the drift warning does."""
+"""The report and its writers; with `--accuracy`, how well the drift warning does."""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from benchmarks.timing import show, timed
 from wcdesk.analysis.return_flow.issuing import Scorer, draft
-from wcdesk.analysis.return_flow.simulation import DAYS, START, simulate
+from wcdesk.analysis.return_flow.simulation import START, simulate
 from wcdesk.analysis.return_flow.study import run_study
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import APPENDICES
@@ -18,11 +19,9 @@ from wcdesk.model.series import after
 from wcdesk.model.settings import Settings
 from wcdesk.model.studies.forecast import BOUNDS
 from wcdesk.reports.document.blocks import Bars, Chart, Column, Line, Table
-from wcdesk.reports.document.excel import write_workbook
-from wcdesk.reports.document.word import write_word
 from wcdesk.reports.report import Report
 from wcdesk.views.charts.chart import ChartView
-from wcdesk.views.printing.devices import chart_png, write_pdf
+from wcdesk.views.printing.files import KINDS, write_document
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
 from wcdesk.workers.pool import Pool, PoolWork
@@ -33,17 +32,14 @@ def until(project: Project, days: int) -> Project:
 
 
 def outputs(plants: int, work: Work, folder: Path) -> None:
-    project = simulate(plants).project()
-    earlier = dict(run_study(until(project, DAYS - 7), {}, work))
-    with timed(f"{plants} plants: weekly run on warm workers, and issuing"):
-        results = earlier | dict(run_study(project, earlier, work, weekly=True))
-        file = Report(ProjectFile(project=project, results=Results(nodes=results)), APPENDICES).issued()[0]
-    with timed(f"{plants} plants: PDF"):
-        write_pdf(Report(file, APPENDICES).draft(), folder / "report.pdf")
-    with timed(f"{plants} plants: Excel"):
-        write_workbook(Report(file, APPENDICES).workbook(()), folder / "report.xlsx")
-    with timed(f"{plants} plants: Word"):
-        write_word(Report(file, APPENDICES).draft(), folder / "report.docx", chart_png)
+    project = simulate(plants, 400).project().but(settings=Settings(models=("auto",)))
+    results = dict(run_study(project, {}, work))
+    with timed(f"{plants} plants: building and issuing the report"):
+        report = Report(ProjectFile(project=project, results=Results(nodes=results)), APPENDICES)
+        file, blocks = report.issued()
+    for suffix in KINDS:
+        with timed(f"{plants} plants: {suffix}"):
+            write_document(report.workbook(()) if suffix == ".xlsx" else blocks, folder / f"report{suffix}")
     show(f"{plants} plants: size of one issue", f"{len(file.issued[0].model_dump_json()) / 1000:8.0f} kB")
 
 
@@ -103,11 +99,13 @@ if __name__ == "__main__":
     pool = Pool(background=True)
     work = PoolWork(pool, lambda *step: None)
     try:
-        for years in (12, 120):
-            screen(years)
-        drift(work)
-        with tempfile.TemporaryDirectory() as folder:
-            for plants in (4, 40):
-                outputs(plants, work, Path(folder))
+        if "--accuracy" in sys.argv:
+            drift(work)
+        else:
+            for years in (12, 120):
+                screen(years)
+            with tempfile.TemporaryDirectory() as folder:
+                for plants in (4, 40):
+                    outputs(plants, work, Path(folder))
     finally:
         pool.stop()

@@ -1,6 +1,6 @@
-"""The outlook's error, the verdict on the sewers, and the time that the monthly page takes.
+"""The time that the monthly summary takes; or the outlook's error and the verdict on the sewers.
 
-    python -m benchmarks.summary [FILE.csv ...]
+    python -m benchmarks.summary [--accuracy | FILE.csv ...]
 
 Each file has a date column, `flow_*` columns in m3/d, and perhaps `rain_mm`.
 """
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import show, timed
+from benchmarks.timing import command, show
 from training import operation, sewer, town
 from training.draws import YEAR, Draws
 from training.plants import simulate_plant
@@ -29,8 +29,9 @@ from wcdesk.analysis.work import Work
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
-from wcdesk.model.series import DailySeries
+from wcdesk.model.series import DailySeries, after
 from wcdesk.model.value import Floats
+from wcdesk.storage.project.project_file import save
 
 MONTHS_BACK = (13, 17, 21)
 MIN_HISTORY_MONTHS = 12
@@ -148,28 +149,22 @@ def verdicts(seeds: range, years: int = 4) -> None:
         show(f"{plant.__name__}, rain share's error in points: mean, mean size", str(figures))
 
 
-def speed(plants: int) -> None:
-    from wcdesk.reports.summary.report import Selection, Summary
-    from wcdesk.views.printing.devices import write_pdf
-    from wcdesk.views.theme import application
-
-    application(screen=False)
-    project = simulate(plants).project()
-    with timed(f"{plants} plants: screening, if the results are stale"):
-        file = ProjectFile(project=project, results=Results(nodes=screened(project, Work())))
+def speed(plants: int, days: int) -> None:
+    """With the screening current, as after a weekly run."""
+    project = simulate(plants, days, start=after(date(2026, 6, 30), 1 - days)).project()
     with tempfile.TemporaryDirectory() as folder:
-        with timed(f"{plants} plants: the signed monthly page as PDF"):
-            summary = Summary.of(file, Work())
-            write_pdf(summary.document("month", Selection()), Path(folder, "month.pdf"))
-        with timed(f"{plants} plants: the whole report as PDF"):
-            write_pdf(summary.report(Selection()), Path(folder, "summary.pdf"))
+        file = ProjectFile(project=project, results=Results(nodes=screened(project, Work())))
+        save(file, path := Path(folder, "county.json"))
+        command(f"wcdesk summary, {plants} plants, {days:,} days", "summary", path, "--out", folder)
 
 
 if __name__ == "__main__":
-    if files := sys.argv[1:]:
+    if sys.argv[1:] == ["--accuracy"]:
+        outlook_error("simulated", simulated_tables(range(1000, 1060)), (12,))
+        verdicts(range(1000, 1060))
+    elif files := sys.argv[1:]:
         read = [pd.read_csv(file, index_col=0, parse_dates=True).asfreq("D") for file in files]
         outlook_error("files", read, MONTHS_BACK)
     else:
-        outlook_error("simulated", simulated_tables(range(1000, 1060)), (12,))
-        verdicts(range(1000, 1060))
-        speed(35)
+        for size in ((4, 1613), (40, 1613), (4, 16130)):
+            speed(*size)

@@ -7,7 +7,7 @@ from datetime import date
 
 import numpy as np
 
-from wcdesk.analysis.return_flow.balance.rain_part import dry_days
+from wcdesk.analysis.return_flow.balance.periods import dry_days
 from wcdesk.analysis.return_flow.measured import scored, undoubted
 from wcdesk.analysis.return_flow.total import total_forecast
 from wcdesk.model.clock import today

@@ -215,24 +215,21 @@ def undefined_notes(plants: Sequence[Studied]) -> list[Block]:
 
 
 def threshold_notes(limits: Thresholds) -> list[Block]:
-    numbers = {name: f"{value:g}" for name, value in limits}
     notes = (
-        _(
+        N_(
             "Meets: an average error of at most {wmape}%, NRMSE below {nrmse}, "
-            "and no worse than repeating the last day.",
-            **numbers,
+            "and no worse than repeating the last day."
         ),
-        _(
+        N_(
             "Nearly: an error of at most {trend_wmape}%, or {trend_skill}% smaller than that of "
-            "repeating the last day.",
-            **numbers,
+            "repeating the last day."
         ),
-        _(
+        N_(
             "Five statistical and machine-learning models are ranked. The primary one has the lowest "
             "error one day ahead. The secondary one has the highest KGE of the other four."
         ),
     )
-    return [Text(note, "note") for note in notes]
+    return [Text(_(note, **{name: f"{value:g}" for name, value in limits}), "note") for note in notes]
 
 
 def kge_details(plants: Sequence[Studied], limits: Thresholds) -> Details:

@@ -1,7 +1,7 @@
 """What the weekly page shows. Its sentences and figures are those of the signed page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from wcdesk.analysis.return_flow.study import comparison_due
 from wcdesk.model.project import ProjectFile
@@ -45,7 +45,7 @@ def _glance(briefing: Briefing, alerts: Sequence[str]) -> WeeklySummary | None:
     return WeeklySummary(
         conclusion(briefing, forecast),
         points(briefing, forecast),
-        replace(fan_chart(forecast), title=""),
+        fan_chart(forecast),
         legend(briefing),
         [*(text.text for text in flattering), *cautions(briefing), *alerts],
         action_plan(briefing).splitlines(),

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from wcdesk.analysis.return_flow.balance.flows import MAX_SILENT_DAYS
 from wcdesk.analysis.return_flow.balance.ledger import ledger_of, screened
-from wcdesk.analysis.return_flow.balance.periods import Period, whole_month, whole_year, year_to
-from wcdesk.analysis.return_flow.balance.rain_part import dry_days
+from wcdesk.analysis.return_flow.balance.periods import Period, dry_days, whole_month, whole_year, year_to
 from wcdesk.analysis.return_flow.balance.returns import Returns
 from wcdesk.analysis.return_flow.balance.volumes import change, comparable, utilisation, volume
 from wcdesk.analysis.return_flow.simulation import START, simulate

@@ -1,4 +1,4 @@
-"""Spans of days: months, years, and the same days a year earlier."""
+"""Spans of days: months, years, the same days a year earlier, and dry days."""
 
 from calendar import monthrange
 from datetime import date
@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.model.series import after
-from wcdesk.model.value import Bools, Ints
+from wcdesk.model.settings import RAIN_AFFECTED_DAYS, WET_DAY_MM
+from wcdesk.model.value import Bools, Floats, Ints
 
 LOW_FLOW_MONTHS = (12, 3)
 """The first and last month of the low-flow season (갈수기)."""
@@ -61,6 +62,12 @@ def year_to(last: date) -> Period:
 def low_flow_season(year: int) -> Period:
     """The one that ends in this year."""
     return Period(date(year - 1, LOW_FLOW_MONTHS[0], 1), month_end(year, LOW_FLOW_MONTHS[1]))
+
+
+def dry_days(rain: Floats) -> Bools:
+    """By the working convention: neither wet nor rain-affected. A day whose rain is unknown is not dry."""
+    maybe_wet = np.r_[np.ones(RAIN_AFFECTED_DAYS), ~(rain < WET_DAY_MM)]
+    return np.convolve(maybe_wet, np.ones(RAIN_AFFECTED_DAYS + 1), "valid") == 0
 
 
 def month_numbers(days: np.ndarray) -> Ints:

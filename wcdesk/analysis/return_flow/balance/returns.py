@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.analysis.return_flow.balance.ledger import Ledger
-from wcdesk.analysis.return_flow.balance.periods import Period
-from wcdesk.analysis.return_flow.balance.rain_part import dry_days
+from wcdesk.analysis.return_flow.balance.periods import Period, dry_days
 from wcdesk.analysis.stats.means import known_mean, percent, summed
 from wcdesk.model.series import DAY
 from wcdesk.model.value import Bools, Floats
