@@ -13,6 +13,7 @@ from typing import TypeVar
 import numpy as np
 
 from wcdesk.model.language import N_
+from wcdesk.model.mapping import DateOrder
 from wcdesk.model.problem import Problem, refusal
 from wcdesk.model.quantities import WATER_QUALITY
 from wcdesk.model.value import Floats, Ints
@@ -154,7 +155,9 @@ def _read(cell: object) -> tuple[int, float]:
         return DASH if plain(cell) else BLANK, math.nan
     if names_a_fault(cell):
         return FAULT, math.nan
-    dated = any(stamp_of(cell, order) != NO_STAMP for order in ("ymd", "mdy", "dmy"))
+    # No order of day and month makes a date of five digits in a row, as in a county's customer numbers.
+    orders: tuple[DateOrder, ...] = ("ymd",) if re.search(r"\d{5}", cell) else ("ymd", "mdy", "dmy")
+    dated = any(stamp_of(cell, order) != NO_STAMP for order in orders)
     return STAMP if dated else TEXT, math.nan
 
 

@@ -6,14 +6,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
 import numpy as np
 from charset_normalizer import CharsetMatch, from_bytes
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Refusal, refusal
+from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.grid import Grid, check_size, grid_of
 
+LONG_TEXT = 5_000_000
 _SAMPLE = 100_000
 _ENCODINGS = ["utf_8", "cp949", "utf_16"]
 
@@ -42,11 +45,22 @@ def delimited_grid(text: str, file: str) -> Grid:
     if separator == " ":
         # The weather service starts its heading lines with a #, which heads no column.
         text = re.sub(r"(?m)^#? +| +(?=\r?$)", "", text)
+    text = text[declared.end(1) :] if declared else text
+    is_plain = len(text) > LONG_TEXT and separator in ",;\t|" and '"' not in text
     # A long list repeats its names, dates and figures, so each distinct cell is held and read once.
+    cells, texts, widths = (_plain_cells if is_plain else _cells)(text, separator)
+    distinct = grid_of([texts], file)
+    return Grid(
+        file, "", distinct.cells[0][cells], distinct.kinds[0][cells], distinct.numbers[0][cells], widths
+    )
+
+
+def _cells(text: str, separator: str) -> tuple[np.ndarray, list[str], Ints]:
+    """Each cell's place among the distinct texts, those texts, and the number of fields on each line."""
     codes: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     coded, lengths, row = list[int](), [], list[str]()
     try:
-        for row in _reader(text[declared.end(1) :] if declared else text, separator):
+        for row in _reader(text, separator):
             coded.extend(map(codes.__getitem__, row))
             lengths.append(len(row))
     except csv.Error as error:
@@ -57,10 +71,20 @@ def delimited_grid(text: str, file: str) -> Grid:
     check_size(len(widths) * widths.max(initial=0))
     cells = np.zeros((len(widths), widths.max(initial=0)), np.int32)
     cells[np.arange(cells.shape[1]) < widths[:, None]] = np.fromiter(coded, np.int32, len(coded))
-    distinct = grid_of([list(codes)], file)
-    return Grid(
-        file, "", distinct.cells[0][cells], distinct.kinds[0][cells], distinct.numbers[0][cells], widths
-    )
+    return cells, list(codes), widths
+
+
+def _plain_cells(text: str, separator: str) -> tuple[np.ndarray, list[str], Ints]:
+    """The same, three times as fast. pandas needs the widths beforehand, which quotation marks would hide."""
+    import pandas as pd
+
+    data, mark = text.encode(), separator.encode()
+    widths = np.array([line.count(mark) + 1 if line else 0 for line in data.splitlines()])
+    check_size(len(widths) * widths.max())
+    options: dict[str, Any] = {"na_filter": False, "skipinitialspace": True, "skip_blank_lines": False}
+    table = pd.read_csv(io.BytesIO(data), sep=separator, names=range(widths.max()), dtype=object, **options)
+    cells, texts = pd.factorize(table.to_numpy().ravel("F"))
+    return cells.astype(np.int32).reshape(-1, len(table)).T, texts.tolist(), widths
 
 
 def _open_quote(row: int) -> Refusal:
