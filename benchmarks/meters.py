@@ -1,4 +1,4 @@
-"""Filling simulated meters. `--county N`: a month of N households, and a week more.
+"""Filling simulated meters. `--county N [MONTHS]`: N households month by month, and a week more.
 
 With a data folder: the methods compared on its usage.csv instead.
 """
@@ -73,28 +73,19 @@ def write_households(path: Path, meters: int, days: range) -> Path:
     return path
 
 
-def county(meters: int) -> None:
+def county(meters: int, months: int = 1) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, project = Path(name), Path(name) / "county.json"
         save(ProjectFile(), project)
-        for label, days in (("a month", range(30)), ("a week more", range(30, 37))):
-            export = write_households(folder / f"export {days.start}.csv", meters, days)
-            since, before = np.datetime64("2026-04-01") + days.start, sum(os.times()[2:4])
-            command(
-                f"fill: {meters:,} meters, {label}",
-                "fill",
-                project,
-                export,
-                "--since",
-                since,
-                "--out",
-                folder,
-            )
+        steps = {f"month {month + 1}": range(30 * month, 30 * month + 30) for month in range(months)}
+        for label, days in (steps | {"a week more": range(30 * months, 30 * months + 7)}).items():
+            export = write_households(folder / "export.csv", meters, days)
+            words = "fill", project, export, "--since", np.datetime64("2026-04-01") + days.start
+            before = sum(os.times()[2:4])
+            command(f"fill: {meters:,} meters, {label}", *words, "--out", folder)
             show("  processor time", f"{sum(os.times()[2:4]) - before:8.2f} s")
-            show(
-                "  export; project",
-                f"{export.stat().st_size / 2**20:8.0f}; {project.stat().st_size / 2**20:.0f} MB",
-            )
+            sizes = [path.stat().st_size / 2**20 for path in (export, project)]
+            show("  export; project", "{:8.0f}; {:.0f} MB".format(*sizes))
         with timed("  open the project"):
             file = load(project)
         with timed("  save it"):
@@ -148,8 +139,8 @@ def main() -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["--county", count]:
-            county(int(count))
+        case ["--county", *counts]:
+            county(*map(int, counts))
         case [data]:
             print_comparison(Path(data))
         case _:

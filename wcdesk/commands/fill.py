@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from wcdesk.analysis.stats import neural
-from wcdesk.commands.shared import PATH, out_option, warn, working
+from wcdesk.commands.shared import DATE, PATH, out_option, warn, working
 from wcdesk.model.language import N_, _
 from wcdesk.model.mapping import MEASURE_NAMES, Measure
 from wcdesk.model.problem import refusal
@@ -35,9 +35,7 @@ from wcdesk.storage.atomic import replacing_together
     help=_("What the readings are, if the guess from the file is wrong."),
 )
 @click.option("--compare", is_flag=True, help=_("Also compare all methods, in comparison.csv."))
-@click.option(
-    "--since", type=click.DateTime(["%Y-%m-%d"]), help=_("Write only this day and later ones, as YYYY-MM-DD.")
-)
+@click.option("--since", type=DATE, help=_("Write only this day and later ones, as YYYY-MM-DD."))
 @out_option
 def command(
     files: tuple[Path, ...],

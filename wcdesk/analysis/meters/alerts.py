@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wcdesk.analysis.meters.reviews import SAME_ALERT_DAYS
-from wcdesk.analysis.meters.rises import LEVEL_DAYS, REFERENCE_DAYS, carried_over, find_rises, nanmedian
+from wcdesk.analysis.meters.rises import LEVEL_DAYS, REFERENCE_DAYS, filled_both_ways, find_rises, nanmedian
 from wcdesk.model.runs import spans
 from wcdesk.model.series import after
 from wcdesk.model.studies.meter_results import Alert, Days
@@ -161,7 +161,7 @@ def _slow_weeks(days: Days) -> Floats:
         return np.zeros((rows, weeks))
     flows = np.stack([days.mean, days.mean - days.night])[..., : 7 * weeks]
     flows = flows.reshape(2, rows, weeks, 7)
-    weekly = np.where(np.isnan(flows).sum(axis=-1) <= 2, carried_over(flows).mean(axis=-1), np.nan)
+    weekly = np.where(np.isnan(flows).sum(axis=-1) <= 2, filled_both_ways(flows).mean(axis=-1), np.nan)
     padded = np.pad(weekly, [(0, 0), (0, 0), (USUAL_WEEKS + SLOW_WEEKS - 1, 0)], constant_values=np.nan)
     before, recent = np.split(sliding_window_view(padded, USUAL_WEEKS + SLOW_WEEKS, -1), [USUAL_WEEKS], -1)
     usual, swing = nanmedian(before)

@@ -84,10 +84,5 @@ def compare(study: MeterStudy, work: Work) -> Comparison:
     }
     actual, rows = meters[0].usage[shown], list(predicted.values())
     example = Example(meter=records[0].name, actual=actual, methods=list(predicted), predicted=rows)
-    names = [record.name for record in records]
-    return Comparison(
-        inputs=digest_of(study.data_digest),
-        meters=names,
-        scores=scores,
-        example=example if predicted else None,
-    )
+    inputs, names = digest_of(study.data_digest), [record.name for record in records]
+    return Comparison(inputs=inputs, meters=names, scores=scores, example=example if predicted else None)

@@ -23,7 +23,7 @@ CLEAR_WIN = 0.9  # Over a hundred test gaps, a smaller lead on the blend is as l
 LENGTH_CLASSES = np.array([1, 2, 3, 12, 48])
 
 
-class Estimate(NamedTuple):
+class GapEstimate(NamedTuple):
     """For the hours in one meter's gaps."""
 
     method: Method
@@ -32,7 +32,7 @@ class Estimate(NamedTuple):
     tested: dict[Method, float]
 
 
-def estimate(study: MeterStudy, meters: Sequence[HourlyMeter], work: Work) -> list[Estimate]:
+def estimate(study: MeterStudy, meters: Sequence[HourlyMeter], work: Work) -> list[GapEstimate]:
     records, random = records_of(study, meters), np.random.default_rng(0)
     quick = is_large(study) and len(meters) >= TESTED_METERS // 2
     # A network has learned from all but its test days.
@@ -66,7 +66,9 @@ def estimate(study: MeterStudy, meters: Sequence[HourlyMeter], work: Work) -> li
         expected = errors[index, np.searchsorted(LENGTH_CLASSES, lengths)]
         # No test gap is as long as some real ones, and deep inside those only the usual week is known.
         expected = np.where(lengths > TRIAL_HOURS[-1], np.maximum(expected, _unusual(record)), expected)
-        found.append(Estimate(method, record.restored(estimates[method][index][0]), expected, scores[index]))
+        found.append(
+            GapEstimate(method, record.restored(estimates[method][index][0]), expected, scores[index])
+        )
     return found
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wcdesk.analysis.meters.hourly import HourlyMeter
+from wcdesk.analysis.stats.means import means_by
 from wcdesk.model.studies.meter_results import Likeness
 from wcdesk.model.studies.meters import DAY_HOURS, MeterStudy
 from wcdesk.model.value import Floats
@@ -25,9 +26,7 @@ def autocorrelation(values: Floats, lag: int) -> float | None:
 
 def _mean_day(usage: Floats) -> Floats:
     """Centred and of length one, so that the product of two is their correlation."""
-    known = np.flatnonzero(~np.isnan(usage))
-    sums = np.bincount(known % DAY_HOURS, usage[known] - usage[known].mean(), DAY_HOURS)
-    day = sums / np.maximum(np.bincount(known % DAY_HOURS, minlength=DAY_HOURS), 1)
+    day = np.nan_to_num(means_by(np.arange(len(usage)) % DAY_HOURS, usage - np.nanmean(usage)))
     return (day - day.mean()) / (np.linalg.norm(day - day.mean()) + 1e-12)
 
 

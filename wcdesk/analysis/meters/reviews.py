@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from wcdesk.model.studies.meter_results import Alert
-from wcdesk.model.studies.meters import MeterStudy, Review, State
+from wcdesk.model.studies.meters import AlertReview, MeterStudy, State
 
 SAME_ALERT_DAYS = 7
 """Later readings may move an alert's start by a few days."""
 
 
-def _concerns(review: Review, alert: Alert) -> bool:
+def _concerns(review: AlertReview, alert: Alert) -> bool:
     near = abs((review.start - alert.start).days) <= SAME_ALERT_DAYS
     return near and (review.series, review.kind) == (alert.series, alert.kind)
 
@@ -32,5 +32,5 @@ def is_open(alert: Alert, state: State) -> bool:
 
 
 def reviewed(study: MeterStudy, alert: Alert, state: State) -> MeterStudy:
-    review = Review(series=alert.series, kind=alert.kind, start=alert.start, state=state)
+    review = AlertReview(series=alert.series, kind=alert.kind, start=alert.start, state=state)
     return study.but(reviews=[*(each for each in study.reviews if not _concerns(each, alert)), review])

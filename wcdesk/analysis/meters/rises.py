@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from wcdesk.model.runs import forward_filled
 from wcdesk.model.value import Bools, Floats
 
 REFERENCE_DAYS, MIN_REFERENCE_DAYS, LEVEL_DAYS = 28, 14, 14
@@ -44,11 +45,9 @@ def nanmedian(values: Floats) -> Floats:
     return (middle[0] + middle[1]) / 2
 
 
-def carried_over(values: Floats) -> Floats:
+def filled_both_ways(values: Floats) -> Floats:
     """Along the last axis, a blank takes the value before it, and blanks at the start the first value."""
-    known = ~np.isnan(values)
-    places = np.where(known, np.arange(values.shape[-1]), known.argmax(axis=-1)[..., None])
-    return np.take_along_axis(values, np.maximum.accumulate(places, axis=-1), -1)
+    return forward_filled(forward_filled(values)[..., ::-1])[..., ::-1]
 
 
 @cache
@@ -77,7 +76,7 @@ def _steadiest_mix(windows: Floats) -> tuple[Floats, Floats]:
     covariance = covariance * (1 + RIDGE * diagonal) + 1e-12 * diagonal
     weights = np.linalg.solve(covariance, np.ones((len(diagonal), 1)))
     total = weights.sum(axis=1)
-    return carried_over((weights * windows).sum(axis=1) / total), total[:, 0] ** -0.5
+    return filled_both_ways((weights * windows).sum(axis=1) / total), total[:, 0] ** -0.5
 
 
 def find_rises(night: Floats, mean: Floats, lowest: Floats, household: Bools, first: int = 0) -> Rises:

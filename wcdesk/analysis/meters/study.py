@@ -33,9 +33,9 @@ from wcdesk.model.studies.meter_results import (
     Days,
     Fills,
     GapSummary,
+    GroupVolumes,
     Likeness,
     MeterResult,
-    Total,
     current_result,
     result_inputs,
 )
@@ -176,7 +176,9 @@ def _gap_summaries(meters: Sequence[Meter], days: Days, fills: Fills, over: int)
         )
 
 
-def _district_alerts(study: MeterStudy, totals: list[Total], alerts: list[Alert], first: date) -> list[Alert]:
+def _district_alerts(
+    study: MeterStudy, totals: list[GroupVolumes], alerts: list[Alert], first: date
+) -> list[Alert]:
     members = defaultdict(list)
     for alert in alerts:
         members[study.groups.get(alert.series)].append(alert)

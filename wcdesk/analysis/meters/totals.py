@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.analysis.meters.bands import DAY_DECIMALS
-from wcdesk.analysis.meters.rises import carried_over
+from wcdesk.analysis.meters.rises import filled_both_ways
 from wcdesk.model.packed import Packed
-from wcdesk.model.studies.meter_results import Days, Fills, Level, Period, Total
+from wcdesk.model.studies.meter_results import Days, Fills, GroupVolumes, Period, TotalLevel
 from wcdesk.model.studies.meters import DAY_HOURS, Meter, MeterStudy
 from wcdesk.model.value import Floats
 
@@ -64,7 +64,7 @@ class GroupSums:
 
     def __init__(self, study: MeterStudy) -> None:
         self._study, self._first_day = study, np.datetime64(study.hours.start // DAY_HOURS, "D")
-        self._sums: dict[tuple[Level, str, str], list[np.ndarray]] = {}
+        self._sums: dict[tuple[TotalLevel, str, str], list[np.ndarray]] = {}
 
     def add(self, meters: Sequence[Meter], days: Days, fills: Fills) -> None:
         periods: tuple[Period, ...] = ("day", "month")
@@ -74,12 +74,12 @@ class GroupSums:
         ]
         # A meter that misses a night, joins or leaves must not look like a change in its district.
         flows = np.stack([days.night, days.mean], axis=1)
-        carried = np.nan_to_num(carried_over(flows))
+        carried = np.nan_to_num(filled_both_ways(flows))
         parts += [
             np.concatenate([carried, np.where(np.isnan(flows), 0, carried)], axis=1),
             np.sign(days.hours.max(axis=1)),
         ]
-        members: dict[tuple[Level, str, str], list[int]] = {}
+        members: dict[tuple[TotalLevel, str, str], list[int]] = {}
         for row, meter in enumerate(meters):
             for level, name in self._names(meter):
                 members.setdefault((level, name, meter.volume_unit), []).append(row)
@@ -87,19 +87,19 @@ class GroupSums:
             sums = [part[rows].sum(axis=0) for part in parts]
             self._sums[key] = list(map(np.add, sums, self._sums[key])) if key in self._sums else sums
 
-    def _names(self, meter: Meter) -> Iterator[tuple[Level, str]]:
+    def _names(self, meter: Meter) -> Iterator[tuple[TotalLevel, str]]:
         yield "all", ""
         if self._study.groups:
             yield "group", self._study.groups.get(meter.name, "")
         if self._study.categories:
             yield "category", self._study.categories.get(meter.name, "")
 
-    def totals(self) -> list[Total]:
+    def totals(self) -> list[GroupVolumes]:
         found = []
         for (level, name, unit), (days, months, flows, meters) in sorted(self._sums.items()):
             # A day counts when the meters that carry most of the flow were read.
             flows = np.where(np.abs(flows[3]) > np.abs(flows[1]) / 2, flows[:2], np.nan)
             packed = {"days": days, "months": months, "flows": flows}
             arrays = {field: Packed.of(array.round(DAY_DECIMALS)) for field, array in packed.items()}
-            found.append(Total(level=level, name=name, unit=unit, meters=int(meters), **arrays))
+            found.append(GroupVolumes(level=level, name=name, unit=unit, meters=int(meters), **arrays))
         return found

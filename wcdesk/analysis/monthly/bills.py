@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wcdesk.analysis.monthly.cycles import Cadence, cadence_of, catches_up
+from wcdesk.analysis.monthly.cycles import BillingCycles, billing_cycles, catches_up
 from wcdesk.analysis.monthly.records import Periods, naming_months, usable_volumes
 from wcdesk.analysis.register_faults import screen
+from wcdesk.analysis.stats.means import means_by
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.series import DAY
@@ -22,6 +23,8 @@ SUSPECT_RISE = 5
 """Times a register's mean rise. Registers with none so large, no fall and no standstill need no screening."""
 MAX_CLOSING_SHARE = 0.2
 """When more customers than this lack their latest bill, the ledger is incomplete."""
+GARBLED = N_("Garbled or frozen registers were passed over ({count} in all): {places}")
+REPLACED = N_("Usage across a replaced register was estimated ({count} in all): {places}")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Bills:
 def periods_of_bills(records: MonthlyRecords, outlook: bool, lag: int) -> Periods:
     bills, problems = _bills_of(records)
     bills, rises, faults = _with_rises(bills, _ends(bills, lag), records)
-    ends, cadence = _ends(bills, lag), cadence_of(bills.sites, bills.months, len(records.names))
+    ends, cadence = _ends(bills, lag), billing_cycles(bills.sites, bills.months, len(records.names))
     first, stated, before = bills.first, bills.detail("period_days"), np.roll(ends, 1)
     lengths = first_days(bills.months + 1) - first_days(bills.months + 1 - cadence.usual)
     starts = ends - np.where(stated > 0, stated, lengths).astype(int)
@@ -94,9 +97,8 @@ def _bills_of(records: MonthlyRecords) -> tuple[Bills, list[Problem]]:
     billed = (np.isfinite(volumes) | np.isfinite(registers)) & ~unread
     sites, columns = np.nonzero(billed)
     months = months_of(records.first_year, volumes.shape[1])[columns]
-    return Bills(
-        sites, months, volumes[billed], {name: each[billed] for name, each in details.items()}
-    ), problems
+    own = {name: each[billed] for name, each in details.items()}
+    return Bills(sites, months, volumes[billed], own), problems
 
 
 def _unread_months(used: Floats) -> Bools:
@@ -114,8 +116,7 @@ def _ends(bills: Bills, lag: int) -> Ints:
     """The day after each reading. An undated one is put on its customer's usual day."""
     days = bills.detail("reading_day")
     dated = (days >= READING_DAYS[0]) & (days <= READING_DAYS[1])
-    counts, sums = np.bincount(bills.sites, dated), np.bincount(bills.sites, np.where(dated, days, 0))
-    usual = np.where(counts > 0, sums / counts.clip(1), np.nan)[bills.sites]
+    usual = means_by(bills.sites, np.where(dated, days, np.nan))[bills.sites]
     days, read_in = np.where(dated, days, usual.round()), bills.months - lag // 30
     undated = first_days(read_in) + days_in(read_in) - lag % 30
     ends = np.where(np.isnan(days), undated, first_days(bills.months) + days + 1).astype(np.int64)
@@ -126,13 +127,10 @@ def _ends(bills: Bills, lag: int) -> Ints:
 
 def _with_rises(bills: Bills, ends: Ints, records: MonthlyRecords) -> tuple[Bills, Floats, list[Problem]]:
     """Without garbled or frozen readings, and with each register's rise since the bill before."""
-    registers, count = bills.detail("register"), len(records.names)
+    registers = bills.detail("register")
     rises = np.where(bills.first, np.nan, np.diff(registers, prepend=np.nan))
     rates, replaced = rises / np.diff(ends, prepend=0), bills.detail("replaced") > 0
-    means = np.bincount(bills.sites, np.nan_to_num(rates), count) / np.bincount(
-        bills.sites, None, count
-    ).clip(1)
-    mean = means[bills.sites]
+    mean = means_by(bills.sites, np.nan_to_num(rates))[bills.sites]
     suspect = (rates < 0) | (rates > SUSPECT_RISE * mean) | ((np.roll(rates, 1) == 0) & (rates > mean))
     kept, broken = np.ones(len(ends), bool), np.zeros(len(ends), bool)
     needed = np.isfinite(rises) & ~np.isclose(rises, bills.volumes)
@@ -148,23 +146,14 @@ def _with_rises(bills: Bills, ends: Ints, records: MonthlyRecords) -> tuple[Bill
         rises[believed[1:]] = np.where(consecutive & ~screened.broken & (steps >= 0), steps, np.nan)
         broken[believed[1:]] = np.isnan(rises[believed[1:]]) & np.isnan(bills.volumes[believed[1:]])
     problems = []
-    for code, marked, message in (
-        (
-            "bills-garbled",
-            ~kept,
-            N_("Garbled or frozen registers were passed over ({count} in all): {places}"),
-        ),
-        (
-            "bills-replaced",
-            broken,
-            N_("Usage across a replaced register was estimated ({count} in all): {places}"),
-        ),
-    ):
+    for code, message, marked in (("bills-garbled", GARBLED, ~kept), ("bills-replaced", REPLACED, broken)):
         problems += naming_months(code, message, records.names, bills.sites[marked], bills.months[marked])
     return bills.only(kept), rises[kept], problems
 
 
-def _lives(bills: Bills, starts: Ints, ends: Ints, known: Bools, cadence: Cadence, outlook: bool) -> Ints:
+def _lives(
+    bills: Bills, starts: Ints, ends: Ints, known: Bools, cadence: BillingCycles, outlook: bool
+) -> Ints:
     """From the first bill to the last, or to the end of the year for a customer who has missed none."""
     first, last = bills.first, np.roll(bills.first, -1)
     sites, due = bills.sites[last], bills.months[last] + cadence.usual[last]

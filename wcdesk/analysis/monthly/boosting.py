@@ -16,13 +16,13 @@ MIN_CASES, TRAINING_CASES, MAX_TRAINING_ROWS = 3000, 10_000, 5000
 TREES = 100
 SETTINGS = {"objective": "l1", "num_leaves": 15, "learning_rate": 0.06, "min_data_in_leaf": 40, "max_bin": 63}
 NEAR, YEARS_BEFORE = np.array([-4, -3, -2, -1, 1, 2]), np.array([-24, -13, -12, -11, 12])
-Correction = Callable[[Floats, Bools, Floats], Floats]
+BiasCorrection = Callable[[Floats, Bools, Floats], Floats]
 """From some sites' values, the cells wanted and their median and bounds, a factor for each cell."""
 
 
 def learn_correction(
     joint: JointDistribution, values: Floats, design: Floats, wanted: Bools, levels: Floats
-) -> Correction | None:
+) -> BiasCorrection | None:
     """Sites are given the gaps that others really have. None if there are too few to learn from."""
     random, recorded = np.random.default_rng(0), (values > 0).sum(axis=0) > 0
     gaps = (wanted & recorded)[(wanted & recorded).any(axis=1)]

@@ -15,7 +15,7 @@ MIN_RUN = 4
 MIN_SCATTER, TAIL_FREEDOM, EM_ROUNDS = 0.05, 4, 15
 
 
-class Cadence(NamedTuple):
+class BillingCycles(NamedTuple):
     gaps: Ints
     """For each bill, the months since its customer's last; zero for the first."""
     usual: Ints
@@ -25,7 +25,7 @@ class Cadence(NamedTuple):
     commonest: int
 
 
-def cadence_of(sites: Ints, months: Ints, count: int) -> Cadence:
+def billing_cycles(sites: Ints, months: Ints, count: int) -> BillingCycles:
     """A customer's cycle is the lower quartile of its gaps, since missing bills only lengthen them."""
     first = np.diff(sites, prepend=-1) > 0
     gaps = np.where(first, 0, np.diff(months, prepend=0))
@@ -44,10 +44,10 @@ def cadence_of(sites: Ints, months: Ints, count: int) -> Cadence:
     starts, stops = runs((np.diff(gaps) == 0) & (gaps[1:] > usual[1:]))
     for start, stop in np.column_stack([starts, stops])[stops - starts + 1 >= MIN_RUN]:
         usual[start - first[start - 1] : stop + 1] = gaps[start]
-    return Cadence(gaps, usual, cycles, commonest)
+    return BillingCycles(gaps, usual, cycles, commonest)
 
 
-def catches_up(sites: Ints, volumes: Floats, cadence: Cadence, doubtful: Bools) -> Bools:
+def catches_up(sites: Ints, volumes: Floats, cadence: BillingCycles, doubtful: Bools) -> Bools:
     """Which late bills are for the whole gap, and not for one cycle after a bill that was lost.
 
     Their size beside the customer's nearest sure bills is a mixture of the two, with shares found by EM.

@@ -45,10 +45,7 @@ def revenue_water(file: ProjectFile) -> RevenueWater | None:
     """None unless the bills and the supplies have current results, with a month in common."""
     bills, sources = current_completion(file, "bills"), supply_shares(file.project)
     results = {subject: result for subject in sources if (result := current_completion(file, subject))}
-    if not (bills and bills.totals and sources and len(results) == len(sources)) or bills.unit not in (
-        "",
-        "㎥",
-    ):
+    if not (bills and bills.totals and len(results) == len(sources) and bills.unit in ("", "㎥")):
         return None
     supplies = [
         (result, result.names.index(name), share)

@@ -66,7 +66,6 @@ def train(
     patience: int = 10,
     batch: int = 64,
     rate: float = 1e-3,
-    decay: float = 0.0,
     least_gain: float = 0.0,
 ) -> Trained:
     """Adam on the mean squared error, until `patience` epochs have not lowered it on the validation set.
@@ -78,7 +77,7 @@ def train(
     torch.manual_seed(seed)
     network = build()
     inputs, targets = (torch.tensor(part, dtype=torch.float32) for part in training)
-    optimiser = torch.optim.Adam(network.parameters(), lr=rate, weight_decay=decay, fused=True)
+    optimiser = torch.optim.Adam(network.parameters(), lr=rate, fused=True)
     start = process_time()
     lowest, best, weights, epoch = np.inf, 0, deepcopy(network.state_dict()), 0
     while epoch < min(epochs, best + patience):

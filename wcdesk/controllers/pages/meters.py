@@ -18,8 +18,7 @@ from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import HOUR
-from wcdesk.model.staleness import current, digest_of
-from wcdesk.model.studies.meter_results import Alert, MeterResult, current_result
+from wcdesk.model.studies.meter_results import Alert, MeterResult, current_comparison, current_result
 from wcdesk.model.studies.meters import METHOD_NAMES, NETWORKS, SCOPE_NAMES, Meter, MeterStudy, State
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.document.long_lists import warnings
@@ -130,7 +129,7 @@ class MetersController(AnalysisController[MeterStudy]):
         if meter in result.names:
             blocks.append(filling.meter_chart(study, result, meter, self._gap(meter)))
         blocks += filling.gap_blocks(study, result, MAX_ROWS)
-        comparison = current(file.results.meter_comparison, digest_of(study.data_digest))
+        comparison = current_comparison(study, file.results.meter_comparison)
         return blocks + comparison_blocks(comparison) if comparison else blocks
 
     def refresh(self) -> None:

@@ -23,7 +23,7 @@ from wcdesk.model.studies.meters import (
 from wcdesk.model.value import Bools, Floats, Ints, Numbers, Value
 
 METHODS = tuple(METHOD_NAMES)
-Level = Literal["all", "group", "category", "meter"]
+TotalLevel = Literal["all", "group", "category", "meter"]
 Period = Literal["day", "month"]
 
 
@@ -124,10 +124,10 @@ class Alert(Value):
     """What it is measured from: the night flow for a leak, otherwise a day's volume."""
 
 
-class Total(Value):
+class GroupVolumes(Value):
     """Some meters together. Days and months have the rows of `totals.Volumes`."""
 
-    level: Level
+    level: TotalLevel
     name: str
     unit: str
     meters: int
@@ -162,7 +162,7 @@ class MeterResult(Result):
     last_hour: int = 0
     bands: tuple[BandResult, ...] = ()
     alerts: tuple[Alert, ...] = ()
-    totals: tuple[Total, ...] = ()
+    totals: tuple[GroupVolumes, ...] = ()
     filled_hours: int = 0
     filled_meters: int = 0
     gaps: tuple[GapSummary, ...] = ()
@@ -227,4 +227,8 @@ def result_inputs(study: MeterStudy) -> str:
 
 
 def current_result(study: MeterStudy, result: MeterResult | None) -> MeterResult | None:
-    return current(result, result_inputs(study))
+    return current(result, result_inputs(study)) if study.names else None
+
+
+def current_comparison(study: MeterStudy, comparison: Comparison | None) -> Comparison | None:
+    return current(comparison, digest_of(study.data_digest))

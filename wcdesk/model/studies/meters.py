@@ -155,7 +155,7 @@ class Weather(Value):
         return np.r_[self.values, np.nan][np.where((places >= 0) & (places < len(self.values)), places, -1)]
 
 
-class Review(Value):
+class AlertReview(Value):
     """What a person has said of an alert."""
 
     series: str
@@ -184,7 +184,7 @@ class MeterStudy(Value):
     """The tariff class (업종), by meter name."""
     method: Method = "auto"
     scope: Scope = "group"
-    reviews: tuple[Review, ...] = ()
+    reviews: tuple[AlertReview, ...] = ()
     _digest: str = PrivateAttr("")
 
     @model_validator(mode="after")

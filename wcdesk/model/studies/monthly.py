@@ -40,11 +40,20 @@ def months_of(first_year: int, count: int) -> Ints:
 
 
 def first_days(months: Ints) -> Ints:
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+    return _converted(months, "M", "D")
 
 
 def months_at(days: Ints) -> Ints:
-    return days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+    return _converted(days, "D", "M")
+
+
+def _converted(counts: Ints, unit: str, other: str) -> Ints:
+    """By a table, since NumPy's calendar is slow for a ledger's millions of bills."""
+    low = counts.min(initial=0)
+    table = (
+        np.arange(low, counts.max(initial=0) + 1).astype(f"datetime64[{unit}]").astype(f"datetime64[{other}]")
+    )
+    return table.astype(np.int64)[counts - low]
 
 
 def days_in(months: Ints) -> Ints:

@@ -31,7 +31,7 @@ _EVIDENCE: dict[AlertKind, str] = {
 _UNBROKEN = N_("The water has not stopped for an hour since {start}: at least {volume} ㎥ a day.")
 DAYS_BEFORE, DAYS_AFTER = 35, 14
 MAX_NAMED = 3
-Listed = Sequence[tuple[Alert, State]]
+RankedAlerts = Sequence[tuple[Alert, State]]
 
 
 def _volume(per_day: float | None) -> str:
@@ -46,7 +46,7 @@ def title_of(alert: Alert) -> str:
     return f"{name_of(alert)}: {_(KIND_NAMES[alert.kind])}"
 
 
-def conclusion(listed: Listed) -> str:
+def conclusion(listed: RankedAlerts) -> str:
     going = [alert for alert, state in listed if is_open(alert, state)]
     leaks = [alert for alert in going if alert.kind == "leak"]
     if not going:
@@ -93,7 +93,7 @@ def evidence(result: MeterResult, alert: Alert) -> list[Block]:
     return [Chart(title_of(alert), layers, y_label=label, height=0.8), Text(said)]
 
 
-def alert_table(listed: Listed, most: int) -> list[Block]:
+def alert_table(listed: RankedAlerts, most: int) -> list[Block]:
     columns = [Column(_("Meter")), Column(_("Type of finding")), Column(_("㎥ a day"), 2)]
     columns += [Column(_("Since")), Column(_("Until")), Column(_("State"))]
     rows = [
@@ -118,7 +118,7 @@ def coverage(result: MeterResult) -> Text:
 def new_alerts(file: ProjectFile) -> list[str]:
     """For the weekly screen: those that go on and that nobody has looked at, the largest by name."""
     study = file.project.meters
-    if not (study.names and (result := current_result(study, file.results.meters))):
+    if not (result := current_result(study, file.results.meters)):
         return []
     new = [alert for alert, state in ranked(study, result.alerts) if state == "new" and alert.end is None]
     lines = [

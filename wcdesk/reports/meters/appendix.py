@@ -3,8 +3,7 @@
 from wcdesk.analysis.meters.reviews import is_open, ranked
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.staleness import current, digest_of
-from wcdesk.model.studies.meter_results import current_result
+from wcdesk.model.studies.meter_results import current_comparison, current_result
 from wcdesk.reports.document.blocks import Block, Heading, Text
 from wcdesk.reports.document.long_lists import warnings
 from wcdesk.reports.meters.alerts import MAX_NAMED, alert_table, conclusion, coverage, evidence
@@ -17,7 +16,7 @@ MAX_ROWS = 30
 
 def appendix(file: ProjectFile) -> list[Block]:
     study = file.project.meters
-    if not (study.names and (result := current_result(study, file.results.meters))):
+    if not (result := current_result(study, file.results.meters)):
         return []
     listed = ranked(study, result.alerts)
     blocks = [Text(conclusion(listed), "conclusion"), *alert_table(listed, MAX_ROWS), coverage(result)]
@@ -34,6 +33,6 @@ def appendix(file: ProjectFile) -> list[Block]:
         *(meter_chart(study, result, meter, gap) for gap in gaps_of(result, meter)[:1]),
         *gap_blocks(study, result, MAX_ROWS),
     ]
-    if comparison := current(file.results.meter_comparison, digest_of(study.data_digest)):
+    if comparison := current_comparison(study, file.results.meter_comparison):
         blocks += comparison_blocks(comparison, signed=True)
     return blocks

@@ -5,23 +5,30 @@ from collections.abc import Iterable
 import numpy as np
 
 from wcdesk.analysis.stats import neural
+from wcdesk.analysis.stats.means import known_mean
 from wcdesk.model.language import _
 from wcdesk.model.studies.meter_results import Comparison, Example, MeterResult
-from wcdesk.model.studies.meters import (
-    ELEMENT_NAMES,
-    METHOD_NAMES,
-    SCOPE_NAMES,
-    MeterStudy,
+from wcdesk.model.studies.meters import ELEMENT_NAMES, METHOD_NAMES, SCOPE_NAMES, MeterStudy
+from wcdesk.reports.document.blocks import (
+    Bars,
+    Block,
+    Chart,
+    Column,
+    Heading,
+    Ink,
+    Line,
+    Row,
+    Table,
+    Text,
+    tabulate,
 )
-from wcdesk.reports.document.blocks import Bars, Block, Chart, Column, Heading, Ink, Line, Row, Table, Text
 
 MAX_CHARTED_GROUPS = 12
 INKS: tuple[Ink, ...] = ("measured", "estimate", "second")
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None and value == value]
-    return float(np.mean(known)) if known else None
+    return known_mean(np.array(list(values), float))
 
 
 def likeness_blocks(study: MeterStudy, result: MeterResult) -> list[Block]:
@@ -85,20 +92,18 @@ def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Bloc
         "Pooled R² flatters every method, because it counts the differences between meters as explained."
     )
     blocks: list[Block] = [Heading(_("Comparison of methods"), 2), methods, Text(note, "note")]
-    scopes = [
-        [_(SCOPE_NAMES[c.scope]), _mean(c.mse[:, 0]), float(np.nanstd(c.mse[:, 0])), c.seconds]
-        for c in comparison.scores
-        if c.method == "lstm_forward" and c.scope
-    ]
+    scopes = [each for each in comparison.scores if each.method == "lstm_forward" and each.scope]
     if not scopes:
         short = _("The record is too short to train the networks.")
         why = Text(short if neural.available() else str(neural.NO_TORCH), "note")
         return blocks if signed else [*blocks, why]
-    columns = [
-        Column(_("Networks")),
-        Column(_("Mean MSE"), 4),
-        Column(_("SD of MSE"), 4),
-        Column(_("Training (s)"), 1),
-    ]
-    blocks.append(Table(_("Forward LSTM by meter or by group, on gaps of one hour"), columns, scopes))
+    by_scope = tabulate(
+        _("Forward LSTM by meter or by group, on gaps of one hour"),
+        scopes,
+        (_("Networks"), lambda each: _(SCOPE_NAMES[each.scope or "group"])),
+        (Column(_("Mean MSE"), 4), lambda each: _mean(each.mse[:, 0])),
+        (Column(_("SD of MSE"), 4), lambda each: np.nanstd(each.mse[:, 0])),
+        (Column(_("Training (s)"), 1), lambda each: each.seconds),
+    )
+    blocks.append(by_scope)
     return blocks + _example_blocks(comparison.example) if comparison.example else blocks

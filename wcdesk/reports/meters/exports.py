@@ -16,6 +16,7 @@ from wcdesk.analysis.meters.reviews import ranked
 from wcdesk.analysis.meters.totals import Volumes, meter_volumes
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
+from wcdesk.model.runs import last_present
 from wcdesk.model.studies.meter_results import METHODS, BandResult, Comparison, MeterResult, Period
 from wcdesk.model.studies.meters import MeterBand, MeterStudy, day_of
 from wcdesk.model.value import Floats
@@ -88,8 +89,7 @@ def _counted_on(shown: Floats, usage: Floats) -> Floats:
     """Where a register was not read, its last reading with the usage since."""
     counted = np.pad(usage, [(0, 0), (1, 0)])
     unknown, counted = np.isnan(counted).cumsum(axis=1), np.nancumsum(counted, axis=1)
-    columns = np.maximum.accumulate(np.where(np.isnan(shown), 0, np.arange(shown.shape[1])), axis=1)
-    last = np.arange(len(shown))[:, None], columns
+    last = np.arange(len(shown))[:, None], last_present(~np.isnan(shown))
     return np.where(unknown == unknown[last], shown[last] + (counted - counted[last]), np.nan).round(DECIMALS)
 
 

@@ -1,14 +1,18 @@
 """Filled meter gaps: a chart around one, and a table of the meters."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from wcdesk.analysis.meters.hourly import HourlyBand
+from wcdesk.analysis.stats.means import percent
 from wcdesk.model.language import N_, _
-from wcdesk.model.studies.meter_results import MeterResult
+from wcdesk.model.studies.meter_results import GapSummary, MeterResult
 from wcdesk.model.studies.meters import BAND_METERS, METHOD_NAMES, WEEK_HOURS, MeterStudy
 from wcdesk.reports.document.blocks import (
     Band,
     Block,
+    Cell,
     Chart,
     Column,
     Details,
@@ -17,6 +21,7 @@ from wcdesk.reports.document.blocks import (
     Points,
     Table,
     Text,
+    tabulate,
 )
 from wcdesk.reports.document.figures import decimals_for
 from wcdesk.reports.document.long_lists import shortened
@@ -79,22 +84,16 @@ def filling_conclusion(result: MeterResult, signed: bool = False) -> str:
 def gap_blocks(study: MeterStudy, result: MeterResult, most: int) -> list[Block]:
     gaps, tested = result.gaps[:most], dict(list(result.tested.items())[:most])
     decimals = min(decimals_for(float(np.median([gap.error for gap in gaps] or 1))), 4)
-    columns = [
-        Column(_("Meter")),
-        Column(_("Missing hours")),
-        Column(_("Longest gap (h)")),
-        Column(_("Method")),
+    fields: list[tuple[str | Column, Callable[[GapSummary], Cell]]] = [
+        (_("Meter"), lambda gap: gap.meter),
+        (_("Missing hours"), lambda gap: gap.hours),
+        (_("Longest gap (h)"), lambda gap: gap.longest),
+        (_("Method"), lambda gap: _(METHOD_NAMES[gap.method])),
+        (Column(_("Expected error"), decimals), lambda gap: gap.error),
+        (Column(_("% of the mean"), 1), lambda gap: percent(gap.error, max(gap.mean, 0))),
     ]
-    columns += [Column(_("Expected error"), decimals), Column(_("% of the mean"), 1)]
     if any(gap.matched for gap in gaps):
-        columns.append(Column(_("Hours matched to a total")))
-    rows = [
-        [
-            *(gap.meter, gap.hours, gap.longest, _(METHOD_NAMES[gap.method]), gap.error),
-            *(100 * gap.error / gap.mean if gap.mean > 0 else None, gap.matched),
-        ][: len(columns)]
-        for gap in gaps
-    ]
+        fields.append((_("Hours matched to a total"), lambda gap: gap.matched))
     methods = [method for method in METHOD_NAMES if any(method in errors for errors in tested.values())]
     tests = Table(
         _("Mean error on hidden readings"),
@@ -104,7 +103,10 @@ def gap_blocks(study: MeterStudy, result: MeterResult, most: int) -> list[Block]
     note = _(
         "The expected error is the mean miss to expect of a filled hour. A single hour can be further off."
     )
-    blocks = [*shortened(Table(_("Gaps by meter"), columns, rows), result.filled_meters), Text(note, "note")]
+    blocks = [
+        *shortened(tabulate(_("Gaps by meter"), gaps, *fields), result.filled_meters),
+        Text(note, "note"),
+    ]
     if result.likeness:
         blocks.append(Details(_("Tests and correlations"), [tests, *likeness_blocks(study, result)]))
     return blocks

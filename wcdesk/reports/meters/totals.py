@@ -4,14 +4,14 @@ import numpy as np
 
 from wcdesk.analysis.meters.totals import Volumes
 from wcdesk.model.language import _
-from wcdesk.model.studies.meter_results import MeterResult, Total
+from wcdesk.model.studies.meter_results import GroupVolumes, MeterResult
 from wcdesk.model.studies.meters import DAY_HOURS
 from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Layer, Line, Table, Text
 
 MAX_MONTHS = 24
 
 
-def name_of(total: Total) -> str:
+def name_of(total: GroupVolumes) -> str:
     if total.level == "all":
         return _("All meters")
     return total.name or (_("No group") if total.level == "group" else _("No category"))
@@ -24,7 +24,7 @@ def _columns(size: float) -> list[Column]:
     return [Column(_("Days")), Column(_("Meters read"), 1), *figures, Column(_("Estimated (%)"), 1)]
 
 
-def _cells(result: MeterResult, total: Total) -> list[list[Cell]]:
+def _cells(result: MeterResult, total: GroupVolumes) -> list[list[Cell]]:
     """For each month, under `_columns`."""
     months, places = Volumes(*total.months.array), result.days.astype("datetime64[M]").astype(int)
     days = np.bincount(places - places[0], Volumes(*total.days.array).hours > 0)
@@ -34,7 +34,7 @@ def _cells(result: MeterResult, total: Total) -> list[list[Cell]]:
     return np.column_stack([days, meters, *volumes, shares]).tolist()
 
 
-def daily_charts(result: MeterResult, total: Total) -> list[Block]:
+def daily_charts(result: MeterResult, total: GroupVolumes) -> list[Block]:
     volumes, days = Volumes(*total.days.array), result.days
     # The first day and the last are often read in part.
     whole = volumes.hours > 0
@@ -48,7 +48,7 @@ def daily_charts(result: MeterResult, total: Total) -> list[Block]:
     ]
 
 
-def monthly_table(result: MeterResult, total: Total) -> Table:
+def monthly_table(result: MeterResult, total: GroupVolumes) -> Table:
     rows = [
         [str(month), *cells]
         for month, cells in zip(result.periods("month"), _cells(result, total), strict=True)

@@ -3,8 +3,20 @@
 import numpy as np
 
 from wcdesk.model.language import N_, _
-from wcdesk.model.studies.monthly import Completion, MonthlyValidation, Profile
-from wcdesk.reports.document.blocks import Block, Chart, Column, Ink, Layer, Line, Points, Row, Table, Text
+from wcdesk.model.studies.monthly import METHOD_NAMES, Completion, MonthlyValidation, Profile
+from wcdesk.reports.document.blocks import (
+    Block,
+    Chart,
+    Column,
+    Ink,
+    Layer,
+    Line,
+    Points,
+    Row,
+    Table,
+    Text,
+    tabulate,
+)
 from wcdesk.reports.monthly.sites import as_given, figure_columns, meaning_of
 from wcdesk.reports.monthly.totals import group_name
 
@@ -13,11 +25,7 @@ DRAW_INKS: tuple[Ink, ...] = ("estimate", "second", "third", "fourth", "fifth")
 MONTHS = np.arange(12)
 MONTH_NAMES = [str(month + 1) for month in MONTHS]
 PATTERN_NAMES = {"scattered": N_("February, July, October"), "year_end": N_("October to December")}
-SCORED_NAMES = {
-    "history": N_("All years (recommended)"),
-    "normal": N_("One year at a time"),
-    "last_year": N_("Same month last year"),
-}
+SCORED_NAMES: dict[str, str] = {"last_year": N_("Same month last year")} | dict(METHOD_NAMES.items())
 
 
 def profile_blocks(result: Completion, profile: Profile, site: int) -> list[Block]:
@@ -59,18 +67,15 @@ def profile_blocks(result: Completion, profile: Profile, site: int) -> list[Bloc
 
 
 def validation_blocks(result: Completion, validation: MonthlyValidation) -> list[Block]:
-    columns = [Column(_("Hidden months")), Column(_("Method")), Column(_("Cases"))]
-    columns += [Column(heading, 1) for heading in (_("Median error (%)"), _("Within the 95% range (%)"))]
-    rows = [
-        (
-            _(PATTERN_NAMES[score.pattern]),
-            _(SCORED_NAMES[score.method]),
-            score.cases,
-            100 * score.median_error,
-            None if score.coverage is None else 100 * score.coverage,
-        )
-        for score in validation.scores
-    ]
+    table = tabulate(
+        _("Accuracy on months of {year} that were hidden", year=validation.year),
+        validation.scores,
+        (_("Hidden months"), lambda score: _(PATTERN_NAMES[score.pattern])),
+        (_("Method"), lambda score: _(SCORED_NAMES[score.method])),
+        (_("Cases"), lambda score: score.cases),
+        (Column(_("Median error (%)"), 1), lambda score: 100 * score.median_error),
+        (Column(_("Within the 95% range (%)"), 1), lambda score: score.coverage and 100 * score.coverage),
+    )
     site, year = validation.example_site, result.months // 12 == validation.year - 1970
     actual = as_given(result, result.volumes[site])
     layers: list[Layer] = [Line(MONTHS, actual[year], _("Recorded"))]
@@ -80,7 +85,4 @@ def validation_blocks(result: Completion, validation: MonthlyValidation) -> list
         values = score.example * as_given(result, np.ones(len(year)))[year]
         layers.append(Points(MONTHS[hidden], values[hidden], _(PATTERN_NAMES[score.pattern]), ink))
     title = _("Hidden months of {site}, as estimated", site=result.names[site])
-    return [
-        Table(_("Accuracy on months of {year} that were hidden", year=validation.year), columns, rows),
-        Chart(title, layers, _("Month"), meaning_of(result), MONTH_NAMES, height=0.8),
-    ]
+    return [table, Chart(title, layers, _("Month"), meaning_of(result), MONTH_NAMES, height=0.8)]

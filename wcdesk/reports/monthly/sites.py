@@ -23,6 +23,10 @@ def figure_columns(values: Floats, *headings: str) -> list[Column]:
     return [Column(heading, decimals_for(known.mean()) if known.size else 0) for heading in headings]
 
 
+def bound_names() -> tuple[str, str]:
+    return _("95% lower"), _("95% upper")
+
+
 def meaning_of(result: Completion) -> str:
     meaning = _("Mean per day") if result.daily_means else _("Monthly total")
     return f"{meaning}, {result.unit}" if result.unit else meaning
@@ -53,8 +57,7 @@ def site_blocks(result: Completion, site: int) -> list[Block]:
     if odd.any():
         layers.append(Points(days[odd], values[odd], _("To check"), "alert"))
 
-    bounds = _("95% lower"), _("95% upper")
-    columns = [Column(_("Year")), *figure_columns(result.years[0, site], _("Yearly total"), *bounds)]
+    columns = [Column(_("Year")), *figure_columns(result.years[0, site], _("Yearly total"), *bound_names())]
     columns += [Column(_("Months covered")), Column(_("Months estimated"))]
     counts = [each.reshape(-1, 12).sum(axis=1) for each in (alive, result.estimated[site] > 0)]
     totals = [
@@ -66,7 +69,7 @@ def site_blocks(result: Completion, site: int) -> list[Block]:
         Table(_("Yearly totals of {site}", site=name), columns, totals, result.unit),
     ]
     if estimated.any():
-        columns = [Column(_("Month")), *figure_columns(values, _("Estimate"), *bounds)]
+        columns = [Column(_("Month")), *figure_columns(values, _("Estimate"), *bound_names())]
         rows = [(str(months[at]), values[at], lower[at], upper[at]) for at in np.flatnonzero(estimated)]
         blocks.append(Table(_("Estimated months of {site}", site=name), columns, rows, meaning_of(result)))
     return blocks
@@ -75,17 +78,11 @@ def site_blocks(result: Completion, site: int) -> list[Block]:
 def outlier_blocks(result: Completion) -> list[Block]:
     sites, columns, suggested = result.outliers.reshape(-1, 3)[:MAX_OUTLIERS].T
     sites, columns = sites.astype(int), columns.astype(int)
-    divisors = days_in(result.months[columns]) if result.daily_means else 1
-    recorded, suggested = result.volumes[sites, columns] / divisors, suggested / divisors
+    factors = as_given(result, np.ones(len(result.months)))[columns]
+    recorded, suggested = result.volumes[sites, columns] * factors, suggested * factors
     names, months = [result.names[site] for site in sites], result.months[columns].astype("datetime64[M]")
-    table = Table(
-        _("Recorded months that the others make implausible"),
-        [
-            Column(_("Name")),
-            Column(_("Month")),
-            *figure_columns(suggested, _("Recorded"), _("Expected value")),
-        ],
-        list(zip(names, map(str, months), recorded, suggested, strict=True)),
-        meaning_of(result),
-    )
+    figures = figure_columns(suggested, _("Recorded"), _("Expected value"))
+    rows = list(zip(names, map(str, months), recorded, suggested, strict=True))
+    title = _("Recorded months that the others make implausible")
+    table = Table(title, [Column(_("Name")), Column(_("Month")), *figures], rows, meaning_of(result))
     return shortened(table, len(result.outliers))

@@ -9,7 +9,7 @@ from wcdesk.model.studies.monthly import Completion, Grouping, GroupTotal
 from wcdesk.model.value import Floats, Ints
 from wcdesk.reports.document.blocks import Band, Block, Cell, Chart, Column, Layer, Line, Table, Text
 from wcdesk.reports.document.long_lists import shortened
-from wcdesk.reports.monthly.sites import YEARS_SHOWN, figure_columns
+from wcdesk.reports.monthly.sites import YEARS_SHOWN, bound_names, figure_columns
 from wcdesk.reports.return_flow.words import change_text
 
 MAX_TYPES_ACROSS = 4
@@ -55,10 +55,6 @@ def change_in(result: Completion, total: GroupTotal, year: int) -> str | None:
     return change_text(100 * (total.years[0, year] / total.years[0, year - 1] - 1))
 
 
-def _bounds() -> tuple[str, str]:
-    return _("95% lower"), _("95% upper")
-
-
 def _titled(title: str, total: GroupTotal) -> str:
     return title if total.grouping == "all" else f"{title}: {group_name(total.name)}"
 
@@ -70,22 +66,13 @@ def _days(months: Ints) -> np.ndarray:
 def yearly_blocks(result: Completion, total: GroupTotal, counted: str) -> list[Block]:
     years = np.flatnonzero(np.isfinite(total.years[0]))[-YEARS_SHOWN:]
     months, shares = covered_months(total), estimated_shares(total)
-    columns = [Column(_("Year")), *figure_columns(total.years[0], _("Yearly total"), *_bounds())]
-    columns += [
-        Column(_("On the year before")),
-        Column(_("Share estimated (%)"), 1),
-        Column(_("Months covered")),
-    ]
-    rows: list[list[Cell]] = [
-        [
-            str(result.first_year + year),
-            *total.years[:, year],
-            change_in(result, total, year),
-            shares[year],
-        ]
-        for year in years
-    ]
-    rows = [[*row, int(months[year]), total.sites[year]] for row, year in zip(rows, years, strict=True)]
+    columns = [Column(_("Year")), *figure_columns(total.years[0], _("Yearly total"), *bound_names())]
+    columns += [Column(_("On the year before")), Column(_("Share estimated (%)"), 1)]
+    columns += [Column(_("Months covered")), Column(counted)]
+    rows: list[list[Cell]] = []
+    for year in years:
+        figures = *total.years[:, year], change_in(result, total, year), shares[year]
+        rows.append([str(result.first_year + year), *figures, int(months[year]), total.sites[year]])
     shown = np.isfinite(total.months[0]) & np.isin(np.arange(len(result.months)) // 12, years)
     days, (volumes, lower, upper) = _days(result.months[shown]), total.months[:, shown]
     ahead = total.estimated[shown] > volumes * 0.75
@@ -95,7 +82,7 @@ def yearly_blocks(result: Completion, total: GroupTotal, counted: str) -> list[B
         joined = ahead | np.append(ahead[1:], False) | np.append(False, ahead[:-1])
         layers.append(Line(days, np.where(joined, volumes, np.nan), _("Estimated"), "estimate"))
     return [
-        Table(_titled(_("Totals by year"), total), [*columns, Column(counted)], rows, result.unit),
+        Table(_titled(_("Totals by year"), total), columns, rows, result.unit),
         Chart(_titled(_("Totals by month"), total), layers, y_label=result.unit, height=0.8),
     ]
 
@@ -108,23 +95,13 @@ def group_tables(result: Completion, year: int, counted: str) -> list[Block]:
             continue
         totals.sort(key=lambda total: -total.years[0, at])
         volumes = np.array([total.years[0, at] for total in totals])
-        columns = [
-            Column(_("Name")),
-            Column(counted),
-            *figure_columns(volumes, _("Yearly total"), *_bounds()),
-        ]
+        figures = figure_columns(volumes, _("Yearly total"), *bound_names())
+        columns = [Column(_("Name")), Column(counted), *figures]
         columns += [Column(_("Share (%)"), 1), Column(_("On the year before"))]
-        shares = 100 * volumes / (volumes.sum() or np.nan)
-        rows = [
-            (
-                group_name(total.name),
-                total.sites[at],
-                *total.years[:, at],
-                share,
-                change_in(result, total, at),
-            )
-            for total, share in zip(totals, shares, strict=True)
-        ]
+        rows: list[list[Cell]] = []
+        for total, share in zip(totals, 100 * volumes / (volumes.sum() or np.nan), strict=True):
+            change = change_in(result, total, at)
+            rows.append([group_name(total.name), total.sites[at], *total.years[:, at], share, change])
         tables.append(Table(_(title, year=year), columns, rows, result.unit))
     return tables
 
@@ -133,20 +110,14 @@ def month_table(result: Completion, total: GroupTotal, year: int) -> list[Block]
     at = year - result.first_year
     types = [each for each in result.totals if each.grouping == "type" and total.grouping == "all"]
     types = sorted(types, key=lambda each: -np.nan_to_num(each.years[0, at]))[:MAX_TYPES_ACROSS]
-    headings = _("Total"), *_bounds(), *(group_name(each.name) for each in types)
-    rows = [
-        (
-            str(result.months[column].astype("M8[M]")),
-            *total.months[:, column],
-            *(t.months[0, column] for t in types),
-        )
-        for column in range(12 * at, 12 * at + 12)
-        if total.months[0, column] >= 0
-    ]
+    headings = _("Total"), *bound_names(), *(group_name(each.name) for each in types)
+    months = slice(12 * at, 12 * at + 12)
+    figures = np.vstack([total.months, *(each.months[0] for each in types)]).T[months]
+    named = zip(result.months[months].astype("datetime64[M]"), figures, strict=True)
+    rows = [(str(month), *own) for month, own in named if own[0] >= 0]
     columns = [Column(_("Month")), *figure_columns(total.months[0], *headings)]
-    return (
-        [Table(_titled(_("{year} by month", year=year), total), columns, rows, result.unit)] if rows else []
-    )
+    table = Table(_titled(_("{year} by month", year=year), total), columns, rows, result.unit)
+    return [table] if rows else []
 
 
 def largest_sites(result: Completion, year: int, count: int) -> list[Block]:
@@ -154,7 +125,7 @@ def largest_sites(result: Completion, year: int, count: int) -> list[Block]:
     figures, estimated = result.years[:, :, at], result.estimated[:, 12 * at : 12 * at + 12]
     present = np.flatnonzero(figures[0] >= 0)
     sites = present[np.argsort(-figures[0, present], kind="stable")[:count]]
-    columns = [Column(_("Name")), *figure_columns(figures[0, sites], _("Yearly total"), *_bounds())]
+    columns = [Column(_("Name")), *figure_columns(figures[0, sites], _("Yearly total"), *bound_names())]
     rows = [(result.names[site], *figures[:, site], int(np.count_nonzero(estimated[site]))) for site in sites]
     title = _("{year}, the largest first", year=year)
     return shortened(Table(title, [*columns, Column(_("Months estimated"))], rows, result.unit), len(present))
@@ -169,7 +140,7 @@ def ratio_rows(ratios: Ratios) -> Floats:
 def revenue_blocks(revenue: RevenueWater, year: int) -> list[Block]:
     by_month, by_year = ratio_rows(revenue.by_month), ratio_rows(revenue.by_year)
     columns = [Column(_("Billed")), Column(_("Supplied"))]
-    columns += [Column(heading, 1) for heading in (_("Revenue water (%)"), *_bounds())]
+    columns += [Column(heading, 1) for heading in (_("Revenue water (%)"), *bound_names())]
     first_year, known = 1970 + revenue.months[0] // 12, np.isfinite(revenue.by_month.billed)
     years = [
         (str(first_year + at), *by_year[at], int(revenue.counts[at]))
@@ -190,15 +161,8 @@ def revenue_blocks(revenue: RevenueWater, year: int) -> list[Block]:
         "Bills are spread over their own days, so both sides cover the same months. Supply: {names}.",
         names=", ".join(names),
     )
-    blocks: list[Block] = [
-        Table(
-            _("Revenue water by year"),
-            [Column(_("Year")), *columns, Column(_("Months covered"))],
-            years,
-            "㎥",
-        ),
-        Text(note, "note"),
-    ]
+    year_columns = [Column(_("Year")), *columns, Column(_("Months covered"))]
+    blocks: list[Block] = [Table(_("Revenue water by year"), year_columns, years, "㎥"), Text(note, "note")]
     if (by_year[:, 3] > 100).any():
         blocks.append(
             Text(_("More was billed than supplied. A supply record is probably missing."), "warning")

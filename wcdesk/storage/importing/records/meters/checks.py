@@ -5,6 +5,7 @@ import pandas as pd
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
+from wcdesk.model.runs import last_present
 from wcdesk.model.studies.meters import DAY_HOURS, WEEK_HOURS, MeterStudy, day_of
 from wcdesk.storage.importing.records.meters.tables import layer_table
 
@@ -60,6 +61,6 @@ def contradictions(study: MeterStudy, given: pd.DataFrame) -> list[Problem]:
 def _paces(readings: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Each meter's usage in an hour, roughly."""
     read, rows = ~np.isnan(readings), np.arange(len(readings))
-    first, last = read.argmax(axis=1), read.shape[1] - 1 - read[:, ::-1].argmax(axis=1)
+    first, last = read.argmax(axis=1), last_present(read)[:, -1]
     counted = (readings[rows, last] - readings[rows, first]) / np.maximum(last - first, 1)
     return np.where(counts, counted, np.nansum(readings, axis=1) / np.maximum(read.sum(axis=1), 1))

@@ -31,7 +31,7 @@ from wcdesk.storage.importing.records.meters.companions import (
     weather_table,
 )
 from wcdesk.storage.importing.records.meters.hours import Cells, cells_of, pair_totals
-from wcdesk.storage.importing.records.meters.lists import Listed
+from wcdesk.storage.importing.records.meters.lists import MeterList
 from wcdesk.storage.importing.records.meters.tables import check_span, meter_table, part
 
 NO_READINGS = N_("The file has no readings by the day or more often. Load a remote meter's export.")
@@ -77,7 +77,7 @@ def _is_meter(heading: str) -> bool:
 
 
 def _read(project: Project, sheets: Sequence[Sheet], answers: Answers) -> Delivery:
-    listed = Listed()
+    listed = MeterList()
     reading = reading_of([sheet.reading for sheet in sheets if not listed.add(sheet, answers)])
     problems = doubtful([*reading.skipped, *listed.problems])
     wide, weather = _meters_among(reading.series, problems)

@@ -33,7 +33,7 @@ _ABOUT_ROWS = "no-date", "not-a-date", "stray-date", "overlong", "ambiguous-date
 
 
 @dataclass
-class Listed:
+class MeterList:
     series: list[Series] = field(default_factory=list)
     remarks: list[tuple[str, int, int]] = field(default_factory=list)
     """The meter, the second and the code."""
@@ -58,7 +58,7 @@ class Listed:
                 self._add_table(table, columns)
         return True
 
-    def _add(self, other: "Listed") -> None:
+    def _add(self, other: "MeterList") -> None:
         self.series += other.series
         self.remarks += other.remarks
         self.problems += other.problems
@@ -146,15 +146,15 @@ class Listed:
                 self.groups[key].update(zip(names[last.index], texts[last], strict=True))
 
 
-def _read_stream(stream: Stream, head: Extraction, columns: Columns) -> Listed:
+def _read_stream(stream: Stream, head: Extraction, columns: Columns) -> MeterList:
     """The stream keeps its last reading, so that an answer that leaves it as it is does not read the file."""
     key = repr(columns), head.times.tobytes(), head.rows.tobytes(), repr(head.headings)
     if key not in stream.read:
         stream.read.clear()
-        listed = Listed()
+        listed = MeterList()
         listed.add_stream(stream, head, columns)
         stream.read[key] = listed
-    found: Listed = stream.read[key]
+    found: MeterList = stream.read[key]
     return found
 
 

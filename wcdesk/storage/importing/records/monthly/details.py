@@ -12,6 +12,7 @@ from wcdesk.model.studies.monthly import first_days
 from wcdesk.model.value import Floats, Ints
 from wcdesk.storage.importing.cells.dates import times_of
 from wcdesk.storage.importing.cells.stamps import DAY, SECOND, UNKNOWN, stamp_of
+from wcdesk.storage.importing.cells.words import text_of
 from wcdesk.storage.importing.layout.plain_table import PlainTable
 from wcdesk.storage.importing.records.meters.columns import remark_code
 from wcdesk.storage.importing.records.monthly.columns import Roles, dates_in
@@ -19,9 +20,12 @@ from wcdesk.storage.importing.records.monthly.columns import Roles, dates_in
 _CYCLES = {"매월": 1, "격월": 2, "분기": 3, "반기": 6}
 
 
-def _each(read: Callable[[str], object], texts: list[str]) -> np.ndarray:
-    codes, distinct = pd.factorize(np.array(texts, object))
-    return np.array([read(text) for text in distinct])[codes]
+def read_each(read: Callable[[str], object], table: PlainTable, heading: str, kind: type = int) -> np.ndarray:
+    """Each distinct cell of the column is read once."""
+    codes, distinct = pd.factorize(
+        table.grid.cells[table.rows, table.columns[heading]], use_na_sentinel=False
+    )
+    return np.array([read(text_of(cell)) for cell in distinct], kind)[codes]
 
 
 def _period(text: str) -> Ints:
@@ -36,7 +40,7 @@ def _period(text: str) -> Ints:
 def period_ends(table: PlainTable, roles: Roles, order: DateOrder | None) -> tuple[Ints, Ints]:
     """The parts of each bill's first and last day."""
     if "period" in roles and "end" not in roles:
-        both = _each(_period, table.texts(roles["period"]))
+        both = read_each(_period, table, roles["period"])
         return both[:, 0], both[:, 1]
     return dates_in(table, roles.get("start"), order), dates_in(table, roles.get("end"), order)
 
@@ -71,16 +75,14 @@ def details_of(
     if "days" in roles and "period_days" not in details:
         details["period_days"] = table.numbers(roles["days"])
     if "months" in roles and "period_days" not in details:
-        counts = _each(_cycle, table.texts(roles["months"]))
+        counts = read_each(_cycle, table, roles["months"])
         details["period_days"] = np.where(
             counts > 0, first_days(months + 1) - first_days(months + 1 - counts), np.nan
         )
     if "remark" in roles and "register" in roles:
-        details["replaced"] = np.where(
-            _each(remark_code, table.texts(roles["remark"])) == REPLACED, 1, np.nan
-        )
+        details["replaced"] = np.where(read_each(remark_code, table, roles["remark"]) == REPLACED, 1, np.nan)
     if "meter" in roles:
-        details["meter"] = np.array(table.texts(roles["meter"]), object)
+        details["meter"] = read_each(str, table, roles["meter"], object)
     return details
 
 

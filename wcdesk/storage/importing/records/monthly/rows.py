@@ -24,7 +24,7 @@ from wcdesk.storage.importing.records.conversion import guess_measure, to_daily,
 from wcdesk.storage.importing.records.kind import Sheet
 from wcdesk.storage.importing.records.meters.columns import is_usage
 from wcdesk.storage.importing.records.monthly.columns import Roles, dates_in, is_ledger, months_across
-from wcdesk.storage.importing.records.monthly.details import details_of, period_ends
+from wcdesk.storage.importing.records.monthly.details import details_of, period_ends, read_each
 
 MIN_CODE = 99_999
 """One large customer among many households may well use 999 or 9,999."""
@@ -112,8 +112,7 @@ def _no_readings(figures: Floats, last_is_register: bool) -> Bools:
 
 
 def _texts(table: PlainTable, heading: str) -> np.ndarray:
-    texts = np.array(table.texts(heading), object)
-    return np.where(texts == "", np.nan, texts)
+    return read_each(lambda text: text or np.nan, table, heading, object)
 
 
 def _names(table: PlainTable, roles: Roles, figures: list[str], months: Ints) -> np.ndarray:
@@ -124,9 +123,9 @@ def _names(table: PlainTable, roles: Roles, figures: list[str], months: Ints) ->
     ]
     counts = {heading: len(set(table.texts(heading)) - {""}) for heading in coded}
     heading = max(filter(counts.get, counts), key=counts.__getitem__, default=roles.get("name"))
-    names = np.array(
-        table.texts(heading) if heading else [PurePath(table.grid.file).stem] * len(table), object
-    )
+    if not heading:
+        return np.full(len(table), PurePath(table.grid.file).stem, object)
+    names = read_each(str, table, heading, object)
     # A name is often written only on the first of its rows.
     for row in np.flatnonzero((names[1:] == "") & (np.diff(months) > 0)) + 1:
         names[row] = names[row - 1]

@@ -9,6 +9,7 @@ from wcdesk.analysis.monthly.records import naming, naming_months
 from wcdesk.model.language import N_
 from wcdesk.model.packed import Packed
 from wcdesk.model.problem import Problem, refusal
+from wcdesk.model.runs import last_present
 from wcdesk.model.studies.monthly import Detail, MonthlyRecords, months_of
 from wcdesk.storage.importing.records.kind import Tables
 
@@ -126,9 +127,7 @@ def records_of_tables(tables: Tables) -> MonthlyRecords:
         groups=facts["group"].fillna("").tolist(),
         districts=facts["district"].fillna("").tolist() if facts["district"].notna().any() else (),
         sizes=facts["size"].to_numpy(float),
-        spans=months.to_numpy()[
-            np.column_stack([listed.argmax(axis=1), -1 - listed[:, ::-1].argmax(axis=1)])
-        ],
+        spans=months.to_numpy()[np.column_stack([listed.argmax(axis=1), last_present(listed)[:, -1]])],
         first_year=1970 + months[0] // 12,
         volumes=Packed.of(laid.get("volume", np.full(listed.shape, np.nan))),
         details={
