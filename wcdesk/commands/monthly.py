@@ -51,7 +51,7 @@ def command(
 ) -> None:
     with working(warm="wcdesk.analysis.monthly.completion") as work:
         from wcdesk.analysis.monthly.study import completed, subjects
-        from wcdesk.analysis.return_flow.measured import measured
+        from wcdesk.analysis.return_flow.balance.recorded_months import days_of_recorded_months
         from wcdesk.commands.inputs import opened
         from wcdesk.reports.document.csv_file import write_csv
         from wcdesk.reports.monthly.exports import EXPORTS
@@ -68,7 +68,7 @@ def command(
         present = [each for each in subjects(file.project) if subject in (None, each)]
         if not present:
             raise refusal("no-monthly", N_("The project has no such records. Import them first."))
-        results = completed(file, present[0], measured, work, score)
+        results = completed(file, present[0], days_of_recorded_months, work, score)
     file = file.but(results=file.results.but(monthly=results))
     with replacing_together(out) as drafts:
         for name, export in EXPORTS.items():

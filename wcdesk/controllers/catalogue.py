@@ -51,9 +51,9 @@ def _of_nodes(name: str) -> Callable[[ProjectFile], list[Block]]:
 def _monthly_renewed(file: ProjectFile, work: Work) -> dict[str, Any]:
     """The two analyses meet only here."""
     from wcdesk.analysis.monthly.study import renewed
-    from wcdesk.analysis.return_flow.measured import measured
+    from wcdesk.analysis.return_flow.balance.recorded_months import days_of_recorded_months
 
-    return renewed(file, measured, work)
+    return renewed(file, days_of_recorded_months, work)
 
 
 ANALYSES = {

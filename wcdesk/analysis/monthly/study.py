@@ -97,7 +97,7 @@ def completed(
 ) -> dict[Subject, Completion]:
     """The project's monthly results, with those that this subject needs up to date.
 
-    `measured` gives a point's trusted days.
+    `measured` gives a point's trusted days, and estimates for the short gaps between them.
     """
     from wcdesk.analysis.monthly.completion import complete
     from wcdesk.analysis.monthly.validation import validate

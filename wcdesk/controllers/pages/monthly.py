@@ -99,9 +99,9 @@ class MonthlyController(AnalysisController[MonthlyStudy]):
         )
 
     def compute(self, file: ProjectFile, work: Work, scored: bool = False) -> dict[str, Any]:
-        from wcdesk.analysis.return_flow.measured import measured
+        from wcdesk.analysis.return_flow.balance.recorded_months import days_of_recorded_months
 
-        return {"monthly": completed(file, self._subject, measured, work, scored)}
+        return {"monthly": completed(file, self._subject, days_of_recorded_months, work, scored)}
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
         if (result := self._result) is None:
