@@ -64,6 +64,15 @@ def test_recent_rain_is_contradicted_once_the_next_day_has_stayed_dry_too(rain, 
     assert not contradicted_rain(cases(county(flow, rain))["plant"])
 
 
+@pytest.mark.parametrize(
+    ("mm_to_double", "rise", "is_false"), [(300, 1, True), (300, 1.13, False), (3000, 1, False)]
+)
+def test_a_tight_sewer_contradicts_only_rain_that_it_would_have_shown(rain, mm_to_double, rise, is_false):
+    flow = steady(0, DAYS) * (1 + rain / mm_to_double)
+    flow[-3], rain[-3] = 5000 * rise, 120
+    assert bool(contradicted_rain(cases(county(flow, rain))["plant"])) == is_false
+
+
 def test_contradicted_rain_does_not_move_the_forecast(rain):
     flow = steady(0, DAYS) * (1 + np.convolve(rain, [1, 0.6, 0.3])[:DAYS] / 30)
 

@@ -81,11 +81,19 @@ def _agreed(events: Bools, confirmed: Bools) -> bool:
     return bool(events.sum() >= MIN_STORMS and confirmed[events].mean() >= MIN_AGREEMENT)
 
 
+def _unanswered(rain: Floats, level: Floats) -> Bools:
+    """Heavy rain that raised the plants less than most storms do, where that much would clearly show."""
+    storms, unanswered = (rain >= SOAKING_MM) & ~np.isnan(level), np.zeros(len(rain), bool)
+    for day in np.flatnonzero((rain >= HEAVY_MM) & (level <= RISE)):
+        # A tight sewer hardly shows an ordinary storm, so each counts as if it had been this heavy.
+        scaled = 1 + (level - 1) * np.fmax(rain[day] / np.fmax(rain, SOAKING_MM), 1)
+        unanswered[day] = _agreed(storms, (scaled > RISE) & (level > level[day]))
+    return unanswered
+
+
 def _plants_disagree(rain: Floats, plants: Evidence) -> dict[Rule, Bools]:
     # A gauge's day and a plant's need not end at the same hour.
-    level = np.fmax(plants.level, np.r_[plants.level[1:], np.nan])
-    rose, known = level > RISE, ~np.isnan(level)
-    unanswered = (rain >= HEAVY_MM) & known & ~rose & _agreed((rain >= SOAKING_MM) & known, rose)
+    unanswered = _unanswered(rain, np.fmax(plants.level, np.r_[plants.level[1:], np.nan]))
     storms, unmeasured = (plants.jump > STORM_JUMP) & ~np.isnan(rain), np.zeros(len(rain), bool)
     wet = np.convolve(np.nan_to_num(rain), np.ones(3))[1:-1] > 0
     onsets = runs(storms & ~wet)[0]
