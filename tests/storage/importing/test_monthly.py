@@ -52,13 +52,21 @@ def test_a_fiscal_year_runs_on_into_the_next_and_a_code_is_no_volume(tmp_path):
     assert [found.code for found in imported.problems] == ["monthly-coded"]
 
 
-@pytest.mark.parametrize("other", ["요금(원)\n1.250.000", "당월지침\n1.250.000"])
+@pytest.mark.parametrize("other", ["요금(원)\n1.250.000", "요금(원)\n12.750", "당월지침\n1.250.000"])
 def test_a_ledger_with_dots_between_thousands_has_no_decimals(tmp_path, other):
     heading, figure = other.split()
     lines = [f"가;2024-0{month};{used};{figure}" for month, used in enumerate(("998", "1.046", "1.100"), 1)]
     (tmp_path / "bills.csv").write_text("\n".join([f"수용가번호;고지년월;사용량;{heading}", *lines]), "utf-8")
     bills = import_files(Project(), [tmp_path / "bills.csv"], expected="monthly").project.monthly.bills
     assert bills.volumes.array[0, :3].tolist() == [998, 1046, 1100]
+
+
+@pytest.mark.parametrize(("small", "factor"), [("998", 1000), ("998.000", 1), ("0.998", 1)])
+def test_dots_group_thousands_only_beside_whole_figures(tmp_path, small, factor):
+    lines = [f"가,2024-0{month},{used}" for month, used in enumerate([small] * 3 + ["1.046"] * 3, 1)]
+    (tmp_path / "bills.csv").write_text("\n".join(["수용가번호,고지년월,사용량", *lines]), "utf-8")
+    bills = import_files(Project(), [tmp_path / "bills.csv"], expected="monthly").project.monthly.bills
+    assert bills.volumes.array[0, 3] == pytest.approx(1.046 * factor)
 
 
 def read(table, folder, suffix=".csv", project=None, expected="monthly", **answers):

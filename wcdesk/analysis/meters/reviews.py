@@ -20,10 +20,11 @@ def ranked(study: MeterStudy, alerts: Sequence[Alert]) -> list[tuple[Alert, Stat
     reviews = defaultdict(list)
     for review in study.reviews:
         reviews[review.series].append(review)
-    listed: list[tuple[Alert, State]] = [
-        (alert, next((r.state for r in reviews[alert.series] if _concerns(r, alert)), "new"))
-        for alert in alerts
-    ]
+
+    def state_of(alert: Alert) -> State:
+        return next((review.state for review in reviews[alert.series] if _concerns(review, alert)), "new")
+
+    listed = [(alert, state_of(alert) if alert.series in reviews else "new") for alert in alerts]
     return sorted(listed, key=lambda each: (not is_open(*each), -(each[0].per_day or 0)))
 
 
@@ -33,4 +34,6 @@ def is_open(alert: Alert, state: State) -> bool:
 
 def reviewed(study: MeterStudy, alert: Alert, state: State) -> MeterStudy:
     review = AlertReview(series=alert.series, kind=alert.kind, start=alert.start, state=state)
-    return study.but(reviews=[*(each for each in study.reviews if not _concerns(each, alert)), review])
+    kept = (each for each in study.reviews if not _concerns(each, alert))
+    # Without validating a county's readings again, or forgetting their digest.
+    return study.model_copy(update={"reviews": (*kept, review)})

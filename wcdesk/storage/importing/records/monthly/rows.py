@@ -25,6 +25,7 @@ from wcdesk.storage.importing.records.kind import Sheet
 from wcdesk.storage.importing.records.meters.columns import is_usage
 from wcdesk.storage.importing.records.monthly.columns import Roles, dates_in, is_ledger, months_across
 from wcdesk.storage.importing.records.monthly.details import details_of, period_ends, read_each
+from wcdesk.storage.importing.records.monthly.thousands import with_dots_read
 
 MIN_CODE = 99_999
 """One large customer among many households may well use 999 or 9,999."""
@@ -46,6 +47,7 @@ def from_table(sheet: Sheet, roles: Roles, per_day: bool | None) -> MonthlyRows 
     listing = "name" in roles or is_ledger(roles)
     if not across and (not (listing and columns) or table.find("day", "일")):
         return None
+    table = with_dots_read(table)
     above = [table.grid.text(row, column) for row, column in np.argwhere(table.grid.kinds[: table.rows[0]])]
     titles = [text for text in above if not any(text in heading for heading in table.headings)]
     period, ends = (

@@ -58,7 +58,7 @@ def tables_of_rows(rows: pd.DataFrame, billed: bool) -> tuple[Tables, list[Probl
     message = N_("Duplicate months with the same value were counted once ({count} in all): {places}")
     problems += named("monthly-repeated", message, repeated.difference(clashing))
 
-    layers = rows.columns.intersection(["volume", *DETAILS] if billed else ["volume"])
+    layers = ["volume", *(detail for detail in DETAILS if billed and detail in rows)]
     given = pd.concat([given.loc[~shared, layers], merged.filter(layers)])
     tables = {"facts": facts} | {layer: matrix(given[layer]) for layer in layers}
     if not billed:
