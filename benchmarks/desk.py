@@ -40,10 +40,13 @@ def county(plants: int, studied: ProjectFile) -> ProjectFile:
     copies = {f"Plant {n + 1}": models[n % USUAL] for n in range(USUAL, plants)}
     nodes = [model.but(id=name, name=name, others={}) for name, model in copies.items()]
     project = project.but(nodes=[*project.nodes, *nodes])
-    results = {
-        key: studied.results.nodes[copies[key].id if key in copies else key].but(inputs=case.inputs_digest)
-        for key, case in cases(project).items()
-    }
+    results = {}
+    for key, case in cases(project).items():
+        result = studied.results.nodes[copies[key].id if key in copies else key]
+        study = result.study and result.study.but(setup=case.setup_digest)
+        quality = result.quality.but(inputs=case.screening_digest)
+        digests = {"inputs": case.inputs_digest, "assumptions": case.assumptions_digest}
+        results[key] = result.but(quality=quality, study=study, **digests)
     return ProjectFile(project=project, results=studied.results.but(nodes=results))
 
 

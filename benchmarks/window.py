@@ -18,13 +18,13 @@ TEN_YEARS_OF_WEEKS = 520
 UNTIL_PAINTED = """
 import os, time
 from wcdesk.commands.main import main
-from wcdesk.views.window import Window
+from wcdesk.views.window import MainWindow
 
 def painted(window, event):
     print(time.time(), time.process_time(), flush=True)
     os._exit(0)
 
-Window.paintEvent = painted
+MainWindow.paintEvent = painted
 main()
 """
 
@@ -94,7 +94,7 @@ def exports(desk: Desk) -> None:
     for suffix, button in desk.window.page.view.save_buttons.items():
         saving(f"the report as {suffix}", button.click, suffix)
     desk.go("summary")
-    saving("the whole monthly summary as .pdf", desk.window.page.view.report_button.click, ".pdf")
+    saving("the whole monthly summary as .pdf", desk.window.page.buttons[-1].click, ".pdf")
 
 
 def forecasts(desk: Desk) -> None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TypeVar
 
 from platformdirs import user_data_path, user_documents_path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.preferences import recent_projects, remember_project
 from wcdesk.controllers.session import Session
 from wcdesk.model.cell_text import file_name
@@ -151,27 +152,19 @@ class FileController(QObject):
     def _open(self, path: Path) -> None:
         claim = self._claim_on(path)
 
-        def read() -> tuple[Opened, set[str]]:
-            from wcdesk.analysis.return_flow.study import stale_nodes
-
-            found = claim.read()
-            return found, stale_nodes(found.file.project, found.file.results.nodes)
-
-        def opened(loaded: tuple[Opened, set[str]]) -> None:
-            found, stale = loaded
+        def opened(found: Opened) -> None:
             # A backup opens untitled, or the work saved into it would be thinned away with it.
-            self._replace(found.file, None if is_backup(path) else claim, not found.notes, stale)
+            self._replace(found.file, None if is_backup(path) else claim, not found.notes)
             if found.notes:
                 show_list(self._window(), _("Changes made in Excel"), found.notes)
 
-        self._load(read, opened)
+        self._load(claim.read, opened)
 
     def _load(
         self, read: Callable[[], Loaded], show: Callable[[Loaded], None], failed: Step | None = None
     ) -> None:
         def reading() -> Loaded:
-            # The first page needs it, and would stall on it.
-            import_module("wcdesk.analysis.return_flow.study")
+            resolve_name(ANALYSES["weekly"].page)  # Just after the start, it would stall the window.
             return read()
 
         def refused(found: Problem) -> None:
@@ -184,16 +177,14 @@ class FileController(QObject):
         self.waiting.emit(True)
         self._run(reading, show, refused)
 
-    def _replace(
-        self, file: ProjectFile, claim: Claim | None = None, saved: bool = True, stale: set[str] | None = None
-    ) -> None:
+    def _replace(self, file: ProjectFile, claim: Claim | None = None, saved: bool = True) -> None:
         session = self._session
         self._run(self._autosave.discard)
         self._hold(claim)
         # Freeing a large project takes a while, so it waits until the new one is on the screen.
         left = [session.file]
         QTimer.singleShot(RELEASE_MS, self, lambda: left.clear())
-        session.replace(file, claim.path if claim else None, saved, stale)
+        session.replace(file, claim.path if claim else None, saved)
         session.told.emit("")
         self.waiting.emit(False)
         self.moved.emit()

@@ -20,14 +20,14 @@ def revise(
     then: Callable[[], object] | None = None,
 ) -> None:
     """An edit that is too slow for the GUI thread. It is made again if the project changes meanwhile."""
-    project, path = session.project, session.path
+    project, generation = session.project, session.generation
 
     def take(changed: Project) -> None:
         if session.project is project:
             session.edit(label, changed)
             if then:
                 then()
-        elif session.path == path and session.project.imports == project.imports:
+        elif session.generation == generation and session.project.imports == project.imports:
             revise(session, label, change, then)
 
     session.run_io(lambda: change(project), take)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from wcdesk.controllers.help import show_help
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _
+from wcdesk.model.language import _, translated
 from wcdesk.model.mapping import DATE_ORDER_NAMES, DIRECTION_NAMES, MEASURE_NAMES, Hint
 from wcdesk.model.node import ROLE_NAMES
 from wcdesk.model.problem import Problem
@@ -44,12 +44,14 @@ def _span(times: np.ndarray) -> str:
 
 
 def _names(names: dict[Any, str], unset: str) -> dict[Any, str]:
-    return {None: unset} | {key: _(name) for key, name in names.items()}
+    return {None: unset} | translated(names)
 
 
-class Review(QObject):
+class ImportReview(QObject):
     confirmed = Signal(object)
     """The final draft."""
+    outdated = Signal()
+    """The project was edited in the moment before the dialog could open."""
 
     def __init__(self, session: Session, window: QWidget, draft: Draft) -> None:
         self.dialog = dialog = ImportDialog(window)
@@ -69,9 +71,16 @@ class Review(QObject):
         dialog.import_button.clicked.connect(self._confirm)
         dialog.help_button.clicked.connect(lambda: show_help(dialog, "importing"))
         dialog.finished.connect(self._close)
-        self._show()
-        self._turn_to_series()
-        outcome = draft.outcome
+        session.in_turns(
+            self._show_sheet, self._show, self._turn_to_series, dialog.ensurePolished, self._open
+        )
+
+    def _open(self) -> None:
+        dialog, draft, outcome = self.dialog, self._draft, self._draft.outcome
+        if self._session.project is not draft.project:
+            self.outdated.emit()
+            dialog.deleteLater()
+            return
         if isinstance(outcome, Imported) and all(found.remembered for found in draft.assignments):
             to_see = {
                 dialog.held: bool(outcome.held),
@@ -100,7 +109,15 @@ class Review(QObject):
     def _work(self) -> None:
         step, draft = self._waiting[0], self._draft
         self.dialog.show_summary(_("Reading again…"), sound=True)
-        self._session.run_io(lambda: step(draft), self._take)
+        self._session.run_io(lambda: step(draft), self._take, self._refuse)
+
+    def _refuse(self, problem: Problem) -> None:
+        """The draft stays as it was, and the answers given since then are dropped."""
+        if not self._closed:
+            self._waiting.clear()
+            self._confirming = False
+            self._show()
+            self.dialog.show_summary(str(problem), sound=False)
 
     def _take(self, draft: Draft) -> None:
         if self._closed:
@@ -230,7 +247,7 @@ class Review(QObject):
         sheets = self._draft.sheets
         sheet, guessed = sheets[self._sheet], _("Automatic")
         names = [" › ".join(filter(None, (s.grid.sheet, s.grid.file))) or _("Pasted table") for s in sheets]
-        kinds = {key: _(name) for key, name in KIND_NAMES.items()}
+        kinds = translated(KIND_NAMES)
         fields: list[Field] = [
             Choice("sheet", _("Sheet"), self._sheet, dict(enumerate(names))),
             Choice("kind", _("Content"), sheet.kind, kinds),

@@ -23,6 +23,11 @@ from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 Load = Callable[[Project], Inbox]
 
 
+def choose_data_files(parent: QWidget, folder: str = "") -> list[Path]:
+    kinds = f"{_('Excel and CSV files')} ({FILE_PATTERNS});;{_('All files')} (*)"
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, _("Import"), folder, kinds)[0]]
+
+
 class ImportController(QObject):
     imported = Signal()
 
@@ -33,9 +38,8 @@ class ImportController(QObject):
         self._folder = ""
 
     def choose_files(self, expected: str = "") -> None:
-        kinds = _("Excel and CSV files") + f" ({FILE_PATTERNS});;" + _("All files") + " (*)"
-        if names := QFileDialog.getOpenFileNames(self._window, _("Import"), self._folder, kinds)[0]:
-            self.import_paths([Path(name) for name in names], expected)
+        if paths := choose_data_files(self._window, self._folder):
+            self.import_paths(paths, expected)
 
     def import_paths(self, paths: Sequence[Path], expected: str = "") -> None:
         """Files or folders."""
@@ -88,10 +92,12 @@ class ImportController(QObject):
         elif (draft.needs_no_review and not always) or not draft.sheets:
             self._finish(draft)
         else:
-            from wcdesk.controllers.import_review import Review
+            from wcdesk.controllers.import_review import ImportReview
 
             session.told.emit("")
-            Review(session, self._window, draft).confirmed.connect(self._finish)
+            review = ImportReview(session, self._window, draft)
+            review.confirmed.connect(self._finish)
+            review.outdated.connect(partial(self._review, always, draft))
 
     def _finish(self, draft: Draft) -> None:
         outcome = draft.outcome

@@ -1,9 +1,9 @@
 """Printing and saving a report, off the GUI thread. What leaves the office is kept as an issue."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPageLayout, QPageSize
@@ -18,6 +18,7 @@ from wcdesk.model.cell_text import file_name
 from wcdesk.model.issued import Issue
 from wcdesk.model.language import N_, _, speaking
 from wcdesk.model.problem import refusal
+from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Block, title_of
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report, report_title
@@ -28,26 +29,54 @@ from wcdesk.views.printing.layout import lay_out
 from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
 
-def write_file(blocks: Sequence[Block], path: Path) -> None:
-    write_replacing(partial(write_document, blocks), path)
+class Destination(NamedTuple):
+    take: Callable[[Sequence[Block]], None]
+    """Off the GUI thread."""
+    told: str
 
 
-def chosen_printer(parent: QWidget, document: str) -> QPrinter | None:
+def to_file(
+    session: Session, parent: QWidget, name: str, suffixes: Iterable[str] = KINDS
+) -> Destination | None:
+    """Asks which, suggesting one beside the project."""
+    commit_typing()
+    kinds = {suffix: _(KINDS[suffix]) for suffix in suffixes}
+    name = file_name(name) + next(iter(kinds))
+    suggested = str(session.path.with_name(name)) if session.path else name
+    if (path := choose_to_save(parent, _("Save the report"), suggested, kinds)) is None:
+        return None
+    saved = _("Saved {file}.", file=path.name)
+    return Destination(lambda blocks: write_replacing(partial(write_document, blocks), path), saved)
+
+
+def to_printer(parent: QWidget, name: str) -> Destination | None:
+    commit_typing()
     printer = QPrinter(QPrinter.PrinterMode.HighResolution)
     if sys.platform == "win32" and not printer.isValid():  # Its dialog would close without a word.
         ask(parent, _("No printer is installed on this PC. Add one, or save a PDF instead."))
         return None
-    printer.setDocName(document)
+    printer.setDocName(name)
     printer.setPageSize(QPageSize(A4))
     printer.setPageOrientation(QPageLayout.Orientation.Portrait)
     dialog = QPrintDialog(printer, parent)
     accepted = dialog.exec()
     dialog.deleteLater()
     printer.setFullPage(True)  # The layout has margins of its own.
-    return printer if accepted else None
+    return Destination(partial(_print, printer), _("Sent to the printer.")) if accepted else None
 
 
-def print_document(blocks: Sequence[Block], printer: QPrinter) -> None:
+def send(
+    session: Session, destination: Destination | None, make: Callable[[ProjectFile], Sequence[Block]]
+) -> None:
+    """The document is made off the GUI thread, from the project as it is now."""
+    if destination:
+        file = session.file
+        session.run_io(
+            lambda: destination.take(make(file)), lambda nothing: session.told.emit(destination.told)
+        )
+
+
+def _print(printer: QPrinter, blocks: Sequence[Block]) -> None:
     pages, wanted = lay_out(blocks), printer.pageRanges()
     chosen = [page for number, page in enumerate(pages, 1) if wanted.isEmpty() or wanted.contains(number)]
     if not chosen:
@@ -65,11 +94,11 @@ class Printout(QObject):
 
     def keep_forecast(self) -> None:
         """For scoring, whether or not its report is ever issued."""
-        session, file, project = self._session, self._session.file, self._session.generation
+        session, file, generation = self._session, self._session.file, self._session.generation
 
         def keep(new: Issue | None) -> None:
             if (
-                project == session.generation
+                generation == session.generation
                 and (kept := with_forecast_kept(session.issued, new)) != session.issued
             ):
                 session.set_issued(kept)
@@ -77,47 +106,32 @@ class Printout(QObject):
         session.run_io(lambda: draft(file.project, current_results(file.project, file.results.nodes)), keep)
 
     def save(self, suffix: str, issue: Issue | None = None) -> None:
-        commit_typing()
-        session = self._session
-        title = file_name(report_title(session.project))
-        name = f"{title} {issue.as_of if issue else session.project.as_of}{suffix}"
-        suggested = str(session.path.with_name(name)) if session.path else name
-        if not (
-            path := choose_to_save(self._parent, _("Save the report"), suggested, {suffix: _(KINDS[suffix])})
-        ):
-            return
-        saved, file = _("Saved {file}.", file=path.name), session.file
-
-        write = partial(write_file, path=path)
+        session, project = self._session, self._session.project
+        name = f"{report_title(project)} {issue.as_of if issue else project.as_of}"
+        destination = to_file(session, self._parent, name, [suffix])
         if suffix == ".xlsx":
-            session.run_io(
-                lambda: write(Report(file, APPENDICES).workbook(file.issued)),
-                lambda nothing: session.told.emit(saved),
-            )
-        else:
-            self._send(issue, write, saved)
+            send(session, destination, lambda file: Report(file, APPENDICES).workbook(file.issued))
+        elif destination:
+            self._issue(issue, destination)
 
     def print(self, issue: Issue | None = None) -> None:
-        commit_typing()
-        if printer := chosen_printer(self._parent, report_title(self._session.project)):
-            self._send(issue, partial(print_document, printer=printer), _("Sent to the printer."))
+        if destination := to_printer(self._parent, report_title(self._session.project)):
+            self._issue(issue, destination)
 
-    def _send(self, issue: Issue | None, send: Callable[[Sequence[Block]], None], told: str) -> None:
-        session, project = self._session, self._session.generation
-
-        shown = session.file
+    def _issue(self, issue: Issue | None, destination: Destination) -> None:
+        session, shown, generation = self._session, self._session.file, self._session.generation
 
         def work() -> tuple[Issue, ...]:
             # A report that was queued before this one has taken its number by now.
-            file = shown.but(issued=session.issued) if project == session.generation else shown
+            file = shown.but(issued=session.issued) if generation == session.generation else shown
             after, blocks = (file, unpack(issue.report)) if issue else Report(file, APPENDICES).issued()
             with speaking(title_of(blocks).language):
-                send(blocks)
+                destination.take(blocks)
             return after.issued[len(file.issued) :]
 
         def done(added: tuple[Issue, ...]) -> None:
-            if added and project == session.generation:
+            if added and generation == session.generation:
                 session.set_issued((*session.issued, *added))
-            session.told.emit(told)
+            session.told.emit(destination.told)
 
         session.run_io(work, done)

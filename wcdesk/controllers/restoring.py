@@ -12,7 +12,7 @@ from wcdesk.views.widgets import ask
 
 def restore_backup(session: Session, window: QWidget) -> None:
     """It is one step of undo, and the issued reports stay."""
-    path = session.path
+    path, generation = session.path, session.generation
 
     def choose(found: list[Backup]) -> None:
         if not found:
@@ -25,7 +25,7 @@ def restore_backup(session: Session, window: QWidget) -> None:
             session.run_io(lambda: load(times[time].path), lambda file: restore(file, time))
 
     def restore(file: ProjectFile, time: str) -> None:
-        if session.path == path:
+        if session.generation == generation:
             session.edit(_("Restore a backup"), file.project)
             session.told.emit(_("Restored the project as of {time}.", time=time))
 

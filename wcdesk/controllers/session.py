@@ -1,5 +1,6 @@
 """The open project, with its results, its undo stack and the work under way on it."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -29,7 +30,7 @@ UNDO_STEPS = 200
 CLOCK_MS = 60_000
 
 
-class _Swap(QUndoCommand):
+class _Edit(QUndoCommand):
     def __init__(self, label: str, show: Callable[[Project], None], old: Project, new: Project) -> None:
         super().__init__(label.replace("&", "&&"))
         self._show, self._old, self._new = show, old, new
@@ -41,14 +42,18 @@ class _Swap(QUndoCommand):
         self._show(self._old)
 
 
+def _stale_nodes(project: Project, results: Results) -> set[str]:
+    from wcdesk.analysis.return_flow.study import stale_nodes
+
+    return stale_nodes(project, results.nodes)
+
+
 class Session(QObject):
     changed = Signal()
     """The project, a result or the issued forecasts."""
     replaced = Signal()
     """Another project took this one's place; `changed` follows."""
     picked = Signal()
-    studied = Signal()
-    """A study ran to its end."""
     page_wanted = Signal(str)
     import_wanted = Signal(object, str)
     """Paths, or none for the user to choose files; and the kind of content that is expected, or ""."""
@@ -66,8 +71,12 @@ class Session(QObject):
         super().__init__()
         self.pool = pool
         self.undo_stack = QUndoStack(self, undoLimit=UNDO_STEPS)
-        self.computing, self.preparing, self.filing, self.saving = (Runner(pool, self) for _queue in range(4))
-        """Studies; what a page shows; imports, exports and printing; and the project's own file."""
+        self.computing, self.filing, self.saving = (Runner(pool, self) for _queue in range(3))
+        """For studies; for imports, exports and printing; and for the project's own file."""
+        self._preparing: dict[str, Runner] = defaultdict(lambda: Runner(pool, self))
+        self._steps: deque[Callable[[], object]] = deque()
+        self._stepper = QTimer(self, singleShot=True, interval=1)
+        self._stepper.timeout.connect(self._step)
         self.generation = 0
         """Counts the projects opened, so that a task can tell that its own has been left."""
         self.project = Project()
@@ -77,7 +86,7 @@ class Session(QObject):
         self.node_id = ""
         """The point that the user looks at; it follows from page to page."""
         self.saved: ProjectFile | None = self.file
-        self._stale: set[str] | None = None
+        self._stale: set[str] | None = set()
         self._clock = QTimer(self, interval=CLOCK_MS)
         self._clock.timeout.connect(self._follow_date)
         self._clock.start()
@@ -97,37 +106,34 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.computing.busy or self.preparing.busy or self.filing.busy or self.saving.busy
+        return bool(self._steps) or any(runner.busy for runner in self._runners)
 
     @property
     def stale(self) -> set[str]:
         """The nodes whose result is missing or no longer fits its inputs."""
         if self._stale is None:
-            self._stale = set()
-            if self.project.nodes:
-                from wcdesk.analysis.return_flow.study import stale_nodes
-
-                self._stale = stale_nodes(self.project, self.results.nodes)
+            self._stale = _stale_nodes(self.project, self.results)
         return self._stale
 
-    def replace(
-        self, file: ProjectFile, path: Path | None = None, saved: bool = True, stale: set[str] | None = None
-    ) -> None:
-        """`stale` spares the GUI thread from working it out, which is slow for a large project."""
-        self.computing.cancel()
-        self.preparing.cancel()
+    @property
+    def checking(self) -> bool:
+        """Whether `stale` would keep its caller waiting. `changed` follows when it is known."""
+        return self._stale is None
+
+    def replace(self, file: ProjectFile, path: Path | None = None, saved: bool = True) -> None:
+        self.cancel()
         self.generation += 1
         self.undo_stack.clear()
-        self.results, self.issued, self.path, self.node_id = file.results, file.issued, path, ""
-        self.project, self._stale = file.project, stale
+        self.project, self.results, self.issued = file.project, file.results, file.issued
+        self.path, self.node_id, self._stale = path, "", None
         self.saved = self.file if saved else None
         self.replaced.emit()
-        self.changed.emit()
+        self._show(self.project)
 
     def edit(self, label: str, project: Project) -> None:
         """One step of undo. Build `project` from `self.project` as it is now, not as a task last saw it."""
         if project != self.project:
-            self.undo_stack.push(_Swap(label, self._show, self.project, project))
+            self.undo_stack.push(_Edit(label, self._show, self.project, project))
 
     def edit_node(self, label: str, node: Node) -> None:
         self.edit(label, self.project.with_node(node))
@@ -161,15 +167,21 @@ class Session(QObject):
         on_done: Callable[[Result], object] = lambda result: None,
         on_problem: OnProblem | None = None,
         queue: Runner | None = None,
-    ) -> Task:
+    ) -> None:
         """Off the GUI thread, by default among the imports and exports. It does not wait for a study."""
-        task = Task(lambda work: function(), on_done, partial(self._fail, on_problem))
-        (queue or self.filing).start(task)
+        (queue or self.filing).start(Task(lambda work: function(), on_done, partial(self._fail, on_problem)))
+
+    def prepare(
+        self, queue: str, function: Callable[[Work], Result], on_done: Callable[[Result], object]
+    ) -> Task:
+        """Something to show. Nothing waits for it but its own queue, and Cancel drops it."""
+        self._preparing[queue].start(task := Task(function, on_done, partial(self._fail, None)))
         return task
 
-    def prepare(self, function: Callable[[], Result], on_done: Callable[[Result], object]) -> Task:
-        """What a page is to show. No file waits for it, and it is dropped when the project is left."""
-        return self.run_io(function, on_done, queue=self.preparing)
+    def in_turns(self, *steps: Callable[[], object]) -> None:
+        """Work on widgets that is too long for one turn of the event loop."""
+        self._steps += steps
+        self._stepper.start()
 
     def export(self, write: Callable[[Path], object], path: Path) -> None:
         saved = _("Saved {file}.", file=path.name)
@@ -182,21 +194,29 @@ class Session(QObject):
         else:
             step()
 
-    def run_study(self, weekly: bool = False, on_done: Callable[[], object] | None = None) -> None:
-        """Recompute the stale nodes. Each result appears as it finishes."""
+    def run_study(self, weekly: bool | None = False, on_done: Callable[[], object] | None = None) -> None:
+        """Recompute the stale nodes. Each result appears as it finishes.
+
+        `weekly` keeps the last comparison of the models. None does so if only an assumption has changed.
+        """
         project = self.project
 
         def study(work: Work) -> Iterator[tuple[str, NodeResult]]:
-            from wcdesk.analysis.return_flow.study import run_study
+            from wcdesk.analysis.return_flow.study import only_assumptions_changed, run_study
 
-            return run_study(project, self.results.nodes, work, weekly, remember=True)
+            previous = self.results.nodes
+            reuse = only_assumptions_changed(project, previous) if weekly is None else weekly
+            return run_study(project, previous, work, reuse, remember=True)
 
         def take(item: tuple[str, NodeResult]) -> None:
             node_id, result = item
             self.results = self.results.with_nodes({node_id: result})
             # After an edit during the run, only the fingerprints can tell which results still fit.
-            self._stale = self.stale - {node_id} if self.project is project else None
-            self.changed.emit()
+            if self.project is project and self._stale is not None:
+                self._stale = self._stale - {node_id}
+                self.changed.emit()
+            else:
+                self._show(self.project)
 
         def renew(nothing: None) -> None:
             # Only now, as the other analyses read the screened records.
@@ -206,17 +226,21 @@ class Session(QObject):
             if fields:
                 self.keep(**fields)
             self.told.emit(_("The run has finished."))
-            self.studied.emit()
             if on_done:
                 on_done()
 
         self.computing.start(Task(study, renew, partial(self._fail, None), take))
 
     def cancel(self) -> None:
-        self.computing.cancel()
+        """What the pages are preparing goes too, as it shares the worker processes. They ask again."""
+        for runner in (self.computing, *self._preparing.values()):
+            runner.cancel()
+        self._check()
+        self.changed.emit()
 
     def close(self) -> None:
-        for runner in (self.computing, self.preparing, self.filing, self.saving):
+        self._steps.clear()
+        for runner in self._runners:
             runner.close()
 
     def _follow_date(self) -> None:
@@ -228,7 +252,32 @@ class Session(QObject):
 
     def _show(self, project: Project) -> None:
         self.project, self._stale = project, None
+        self._check()
         self.changed.emit()
+
+    def _check(self) -> None:
+        """Work out what is stale off the GUI thread, as that reads every record."""
+        project, results = self.project, self.results
+
+        def take(stale: set[str]) -> None:
+            if self.project is project and self.results is results:
+                self._stale = stale
+                self.changed.emit()
+            else:
+                self._check()
+
+        if self.checking:
+            self._preparing["stale"].cancel()
+            self.prepare("stale", lambda work: _stale_nodes(project, results), take)
+
+    def _step(self) -> None:
+        if self._steps:
+            self._stepper.start()
+            self._steps.popleft()()
+
+    @property
+    def _runners(self) -> list[Runner]:
+        return [self.computing, self.filing, self.saving, *self._preparing.values()]
 
     def _fail(self, on_problem: OnProblem | None, error: BaseException) -> None:
         if (found := problem_of(error)) is None:

@@ -9,24 +9,24 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtWidgets import QMenu
 
 from wcdesk import __version__
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.catalogue import ANALYSES, FURTHER, Analysis
+from wcdesk.controllers.catalogue import ANALYSES, FURTHER
 from wcdesk.controllers.errors import report_error
 from wcdesk.controllers.files import FileController
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences, recent_projects
 from wcdesk.controllers.restoring import restore_backup
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import Language, _, language, set_language
+from wcdesk.model.language import Language, _, korean, language, set_language
 from wcdesk.model.problem import Problem
 from wcdesk.storage.project.project_file import is_project
 from wcdesk.views.theme import application
 from wcdesk.views.widgets import ask, commit_typing
-from wcdesk.views.window import PageEntry, Window
+from wcdesk.views.window import MainWindow, PageEntry
 from wcdesk.workers.pool import Pool
 from wcdesk.workers.thread import Runner, Task
 
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from wcdesk.controllers.importing import ImportController
 
 LANGUAGE_NAMES: dict[Language, str] = {"ko": "한국어", "en": "English"}
+OTHER_MODULES = "wcdesk.controllers.import_review", "wcdesk.controllers.help", "pandas"
+SWITCH_SECONDS = 0.0002
 
 
 class WindowController(QObject):
@@ -46,7 +48,6 @@ class WindowController(QObject):
         self.page_name = "start"
         self.closed = False
         self._warming = Runner(pool, self)
-        self._unloaded: list[Analysis] = []
         self._waiting = False
         self._collector: GarbageCollector | None = None
         self._build()
@@ -67,42 +68,49 @@ class WindowController(QObject):
 
     @property
     def warm(self) -> bool:
-        return not self._warming.busy and not self._unloaded
+        return not self._warming.busy
 
     def show_page(self, name: str) -> None:
-        """A page's module is imported, and its widgets made, when it is first opened."""
-        if name not in self.pages:
-            self.pages[name] = resolve_name(ANALYSES[name].page)(self.session)
+        self._make_page(name)
         self.page_name = name
-        self.view.show_page(name, self.pages[name].page)
+        self.view.show_page(name)
 
     def start(self, path: Path | None) -> None:
         """What can wait until the window is on the screen."""
         self._collector = GarbageCollector()
         # Painting takes the interpreter's lock many times, and would wait 5 ms for a busy thread each time.
-        sys.setswitchinterval(0.0005)
-        self.warm_up()
-        if not self.files.recover() and path:
-            self._drop([path]) if path.exists() else self.files.open(path)
-
-    def warm_up(self) -> None:
-        """Start the workers and import the heavy libraries while the user is still reading."""
-
-        def warm(work: Work) -> None:
-            self.session.pool.warm(import_module("wcdesk.analysis.return_flow.study").WORKER_MODULE)
-            import_module("wcdesk.storage.importing.records.draft")
-            import_module("pandas")
-
-        self._unloaded = list(reversed(ANALYSES.values()))
-        self._warming.start(Task(warm, lambda nothing: self._load_pages(), self.report_error))
-
-    def _load_pages(self) -> None:
-        """One module at a time between events, so that no page stalls when it is first opened."""
-        if self._unloaded and not self.closed:
-            resolve_name(self._unloaded.pop().page)
-            QTimer.singleShot(10, self, self._load_pages)
+        sys.setswitchinterval(SWITCH_SECONDS)
+        self._warming.start(Task(self._warm_up, lambda nothing: self._make_pages(), self.report_error))
+        if self.files.recover() or path is None:
+            return
+        if path.exists():
+            self._drop([path])
         else:
-            gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
+            self.files.open(path)
+
+    def _warm_up(self, work: Work) -> None:
+        """Start the workers and import the pages and libraries while the user is still reading."""
+        self.session.pool.warm(import_module("wcdesk.analysis.return_flow.study").WORKER_MODULE)
+        for name in (*(analysis.page for analysis in ANALYSES.values()), *OTHER_MODULES):
+            work.progress(name)  # Closing the window ends it here.
+            resolve_name(name)
+        korean()
+
+    def _make_page(self, name: str) -> None:
+        if name not in self.pages:
+            self.pages[name] = resolve_name(ANALYSES[name].page)(self.session)
+            self.view.add_page(name, self.pages[name].page)
+
+    def _make_pages(self) -> None:
+        """Ahead of need, so that none stalls when it is first opened."""
+
+        def polish(name: str) -> None:
+            self._make_page(name)  # The language may have changed meanwhile.
+            self.pages[name].page.ensurePolished()
+
+        # Once frozen, the libraries' objects no longer lengthen every full collection.
+        steps = (partial(step, name) for name in ANALYSES for step in (self._make_page, polish))
+        self.session.in_turns(gc.freeze, *steps)
 
     def run(self) -> None:
         commit_typing()
@@ -130,7 +138,9 @@ class WindowController(QObject):
         self.session.after_files(partial(self._rebuild_in, chosen))
 
     def _rebuild_in(self, chosen: Language) -> None:
-        self.session.preparing.cancel()
+        if self.session.computing.busy:  # It was started while the files landed.
+            return
+        self.session.cancel()
         preferences().setValue("language", chosen)
         set_language(chosen)
         application()
@@ -140,6 +150,8 @@ class WindowController(QObject):
         self.view.show()
         old.hide()
         old.deleteLater()
+        if self._collector:
+            self._make_pages()
 
     def report_error(self, error: BaseException) -> None:
         self._wait(False)
@@ -160,7 +172,7 @@ class WindowController(QObject):
             PageEntry(name, each.title, each.section, each.icon, minor=each.section == FURTHER)
             for name, each in ANALYSES.items()
         ]
-        self.view = view = Window(entries, self._may_close)
+        self.view = view = MainWindow(entries, self._may_close)
         self.pages: dict[str, PageController] = {}
         self._importing: ImportController | None = None
         self._add_menus()

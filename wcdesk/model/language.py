@@ -2,12 +2,12 @@
 
 import locale
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from wcdesk.model.resources import RESOURCES
 
@@ -60,6 +60,10 @@ def _(message: str, /, **values: object) -> str:
 def N_(message: str) -> str:
     """Mark a message for the catalogue; it is translated later, where it is shown."""
     return message
+
+
+def translated(names: Mapping[Any, str]) -> dict[Any, str]:
+    return {key: _(name) for key, name in names.items()}
 
 
 def weekday_name(weekday: int) -> str:

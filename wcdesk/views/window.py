@@ -66,7 +66,7 @@ class PageEntry(NamedTuple):
     minor: bool
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     page_chosen = Signal(str)
     dropped = Signal(object)
 
@@ -138,10 +138,11 @@ class Window(QMainWindow):
         made.triggered.connect(lambda: slot())
         return made
 
-    def show_page(self, name: str, page: QWidget) -> None:
-        if name not in self._frames:
-            self._frames[name] = scrolling(page)
-            self._stack.addWidget(self._frames[name])
+    def add_page(self, name: str, page: QWidget) -> None:
+        self._frames[name] = scrolling(page)
+        self._stack.addWidget(self._frames[name])
+
+    def show_page(self, name: str) -> None:
         self._stack.setCurrentWidget(self._frames[name])
         self.page_list.setCurrentItem(self._items[name])
 

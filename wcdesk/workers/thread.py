@@ -109,8 +109,10 @@ class Runner(QObject):
         task, result, error = thread.task, thread.result, thread.error
         thread.deleteLater()
         try:
-            if not task.dropped:
-                task.on_done(result) if error is None else task.on_error(error)
+            if error is None and not task.dropped:
+                task.on_done(result)
+            elif error is not None and not task.dropped:
+                task.on_error(error)
         finally:
             self._start_next()
             self.busy_changed.emit()

@@ -41,6 +41,13 @@ def stale_nodes(project: Project, results: NodeResults) -> set[str]:
     return {node for node, case in cases(project).items() if not _current(case, results.get(node))}
 
 
+def only_assumptions_changed(project: Project, results: NodeResults) -> bool:
+    """Whether some result is stale, though none for its data or settings."""
+    pairs = [(case, results.get(node)) for node, case in cases(project).items()]
+    same_inputs = all(current(result, case.inputs_digest) for case, result in pairs)
+    return same_inputs and not all(_current(case, result) for case, result in pairs)
+
+
 def comparison_due(results: NodeResults) -> bool:
     studies = [result.study for result in results.values() if result.study]
     return any((study.cutoff - study.compared_to).days > COMPARISON_DUE_DAYS for study in studies)

@@ -1,18 +1,21 @@
 """What the four further analyses share: set a few things, run, read and export."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.pages.page import READY, PageController
+from wcdesk.controllers.pages.prepared import Prepared
+from wcdesk.controllers.printout import send, to_file
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import N_, _
 from wcdesk.model.problem import Problem, problem, refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Value
-from wcdesk.reports.document.blocks import Block, Text, Title
+from wcdesk.reports.document.blocks import Block, Text
+from wcdesk.reports.framing import title_block
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import choose_to_save, commit_typing
@@ -20,10 +23,6 @@ from wcdesk.views.widgets import choose_to_save, commit_typing
 Study = TypeVar("Study", bound=Value)
 Result = TypeVar("Result")
 MAX_LISTED = 1000  # Beyond this a name is quicker typed than found.
-
-
-def translated(names: Mapping[Any, str]) -> dict[Any, str]:
-    return {key: _(name) for key, name in names.items()}
 
 
 def name_field(key: str, label: str, name: str, names: Sequence[str]) -> Field:
@@ -36,6 +35,12 @@ def exportable(result: Result | None) -> Result:
     if result is None:
         raise refusal("no-result", N_("There is no result yet. Press Run first."))
     return result
+
+
+class Shown(NamedTuple):
+    conclusion: str
+    blocks: list[Block]
+    outdated: bool
 
 
 class AnalysisController(PageController, Generic[Study]):
@@ -56,9 +61,12 @@ class AnalysisController(PageController, Generic[Study]):
         self.looking_at: dict[str, Any] = {}
         self._invitation = invitation
         self._tried = False
+        self._shown = self.wait_for(
+            Prepared(session, self._prepare, lambda: (session.node_id, dict(self.looking_at)))
+        )
         view.form.edited.connect(self._set)
-        view.load_menu.addAction(_("Import files…"), self.ask_for_files)
-        view.export_menu.addAction(_("Results as Excel, Word or PDF…"), self._export_results)
+        view.load_menu.addAction(_("Import files…"), lambda: self.drop([]))
+        view.export_menu.addAction(_("Results as PDF, HWPX, Word or Excel…"), self._export_results)
         session.replaced.connect(self._forget)
         session.imported.connect(self._run_if_shown)
 
@@ -76,14 +84,14 @@ class AnalysisController(PageController, Generic[Study]):
         raise NotImplementedError
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
-        """A leading conclusion goes to the top of the page. With no blocks the page asks for a run."""
+        """Off the GUI thread. A leading conclusion goes to the top. With none the page asks for a run."""
         raise NotImplementedError
 
     def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
         return self.blocks(file)
 
     def outdated(self, file: ProjectFile) -> bool:
-        """Whether there is a result that no longer fits its inputs."""
+        """Off the GUI thread: whether there is a result that no longer fits its inputs."""
         raise NotImplementedError
 
     def add_export(self, name: str, file: str, write: Callable[[ProjectFile, Path], object]) -> None:
@@ -91,7 +99,7 @@ class AnalysisController(PageController, Generic[Study]):
 
         def export() -> None:
             suffix = Path(file).suffix
-            if path := self._target(file, {suffix: suffix[1:].upper()}):
+            if path := choose_to_save(self.view, _("Export"), file, {suffix: suffix[1:].upper()}):
                 self.session.export(partial(write, self.session.file), path)
 
         self.view.export_menu.addAction(name, export)
@@ -120,9 +128,6 @@ class AnalysisController(PageController, Generic[Study]):
     def drop(self, paths: list[Path]) -> None:
         self.session.import_wanted.emit(paths, self.expects)
 
-    def ask_for_files(self) -> None:
-        self.drop([])
-
     def run(self, compute: Callable[[ProjectFile, Work], dict[str, Any]] | None = None) -> None:
         commit_typing()
         self.problems, self._tried = (), True
@@ -131,28 +136,38 @@ class AnalysisController(PageController, Generic[Study]):
             job = partial(compute or self.compute, self.session.file)
             self.session.run(job, lambda results: self.session.keep(**results), self.show_problem)
         else:
-            self.ask_for_files()
+            self.drop([])
 
     def is_stale(self) -> bool:
-        return self.has_data() and self.outdated(self.session.file)
+        shown = self._shown.content
+        return shown is not None and shown.outdated
 
     def refresh(self) -> None:
-        view = self.view
+        view, shown, busy = self.view, self._shown.content, self.session.computing.busy
         view.show_problems(self.problems)
-        blocks = list(self.blocks(self.session.file)) if self.has_data() else []
-        view.export_button.setEnabled(bool(blocks) and not self.is_stale())
+        view.export_button.setEnabled(
+            bool(shown and (shown.blocks or shown.conclusion) and not shown.outdated)
+        )
         if not self.has_data():
-            view.show_empty(self._invitation, _("Import files…"), self.ask_for_files)
+            self.ask_for_data(self._invitation)
             return
         view.form.show_fields(self.fields(self.study))
-        if self.simulated and not (blocks or self._tried or self.session.computing.busy):
+        if shown and (shown.blocks or shown.conclusion):
+            view.show_conclusion(shown.conclusion)
+            view.document.show_blocks(shown.blocks)
+            return
+        waiting = busy or shown is None or self._shown.outdated
+        if self.simulated and not (waiting or self._tried):
             self.run()  # The example shows every page without being asked.
-        ready = _("The data is ready. Press Run to see the results here.")
-        blocks = blocks or [Text(_("Working…") if self.session.computing.busy else ready)]
-        if isinstance(blocks[0], Text) and blocks[0].style == "conclusion":
-            view.show_conclusion(blocks[0].text)
-            del blocks[0]
-        view.document.show_blocks(blocks)
+        view.document.show_blocks([Text(_("Working…") if waiting else _(READY))])
+
+    def _prepare(self, file: ProjectFile, work: Work, *choices: object) -> Shown:
+        if not self.has_data():
+            return Shown("", [], False)
+        blocks, outdated = list(self.blocks(file)), self.outdated(file)
+        if blocks and isinstance(first := blocks[0], Text) and first.style == "conclusion":
+            return Shown(first.text, blocks[1:], outdated)
+        return Shown("", blocks, outdated)
 
     def _set(self, key: str, value: object) -> None:
         if key in self.viewing:
@@ -168,16 +183,11 @@ class AnalysisController(PageController, Generic[Study]):
     def _forget(self) -> None:
         self.problems, self._tried = (), False
 
-    def _target(self, file: str, kinds: dict[str, str]) -> Path | None:
-        return choose_to_save(self.view, _("Export"), file, kinds)
-
     def _export_results(self) -> None:
         title = self.view.title.text()
-        path = self._target(title, {".xlsx": _("Excel workbook"), ".docx": "Word", ".pdf": "PDF"})
-        if path is None:
-            return
-        from wcdesk.views.printing.files import write_document
-
-        subtitle = _("Simulated data") if self.simulated else ""
-        blocks = [Title(title, subtitle), *self.exported_blocks(self.session.file)]
-        self.session.export(partial(write_document, blocks), path)
+        destination = to_file(self.session, self.view, title)
+        send(
+            self.session,
+            destination,
+            lambda file: [title_block(file.project, title), *self.exported_blocks(file)],
+        )

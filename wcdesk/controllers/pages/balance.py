@@ -3,7 +3,10 @@
 from typing import Any, NamedTuple
 
 from wcdesk.analysis.return_flow.balance.periods import Period, low_flow_season, year_to
-from wcdesk.controllers.pages.volumes import Document, VolumesController
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.pages.prepared import Prepared
+from wcdesk.controllers.pages.volumes import VolumesController
+from wcdesk.controllers.printout import Destination, to_file, to_printer
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.project import ProjectFile
@@ -16,7 +19,6 @@ from wcdesk.views.pages.balance import BalancePage
 
 
 class Balance(NamedTuple):
-    chosen: Period | None
     span: Period | None
     """Of the records."""
     blocks: list[Block]
@@ -34,31 +36,31 @@ def _named_periods(span: Period) -> dict[Period | None, str]:
     return named | {year: period_name(year) for year in reversed(years_of(span))} | {span: _("Whole record")}
 
 
-class BalanceController(VolumesController[Balance]):
+class BalanceController(VolumesController):
     def __init__(self, session: Session) -> None:
         self.view = view = BalancePage()
         super().__init__(session, view)
         self._chosen: Period | None = None
         self._days: Period | None = None
+        self._balance = self.wait_for(
+            Prepared(session, self._prepare, lambda: (self._chosen,), during_runs=False)
+        )
         view.edited.connect(self._set)
-        view.print_button.clicked.connect(lambda: self.print(_("Water balance"), self._document()))
-        view.export_button.clicked.connect(lambda: self.save(_("Water balance"), self._document()))
+        view.print_button.clicked.connect(lambda: self._send(to_printer(view, _("Water balance"))))
+        view.export_button.clicked.connect(lambda: self._send(to_file(session, view, _("Water balance"))))
         session.replaced.connect(self._forget)
 
-    def prepare(self, file: ProjectFile) -> Balance:
-        chosen, summary = self._chosen, self.summary_of(file)
-        return (
-            Balance(chosen, summary.ledger.span, _blocks(summary, chosen))
-            if summary
-            else Balance(chosen, None, [])
+    def _prepare(self, file: ProjectFile, work: Work, chosen: Period | None) -> Balance:
+        summary = self.summary_of(file, work)
+        return Balance(summary.ledger.span, _blocks(summary, chosen)) if summary else Balance(None, [])
+
+    def refresh(self) -> None:
+        view, content, target = (
+            self.view,
+            self._balance.content,
+            self.session.project.settings.instream_target,
         )
-
-    def fits_choices(self, content: Balance) -> bool:
-        return content.chosen == self._chosen
-
-    def show(self, content: Balance | None) -> None:
-        view, target = self.view, self.session.project.settings.instream_target
-        blocks = content.blocks if content and self.fits_choices(content) else None
+        blocks = content.blocks if content else None
         view.print_button.setEnabled(bool(blocks))
         view.export_button.setEnabled(bool(blocks))
         if content and content.span:
@@ -83,12 +85,9 @@ class BalanceController(VolumesController[Balance]):
             self._chosen = self._days._replace(**{key: value}) if self._days and key != "period" else value
             self.invalidate()
 
-    def _document(self) -> Document:
+    def _send(self, destination: Destination | None) -> None:
         chosen = self._chosen
-        return lambda summary: [
-            summary.title(_("Water balance")),
-            *_blocks(summary, chosen),
-        ]
+        self.send(destination, lambda summary: [summary.title(_("Water balance")), *_blocks(summary, chosen)])
 
     def _forget(self) -> None:
-        self._chosen, self._prepared = None, None
+        self._chosen = None

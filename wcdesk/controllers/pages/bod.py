@@ -1,6 +1,5 @@
 """The page of BOD and effluent: measurements in, an estimate out, and results against their limits."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -10,13 +9,14 @@ from typing import Any
 
 from wcdesk.analysis.bod.estimates import renewed
 from wcdesk.analysis.bod.log import PlantLog, log_of, sampled_plants
+from wcdesk.analysis.return_flow.quality.doubts import decided
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
+from wcdesk.controllers.pages.analysis import AnalysisController, exportable
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _
-from wcdesk.model.node import Correction, Node
+from wcdesk.model.language import _, translated
+from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
-from wcdesk.model.quantities import QUANTITIES, quantity_name
+from wcdesk.model.quantities import QUANTITIES, quantity, quantity_name
 from wcdesk.model.studies.bod import ESTIMATOR_NAMES, PROTOCOL_NAMES, BodStudy
 from wcdesk.reports.bod.comparison import comparison_blocks
 from wcdesk.reports.bod.effluent import effluent_blocks
@@ -37,6 +37,7 @@ class BodController(AnalysisController[BodStudy]):
     part = "bod"
     expects = "laboratory"
     picks = ("discharge",)
+    viewing = ("tab",)
 
     def __init__(self, session: Session) -> None:
         invitation = _(
@@ -44,16 +45,15 @@ class BodController(AnalysisController[BodStudy]):
             "against their limits. Drop the laboratory's log here. An estimate needs 40 days with a BOD "
             "result, and quick measurements such as COD, SS and flow."
         )
-        self.bod_page = view = BodPage()
+        view = BodPage()
         super().__init__(session, view, invitation)
-        self._overview: tuple[ProjectFile, list[Block]] | None = None
         self.type_button = button(_("Type measurements…"), self._type_day, "primary")
         self.compare_button = button(_("Compare the methods"), lambda: self.run(partial(_compare, self.log)))
         self.share_button = button(_("Copy to plants without limits"), self._share_limits)
         view.tools.insertWidget(0, self.type_button)
         view.side.addWidget(self.compare_button)
         view.side.addWidget(self.share_button)
-        view.tabs.currentChanged.connect(lambda index: self.invalidate())
+        view.tabs.currentChanged.connect(lambda: self._set("tab", view.tabs.key))
         self.add_export(_("Every day's estimate as CSV…"), "estimates.csv", _write_estimates)
 
     @property
@@ -64,11 +64,15 @@ class BodController(AnalysisController[BodStudy]):
     def log(self) -> PlantLog:
         return log_of(self.session.project, self.node)
 
+    @property
+    def _tab(self) -> str:
+        return str(self.looking_at.get("tab", "estimates"))
+
     def has_data(self) -> bool:
         return bool(self.choices)
 
     def fields(self, study: BodStudy) -> Sequence[Field]:
-        log, tab = self.log, self.bod_page.tabs.key
+        log, tab = self.log, self._tab
         settings, names = log.settings, {key: quantity_name(key) for key in log.series}
         inputs = {key: names[key] for key in log.candidates}
         if tab == "effluent":
@@ -111,7 +115,7 @@ class BodController(AnalysisController[BodStudy]):
 
     def blocks(self, file: ProjectFile) -> Sequence[Block]:
         log = self.log
-        match self.bod_page.tabs.key:
+        match self._tab:
             case "effluent":
                 return effluent_blocks(log) or [Text(_("This plant has no effluent results."))]
             case "comparison" if comparison := log.current_comparison(file.results):
@@ -121,39 +125,25 @@ class BodController(AnalysisController[BodStudy]):
             case "record":
                 return record_blocks(log) or [Text(_("This plant has no influent BOD results."))]
             case "plants":
-                return self._prepared_overview(file)
+                return overview(file)
         estimates = log.current_estimates(file.results)
         return estimate_blocks(log, estimates) if estimates else []
 
     def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
-        if self.bod_page.tabs.key == "plants":
+        if self._tab == "plants":
             return self.blocks(file)
-        shown = (
-            self.blocks(file) if self.bod_page.tabs.key == "record" else plant_blocks(self.log, file.results)
-        )
+        shown = self.blocks(file) if self._tab == "record" else plant_blocks(self.log, file.results)
         return [Heading(self.node.name), *shown]
 
     def outdated(self, file: ProjectFile) -> bool:
-        shown = self.bod_page.tabs.key == "estimates" and self.node.id in file.results.bod_estimates
+        shown = self._tab == "estimates" and self.node.id in file.results.bod_estimates
         return shown and not self.log.current_estimates(file.results)
 
     def refresh(self) -> None:
         super().refresh()
         self.type_button.setVisible(self.has_data())
-        self.compare_button.setVisible(self.bod_page.tabs.key == "comparison")
-        self.share_button.setVisible(self.bod_page.tabs.key == "effluent" and len(self.choices) > 1)
-
-    def _prepared_overview(self, file: ProjectFile) -> list[Block]:
-        """Dozens of plants would stall the window."""
-        if self._overview and self.session.holds(self._overview[0]):
-            return self._overview[1]
-
-        def take(blocks: list[Block]) -> None:
-            self._overview = file, blocks
-            self.invalidate()
-
-        self.session.prepare(partial(overview, file), take)
-        return [Text(_("Working…"))]
+        self.compare_button.setVisible(self._tab == "comparison")
+        self.share_button.setVisible(self._tab == "effluent" and len(self.choices) > 1)
 
     def _share_limits(self) -> None:
         commit_typing()
@@ -180,7 +170,7 @@ class BodController(AnalysisController[BodStudy]):
         def save() -> None:
             changed = {name: text for name, text in dialog.form.values.items() if text != before[name]}
             values = {name: laboratory_number(text) if text else None for name, text in changed.items()}
-            if wrong := [name for name, value in values.items() if value is not None and math.isnan(value)]:
+            if wrong := [key for key, value in values.items() if not _possible(key, value)]:
                 dialog.show_error(
                     _("{names}: type a number, ND or <0.5.", names=", ".join(map(quantity_name, wrong)))
                 )
@@ -216,9 +206,11 @@ def _label(log: PlantLog, key: str) -> str:
     return f"{quantity_name(key)} [{log.unit(key)}]" if log.unit(key) else quantity_name(key)
 
 
+def _possible(key: str, value: float | None) -> bool:
+    return value is None or quantity(key).low <= value <= quantity(key).high
+
+
 def _with_typed(plant: Node, day: date, values: dict[str, float | None]) -> Node:
     for key, value in values.items():
-        record = plant.record(key)
-        typed = Correction(day=day, kind="typed", old=record.series.on(day), new=value)
-        plant = plant.with_record(key, record.but(corrections=(*record.corrections, typed)))
+        plant = decided(plant, key, [day], "typed", value)
     return plant

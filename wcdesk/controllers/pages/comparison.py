@@ -8,7 +8,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.controllers.settings import edit_settings
 from wcdesk.model.language import _
 from wcdesk.model.studies.forecast import PlantStudy
-from wcdesk.reports.document.blocks import Block, Row, Text
+from wcdesk.reports.document.blocks import Block, Row
 from wcdesk.reports.return_flow import backtest
 from wcdesk.reports.return_flow import comparison as report
 from wcdesk.reports.return_flow.conclusions import comparison_conclusion
@@ -104,10 +104,6 @@ class ComparisonController(TabbedController):
         )
 
     def _all_plants(self) -> list[Block]:
-        session = self.session
-        every = studies(session.project, session.results.nodes)
-        plants = [(plant, study) for plant, study in every if plant.id not in session.stale]
-        blocks: list[Block] = [report.choice_table(plants), *report.verdict_tables(plants)] if plants else []
-        if len(plants) < len(every):
-            blocks.insert(0, Text(_("Points whose results are out of date are left out."), "warning"))
-        return blocks
+        current, warning = self.current_results()
+        plants = studies(self.session.project, current)
+        return [*warning, report.choice_table(plants), *report.verdict_tables(plants)] if plants else warning

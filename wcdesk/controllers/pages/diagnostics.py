@@ -113,11 +113,5 @@ class DiagnosticsController(TabbedController):
         return [Text(_("There is no lag to show. Link a supply point and a plant in the system diagram."))]
 
     def _all_points(self) -> list[Block]:
-        session = self.session
-        current = {
-            node: result for node, result in session.results.nodes.items() if node not in session.stale
-        }
-        blocks = report.tables(session.project, current)
-        if len(current) < len(session.results.nodes):
-            blocks.insert(0, Text(_("Points whose results are out of date are left out."), "warning"))
-        return blocks
+        current, warning = self.current_results()
+        return [*warning, *report.tables(self.session.project, current)]

@@ -12,10 +12,10 @@ from wcdesk.analysis.maps import rain
 from wcdesk.analysis.maps.geography import outline_among
 from wcdesk.analysis.maps.readings import map_digest, mappable, mapped_quantity, readings_of
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, translated
+from wcdesk.controllers.pages.analysis import AnalysisController, exportable
 from wcdesk.controllers.pages.positions import edit_positions
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _, long_date
+from wcdesk.model.language import _, long_date, translated
 from wcdesk.model.problem import Problem
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.quantities import quantity_name
@@ -37,7 +37,7 @@ Layers = tuple[dict[str, Any], list[Problem]]
 """Fields of the study, and what was skipped."""
 
 
-class Facts(NamedTuple):
+class Mappable(NamedTuple):
     project: Project
     offered: list[str]
     quantity: str
@@ -47,7 +47,7 @@ class Facts(NamedTuple):
 class MapsController(AnalysisController[MapStudy]):
     part = "maps"
     expects = "stations"
-    _facts: Facts | None = None
+    _mappable: Mappable | None = None
 
     def __init__(self, session: Session) -> None:
         invitation = _(
@@ -83,25 +83,27 @@ class MapsController(AnalysisController[MapStudy]):
         )
 
     @property
-    def facts(self) -> Facts:
+    def mappable(self) -> Mappable:
         """Worked out once for each state of the project, which may have thousands of stations."""
         project = self.session.project
-        if self._facts is None or self._facts.project is not project:
-            self._facts = Facts(project, mappable(project), mapped_quantity(project), map_digest(project))
-        return self._facts
+        if self._mappable is None or self._mappable.project is not project:
+            self._mappable = Mappable(
+                project, mappable(project), mapped_quantity(project), map_digest(project)
+            )
+        return self._mappable
 
     @property
     def shown(self) -> KrigedMap | None:
         """The last map of this quantity, even if it is out of date."""
         found = self.session.results.map
-        return found if found and found.quantity == self.facts.quantity else None
+        return found if found and found.quantity == self.mappable.quantity else None
 
     def has_data(self) -> bool:
-        return bool(self.facts.offered)
+        return bool(self.mappable.offered)
 
     def fields(self, study: MapStudy) -> Sequence[Field]:
-        settings, key, shown = study.settings, self.facts.quantity, self.shown
-        names = {each: quantity_name(each) for each in self.facts.offered}
+        settings, key, shown = study.settings, self.mappable.quantity, self.shown
+        names = {each: quantity_name(each) for each in self.mappable.offered}
         fields: list[Field] = [Choice("quantity", _("Quantity"), key, names)]
         if shown and shown.day:
             since = settings.since or (None if len(shown.daily_mean) else shown.since)
@@ -134,7 +136,7 @@ class MapsController(AnalysisController[MapStudy]):
     def with_setting(self, study: MapStudy, key: str, value: Any) -> MapStudy:
         settings, day = study.settings, self.shown.day if self.shown else None
         if key == "limit":
-            limits = study.limits | {self.facts.quantity: value}
+            limits = study.limits | {self.mappable.quantity: value}
             return study.but(limits={name: limit for name, limit in limits.items() if limit is not None})
         if key == "quantity":
             return study.but(settings=settings.but(quantity=value, day=None, since=None, dates=()))
@@ -156,7 +158,7 @@ class MapsController(AnalysisController[MapStudy]):
         return document.blocks(found, file.results.map_methods, file.project.maps.limits.get(found.quantity))
 
     def outdated(self, file: ProjectFile) -> bool:
-        return file.results.map is not None and current(file.results.map, self.facts.digest) is None
+        return file.results.map is not None and current(file.results.map, self.mappable.digest) is None
 
     def refresh(self) -> None:
         super().refresh()
@@ -164,7 +166,7 @@ class MapsController(AnalysisController[MapStudy]):
         for action in self._layer_actions:
             action.setEnabled(self.has_data())
         self.positions_button.setVisible(bool(project.nodes))
-        self.rain_button.setVisible("rain" in self.facts.offered and bool(project.included("discharge")))
+        self.rain_button.setVisible("rain" in self.mappable.offered and bool(project.included("discharge")))
         days = shown.daily_mean.days[np.isfinite(shown.daily_mean.values)].tolist() if shown else []
         self.dates.show_days(days, project.maps.settings.day or (shown.day if shown else None))
 

@@ -10,9 +10,9 @@ import numpy as np
 from wcdesk.analysis.meters.points import feed_node, without_fed_days
 from wcdesk.analysis.meters.reviews import ranked, reviewed
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import AnalysisController, exportable, name_field, translated
+from wcdesk.controllers.pages.analysis import AnalysisController, exportable, name_field
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import N_, _, translated
 from wcdesk.model.mapping import MEASURE_NAMES
 from wcdesk.model.node import Node
 from wcdesk.model.problem import Refusal

@@ -7,9 +7,9 @@ from typing import Any
 
 from wcdesk.analysis.monthly.study import completed, current_completion, needed_for, subjects
 from wcdesk.analysis.work import Work
-from wcdesk.controllers.pages.analysis import MAX_LISTED, AnalysisController, translated
+from wcdesk.controllers.pages.analysis import MAX_LISTED, AnalysisController
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import N_, _
+from wcdesk.model.language import N_, _, translated
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.studies.monthly import (

@@ -1,7 +1,5 @@
 """The location map, on which the positions of the plants, supplies and gauges are typed."""
 
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from wcdesk.analysis.maps.readings import sites_of
@@ -50,7 +48,7 @@ def edit_positions(session: Session, parent: QWidget) -> None:
 
     def redraw() -> None:
         if project := typed():
-            session.prepare(partial(location_map, project), show)
+            session.prepare("positions", lambda work: location_map(project), show)
 
     def save() -> None:
         if project := typed():

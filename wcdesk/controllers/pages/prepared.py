@@ -1,45 +1,76 @@
-"""A page whose content takes too long to prepare on the GUI thread."""
+"""What a page shows, made off the GUI thread."""
 
-from functools import partial
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from wcdesk.controllers.pages.page import PageController
+from PySide6.QtCore import QObject, Signal
+
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.session import Session
 from wcdesk.model.project import ProjectFile
 from wcdesk.workers.thread import Task
 
 Content = TypeVar("Content")
 
 
-class PreparedController(PageController, Generic[Content]):
-    _prepared: tuple[ProjectFile, Content] | None = None
-    _task: Task | None = None
+class _Made(NamedTuple):
+    file: ProjectFile
+    choices: tuple[Any, ...]
+    content: Any
 
-    def prepare(self, file: ProjectFile) -> Content:
-        """Off the GUI thread."""
-        raise NotImplementedError
 
-    def show(self, content: Content | None) -> None:
-        """The latest that has been prepared, which a newer one may soon follow; None before the first."""
-        raise NotImplementedError
+class Prepared(QObject, Generic[Content]):
+    """`make` takes the file, a `Work` and what `choices` gives: whatever the user has chosen to look at."""
 
-    def fits_choices(self, content: Content) -> bool:
-        """Whether it was prepared for what the user has now chosen to look at."""
+    arrived = Signal()
+
+    def __init__(
+        self,
+        session: Session,
+        make: Callable[..., Content],
+        choices: Callable[[], tuple[Any, ...]] = tuple,
+        during_runs: bool = True,
+    ) -> None:
+        """Unless `during_runs`, the last content stays while a run replaces the results one by one."""
+        super().__init__()
+        self._session, self._make, self._choices, self._during_runs = session, make, choices, during_runs
+        self._made: _Made | None = None
+        self._task: Task | None = None
+        session.replaced.connect(self._forget)
+
+    @property
+    def content(self) -> Content | None:
+        """The latest for these choices, which a newer one may soon follow."""
+        return self._made.content if self._made and self._made.choices == self._choices() else None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether `content` was made from another state of the project."""
+        return self._made is not None and not self._session.holds(self._made.file)
+
+    def request(self) -> bool:
+        """Start on new content if it is needed. True while that is under way."""
+        session, file, choices = self._session, self._session.file, self._choices()
+        resting = not self._during_runs and session.computing.busy and bool(session.stale)
+        if self.content is not None and (resting or not self.outdated):
+            return False
+
+        def make(work: Work) -> _Made:
+            try:
+                return _Made(file, choices, self._make(file, work, *choices))
+            except Exception:
+                if session.holds(file):
+                    self._task = None
+                    raise
+                return _Made(file, choices, None)  # It may have read an edit halfway, and is made again.
+
+        if self._task is None or self._task.dropped:
+            self._task = session.prepare(self._make.__qualname__, make, self._take)
         return True
 
-    def refresh(self) -> None:
-        file, content = self._prepared or (None, None)
-        self.show(content)
-        fits = self.session.holds(file) and content is not None and self.fits_choices(content)
-        if not fits and (self._task is None or self._task.dropped):
-            self._task = self.session.prepare(partial(self._prepare, self.session.file), self._take)
+    def _take(self, made: _Made) -> None:
+        self._made, self._task = made, None
+        self.arrived.emit()
 
-    def _prepare(self, file: ProjectFile) -> tuple[ProjectFile, Content]:
-        try:
-            return file, self.prepare(file)
-        except BaseException:
-            self._task = None
-            raise
-
-    def _take(self, prepared: tuple[ProjectFile, Content]) -> None:
-        self._prepared, self._task = prepared, None
-        self.invalidate()
+    def _forget(self) -> None:
+        self._made = None

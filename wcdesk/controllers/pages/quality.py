@@ -2,18 +2,21 @@
 
 import math
 from datetime import date
-from typing import cast
+from typing import NamedTuple, cast
 
 from wcdesk.analysis.return_flow.quality.doubts import Review, decided, reported
-from wcdesk.controllers.pages.page import PageController
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.pages.page import READY, PageController
+from wcdesk.controllers.pages.prepared import Prepared
 from wcdesk.controllers.pages.quality_changes import ChangesController
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _, long_date
 from wcdesk.model.node import CORRECTION_NAMES, CorrectionKind, Event, Node
+from wcdesk.model.project import ProjectFile
 from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
 from wcdesk.model.settings import MAX_DAYS_LATE
-from wcdesk.reports.document.blocks import Text
+from wcdesk.reports.document.blocks import Block, Chart, Text
 from wcdesk.reports.return_flow import quality
 from wcdesk.reports.return_flow.doubts import amount
 from wcdesk.reports.return_flow.words import listed
@@ -23,6 +26,24 @@ from wcdesk.views.pages.quality import CHANGES_TAB, GAPS_TAB, LOG_TAB, STATISTIC
 from wcdesk.views.widgets import commit_typing
 
 
+class Overview(NamedTuple):
+    """Of every point."""
+
+    to_check: dict[str, int]
+    gap_map: Chart | None
+    tables: list[Block]
+
+
+def _overview(file: ProjectFile, work: Work, ids: list[str], tab: int) -> Overview:
+    nodes = {node.id: node for node in file.project.nodes}
+    reviews = [Review.of(nodes[key], file.results.nodes, next(iter(nodes[key].records), "")) for key in ids]
+    return Overview(
+        {review.node.id: len(review.to_check) + len(review.open_changes) for review in reviews},
+        quality.gap_map(reviews) if tab == GAPS_TAB else None,
+        [quality.summary_table(reviews), quality.fills_table(reviews)] if tab == STATISTICS_TAB else [],
+    )
+
+
 class QualityController(PageController):
     picks = ("discharge", "supply", "rain", "temperature", "station")
     needs = "data"
@@ -30,6 +51,12 @@ class QualityController(PageController):
     def __init__(self, session: Session) -> None:
         self.view = view = QualityPage()
         super().__init__(session, view)
+        self._overview = self.wait_for(
+            Prepared(
+                session, _overview, lambda: ([node.id for node in self.choices], view.tabs.currentIndex())
+            )
+        )
+        self._to_check: dict[str, int] = {}
         self.days: list[date] = []
         self._listed: list[date] = []
         self._shown = ("", "")
@@ -65,26 +92,28 @@ class QualityController(PageController):
         return Review.of(self.node, self.session.results.nodes, key)
 
     def name_of(self, node: Node) -> str:
-        review = self._review(node)
-        count = len(review.to_check) + len(review.open_changes)
+        count = self._to_check.get(node.id)
         return _("{name} ({count} to check)", name=node.name, count=count) if count else node.name
 
     def is_stale(self) -> bool:
         return self.node.id in self.session.results.nodes and self.node.id in self.session.stale
 
+    def catch_up(self) -> None:
+        if overview := self._overview.content:
+            self._to_check = overview.to_check
+        super().catch_up()
+
     def refresh(self) -> None:
         view, node, tab = self.view, self.node, self.view.tabs.currentIndex()
-        review = self.review
+        review, overview = self.review, self._overview.content
         self._show_quantities(review)
         if not len(reported(review.record)):
             text = _("{name}: no data yet. Import a file and assign a series to it.", name=node.name)
-            view.show_empty(text, _("Import files…"), lambda: self.session.import_wanted.emit([], ""))
+            self.ask_for_data(text)
             return
         result = self.session.results.nodes.get(node.id)
         elsewhere = [
-            other.node.name
-            for other in self._reviews()
-            if (other.to_check or other.open_changes) and other.node is not node
+            other.name for other in self.choices if self._to_check.get(other.id) and other is not node
         ]
         more = _("More to check at: {names}.", names=listed(elsewhere)) if elsewhere else ""
         view.show_conclusion(f"{quality.conclusion(review)} {more}".strip())
@@ -98,16 +127,10 @@ class QualityController(PageController):
         elif tab == CHANGES_TAB:
             view.tabs.setCurrentIndex(VALUES_TAB)
         elif tab == GAPS_TAB:
-            view.gap_map.show_chart(quality.gap_map(self._reviews()))
+            view.gap_map.show_chart((overview and overview.gap_map) or Chart("", []))
         elif tab == STATISTICS_TAB:
-            reviews = self._reviews()
-            tables = [
-                quality.moments_table([review]),
-                quality.summary_table(reviews),
-                quality.fills_table(reviews),
-            ]
-            waiting = Text(_("The data is ready. Press Run to see the results here."))
-            view.statistics.show_blocks(tables if review.quality else [waiting])
+            tables = [quality.moments_table([review]), *(overview.tables if overview else [])]
+            view.statistics.show_blocks(tables if review.quality else [Text(_(READY))])
         elif tab == LOG_TAB:
             view.log.show_table(quality.log_table([review]))
         else:
@@ -116,14 +139,8 @@ class QualityController(PageController):
             view.events.show_table(quality.events_table([node]))
             view.remove_event_button.setEnabled(False)
 
-    def _review(self, node: Node) -> Review:
-        return Review.of(node, self.session.results.nodes, next(iter(node.records), ""))
-
-    def _reviews(self) -> list[Review]:
-        return [self._review(node) for node in self.choices]
-
     def _forget(self) -> None:
-        self._shown = ("", "")
+        self._shown, self._to_check = ("", ""), {}
         self.changes.forget()
 
     def _show_quantities(self, review: Review) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from wcdesk.analysis.return_flow.quality.doubts import Doubt, Review, answered, with_decision
 from wcdesk.controllers.session import Session
 from wcdesk.model.changes import CHANGE_NAMES, MAX_FACTOR, ChangeDecision
-from wcdesk.model.language import _
+from wcdesk.model.language import _, translated
 from wcdesk.model.node import Node
 from wcdesk.model.series import after
 from wcdesk.reports.return_flow import doubts, quality
@@ -53,7 +53,7 @@ class ChangesController(QObject):
         self._shown = ""
 
     def _show_entry(self) -> None:
-        entry, kinds = self._entry, {kind: _(name) for kind, name in CHANGE_NAMES.items()}
+        entry, kinds = self._entry, translated(CHANGE_NAMES)
         fields: list[Field] = [
             Choice("kind", _("Kind of change"), entry["kind"], kinds),
             Day("day", _("First day"), entry["day"]),

@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import APPENDICES
-from wcdesk.controllers.pages.prepared import PreparedController
+from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.pages.prepared import Prepared
 from wcdesk.controllers.printout import Printout
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
@@ -17,18 +19,24 @@ from wcdesk.views.printing.layout import PrintedPage, lay_out
 MAX_APPROVERS = 6
 
 
-class Proof(NamedTuple):
+class LaidOut(NamedTuple):
     pages: list[PrintedPage]
     plan: str
 
 
-class ReportController(PreparedController[Proof]):
+def _lay_out(file: ProjectFile, work: Work) -> LaidOut:
+    report = Report(file, APPENDICES)
+    return LaidOut(lay_out(report.issued()[1]), action_plan(report.briefing))
+
+
+class ReportController(PageController):
     needs = "results"
 
     def __init__(self, session: Session) -> None:
         self.view = view = ReportPage()
         super().__init__(session, view)
         self.printout = printout = Printout(session, view)
+        self._report = self.wait_for(Prepared(session, _lay_out, during_runs=False))
         view.form.edited.connect(self._set)
         view.print_button.clicked.connect(lambda: printout.print())
         for suffix, button in view.save_buttons.items():
@@ -39,12 +47,8 @@ class ReportController(PreparedController[Proof]):
         )
         view.allow_output(False)
 
-    def prepare(self, file: ProjectFile) -> Proof:
-        report = Report(file, APPENDICES)
-        return Proof(lay_out(report.issued()[1]), action_plan(report.briefing))
-
-    def show(self, content: Proof | None) -> None:
-        view, office = self.view, self.session.project.office
+    def refresh(self) -> None:
+        view, content, office = self.view, self._report.content, self.session.project.office
         appendices = {appendix.id: _(appendix.title) for appendix in APPENDICES}
         view.form.show_fields(
             [
@@ -58,13 +62,15 @@ class ReportController(PreparedController[Proof]):
                 Several("appendices", _("Appendices"), office.appendices, appendices),
             ]
         )
-        view.allow_output(not self.session.stale)
+        # A plant whose study crashed is never current, and the page names it as left out.
+        results = self.session.results.nodes
+        view.allow_output(all(node in results and not results[node].inputs for node in self.session.stale))
         own = office.plan_for == self.session.project.latest_discharge
         view.suggest_button.setVisible(own)
         view.reuse_button.setVisible(bool(office.action_plan) and not own)
-        if content is not None and content.pages is not view.preview.pages:
-            view.preview.show_pages(content.pages)
-            view.page_count.setText(_("Pages: {count}", count=len(content.pages)))
+        if (pages := content.pages if content else ()) is not view.preview.pages:
+            view.preview.show_pages(pages)
+        view.page_count.setText(_("Pages: {count}", count=len(pages)) if pages else _("Working…"))
 
     def _set(self, key: str, value: Any) -> None:
         if key == "box":

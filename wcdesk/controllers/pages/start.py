@@ -14,7 +14,7 @@ class StartController(PageController):
     def __init__(self, session: Session) -> None:
         self.view = view = StartPage()
         super().__init__(session, view)
-        view.import_button.clicked.connect(lambda: session.import_wanted.emit([], ""))
+        view.import_button.clicked.connect(lambda: self.drop([]))
         view.open_button.clicked.connect(lambda: session.open_wanted.emit("choose"))
         view.example_button.clicked.connect(lambda: session.open_wanted.emit("example"))
         view.recent_chosen.connect(session.open_wanted)

@@ -3,21 +3,23 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from wcdesk.controllers.pages.volumes import Document, VolumesController
+from wcdesk.analysis.work import Work
+from wcdesk.controllers.pages.prepared import Prepared
+from wcdesk.controllers.pages.volumes import VolumesController
+from wcdesk.controllers.printout import Destination, to_file, to_printer
 from wcdesk.controllers.session import Session
-from wcdesk.model.language import _
+from wcdesk.model.language import _, translated
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.quantities import quantity_name
 from wcdesk.reports.document.blocks import Block
 from wcdesk.reports.return_flow.periods import period_name
 from wcdesk.reports.summary.report import SECTIONS, Selection, Summary
 from wcdesk.views.form import Choice
-from wcdesk.views.pages.summary import SummaryPage
+from wcdesk.views.pages.tabbed import TabbedPage
+from wcdesk.views.widgets import button
 
 
 class Section(NamedTuple):
-    tab: str
-    selection: Selection
     blocks: list[Block]
     choices: list[Choice]
     name: str = ""
@@ -42,56 +44,55 @@ def _choices(summary: Summary, tab: str, selection: Selection) -> list[Choice]:
     )
 
 
-class SummaryController(VolumesController[Section]):
+class SummaryController(VolumesController):
     def __init__(self, session: Session) -> None:
-        self.view = view = SummaryPage({key: _(name) for key, name in SECTIONS.items()})
+        self.view = view = TabbedPage(_("Monthly summary"), translated(SECTIONS))
         super().__init__(session, view)
-        self._tab, self._selection = view.tabs.key, Selection()
-        self._names = "", ""
-        view.tabs.currentChanged.connect(self._turn)
+        self._selection, self._last = Selection(), Section([], [])
+        self._section = self.wait_for(
+            Prepared(session, self._prepare, lambda: (view.tabs.key, self._selection), during_runs=False)
+        )
+        self.buttons = (
+            button(
+                _("Print this tab…"), lambda: self._send_tab(to_printer(view, self._last.name)), "primary"
+            ),
+            button(_("Save this tab…"), lambda: self._send_tab(to_file(session, view, self._last.name))),
+            button(_("Save the whole report…"), self._save_report),
+        )
+        view.add_tools(*self.buttons)
+        view.tabs.currentChanged.connect(lambda: self.invalidate())
         view.option_edited.connect(self._choose)
-        view.print_button.clicked.connect(lambda: self.print(self._names[0], self._tab_document()))
-        view.save_button.clicked.connect(lambda: self.save(self._names[0], self._tab_document()))
-        view.report_button.clicked.connect(self._save_report)
         session.replaced.connect(self._forget)
 
-    def prepare(self, file: ProjectFile) -> Section:
-        tab, selection = self._tab, self._selection
-        if (summary := self.summary_of(file)) is None:
-            return Section(tab, selection, [], [])
+    def _prepare(self, file: ProjectFile, work: Work, tab: str, selection: Selection) -> Section:
+        if (summary := self.summary_of(file, work)) is None:
+            return Section([], [])
         names = summary.name(tab, selection), summary.name("month", selection)
-        return Section(
-            tab, selection, summary.section(tab, selection), _choices(summary, tab, selection), *names
-        )
+        return Section(summary.section(tab, selection, work), _choices(summary, tab, selection), *names)
 
-    def fits_choices(self, content: Section) -> bool:
-        return (content.tab, content.selection) == (self._tab, self._selection)
-
-    def show(self, content: Section | None) -> None:
-        view = self.view
-        section = content if content and self.fits_choices(content) else None
-        for button in view.buttons:
-            button.setEnabled(section is not None and bool(section.blocks))
+    def refresh(self) -> None:
+        section = self._section.content
+        for each in self.buttons:
+            each.setEnabled(bool(section and section.blocks))
         if section:
-            self._names = section.name, section.report_name
-            view.show_options(section.choices)
-        self.show_blocks(view.document, section.blocks if section else None)
+            self._last = section
+            self.view.show_options(section.choices)
+        self.show_blocks(self.view.document, section.blocks if section else None)
 
-    def _tab_document(self) -> Document:
-        tab, selection = self._tab, self._selection
-        return lambda summary: summary.document(tab, selection)
+    def _send_tab(self, destination: Destination | None) -> None:
+        tab, selection = self.view.tabs.key, self._selection
+        self.send(destination, lambda summary: summary.document(tab, selection))
 
     def _save_report(self) -> None:
         selection = self._selection
-        self.save(self._names[1], lambda summary: summary.report(selection))
-
-    def _turn(self) -> None:
-        self._tab, self._shown = self.view.tabs.key, None
-        self.invalidate()
+        self.send(
+            to_file(self.session, self.view, self._last.report_name),
+            lambda summary: summary.report(selection),
+        )
 
     def _choose(self, key: str, value: Any) -> None:
         self._selection = replace(self._selection, **{key: value})
         self.invalidate()
 
     def _forget(self) -> None:
-        self._selection, self._prepared = Selection(), None
+        self._selection = Selection()

@@ -4,17 +4,33 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from wcdesk.analysis.work import Work
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.pages.positions import edit_positions
+from wcdesk.controllers.pages.prepared import Prepared
 from wcdesk.controllers.pages.system_list import with_entries
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node, Role
 from wcdesk.model.problem import Refusal
+from wcdesk.model.project import ProjectFile
+from wcdesk.reports.document.blocks import Chart, Table
 from wcdesk.reports.return_flow import system
+from wcdesk.reports.return_flow.system import Diagram
 from wcdesk.views.form import Check, Choice, Field, Notes, Number, Several, Words
-from wcdesk.views.pages.system import SystemPage
+from wcdesk.views.pages.system import DIAGRAM_TAB, PERIODS_TAB, SystemPage
 from wcdesk.views.widgets import ask, commit_typing
+
+
+def _overview(file: ProjectFile, work: Work, tab: int, selected: str) -> tuple[str, Diagram | Chart | Table]:
+    project, results = file.project, file.results.nodes
+    if not project.nodes:
+        return "", Diagram()
+    if tab == DIAGRAM_TAB:
+        return system.conclusion(project), system.diagram(project, results, selected)
+    return system.conclusion(project), system.timeline(
+        project
+    ) if tab == PERIODS_TAB else system.points_table(project, results)
 
 
 class SystemController(PageController):
@@ -22,9 +38,10 @@ class SystemController(PageController):
         self.view = view = SystemPage()
         super().__init__(session, view)
         self._in_form = ""
+        self._overview = self.wait_for(Prepared(session, _overview, self._choices))
         session.picked.connect(self.invalidate)
         view.tabs.currentChanged.connect(lambda: self.invalidate())
-        view.import_button.clicked.connect(lambda: session.import_wanted.emit([], ""))
+        view.import_button.clicked.connect(lambda: self.drop([]))
         view.add_wanted.connect(self._add)
         view.arrange_button.clicked.connect(self._arrange)
         view.map_button.clicked.connect(lambda: edit_positions(session, view))
@@ -37,30 +54,31 @@ class SystemController(PageController):
         view.diagram.linked.connect(self._link)
         view.diagram.delete_wanted.connect(self._delete)
 
+    def _choices(self) -> tuple[int, str]:
+        """The diagram opens the group of the selected point."""
+        tab = self.view.tabs.currentIndex()
+        return tab, self.session.node_id if tab == DIAGRAM_TAB else ""
+
     @property
     def selected(self) -> Node | None:
         return self._find(self.session.node_id)
 
     def refresh(self) -> None:
-        view, project, results, node = (
-            self.view,
-            self.session.project,
-            self.session.results.nodes,
-            self.selected,
-        )
+        view, project, node = self.view, self.session.project, self.selected
         view.arrange_button.setEnabled(any(other.position for other in project.nodes))
         if not project.nodes:
             self.ask_for_data()
             return
-        view.show_conclusion(system.conclusion(project))
+        conclusion, shown = self._overview.content or ("", None)
+        view.show_conclusion(conclusion)
         view.show_problems(list(self._problems()))
-        if view.tabs.currentIndex() == 0:
-            view.show_diagram(system.diagram(project, results, self.session.node_id), self.session.node_id)
-        elif view.tabs.currentIndex() == 1:
-            view.timeline.show_chart(system.timeline(project))
-        else:
-            if (table := system.points_table(project, results)) != view.list.table:
-                view.list.show_table(table)
+        if isinstance(shown, Diagram):
+            view.show_diagram(shown, self.session.node_id)
+        elif isinstance(shown, Chart):
+            view.timeline.show_chart(shown)
+        elif shown and not self._overview.outdated:
+            if shown != view.list.table:
+                view.list.show_table(shown)
             if node and view.list.selected_rows() != [row := project.nodes.index(node)]:
                 view.list.select_row(row)
         self._in_form = node.id if node else ""

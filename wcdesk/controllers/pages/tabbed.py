@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from wcdesk.analysis.return_flow.case import cases
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.session import Session
+from wcdesk.model.language import _
+from wcdesk.model.results import NodeResults
+from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.views.pages.tabbed import TabbedPage
 
 
@@ -27,14 +29,13 @@ class TabbedController(PageController):
         """The user's last choice if this point offers it too, else the first."""
         return self._looked_at[key] if self._looked_at.get(key) in options else options[0]
 
-    @property
-    def only_assumptions_changed(self) -> bool:
-        session = self.session
-        return bool(session.stale) and all(
-            node in session.results.nodes and session.results.nodes[node].inputs == case.inputs_digest
-            for node, case in cases(session.project).items()
-        )
+    def current_results(self) -> tuple[NodeResults, list[Block]]:
+        """Those that are not stale, and a warning if any is."""
+        results = self.session.results.nodes
+        kept = {node: result for node, result in results.items() if node not in self.session.stale}
+        warning = Text(_("Points whose results are out of date are left out."), "warning")
+        return kept, [warning] if len(kept) < len(results) else []
 
     def run(self) -> None:
         """A new outlook or pin needs no new comparison, even if the last one is some weeks old."""
-        self.session.run_study(weekly=self.only_assumptions_changed)
+        self.session.run_study(weekly=None)

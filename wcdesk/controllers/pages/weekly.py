@@ -4,9 +4,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
+from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import APPENDICES
-from wcdesk.controllers.importing import ImportController
-from wcdesk.controllers.pages.prepared import PreparedController
+from wcdesk.controllers.importing import ImportController, choose_data_files
+from wcdesk.controllers.pages.page import PageController
+from wcdesk.controllers.pages.prepared import Prepared
 from wcdesk.controllers.pages.questions import QuestionsController
 from wcdesk.controllers.pages.rain import RainEntry
 from wcdesk.controllers.printout import Printout
@@ -20,14 +22,17 @@ from wcdesk.reports.return_flow.grid import GridLine, every_line, grid_table, li
 from wcdesk.reports.return_flow.issued import scores_table
 from wcdesk.reports.return_flow.weekly import Week, WeeklySummary, week
 from wcdesk.reports.return_flow.words import listed
-from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.pages.weekly import WeeklyPage
 from wcdesk.views.widgets import commit_typing
 
 GRID_LINES = 7
 
 
-class WeeklyController(PreparedController[Week]):
+def _week(file: ProjectFile, work: Work) -> Week:
+    return week(file, alerts_of(file, APPENDICES))
+
+
+class WeeklyController(PageController):
     needs = "data"
 
     def __init__(self, session: Session) -> None:
@@ -37,6 +42,7 @@ class WeeklyController(PreparedController[Week]):
         self.printout = printout = Printout(session, view)
         self.importer = ImportController(session, view)
         self.questions = QuestionsController(session, view.questions)
+        self._coming = self.wait_for(Prepared(session, _week, during_runs=False))
         self._week: Week | None = None
         self._paths: list[Path] = []
         self._lines: list[GridLine] = []
@@ -44,7 +50,7 @@ class WeeklyController(PreparedController[Week]):
         self._villages_open = self._outlook_changed = False
         self.importer.imported.connect(self._imported)
         session.replaced.connect(self._start_afresh)
-        session.computing.busy_changed.connect(self._enable)
+        session.computing.busy_changed.connect(self._apply_outlook)
         view.files_button.clicked.connect(self._choose_files)
         view.folder_button.clicked.connect(self._choose_folder)
         view.clear_button.clicked.connect(self._clear)
@@ -63,7 +69,7 @@ class WeeklyController(PreparedController[Week]):
 
     def drop(self, paths: list[Path]) -> None:
         """They wait for the button, so that files from several places go in together."""
-        if not self.session.project.nodes:
+        if not (paths and self.session.project.nodes):
             super().drop(paths)
             return
         folder = next((path for path in paths if path.is_dir()), None)
@@ -85,11 +91,8 @@ class WeeklyController(PreparedController[Week]):
     def is_stale(self) -> bool:
         return bool(self.session.results.nodes and self.session.stale) and not self.session.computing.busy
 
-    def prepare(self, file: ProjectFile) -> Week:
-        return week(file, alerts_of(file, APPENDICES))
-
-    def show(self, content: Week | None) -> None:
-        view, session = self.view, self.session
+    def refresh(self) -> None:
+        view, content = self.view, self._coming.content
         self.rain.show_days()
         view.rain_panel.setVisible(bool(self.rain.widgets))
         view.show_problems(self.rain.mistakes)
@@ -101,16 +104,11 @@ class WeeklyController(PreparedController[Week]):
             view.history.show_table(content.history)
             view.history.selectRow(0)
             self._show_scores()
-        # While a run replaces the plants one by one, the last whole forecast stays in view.
-        if self._week and self._week.glance is not self._glance and not session.computing.busy:
-            self._glance = self._week.glance
+            self._glance = content.glance
             view.show_glance(self._glance)
             self._show_grid()
         if self._glance:
             view.show_conclusion(self._glance.conclusion.text, self._glance.conclusion.style)
-        if self._outlook_changed and not session.computing.busy:
-            self._outlook_changed = False
-            self._forecast()
         self._enable()
 
     def _show_grid(self) -> None:
@@ -131,6 +129,14 @@ class WeeklyController(PreparedController[Week]):
 
     def _follow_outlook(self) -> None:
         self._outlook_changed = self._glance is not None and not self.rain.mistakes
+        self._apply_outlook()
+
+    def _apply_outlook(self) -> None:
+        """What is typed during a run is applied together after it."""
+        if self._outlook_changed and not self.session.computing.busy:
+            self._outlook_changed = False
+            self._forecast()
+        self.view.go_button.setEnabled(not self.session.computing.busy)
 
     def _imported(self) -> None:
         self._paths.clear()
@@ -140,13 +146,8 @@ class WeeklyController(PreparedController[Week]):
         self.session.run_study(weekly=True, on_done=self.printout.keep_forecast)
 
     def _start_afresh(self) -> None:
-        self._paths, self._week, self._glance, self._prepared, self._villages_open = (
-            [],
-            None,
-            None,
-            None,
-            False,
-        )
+        self._paths, self._week, self._glance, self._villages_open = [], None, None, False
+        self._outlook_changed = False
         self.view.show_glance(None)
         self.view.show_question_count(0, 0)
 
@@ -165,9 +166,8 @@ class WeeklyController(PreparedController[Week]):
         self._enable()
 
     def _choose_files(self) -> None:
-        kinds = f"{_('Excel and CSV files')} ({FILE_PATTERNS})"
-        if names := QFileDialog.getOpenFileNames(self.view, _("Import"), "", kinds)[0]:
-            self.drop([Path(name) for name in names])
+        if paths := choose_data_files(self.view):
+            self.drop(paths)
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self.view, _("Import")):

@@ -10,7 +10,7 @@ import numpy as np
 from wcdesk.analysis.calendar import working_days
 from wcdesk.analysis.return_flow.capacity import AT_RISK, CapacityUse
 from wcdesk.analysis.return_flow.issuing import Scorer
-from wcdesk.analysis.return_flow.measured import current_results, measured
+from wcdesk.analysis.return_flow.measured import Studied, current_results, measured
 from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import DailySeries, after
@@ -88,9 +88,10 @@ def _mean(record: DailySeries, start: date, days: int) -> float | None:
     return float(np.nanmean(values)) if np.isfinite(values).mean() > 0.5 else None
 
 
-def is_late(settings: Settings, cutoff: date, latest: date) -> bool:
-    """Behind the other plants by more than days off."""
-    return bool(working_days(settings, after(cutoff, 1), latest))
+def late_plants(settings: Settings, plants: Sequence[Studied]) -> set[str]:
+    """The ids of those that are behind the latest of them by more than days off."""
+    latest = max((study.cutoff for _plant, study in plants), default=date.min)
+    return {plant.id for plant, study in plants if working_days(settings, after(study.cutoff, 1), latest)}
 
 
 class Briefing:
@@ -106,16 +107,16 @@ class Briefing:
         studied = self.forecast.plants if self.forecast else []
         self.cutoff = max((study.cutoff for _plant, study in studied), default=date.max)
         """The latest day that any plant has reported."""
-        plants = (self._plant(plant, study) for plant, study in studied)
+        late = late_plants(project.settings, studied)
+        plants = (self._plant(plant, study, plant.id in late) for plant, study in studied)
         self.plants = sorted(plants, key=lambda plant: (-plant.chance * plant.at_risk, -plant.flows.mean()))
         """Those at risk first, and then the largest."""
 
-    def _plant(self, plant: Node, study: PlantStudy) -> PlantWeek:
+    def _plant(self, plant: Node, study: PlantStudy, late: bool) -> PlantWeek:
         assert self.forecast is not None
         days, record = study.scenarios["expected"].days, measured(plant, self.results)
         quality = self.results[plant.id].quality
         filled = record.with_values(quality.corrected_days) if quality else record
-        late = is_late(self.project.settings, study.cutoff, self.cutoff)
         return PlantWeek(
             plant,
             self.brief[plant.name],

@@ -42,6 +42,8 @@ class Page(QWidget):
         self.badge = caption(_("Simulated data"), "badge")
         self.badge.setToolTip(plain_tip(_("This example is made up. It describes no real facility.")))
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.updating = caption(_("Updating…"), "badge")
+        self.updating.setSizePolicy(self.badge.sizePolicy())
         self.picker = Form()
         self.picker.setMinimumWidth(280)
         self.picker.edited.connect(lambda key, node_id: self.picked.emit(node_id))
@@ -74,7 +76,7 @@ class Page(QWidget):
             24,
         )
 
-        head = row(self.title, self.badge, None, self.picker, self.tools, spacing=10)
+        head = row(self.title, self.badge, self.updating, None, self.picker, self.tools, spacing=10)
         notices = self.stale_banner, self.conclusion, self._problem_banner
         self.frame = column(head, *notices, (self.content, 1), (self.empty, 1))
         self.frame.setContentsMargins(18, 10, 14, 6)
@@ -92,9 +94,21 @@ class Page(QWidget):
         self._notice = [notice] if notice else []
         self.show_conclusion("")
         self.show_stale("")
+        self.show_updating(False)
         self.show_problems([])
         self.empty.hide()
         self.content.show()
+
+    def clear(self) -> None:
+        """Until it is next reset."""
+        self.reset()
+        self._keep_room(True)
+        self.content.hide()
+
+    def show_updating(self, updating: bool) -> None:
+        """Says that newer figures are on their way, and moves nothing that the user may be about to click."""
+        self.updating.setVisible(updating)
+        self.conclusion.setEnabled(not updating)
 
     def show_conclusion(self, text: str, style: str = "conclusion") -> None:
         restyle(self.conclusion, style)
@@ -119,6 +133,7 @@ class Page(QWidget):
         self.empty_button.setText(step)
         self.empty_button.setVisible(take_step is not None)
         self._next_step = take_step
+        self._keep_room(False)
         self.content.hide()
         self.empty.show()
 
@@ -129,6 +144,11 @@ class Page(QWidget):
     def heightForWidth(self, width: int) -> int:
         """The least, not the preferred, so that the window scrolls a page only when it cannot fit."""
         return self.frame.minimumHeightForWidth(width)
+
+    def _keep_room(self, kept: bool) -> None:
+        policy = self.content.sizePolicy()
+        policy.setRetainSizeWhenHidden(kept)
+        self.content.setSizePolicy(policy)
 
     def _take_next_step(self) -> None:
         if self._next_step:

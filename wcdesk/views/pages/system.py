@@ -15,6 +15,8 @@ from wcdesk.views.pages.system_diagram import DiagramView
 from wcdesk.views.pages.system_list import PointList
 from wcdesk.views.widgets import button, column, label, panel, row, scrolling, side_panel
 
+DIAGRAM_TAB, PERIODS_TAB = 0, 1
+
 
 class SystemPage(Page):
     add_wanted = Signal(str)
