@@ -52,7 +52,7 @@ class Prepared(QObject, Generic[Content]):
         """Start on new content if it is needed. True while that is under way."""
         session, file, choices = self._session, self._session.file, self._choices()
         resting = not self._during_runs and session.computing.busy and bool(session.stale)
-        if self.content is not None and (resting or not self.outdated):
+        if self._made and self._made.choices == choices and (resting or not self.outdated):
             return False
 
         def make(work: Work) -> _Made:
@@ -60,7 +60,8 @@ class Prepared(QObject, Generic[Content]):
                 return _Made(file, choices, self._make(file, work, *choices))
             except Exception:
                 if session.holds(file):
-                    self._task = None
+                    # Not tried again until something changes, or its message would never stop coming.
+                    self._made, self._task = _Made(file, choices, None), None
                     raise
                 return _Made(file, choices, None)  # It may have read an edit halfway, and is made again.
 
