@@ -244,7 +244,8 @@ def test_dropped_files_still_wait_after_the_outlook_is_typed(desk, studied, tmp_
 def test_after_midnight_a_forecast_from_fresh_data_is_out_of_date(desk, studied, monkeypatch):
     desk.load(studied)
     page = desk.go("report")
-    monkeypatch.setattr("wcdesk.model.project.today", lambda: after(studied.project.latest_discharge, 3))
+    later = after(studied.project.latest_discharge, 3)
+    monkeypatch.setattr("wcdesk.model.project.today", lambda: later)
     monkeypatch.setattr("wcdesk.controllers.session.turn_day", lambda: True)
     desk.session._clock.timeout.emit()
     desk.settle()

@@ -266,9 +266,13 @@ class Session(QObject):
             else:
                 self._check()
 
+        def fail(error: BaseException) -> None:
+            take({node.id for node in project.nodes})
+            self._fail(None, error)
+
         if self.checking:
             self._preparing["stale"].cancel()
-            self.prepare("stale", lambda work: _stale_nodes(project, results), take)
+            self._preparing["stale"].start(Task(lambda work: _stale_nodes(project, results), take, fail))
 
     def _step(self) -> None:
         if self._steps:
