@@ -12,7 +12,7 @@ from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project
-from wcdesk.model.settings import FORECASTER_NAMES, Settings, Thresholds
+from wcdesk.model.settings import FORECASTER_NAMES, SETTING_NAMES, Settings, Thresholds
 from wcdesk.views.form import Check, Choice, Day, Field, Number
 from wcdesk.views.settings_dialog import SettingsDialog
 
@@ -25,46 +25,32 @@ def edit_settings(session: Session, parent: QWidget) -> None:
     dialog.deleteLater()
 
 
+def _named(values: Settings | Thresholds, key: str) -> tuple[str, str, Any]:
+    return key, _(SETTING_NAMES[key]), getattr(values, key)
+
+
 def _general(settings: Settings, latest: date) -> list[Field]:
+    replacing = _("This also removes real storm peaks. Left off, only clear faults are replaced.")
+    flattering = _("The backtest was told the rain that then fell, so its scores flatter a real forecast.")
     return [
-        Number("horizon", _("Days to forecast"), settings.horizon, low=1, high=21),
+        Number(*_named(settings, "horizon"), low=1, high=21),
         Check("latest", _("Forecast from the latest data"), settings.as_of is None),
-        Day("as_of", _("Forecast the days after"), settings.as_of or latest),
-        Number(
-            "instream_target",
-            _("Instream flow target (㎥/s)"),
-            settings.instream_target,
-            0.001,
-            1e5,
-            3,
-            _("Not set"),
-        ),
-        Number(
-            "gauged_years", _("Fully gauged: years of record"), settings.gauged_years, high=100, decimals=1
-        ),
-        Number("gauged_flow", _("Fully gauged: mean flow (㎥/d)"), settings.gauged_flow),
-        Check(
-            "replace_all_flags",
-            _("Replace every flagged value"),
-            settings.replace_all_flags,
-            tip=_("This also removes real storm peaks. Left off, only clear faults are replaced."),
-        ),
-        Check(
-            "observed_rain",
-            _("Tell the backtest the rain that then fell (for research)"),
-            settings.observed_rain,
-            tip=_("The backtest was told the rain that then fell, so its scores flatter a real forecast."),
-        ),
+        Day("as_of", _(SETTING_NAMES["as_of"]), settings.as_of or latest),
+        Number(*_named(settings, "instream_target"), 0.001, 1e5, 3, _("Not set")),
+        Number(*_named(settings, "gauged_years"), high=100, decimals=1),
+        Number(*_named(settings, "gauged_flow")),
+        Check(*_named(settings, "replace_all_flags"), tip=replacing),
+        Check(*_named(settings, "observed_rain"), tip=flattering),
     ]
 
 
 def _verdicts(limits: Thresholds) -> list[Field]:
     return [
-        Number("kge", _("Usable: KGE at least"), limits.kge, -10, 1, 2),
-        Number("nrmse", _("Usable: NRMSE below"), limits.nrmse, 0.01, 100, 2),
-        Number("wmape", _("Usable: average error at most (%)"), limits.wmape, 0.1, 1000, 1),
-        Number("trend_wmape", _("Trend only: average error at most (%)"), limits.trend_wmape, 0.1, 1000, 1),
-        Number("trend_skill", _("Trend only: or skill at least (%)"), limits.trend_skill, 0, 100, 1),
+        Number(*_named(limits, "kge"), -10, 1, 2),
+        Number(*_named(limits, "nrmse"), 0.01, 100, 2),
+        Number(*_named(limits, "wmape"), 0.1, 1000, 1),
+        Number(*_named(limits, "trend_wmape"), 0.1, 1000, 1),
+        Number(*_named(limits, "trend_skill"), 0, 100, 1),
     ]
 
 
@@ -93,7 +79,7 @@ class SettingsEditor(QObject):
         years = {*range(self.first_year, max(self.latest, date.today()).year + 2), *own, self.year}
         countries = {code: code for code in sorted(EntityLoader.get_country_codes(include_aliases=False))}
         calendar: list[Field] = [
-            Choice("country", _("Calendar (country code)"), settings.country.upper(), countries),
+            Choice("country", _(SETTING_NAMES["country"]), settings.country.upper(), countries),
             Choice("year", _("Calendar year"), self.year, {year: str(year) for year in sorted(years)}),
         ]
         show("calendar", calendar)

@@ -58,6 +58,27 @@ class Settings(Value):
         return hash(fingerprint(self))
 
 
+SETTING_NAMES = {
+    "horizon": N_("Days to forecast"),
+    "as_of": N_("Forecast the days after"),
+    "models": N_("Models compared"),
+    "observed_rain": N_("Tell the backtest the rain that then fell (for research)"),
+    "replace_all_flags": N_("Replace every flagged value"),
+    "gauged_years": N_("Fully gauged: years of record"),
+    "gauged_flow": N_("Fully gauged: mean flow (㎥/d)"),
+    "country": N_("Calendar (country code)"),
+    "added_holidays": N_("Added holidays"),
+    "removed_holidays": N_("Removed holidays"),
+    "instream_target": N_("Instream flow target (㎥/s)"),
+    "kge": N_("Usable: KGE at least"),
+    "nrmse": N_("Usable: NRMSE below"),
+    "wmape": N_("Usable: average error at most (%)"),
+    "trend_wmape": N_("Trend only: average error at most (%)"),
+    "trend_skill": N_("Trend only: or skill at least (%)"),
+}
+"""Of the fields of `Settings` and its `Thresholds`, for the dialog and the workbook."""
+
+
 class RainDay(Value):
     """One entry of a typed rain outlook. A day with no entry is unknown, which is not dry."""
 

@@ -20,7 +20,7 @@ from wcdesk.model.node import CORRECTION_NAMES, ROLE_NAMES, Node
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.quantities import quantity
 from wcdesk.model.series import after
-from wcdesk.model.settings import Settings
+from wcdesk.model.settings import SETTING_NAMES, Settings
 from wcdesk.storage.project.workbook import layout
 
 
@@ -131,33 +131,18 @@ def _corrections(nodes: Sequence[Node]) -> WorkbookSheet:
 
 
 def _settings(settings: Settings) -> WorkbookSheet:
-    labels = {
-        "horizon": _("Days to forecast"),
-        "as_of": _("Data cut-off (blank for the latest day)"),
-        "models": _("Models (choose them in wcdesk)"),
-        "observed_rain": _("Score with the rain that then fell"),
-        "replace_all_flags": _("Replace every flagged value"),
-        "gauged_years": _("Fully gauged: least years of record"),
-        "gauged_flow": _("Fully gauged: least mean flow (㎥/d)"),
-        "country": _("Country of the holidays (choose it in wcdesk)"),
-        "added_holidays": _("Added holidays"),
-        "removed_holidays": _("Removed holidays"),
-        "instream_target": _("Instream flow target (㎥/s)"),
-        "thresholds.kge": _("Usable: least KGE"),
-        "thresholds.nrmse": _("Usable: greatest NRMSE"),
-        "thresholds.wmape": _("Usable: greatest WMAPE (%)"),
-        "thresholds.trend_wmape": _("Trend only: greatest WMAPE (%)"),
-        "thresholds.trend_skill": _("Trend only: least skill (%)"),
-    }
     columns = [
         SheetColumn(_("Setting"), 46),
         SheetColumn(_("Value"), 56, "value"),
         SheetColumn("", key=layout.SETTINGS, hidden=True),
     ]
-    rows = [(labels.get(key, key), value, key) for key, value in layout.setting_cells(settings).items()]
-    return WorkbookSheet(
-        _("Settings"), _("You can edit the values. Write dates as 2027-01-04."), columns, rows
+    cells = layout.setting_cells(settings)
+    rows = [(_(SETTING_NAMES[key.removeprefix("thresholds.")]), value, key) for key, value in cells.items()]
+    hint = _(
+        "You can edit the values, except the models and the country. "
+        "Write dates as 2027-01-04; a blank date follows the latest data."
     )
+    return WorkbookSheet(_("Settings"), hint, columns, rows)
 
 
 def _results(name: str, rows: Iterator[Row], fields: dict[str, TableField]) -> WorkbookSheet:
