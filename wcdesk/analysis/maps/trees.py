@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -79,28 +80,32 @@ def boosting(features: Floats, values: Floats, station: Ints, most_trees: int) -
         labels = (values[rows] - mean) / spread
         return lightgbm.Booster(settings, lightgbm.Dataset(features[rows], labels, params=settings))
 
-    def grown(model: Any, count: int) -> Floats:
-        """What the new trees add at every row."""
+    def grown(model: Any, count: int, rows: np.ndarray | slice) -> Floats | float:
+        """What the new trees add at these rows."""
         before = model.current_iteration()
         for _ in range(count):
             model.update()
         if model.current_iteration() == before:
-            return np.zeros(len(values))
-        return spread * model.predict(features, start_iteration=before, num_threads=1)
+            return 0
+        return spread * model.predict(features[rows], start_iteration=before, num_threads=1)
 
     tried = []
     for depth in DEPTHS:
-        models, fits = [booster(~fold, depth) for fold in folds], np.full((FOLDS, len(values)), mean)
+        models, held_out = [booster(~fold, depth) for fold in folds], np.full(len(values), mean)
         errors: list[float] = []
         while len(errors) * STEP < most_trees and (len(errors) < 3 or errors[-1] < 0.99 * errors[-3]):
-            fits = fits + [grown(model, STEP) for model in models]
-            errors.append(np.mean((fits[fold_of[station], np.arange(len(values))] - values) ** 2))
-            tried.append((errors[-1], depth, len(errors) * STEP, fits))
+            for model, fold in zip(models, folds, strict=True):
+                held_out[fold] += grown(model, STEP, fold)
+            errors.append(np.mean((held_out - values) ** 2))
+            tried.append((errors[-1], depth, len(errors) * STEP, models))
     _, depth, count, best = min(tried, key=lambda entry: entry[0])
     final = booster(slice(None), depth)
-    grown(final, count)
+    grown(final, count, slice(1))
+
+    def trend(model: Any, targets: Floats) -> Floats:
+        return mean + spread * model.predict(targets, num_iteration=count, num_threads=1)
+
+    unseen = [trend(model, features) for model in best]
     return TreeTrend(
-        lambda targets: mean + spread * final.predict(targets, num_threads=1),
-        lambda left: best[fold_of[left]],
-        {"depth": depth, "trees": count},
+        partial(trend, final), lambda left: unseen[fold_of[left]], {"depth": depth, "trees": count}
     )
