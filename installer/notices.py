@@ -83,7 +83,7 @@ def contents_of(files: list[Path]) -> set[str]:
 
 
 def _read(files: list[Path]) -> list[str]:
-    return list(dict.fromkeys(file.read_text(encoding="utf-8", errors="replace") for file in files))
+    return list(dict.fromkeys(file.read_text(encoding="utf-8") for file in files))
 
 
 def _of_conda(python: Path) -> dict[str, list[str]]:
@@ -91,7 +91,9 @@ def _of_conda(python: Path) -> dict[str, list[str]]:
     for path in sorted((python / "conda-meta").glob("*.json")):
         about = json.loads(path.read_text(encoding="utf-8"))
         folder = Path(about["extracted_package_dir"]) / "info" / "licenses"
-        texts[about["name"]] = _read(sorted(file for file in folder.rglob("*") if file.is_file()))
+        # Microsoft's licence comes as text, and again in two of Word's formats.
+        files = [file for file in folder.rglob("*") if file.suffix.lower() not in (".docx", ".rtf")]
+        texts[about["name"]] = _read(sorted(file for file in files if file.is_file()))
     return texts
 
 

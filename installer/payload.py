@@ -23,7 +23,7 @@ _UNUSED_PYTHON = """
 _UNUSED_LIBRARIES = """
     bin share **/tests **/*.pyi **/*.lib **/*.a **/*.c **/*.h **/*.cpp **/*.hpp **/*.pyx **/*.pxd **/*.pxi
     **/*.tp torch/include torch/share torch/bin/*.exe setuptools/*.exe *.dist-info/licenses
-    **/__pycache__ PySide6/*140*.dll shiboken6/*140*.dll
+    **/__pycache__ pyqtgraph/examples PySide6/*140*.dll shiboken6/*140*.dll
 """
 _QT_MODULES = "Core|Gui|Widgets|PrintSupport|Svg|SvgWidgets|OpenGL|OpenGLWidgets|Test"
 _QT_KEPT = re.compile(

@@ -161,7 +161,7 @@ Section "wcdesk"
   File /r "${PAYLOAD}/*"
 
   DetailPrint "$(Preparing)"
-  nsExec::Exec '"$INSTDIR\runtime\python.exe" -m compileall -qq -j 0 -x "site-packages.(torch|sympy|networkx)" "$INSTDIR\runtime\Lib"'
+  nsExec::Exec '"$INSTDIR\runtime\python.exe" -m compileall -qq -j 0 -x "site-packages.(torch|sympy|networkx|setuptools|pygments.lexers)" "$INSTDIR\runtime\Lib"'
   Pop $0
 
   ; A shortcut starts in the output path.
