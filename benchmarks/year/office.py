@@ -100,9 +100,9 @@ class Office:
     def settle(self, file: ProjectFile, said: str) -> bool:
         """Do what the run has asked for. Whether there was anything."""
         project, county = file.project, self.post.county
-        for number, held in project.held:
-            verdict = self.verdict(project, held)
-            self.run("imports", self.project, f"--{verdict}", number, "--point", project.node(held.node).name)
+        answers = [(n, project.node(held.node).name, self.verdict(project, held)) for n, held in project.held]
+        for number, point, verdict in dict.fromkeys(answers):
+            self.run("imports", self.project, f"--{verdict}", number, "--point", point)
         if is_new := county.plants[-1] in said and county.plants[-1] not in records_of(project):
             self.run("imports", self.project, max(self.inbox.glob("마을하수도 동부*")))
             self._enter_settings()

@@ -62,6 +62,16 @@ def test_a_mistake_is_held_and_either_its_remedy_or_the_right_file_repairs_it(pr
     assert withdrawn(repaired, 3).held == misled.held
 
 
+@pytest.mark.parametrize("months", [1, -1])
+def test_a_week_across_a_months_end_under_wrong_months_is_put_back_on_its_own_days(tmp_path, send, months):
+    table = county(last="2024-05-05")
+    week = table[-7:].set_axis(table.index[-7:] + pd.DateOffset(months=months))
+    misled = send(begun(tmp_path, table[:-7]), week.assign(**{"비(mm)": [1, 2, 3, 4, 5, 6, 7]}))
+    remedied = shown(decided(misled, misled.held, "remedy"))
+    assert all(remedied[name] == values_of(table)[name] for name in ("동부", "서부", "남부"))
+    assert list(remedied["비(mm)"].values())[-7:] == [1, 2, 3, 4, 5, 6, 7]
+
+
 def test_values_whose_date_is_put_right_are_still_checked_for_their_unit(project, send):
     misled = send(project, (WEEK[["서부"]] / 1000).set_axis(WEEK.index + MONTH))
     dated = decided(misled, misled.held, "remedy")

@@ -49,9 +49,24 @@ def misdated(arriving: Arriving, latest: date | None, today: date) -> Iterator[H
             found = _stray(arriving, values, run, main)
         if found:
             left = only(left, ~np.isin(left.days, run))
-            yield found
+            yield from _month_by_month(arriving, found, run)
     if len(future := only(left, left.days > np.datetime64(today))):
         yield arriving.held(future, problem("future", FUTURE, day=future.start))
+
+
+def _month_by_month(arriving: Arriving, found: Held, run: np.ndarray) -> list[Held]:
+    """Under a wrong month, rows that cross a month's end skip a day, so each month must move by itself."""
+    if found.remedy is None or (np.diff(run).astype(int) == 1).all():
+        return [found]
+    months, first = run.astype("datetime64[M]"), run[0] + found.remedy.days
+    meant = months + (first.astype("datetime64[M]") - months[0]) + (run - months)
+    if not np.array_equal(meant, first + np.arange(len(run))):
+        return [found]
+    likely = dict(zip(run.tolist(), meant.tolist(), strict=True))
+    parts = (
+        only(found.values, found.values.days.astype("datetime64[M]") == each) for each in np.unique(months)
+    )
+    return [_moved(arriving, found.cause.code, part, likely[part.start]) for part in parts if len(part)]
 
 
 def on_the_same_rows(file: Sequence[Arriving], held: Sequence[Held]) -> list[Held]:
