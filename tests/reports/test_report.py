@@ -27,6 +27,7 @@ from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance, river
 from wcdesk.reports.return_flow.briefing import Briefing
+from wcdesk.reports.return_flow.cautions import cautions
 from wcdesk.reports.return_flow.grid import GridLine, every_line, for_paper, grid_table
 from wcdesk.views.printing.devices import pdf_bytes
 
@@ -253,6 +254,17 @@ def test_a_plant_whose_week_is_held_is_not_said_to_have_sent_nothing(file):
         text = " ".join(block.text for block in Report(each, ()).draft() if isinstance(block, Text))
         assert ("Data not sent" in text, "ask for the missing" in text) == (is_asked, is_asked)
         assert ("do not fit the record" in text) != is_asked
+
+
+def test_the_page_says_why_it_names_a_new_plant_and_one_with_an_older_doubt(file):
+    plant, other = file.project.included("discharge")
+    typo = plant.raw.with_values({after(CUTOFF, -12): 60_000})
+    new = DailySeries(start=after(CUTOFF, -19), values=other.raw.values[-20:])
+    said = cautions(
+        Briefing(studied(file.project.with_node(plant.but(raw=typo)).with_node(other.but(raw=new))))
+    )
+    assert f"Odd readings of the last four weeks are still unchecked: {plant.name}" in said
+    assert f"Left out of the total until it has four weeks of record: {other.name}" in said
 
 
 def test_fallen_rain_is_given_without_the_rain_that_is_only_assumed(file):

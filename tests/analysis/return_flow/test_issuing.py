@@ -82,6 +82,13 @@ def test_drift(values, drifted):
     assert bool(scorer(values).drifts([issue(week) for week in range(3)])) == drifted
 
 
+@pytest.mark.parametrize(("flow", "drifted"), [(1030, False), (1070, True)])
+def test_a_steady_plant_that_is_a_few_percent_off_has_not_drifted(flow, drifted):
+    issues = [issue(week, 1000) for week in range(3)]
+    issues = [each.but(plants=[each.plants[0].but(backtest_wmape=1)]) for each in issues]
+    assert bool(scorer([flow] * 21).drifts(issues)) == drifted
+
+
 def test_weeks_of_rain_are_not_drift():
     gauge = Node(name="G", role="rain", raw=DailySeries(start=FIRST, values=[20, 0, 0] * 7))
     project = scorer([150] * 21).project.with_node(gauge)

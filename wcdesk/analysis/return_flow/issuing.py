@@ -23,6 +23,8 @@ from wcdesk.model.value import Bools, Floats, fingerprint
 RECENT_DAYS = 28
 DRIFT_LEAST_DAYS = 10
 DRIFT_FACTOR = 1.5
+DRIFT_LEAST_ERROR = 5
+"""In percent. A sound meter may be off by a few."""
 MIN_SCORED_DAYS = 3
 TOTAL = ""
 """In place of a plant's id."""
@@ -165,7 +167,9 @@ class Scorer:
             if len(scored) >= DRIFT_LEAST_DAYS:
                 days, expected = zip(*(own[after(first, at)] for at in scored), strict=True)
                 did, usual = outcome(days, actual[scored]), float(np.mean(expected))
-                if (did.wmape or 0) > DRIFT_FACTOR * usual and did.inside < did.days / 2:
+                if (did.wmape or 0) > max(
+                    DRIFT_FACTOR * usual, DRIFT_LEAST_ERROR
+                ) and did.inside < did.days / 2:
                     found.append(Drift(node.name, did, usual))
         return found
 

@@ -18,11 +18,14 @@ def cautions(briefing: Briefing) -> list[str]:
         f"{briefing.brief[drift.name]} ({drift.backtest_wmape:.1f}% → {drift.outcome.wmape:.1f}%)"
         for drift in briefing.scorer.drifts(briefing.file.issued)
     ]
+    notes = week_notes(briefing.project, briefing.results)
+    unnoted = [name for name in briefing.questioned if not any(name in note for note in notes)]
     return [
         *_left_out(briefing),
         *not_sent([(plant.name, plant.cutoff) for plant in yet_to_send(briefing)]),
         *naming({N_("The latest rain is missing from the data: {names}"): _late_gauges(briefing)}),
-        *week_notes(briefing.project, briefing.results),
+        *notes,
+        *naming({N_("Odd readings of the last four weeks are still unchecked: {names}"): unnoted}),
         *naming({N_("New, with under four months of record: {names}"): young}),
         *naming({N_("Errors have grown even in dry weather, so check the meter: {names}"): drifting}),
     ]
@@ -33,19 +36,21 @@ def _since(name: str, cutoff: date) -> str:
 
 
 def _left_out(briefing: Briefing) -> list[str]:
-    stale, old, failed = [], [], []
+    stale, old, new, failed = [], [], [], []
     for plant in briefing.project.included("discharge"):
         name = briefing.brief[plant.name]
         if plant.id not in briefing.results:
             stale.append(name)
         elif (study := briefing.results[plant.id].study) is None:
-            failed.append(name)
+            is_new = any(found.code == "short" for found in briefing.results[plant.id].problems(name))
+            (new if is_new else failed).append(name)
         elif not study.scenarios:
             old.append(_since(name, study.cutoff))
     return naming(
         {
             N_("Left out of the total, as the data changed after the last run: {names}"): stale,
             N_("Left out of the total, as the data are over 14 days late: {names}"): old,
+            N_("Left out of the total until it has four weeks of record: {names}"): new,
             N_("Left out of the total, as no forecast could be made: {names}"): failed,
         }
     )
