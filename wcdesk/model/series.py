@@ -66,6 +66,8 @@ class DailySeries(Value):
 
     def trimmed(self) -> "DailySeries":
         """From the first value to the last."""
+        if len(self.values) and not math.isnan(self.values[0] + self.values[-1]):
+            return self
         known = np.flatnonzero(~np.isnan(self.values))
         if not known.size:
             return DailySeries()

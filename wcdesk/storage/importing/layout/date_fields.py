@@ -87,14 +87,15 @@ def find_fields(grid: Grid, hint: Hint) -> list[DateField]:
     texts = grid.kinds == TEXT
     corners[texts] = list(map(cache(lambda cell: is_corner(text_of(cell))), grid.cells[texts]))
     # Headings stand near the top of a sheet, which is the left of a turned one.
-    columns = range(min(grid.kinds.shape[1], 200 if grid.across else 10**6))
+    columns = slice(200 if grid.across else None)
+    marked = (corners | (grid.kinds == STAMP))[:, columns].any(axis=0)
+    likely = marked | _may_be_dates(grid.numbers[:, columns])
     fields: list[DateField] = []
     tried = 0
-    marked = (corners | (grid.kinds == STAMP)).any(axis=0)
-    for column in columns:
+    for column in range(len(likely)):
         given = hint.first_date[0] if hint.first_date and hint.first_date[1] == column else None
         found: list[DateField] = []
-        if marked[column] or given is not None or _may_be_dates(grid.numbers[:, column]):
+        if likely[column] or given is not None:
             found, tried = list(_fields_in(grid, column, corners[:, column], hint, given)), tried + 1
         fields += found or (_worded_field(grid, column) if grid.across and column < 20 else [])
         if tried == MAX_DATE_COLUMNS:
@@ -124,17 +125,16 @@ def is_counter(numbers: Floats) -> bool:
     return _counts_up(numbers, 0, 31) and (numbers[np.isfinite(numbers)] % 1 == 0).mean() > 0.9
 
 
-def _may_be_dates(numbers: Floats) -> bool:
-    """A quick look, so that only a few columns of figures are read as dates."""
-    numbers = numbers[np.isfinite(numbers)][:300]
-    if not numbers.size:
-        return False
-    leading = numbers / 10 ** np.floor(np.log10(np.maximum(numbers, 1)) - 3)
-    dated = are_years(leading // 1) & (leading % 1 < 0.13) & (numbers >= 1900)
-    if 0.7 * len(numbers) < np.count_nonzero(dated):
-        return True
-    close = np.count_nonzero(np.abs(numbers[1:] - numbers[:-1]) <= 1) > len(numbers) / 2
-    return bool(close) and (is_counter(numbers) or _counts_up(numbers, *_SERIALS))
+def _may_be_dates(numbers: Floats) -> Bools:
+    """A quick look at the first figures of each column, so that only a few are read as dates."""
+    first = np.take_along_axis(numbers, np.isnan(numbers).argsort(axis=0, kind="stable")[:300], axis=0)
+    count = np.isfinite(first).sum(axis=0)
+    leading = first / 10 ** np.floor(np.log10(np.maximum(first, 1)) - 3)  # 20240315 leads with 2024.03.
+    dated = are_years(np.floor(leading)) & (leading % 1 < 0.13) & (first >= 1900)
+    likely: Bools = dated.sum(axis=0) > 0.7 * count
+    for column in np.flatnonzero(~likely & ((np.abs(np.diff(first, axis=0)) <= 1).sum(axis=0) > count / 2)):
+        likely[column] = is_counter(first[:, column]) or _counts_up(first[:, column], *_SERIALS)
+    return likely
 
 
 def _column_parts(grid: Grid, rows: Ints, column: int, named: int | None, hint: Hint, parts: Ints) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from wcdesk.model.language import N_
 from wcdesk.model.mapping import Source
 from wcdesk.model.value import Floats, Ints
-from wcdesk.storage.importing.cells.dates import step_of
+from wcdesk.storage.importing.cells.dates import Step, step_of
 from wcdesk.storage.importing.cells.grid import TEXT, column_letters, factorize
 from wcdesk.storage.importing.cells.stamps import is_week, undated
 from wcdesk.storage.importing.cells.units import is_unit
@@ -47,7 +47,7 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
     file, sheet = grid.family
 
     for names, places in _groups(table):
-        owner = heading_of(names)
+        owner, timed = heading_of(names), None
         for columns in alike.values():
             heading = table.headings[columns[0]]
             if not (heading or names or crossed or len(alike) == 1):
@@ -55,17 +55,15 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
             name = heading_of([heading, *names] if grid.across else [*names, heading])
             if owner and bare(heading) in JUST_VALUES:
                 name = owner
-            when, what = _deduplicated(
-                table,
-                name or title,
-                columns[0],
-                without_drift(np.concatenate([table.times_of(column)[places] for column in columns])),
-                np.concatenate([values[column][0][places] for column in columns]),
-                np.concatenate([table.rows[places]] * len(columns)),
-            )
+            if crossed or timed is None:  # Otherwise the columns have the same times.
+                timed = _timed(table, columns, places)
+            when, step, what = *timed, np.concatenate([values[column][0][places] for column in columns])
+            if not step:
+                rows = np.tile(table.rows[places], len(columns))
+                when, what = _deduplicated(table, name or title, columns[0], when, what, rows)
             if not when.size or ((names or grid.across) and np.isnan(what).all()):
                 continue
-            step = step_of(when, table.timing.known)
+            step = step or step_of(when, table.timing.known)
             step = "hour" if table.is_download and step == "day" else step  # It may list only the wet hours.
             if step in ("month", "year"):
                 when, what = latest(when.astype(f"datetime64[{step[0].upper()}]").astype(when.dtype), what)
@@ -87,6 +85,13 @@ def pieces_of(table: Extraction) -> Iterator[Series]:
                 place=place,
                 omits_dry_rows=table.omits_dry_rows(columns[0], places[0]),
             )
+
+
+def _timed(table: Extraction, columns: list[int], places: Ints) -> tuple[np.ndarray, Step | None]:
+    """The times of these cells, and their step if they are all real and rise."""
+    times = without_drift(np.concatenate([table.times_of(column)[places] for column in columns]))
+    rising = not np.isnat(times[0]) and (times[1:] > times[:-1]).all()
+    return times, step_of(times, table.timing.known) if rising else None
 
 
 def _title(titles: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +71,11 @@ def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project
     """Blank days take their new value as raw. A blank in the new file erases nothing."""
     nodes, start, table = dict(project.by_id), _first_day(given.columns), given.to_numpy()
     before = reported_table(nodes, given.index, given.columns)
-    layer, olds = ImportLayer.of(given, before), before.to_numpy()
-    for at in np.flatnonzero(layer.marks.any(axis=1)):
-        key, new, old, added = Key.of_row(given.index[at]), table[at], olds[at], layer.marks[at] == ADDED
-        record, corrected = key.record_in(nodes), layer.marks[at] == REPLACED
+    layer = ImportLayer.of(given, before)
+    marks = layer.marks
+    rows = zip(given.index, table, before.to_numpy(), marks == ADDED, marks == REPLACED, strict=True)
+    for row, new, old, added, corrected in compress(rows, marks.any(axis=1)):
+        record = (key := Key.of_row(row)).record_in(nodes)
         if record.corrections:
             # A measurement that arrives late also displaces whatever was typed or estimated in its place.
             corrected |= added & np.isfinite(record.series.window(start, len(new)))

@@ -70,8 +70,8 @@ def _on_days(series: DailySeries, days: np.ndarray) -> DailySeries:
     if not days.size:
         return DailySeries()
     start, places = days[0].item(), (days - days[0]).astype(int)
-    wanted = np.bincount(places) > 0
-    values = np.where(wanted, series.window(start, len(wanted)), np.nan)
+    values = series.window(start, places[-1] + 1)
+    values[np.bincount(places) == 0] = np.nan
     return DailySeries(start=start, values=values).trimmed()
 
 
