@@ -345,3 +345,10 @@ def test_a_shapefile_that_was_cut_short_gives_no_half_boundary(tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(Refusal, match="shapefile"):
         read_boundary(path)
+
+
+def test_plants_that_bear_the_stations_names_are_not_those_stations(file):
+    table = "일자," + ",".join(WELLS) + "\n2024-07-01,1,2,3,4,\n2024-07-02,2,3,4,5,"
+    project = imported(file(WELL_LIST, "list.csv"), file(table, "수위.csv")).project
+    project = import_files(project, [file("일별 방류량(㎥/일)\n" + table, "월보.csv")], creating=True).project
+    assert mappable(project) == ["수위"] and len(project.holding("discharge")) == 4

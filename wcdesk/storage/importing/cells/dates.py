@@ -216,6 +216,8 @@ def _with_octobers(parts: Ints, cells: np.ndarray, numeric: Bools) -> Ints:
 
 def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[str, str]) -> Ints:
     """By the order that reads most cells and, of those, gives the most even steps."""
+    if not cells:
+        return no_parts(0)
     codes, distinct = factorize(cells)
     clocked = iso_stamps(distinct)
     unread = list(compress(distinct, ~is_dated(clocked)))
@@ -227,7 +229,9 @@ def _in_one_order(cells: Sequence[object], order: DateOrder | None, place: dict[
 
     def score(candidate: DateOrder) -> tuple[int, int]:
         parts = readings[candidate]
-        return int((is_dated(parts) & ~np.isnat(times_of(parts))).sum()), even_steps(parts)[0]
+        if not (dated := is_dated(parts)).any():
+            return 0, 0
+        return int((dated & ~np.isnat(times_of(parts))).sum()), even_steps(parts)[0]
 
     best = max(orders, key=score) if len(orders) > 1 else orders[0]
     # Year first, and month before day, are Korean custom. With the year last there is no custom to go by.

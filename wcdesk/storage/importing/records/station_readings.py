@@ -90,7 +90,7 @@ def long_rows(sheet: Sheet) -> StationRows:
 
 def wide_rows(sheet: Sheet, known: Collection[str]) -> tuple[StationRows, pd.Series] | None:
     """With each row's station, if the columns are stations. What their headings share is the quantity."""
-    series = [each for each in sheet.reading.series if not (each.is_blank or is_summary(each.name))]
+    series = [each for each in sheet.reading.series if not is_summary(each.name)]
     if len(series) < 2 or any(each.source.facility or each.unit != series[0].unit for each in series):
         return None
     words = [re.split(" / | ", without_unit(each.name)) for each in series]
@@ -99,7 +99,8 @@ def wide_rows(sheet: Sheet, known: Collection[str]) -> tuple[StationRows, pd.Ser
         shared = []  # Such as the 관정 of `관정 1`, which is part of each name.
     names = [" ".join(word for word in own if word not in shared) for own in words]
     are_known = 2 * sum(name in known for name in names) > len(names)
-    are_places = len(names) >= MIN_STATION_COLUMNS and not any(_ITEM.search(n.lower()) for n in names)
+    are_many = shared or len(names) >= MIN_STATION_COLUMNS
+    are_places = are_many and all(name and not _ITEM.search(name.lower()) for name in names)
     if not (are_known or are_places):
         return None
     source, unit = series[0].source, series[0].unit

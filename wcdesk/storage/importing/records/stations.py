@@ -13,6 +13,7 @@ from wcdesk.model.quantities import quantity
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.maps import STATION_ID, Site
 from wcdesk.storage.importing.cells.words import bare, is_summary
+from wcdesk.storage.importing.layout.series import Series
 from wcdesk.storage.importing.layout.skips import doubtful
 from wcdesk.storage.importing.records import coordinates
 from wcdesk.storage.importing.records.kind import Answers, Delivery, Kind, Sheet, Tables
@@ -32,6 +33,10 @@ def _station_names(project: Project) -> set[str]:
     return {node.id.removeprefix(STATION_ID) for node in project.nodes if node.id.startswith(STATION_ID)}
 
 
+def _is_flow(series: Series) -> bool:
+    return quantity(quantity_of(series)).is_flow
+
+
 def recognises(project: Project, sheet: Sheet) -> bool:
     """By positions, or by stations that the project knows, unless it is a plant's log or a meter list."""
     table = sheet.table
@@ -44,7 +49,11 @@ def recognises(project: Project, sheet: Sheet) -> bool:
         return False
     naming = naming_headings(table)
     names = set(table.texts(naming[0]) if naming else map(without_unit, table.headings))
-    return bool(names & known) and 2 * len(names & (known | set(project.maps.sites))) > len(names)
+    if not (names & known and 2 * len(names & {*known, *project.maps.sites}) > len(names)):
+        return False
+    # Stations may bear the names of the plants beside them, whose flows have only a title to say so.
+    plants = {node.name for node in project.nodes if node.quantity.is_flow}
+    return bool(naming) or not (names & plants or any(map(_is_flow, sheet.reading.series[:1])))
 
 
 def _read_sheet(project: Project, sheet: Sheet, answers: Answers) -> list[Delivery]:
