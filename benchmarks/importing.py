@@ -70,6 +70,18 @@ def measure_import(name: str, path: Path, names: list[str]) -> None:
     assert imported[0].added == len(names) * len(DAYS)
 
 
+def measure_weeks(names: list[str], scratch: Path) -> None:
+    """One more week of steady flows, and one in which all of them rise by 80%."""
+    sizes = np.random.default_rng(0).lognormal(8, 1, len(names))
+    flows = (sizes * np.random.default_rng(1).lognormal(0, 0.05, (len(DAYS), len(names)))).round(1)
+    heading, *rows = wide(names, flows)
+    save_csv([heading, *rows[-400:-7]], path := scratch / "weekly.csv")
+    project = import_files(Project(), [path], dict.fromkeys(names, "discharge")).project
+    for kind, rise in (("a usual", 1), ("a storm", 1.8)):
+        save_csv([heading, *list(wide(names, flows * rise))[-7:]], path)
+        measure(f"add {kind} week of {len(names)} plants", lambda: import_files(project, [path]))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         with (
@@ -84,6 +96,7 @@ def main() -> None:
         for plants in (100, 1000):
             names = [f"처리장{number:04}호" for number in range(plants)]
             flows = np.random.default_rng(0).lognormal(8, 0.5, (len(DAYS), plants)).round(1)
+            measure_weeks(names, Path(scratch))
             for kind, layout, save, file in (
                 ("wide CSV", wide, save_csv, "wide.csv"),
                 ("wide xlsx", wide, save_xlsx, "wide.xlsx"),

@@ -233,7 +233,7 @@ def test_the_system_is_known_from_both_kinds_of_coordinates_or_else_must_be_chos
     text = f"x,y,lon,lat,level\n{y[0]},{x[0]},127.0,37.5,1\n{y[1]},{x[1]},127.1,37.6,2\n"
     stations, targets = read(file(text))[0].stations, file("lon,lat\n127.1,37.6\n", "at.csv")
     assert read_targets(targets, stations, False)[0].xy[0] == pytest.approx([x[1], y[1]])
-    with pytest.raises(Refusal, match="coordinate system is chosen"):
+    with pytest.raises(Refusal, match="Choose the stations' coordinate system"):
         read_targets(targets, stations.but(system=""), False)
 
 

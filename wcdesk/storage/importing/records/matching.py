@@ -10,6 +10,7 @@ from wcdesk.model.mapping import Mapping, Measure, Source
 from wcdesk.model.node import Node, Role
 from wcdesk.model.problem import refusal
 from wcdesk.model.project import Project
+from wcdesk.model.studies.maps import STATION_ID
 from wcdesk.storage.importing.cells.stamps import undated
 from wcdesk.storage.importing.cells.words import bare, first_few, folded, near_names
 from wcdesk.storage.importing.layout.joining import grouped
@@ -93,7 +94,7 @@ def _likeness(known: Source, source: Source) -> int:
 
 def recall(project: Project, series: Sequence[Series]) -> list[Assignment]:
     """One for each series, with the node that is remembered for it or that has its name."""
-    nodes, names = project.by_id, {node.name: node for node in project.nodes}
+    nodes, names = project.by_id, {n.name: n for n in project.nodes if not n.id.startswith(STATION_ID)}
     places = by_place(node for node in project.nodes if node.quantity.is_flow)
     usable = {m.source: m for m in project.mappings if m.node is None or m.node in nodes}
     by_heading = grouped(usable.values(), lambda mapping: folded(mapping.source.heading))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from wcdesk.model.node import ROLE_NAMES, Node, Role
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import QUANTITIES, quantity
+from wcdesk.model.studies.maps import STATION_ID
 from wcdesk.storage.importing.cells.units import cubic_metres
 from wcdesk.storage.importing.cells.words import is_summary
 from wcdesk.storage.importing.layout.headings import unique_names
@@ -131,6 +132,8 @@ def proposed(
 def _in_daily_records(places: _Places, series: Series, key: str, creating: bool) -> Assignment | None:
     place = place_of(series)
     host = places.host(place)
+    if host and host.id.startswith(STATION_ID) and quantity(key).is_flow:
+        host = None  # A mapped station only shares its name with this plant.
     if key in ROLES and not (host and host.role == "station"):
         node = places.of_role(series, ROLES[key]) or (
             new_node(series, ROLES[key], places.named) if creating else None
