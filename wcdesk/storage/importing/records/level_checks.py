@@ -6,8 +6,8 @@ All sizes are logarithms, so a difference is a ratio. Single odd days and zeros 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
-from math import copysign, exp, inf, log
+from itertools import compress, product
+from math import exp, inf, log
 from statistics import median, median_low
 from typing import NamedTuple
 
@@ -141,14 +141,14 @@ class Batch:
         return self.arriving.held(self.values, cause, Remedy(node=other.node, quantity=other.quantity))
 
 
-class Peer(NamedTuple):
-    """Another plant's record on a batch's days."""
+class Peers(NamedTuple):
+    """The records of one quantity that have a level, on a batch's days."""
 
-    level: UsualLevel
+    levels: dict[Key, UsualLevel]
     values: Floats
-    flowing: int
-    move: float
-    """From its own recent level."""
+    """A row for each."""
+    moves: Floats
+    """Of each from its own recent level."""
 
 
 @dataclass
@@ -157,26 +157,26 @@ class Surroundings:
 
     project: Project
     arrived: dict[Key, DailySeries]
-    _peers: dict[object, dict[Key, Peer]] = field(default_factory=dict)
+    _peers: dict[object, Peers] = field(default_factory=dict)
 
     def values(self, key: Key, record: DailySeries, days: DailySeries) -> Floats:
         new = beside(days, self.arrived.get(key, record))
         return np.where(np.isnan(new), beside(days, record), new)
 
-    def peers(self, batch: Batch) -> dict[Key, Peer]:
+    def peers(self, batch: Batch) -> Peers:
         """In a storm every plant asks about the same days, so they are worked out once."""
-        own, days = batch.arriving.key, batch.values.but(values=np.zeros(len(batch.values)))
-        measured = own.quantity_in(batch.arriving.nodes)
+        days = batch.values.but(values=np.zeros(len(batch.values)))
+        measured = batch.arriving.key.quantity_in(batch.arriving.nodes)
         if (asked := (measured, days.start, len(days))) not in self._peers:
-            self._peers[asked] = dict(self._compared(measured, days))
-        return {key: peer for key, peer in self._peers[asked].items() if key.node != own.node}
+            self._peers[asked] = self._compared(measured, days)
+        return self._peers[asked]
 
-    def _compared(self, measured: str, days: DailySeries) -> Iterator[tuple[Key, Peer]]:
-        for node in self.project.nodes:
-            key, record = Key.of(node, measured), node.record(measured).series
-            if level := level_of(record, days):
-                sizes = _sizes(values := self.values(key, record, days))
-                yield key, Peer(level, values, len(sizes), median(sizes) - level.recent if sizes.size else 0)
+    def _compared(self, measured: str, days: DailySeries) -> Peers:
+        records = {Key.of(node, measured): node.record(measured).series for node in self.project.nodes}
+        levels = {key: level for key, record in records.items() if (level := level_of(record, days))}
+        values = np.reshape([self.values(key, records[key], days) for key in levels], (-1, len(days)))
+        sizes = [median(own) if own.size else np.nan for own in map(_sizes, values)]
+        return Peers(levels, values, np.subtract(sizes, [level.recent for level in levels.values()]))
 
 
 def misfits(project: Project, file: Sequence[Arriving]) -> Iterator[Held]:
@@ -242,18 +242,21 @@ def _misfit(batch: Batch, around: Surroundings) -> Held | None:
     arriving, level, excess = batch.arriving, batch.level, abs(batch.excess)
     peers, factor, own = around.peers(batch), _unit_factor(batch.size, level), level.distance(batch.size)
     rescaled = level.distance(batch.size + log(factor)) if factor else inf
-    distances = {key: peer.level.distance(batch.size) for key, peer in peers.items()}
-    for key in (key for key in peers if distances[key] < own):
-        if np.count_nonzero(peers[key].values == batch.values.values) > max(batch.count / 2, 2):
+    others = np.array([key != arriving.key for key in peers.levels], bool)
+    same = np.count_nonzero(peers.values == batch.values.values, axis=1) > max(batch.count / 2, 2)
+    for key in compress(peers.levels, same & others):
+        if peers.levels[key].distance(batch.size) < own:
             return batch.moved("copied", OTHER_PLANT, key)
     if excess <= FAR and not arriving.unfamiliar:
         return None
     # How far each of those that have reported these days moved the same way.
-    moves = [copysign(1, batch.excess) * p.move for p in peers.values() if 2 * p.flowing >= batch.count]
+    reported = 2 * np.count_nonzero(peers.values > 0, axis=1) >= batch.count
+    moves = np.sort(np.sign(batch.excess) * peers.moves[others & reported]).tolist()
     is_possible = excess < max(MAX_STORM, level.wettest - level.high)
     if is_possible and moves and median_low(moves) > max(NOTICEABLE, excess / 4):
         return None
-    alike = [key for key in peers if distances[key] < min(peers[key].level.noticeable, excess / 2, rescaled)]
+    distances = {key: peers.levels[key].distance(batch.size) for key in compress(peers.levels, others)}
+    alike = [k for k in distances if distances[k] < min(peers.levels[k].noticeable, excess / 2, rescaled)]
     if is_possible:
         # Values that look foreign need more than a wet week: a storm builds up from the level before it.
         foreign = arriving.unfamiliar or (alike and moves and max(moves) < max(NOTICEABLE, excess / 4))

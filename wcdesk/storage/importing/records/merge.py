@@ -74,7 +74,7 @@ def with_days(project: Project, given: pd.DataFrame, file: str) -> tuple[Project
     layer = ImportLayer.of(given, before)
     marks = layer.marks
     rows = zip(given.index, table, before.to_numpy(), marks == ADDED, marks == REPLACED, strict=True)
-    for row, new, old, added, corrected in compress(rows, marks.any(axis=1)):
+    for row, new, old, added, corrected in compress(rows, np.count_nonzero(marks, axis=1)):
         record = (key := Key.of_row(row)).record_in(nodes)
         if record.corrections:
             # A measurement that arrives late also displaces whatever was typed or estimated in its place.

@@ -22,7 +22,11 @@ def is_timed(table: pd.DataFrame) -> bool:
 def until_today(kind: Kind, given: Tables, today: date) -> tuple[Tables, list[Problem]]:
     """Tomorrow passes, as a day may end at its 24th hour, and so does next month, which a notice may bear."""
     step = "M" if kind.tick == "M" else "D"
-    end = (np.datetime64(today, step) + 2).astype(f"datetime64[{kind.tick}]").astype(int)
+    end = (
+        (np.datetime64(today).astype(f"datetime64[{step}]") + 2)
+        .astype(f"datetime64[{kind.tick}]")
+        .astype(int)
+    )
     kept, ahead = dict(given), []
     for name, table in given.items():
         if is_timed(table) and name not in kind.ahead and (coming := table.columns >= end).any():
