@@ -183,6 +183,7 @@ def test_a_file_in_litres_or_in_the_wrong_year_does_not_become_the_record(file):
     project = read(file(rows[rows.검침일시 < "2024-03-09"], None)).project
     later = rows[rows.검침일시 >= "2024-03-09"]
     assert read(file(later, None), project).problems == []
+    assert read(file(later.assign(**{"지침(㎥)": later["지침(㎥)"] - 6000}), None), project).problems == []
     with pytest.raises(Refusal, match="1000 times"):
         read(file(later.assign(**{"지침(㎥)": 1000 * later["지침(㎥)"]}), None), project)
     with pytest.raises(Refusal, match="run backwards"):

@@ -5,15 +5,16 @@ import pandas as pd
 
 from wcdesk.model.language import N_
 from wcdesk.model.problem import Problem, problem
-from wcdesk.model.runs import last_present
+from wcdesk.model.runs import forward_filled, last_present
 from wcdesk.model.studies.meters import DAY_HOURS, WEEK_HOURS, MeterStudy, day_of
 from wcdesk.storage.importing.records.meters.tables import layer_table
 
 MIN_METERS, MIN_SHARE = 3, 0.75
 """So many known registers must be in the file, and that share of them in doubt. A few may be replaced."""
 MAX_DAYS_APART = 180
-UNIT_SLIP, LONE_UNIT_SLIP = 30, 500
-"""Times the known pace; litres for m3 make it a thousand. A meter or two may just have stood nearly idle."""
+UNIT_SLIP = 200
+"""Times the known usage. Litres for m3 make it a thousand."""
+MAX_JUDGED = 500
 
 
 def far_from_the_record(study: MeterStudy, given: pd.DataFrame) -> list[Problem]:
@@ -32,7 +33,10 @@ def contradictions(study: MeterStudy, given: pd.DataFrame) -> list[Problem]:
     others = weeks - set(range(first // WEEK_HOURS, last // WEEK_HOURS + 1)) or weeks
     week = min(others, key=lambda week: max(first - week * WEEK_HOURS, week * WEEK_HOURS - last))
     known = layer_table(study, "readings", range(week, week + 1))
-    known = known.loc[known.index.intersection(given.index), (known.columns < first) | (known.columns > last)]
+    names = known.index.intersection(given.index)
+    known = known.loc[
+        names[:: len(names) // MAX_JUDGED + 1], (known.columns < first) | (known.columns > last)
+    ]
     if known.empty:
         return []
     given = given.loc[known.index]
@@ -40,16 +44,18 @@ def contradictions(study: MeterStudy, given: pd.DataFrame) -> list[Problem]:
     old, new = (_paces(table.to_numpy(), counts) for table in (known, given))
     moving = (old > 0) & (new > 0)
     ratio = np.median(new[moving] / old[moving]) if moving.any() else 1
-    limit = UNIT_SLIP if moving.sum() >= MIN_METERS else LONE_UNIT_SLIP
-    if not 1 / limit < ratio < limit:
+    if not 1 / UNIT_SLIP < ratio < UNIT_SLIP:
         message = N_(
             "The usage is about {ratio} times that of the same meters' other files, so a unit is wrong. "
             "Write the unit in the heading, such as 지침(L), or withdraw those files."
         )
         return [problem("another-unit", message, ratio=f"{float(f'{ratio:.1g}'):g}")]
-    rises = (given[counts].max(axis=1) - known[counts].max(axis=1)).dropna()
-    rises = rises[rises != 0] * (1 if known.columns[0] < first else -1)
-    if len(rises) >= MIN_METERS and (rises < 0).mean() >= MIN_SHARE:
+    earlier, later = (
+        (known[counts], given[counts]) if known.columns[0] < first else (given[counts], known[counts])
+    )
+    # A new meter starts far lower, and a day's total so far passes the same values every day.
+    shares = (later.max(axis=1) / earlier.min(axis=1))[moving[counts]]
+    if len(shares) >= MIN_METERS and shares.between(0.5, 1, "neither").mean() >= MIN_SHARE:
         message = N_(
             "By these dates, {first} to {last}, the registers would have run backwards. "
             "Check the year and month in the file."
@@ -59,8 +65,7 @@ def contradictions(study: MeterStudy, given: pd.DataFrame) -> list[Problem]:
 
 
 def _paces(readings: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Each meter's usage in an hour, roughly."""
-    read, rows = ~np.isnan(readings), np.arange(len(readings))
-    first, last = read.argmax(axis=1), last_present(read)[:, -1]
-    counted = (readings[rows, last] - readings[rows, first]) / np.maximum(last - first, 1)
-    return np.where(counts, counted, np.nansum(readings, axis=1) / np.maximum(read.sum(axis=1), 1))
+    """Each meter's median usage in an hour in which it counts."""
+    spans = np.arange(1, readings.shape[1]) - last_present(~np.isnan(readings))[:, :-1]
+    usage = np.where(counts[:, None], np.diff(forward_filled(readings)) / spans, readings[:, 1:])
+    return pd.DataFrame(np.where(usage > 0, usage, np.nan)).median(axis=1).to_numpy()

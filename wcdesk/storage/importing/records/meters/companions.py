@@ -19,7 +19,7 @@ from wcdesk.storage.importing.records.meters.columns import CATEGORY, GROUP, NAM
 
 ELEMENTS: dict[Element, str] = {
     "temperature": r"기온|온도|(?<![a-z])(?:air)?temp(?:erature)?(?![a-z])|°[cf]",
-    "rain": r"강수량|강우량|(?<![a-z])(?:rain(?:fall)?|precip(?:itation)?)(?![a-z])",
+    "rain": r"강수량|우량|(?<![a-z])(?:rain(?:fall)?|precip(?:itation)?)(?![a-z])",
     "humidity": r"습도|humidity",
 }
 
