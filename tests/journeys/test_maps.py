@@ -62,10 +62,7 @@ def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
         assert appendix(load(tmp_path / name))
 
     desk.type(page.form.widgets["limit"], "1")
-    assert (
-        "Above 1: 12 of 12 stations, and an expected 100%" in desk.text()
-        and not page.stale_banner.isVisible()
-    )
+    assert "Above 1: 12 of 12 stations, and about 100%" in desk.text() and not page.stale_banner.isVisible()
     desk.click(page.form.widgets["period"])
     assert "2022-12-29 (Thu) ~ 2023-01-04 (Wed): From 12 stations, Rainfall, total" in page.conclusion.text()
     totals = table[table.date <= "2023-01-04"].groupby("station").rain.sum()

@@ -41,7 +41,7 @@ def capacity_use(influent_ratio=None):
     """Discharge is forecast evenly between 800 and 1,000, and rises by 5 for each mm."""
     discharge = DailySeries(start=after(TODAY, -100), values=np.linspace(700, 1000, 100))
     plant = Node(name="A", role="discharge", raw=discharge, capacity=1080)
-    if influent_ratio:
+    if influent_ratio is not None:
         plant = plant.with_record(
             "influent", Record(raw=discharge.but(values=influent_ratio * discharge.values))
         )
@@ -61,6 +61,11 @@ def test_capacity_is_judged_by_influent_where_it_is_recorded():
     assert (use.chances[0], use.utilisation[0]) == pytest.approx((50, 100))
     assert (use.discharge_at_capacity, use.rain_to_fill) == pytest.approx((900, 4))
     assert use.exceedances(after(TODAY, -1), 1) == {after(TODAY, -1): 1200}
+
+
+def test_an_influent_with_a_slipped_digit_is_no_day_over_capacity():
+    slipped = capacity_use(influent_ratio=np.r_[np.ones(98), 10, 1.2])
+    assert slipped.exceedances(after(TODAY, -7), 7) == {after(TODAY, -1): 1200}
 
 
 def test_a_total_over_days_is_shared_among_them_less_what_has_fallen():

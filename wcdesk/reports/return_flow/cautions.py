@@ -36,7 +36,7 @@ def _since(name: str, cutoff: date) -> str:
 
 
 def _left_out(briefing: Briefing) -> list[str]:
-    stale, old, new, failed = [], [], [], []
+    stale, old, new, failed = (list[str]() for _reason in range(4))
     for plant in briefing.project.included("discharge"):
         name = briefing.brief[plant.name]
         if plant.id not in briefing.results:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from wcdesk.reports.document.blocks import Column, Table
-from wcdesk.reports.document.typography import RULE_COLOUR, TableCell, table_cells
+from wcdesk.reports.document.typography import HEADING_FILL, RULE_COLOUR, TableCell, table_cells
 from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type, words
 from wcdesk.views.theme import PANEL, TEXT
 
@@ -89,13 +89,13 @@ def _row(row: list[TableCell], widths: list[float], size: int, is_heading: bool 
     height = max(heights) + 6
 
     def paint(painter: QPainter) -> None:
+        if row[0].bold:
+            painter.fillRect(QRectF(0, 0.3, sum(widths), height - 0.3), HEADING_FILL if is_heading else PANEL)
         left = 0.0
-        for lines, taken, width, (_text, side, bold, shade, _stacked) in zip(
-            cells, heights, widths, row, strict=True
-        ):
-            if shade.fill or bold:
-                painter.fillRect(QRectF(left, 0.3, width, height - 0.3), shade.fill or PANEL)
-            align = SIDES[side]
+        for lines, taken, width, cell in zip(cells, heights, widths, row, strict=True):
+            shade, align = cell.shade, SIDES[cell.side]
+            if shade.fill and not is_heading:
+                painter.fillRect(QRectF(left, 0.3, width, height - 0.3), shade.fill)
             x, top = left + PADDING + align * (width - 2 * PADDING), (height - taken) / 2
             for line, own in lines:
                 inked = own._replace(colour=shade.text, bold=True) if shade.text else own
