@@ -14,6 +14,7 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.series import DailySeries
 from wcdesk.storage.project.project_file import is_project, load, read, save
+from wcdesk.storage.project.workbook import layout
 
 
 @pytest.fixture
@@ -186,3 +187,17 @@ def test_a_plants_other_quantities_are_shown_and_can_be_corrected(path):
     assert edits(plant) == [("2024-02-28", 9999, 1150)]
     assert edits(plant.record("influent_bod")) == [("2024-02-29", 1900, 190)]
     assert [code for code, cell in notes] == ["edited", "edited"]
+
+
+def test_an_older_workbook_without_the_other_quantities_columns_opens_unedited(path, monkeypatch):
+    file = small_county()
+    earlier = Record(raw=DailySeries(start=date(2023, 1, 1), values=[180, 190]))
+    file = file.but(
+        project=file.project.with_node(file.project.nodes[0].with_record("influent_bod", earlier))
+    )
+    with monkeypatch.context() as older:
+        older.setattr(
+            layout, "shown_records", lambda nodes: {"series:1": (0, "discharge"), "series:2": (1, "rain")}
+        )
+        save(file, path)
+    assert read(path) == (file, ())

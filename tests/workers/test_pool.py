@@ -50,3 +50,11 @@ def test_a_joining_pool_does_a_lone_job_itself_and_shares_out_several():
     finally:
         pool.stop()
     assert processes[0] == os.getpid() and len(set(processes)) == pool.size
+
+
+def test_a_failing_job_leaves_the_workers_to_other_work(pool):
+    work = PoolWork(pool, print)
+    before = work.everywhere("", operator.call, os.getpid)
+    with pytest.raises(TypeError):
+        work.map("", time.sleep, ["not a number", 0.5])
+    assert work.everywhere("", operator.call, os.getpid) == before

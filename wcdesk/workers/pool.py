@@ -95,11 +95,11 @@ class Pool:
             for process in list(getattr(executor, "_processes", {}).values()):
                 process.kill()
         for executor in executors:
-            executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor), cancel_futures=True)
+            executor.shutdown(wait=isinstance(executor, ProcessPoolExecutor))
 
 
 class PoolWork(Work):
-    """One cancellable piece of work on a pool. Cancelling stops the whole pool, so give it one at a time."""
+    """One piece of work on a pool. Several may share it, but cancelling one stops the pool for all."""
 
     def __init__(self, pool: Pool, on_progress: Callable[[str, int, int], None]) -> None:
         self._pool = pool
@@ -151,5 +151,5 @@ class PoolWork(Work):
             )
             raise refusal("worker-died", message) from error
         finally:
-            if not all(future.done() for future in running):
+            if self._cancelled.is_set() and not all(future.done() for future in running):
                 self._pool.stop()

@@ -84,7 +84,8 @@ def _table(grids: list[Grid], key: str, notes: list[Problem]) -> _Table | None:
 def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[Node]:
     grid, listed = table.grid, layout.shown_records(nodes)
     records = {key: nodes[index].record(held).series for key, (index, held) in listed.items()}
-    ends = [day for record in records.values() if len(record) for day in (record.start, record.end)]
+    shown = (record for key, record in records.items() if key in table.columns and len(record))
+    ends = [day for record in shown for day in (record.start, record.end)]
     earliest = after(min(ends, default=date(1970, 1, 1)), -10 * _DAYS_BEYOND)
     days = _days(table, earliest, after(max([*ends, date.today()]), _DAYS_BEYOND), notes)
     rows = np.array(list(days), dtype=int)
@@ -104,15 +105,15 @@ def _with_data(nodes: list[Node], table: _Table, notes: list[Problem]) -> list[N
                 notes.append(problem("column-lost", message, sheet=grid.sheet, node=node.name))
             continue
         saved = series.window(earliest, offsets.max(initial=0) + 1)[offsets]
-        shown = grid.numbers[rows, place]
+        entered = grid.numbers[rows, place]
         readable = np.isin(grid.kinds[rows, place], (BLANK, DASH, NUMBER))
         others = zip(rows[~readable], saved[~readable], strict=True)
         if refused := [row for row, value in others if _differs(grid, row, place, value)]:
             notes.append(problem("not-taken", _NOT_TAKEN, **grid.place(refused, place)))
-        changed = readable & ~np.isclose(shown, saved, rtol=_ROUNDING, atol=1e-300, equal_nan=True)
+        changed = readable & ~np.isclose(entered, saved, rtol=_ROUNDING, atol=1e-300, equal_nan=True)
         typed = {
             days[row]: None if np.isnan(new) else new
-            for row, new in zip(rows[changed], shown[changed], strict=True)
+            for row, new in zip(rows[changed], entered[changed], strict=True)
         }
         if typed:
             message = N_("Values edited in Excel and taken as corrections: {count}.")
