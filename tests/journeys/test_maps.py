@@ -59,7 +59,7 @@ def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
     assert set(grid.date) == {"2023-01-04"} and not QImage(str(tmp_path / "map.png")).isNull()
     for name in ("project.json", "project.xlsx"):
         save(desk.session.file, tmp_path / name)
-        assert appendix(load(tmp_path / name))
+        assert "from 12 stations" in appendix(load(tmp_path / name))[0].text
 
     desk.type(page.form.widgets["limit"], "1")
     assert "Above 1: 12 of 12 stations, and about 100%" in desk.text() and not page.stale_banner.isVisible()
@@ -79,7 +79,8 @@ def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
     assert desk.session.project == before
 
     desk.select(page.form.widgets["shape"], "Gaussian")
-    assert page.stale_banner.isVisible() and not appendix(desk.session.file)
+    (only,) = appendix(desk.session.file)
+    assert page.stale_banner.isVisible() and "out of date" in only.text
 
 
 def test_the_projects_own_gauges_are_mapped_over_an_elevation_grid(desk, tmp_path):
