@@ -50,4 +50,4 @@ def test_a_format_1_study_keeps_its_readings_and_its_map():
     assert np.array_equal(rain.values, np.array(wet["values"], float), equal_nan=True)
     assert list(zinc.values[0]) == [10, 20, 40, 50] and list(zinc.stations.x) == [0, 900, 900, 500]
     assert "7.00 to 9.00" in blocks(file.results.map, file.results.map_methods)[0].text
-    assert not appendix(file)
+    assert ["out of date" in block.text for block in appendix(file)] == [True]
