@@ -64,7 +64,7 @@ def suspects(rows: Ints, seconds: Ints, values: Floats, count: int) -> Bools:
     steps, spans = np.where(own, np.diff(values), np.nan), np.diff(seconds).clip(1)
     rates, moved = steps / spans, steps > 0
 
-    def summed(marks: Bools, weights: np.ndarray | None = None) -> Floats:
+    def summed(marks: Bools, weights: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(later[marks], None if weights is None else weights[marks], count)
 
     def reached(limits: Floats) -> Bools:

@@ -87,8 +87,8 @@ def study_band(job: BandJob) -> BandOutcome:
     return BandOutcome(
         result,
         meter_alerts(meters, found, result.closed, day_of(hours.start)),
-        {meters[row].name: int(readings[row]) for row in unfilled},
-        [meters[row].name for row in reversing],
+        {meters[row].name: int(readings[row]) for row in unfilled.tolist()},
+        [meters[row].name for row in reversing.tolist()],
     )
 
 

@@ -31,7 +31,7 @@ def hourly_meters(study: MeterStudy, rows: Ints, hours: range, work: Work) -> di
     for index in np.unique(rows // BAND_METERS).tolist():
         work.progress(_("Studying each meter"))
         hourly = HourlyBand(study.band(index), hours, rows[rows // BAND_METERS == index] % BAND_METERS)
-        for place in np.flatnonzero(hourly.enough & ~hourly.spread):
+        for place in np.flatnonzero(hourly.enough & ~hourly.spread).tolist():
             found[index * BAND_METERS + int(hourly.rows[place])] = hourly.meter(place)
     return found
 

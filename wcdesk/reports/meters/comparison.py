@@ -102,7 +102,7 @@ def comparison_blocks(comparison: Comparison, signed: bool = False) -> list[Bloc
         scopes,
         (_("Networks"), lambda each: _(SCOPE_NAMES[each.scope or "group"])),
         (Column(_("Mean MSE"), 4), lambda each: _mean(each.mse[:, 0])),
-        (Column(_("SD of MSE"), 4), lambda each: np.nanstd(each.mse[:, 0])),
+        (Column(_("SD of MSE"), 4), lambda each: float(np.nanstd(each.mse[:, 0]))),
         (Column(_("Training (s)"), 1), lambda each: each.seconds),
     )
     blocks.append(by_scope)
