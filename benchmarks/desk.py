@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -54,6 +55,10 @@ def _clocks() -> tuple[float, float, float]:
     return time.perf_counter(), time.thread_time(), time.process_time()
 
 
+def _workers_time() -> float:
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
 class Desk:
     def __init__(self, folder: Path) -> None:
         self.folder, self.prefix = folder, ""
@@ -64,15 +69,16 @@ class Desk:
 
     def idle(self) -> bool:
         assert not isinstance(box := QApplication.activeModalWidget(), QMessageBox), box.text()
-        window = self.window
-        if self.session.busy or not (window.warm and window.page.settled):
-            return False
-        return all(document.complete for document in window.page.page.findChildren(DocumentView))
+        return not self.session.busy and self.window.warm and self.drawn()
+
+    def drawn(self) -> bool:
+        page = self.window.page
+        return page.settled and all(document.complete for document in page.page.findChildren(DocumentView))
 
     def clocked(self, action: Action, done: Callable[[], bool] | None = None) -> np.ndarray:
-        """In seconds: until the action is done and painted, in wall and processor time; then the stalls."""
+        """In seconds: until the action is done and painted, in wall, own and workers' time; then the stalls."""
         loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-        ticks, quiet = [_clocks()], []
+        before, ticks, quiet = _workers_time(), [_clocks()], []
 
         def tick() -> None:
             ticks.append(_clocks())
@@ -86,7 +92,7 @@ class Desk:
         loop.exec()
         timer.stop()
         spans = np.diff(ticks, axis=0)
-        return np.r_[spans.sum(axis=0)[[0, 2]], spans.max(axis=0)]
+        return np.r_[spans.sum(axis=0)[[0, 2]], max(_workers_time() - before, 0), spans.max(axis=0)]
 
     def time(self, name: str, *actions: Action, done: Callable[[], bool] | None = None) -> None:
         """Of several actions, the worst."""
@@ -125,8 +131,11 @@ def started() -> Iterator[Desk]:
         application()
         gc.disable()
         desk = Desk(Path(home))
-        show("", f"{'until shown':>18}{'longest stall':>27}")
-        show("in ms", "".join(f"{name:>9}" for name in ("wall", "process", "wall", "thread", "process")))
+        show("", f"{'until shown':>27}{'longest stall':>27}")
+        show(
+            "in ms",
+            "".join(f"{name:>9}" for name in ("wall", "process", "workers", "wall", "thread", "process")),
+        )
         try:
             desk.clocked(lambda: None)
             desk.time("loading the libraries", partial(desk.window.start, None))

@@ -98,13 +98,22 @@ def exports(desk: Desk) -> None:
 
 
 def forecasts(desk: Desk) -> None:
-    session = desk.session
+    session, seen = desk.session, []
 
     def type_rain(millimetres: int) -> None:
         rain = desk.window.page.rain
         rain.edited.emit(list(rain.widgets)[1], str(millimetres))
         if desk.window.page_name == "forecast":
             desk.window.page.view.apply_button.click()
+
+    def current() -> bool:
+        if (
+            not (session.checking or session.stale)
+            and desk.drawn()
+            and desk.window.page.page.updating.isHidden()
+        ):
+            seen.append(True)
+        return bool(seen)
 
     desk.go("weekly")
     (week := desk.folder / "week.csv").write_text(corrected_week(session.project).replace("\t", ","))
@@ -116,11 +125,12 @@ def forecasts(desk: Desk) -> None:
 
     desk.window.page.drop([week])
     desk.time("the weekly run, from its file", desk.window.run, done=imported)
-    for page, amounts in (("weekly", (10, 20, 30)), ("forecast", (40, 50))):
+    for page, amounts in (("weekly", (10, 20)), ("forecast", (40, 50))):
         desk.go(page)
         for millimetres in amounts:
-            desk.time(f"a changed rain outlook, on {page}", partial(type_rain, millimetres))
-            assert not session.stale
+            seen.clear()
+            desk.time(f"a changed rain outlook, on {page}", partial(type_rain, millimetres), done=current)
+            desk.time("  and what follows it", lambda: None)
     began = time.perf_counter()
     desk.clocked(session.run_study, lambda: time.perf_counter() > began + 0.3)
     desk.time("from Cancel until the workers have ended", desk.window.cancel)

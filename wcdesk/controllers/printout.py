@@ -10,8 +10,6 @@ from PySide6.QtGui import QPageLayout, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
 
-from wcdesk.analysis.return_flow.issuing import draft, with_forecast_kept
-from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.session import Session
 from wcdesk.model.cell_text import file_name
@@ -91,19 +89,6 @@ class Printout(QObject):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._parent = session, parent
-
-    def keep_forecast(self) -> None:
-        """For scoring, whether or not its report is ever issued."""
-        session, file, generation = self._session, self._session.file, self._session.generation
-
-        def keep(new: Issue | None) -> None:
-            if (
-                generation == session.generation
-                and (kept := with_forecast_kept(session.issued, new)) != session.issued
-            ):
-                session.set_issued(kept)
-
-        session.run_io(lambda: draft(file.project, current_results(file.project, file.results.nodes)), keep)
 
     def save(self, suffix: str, issue: Issue | None = None) -> None:
         session, project = self._session, self._session.project

@@ -243,6 +243,11 @@ class Session(QObject):
         for runner in self._runners:
             runner.close()
 
+    def leave_pages(self) -> None:
+        """Drop all that would report to them."""
+        self._steps.clear()
+        self.cancel()
+
     def _follow_date(self) -> None:
         """After midnight, fresh data is to be forecast for other days."""
         if not self.busy and turn_day():

@@ -51,6 +51,7 @@ class WindowController(QObject):
         self._waiting = False
         self._collector: GarbageCollector | None = None
         self._build()
+        self.show_page(self.page_name)
         session.page_wanted.connect(self.show_page)
         session.import_wanted.connect(self.import_paths)
         session.open_wanted.connect(self._open)
@@ -64,14 +65,14 @@ class WindowController(QObject):
 
     @property
     def page(self) -> PageController:
-        return self.pages[self.page_name]
+        return self._page(self.page_name)
 
     @property
     def warm(self) -> bool:
         return not self._warming.busy
 
     def show_page(self, name: str) -> None:
-        self._make_page(name)
+        self._place(name)
         self.page_name = name
         self.view.show_page(name)
 
@@ -80,7 +81,7 @@ class WindowController(QObject):
         self._collector = GarbageCollector()
         # Painting takes the interpreter's lock many times, and would wait 5 ms for a busy thread each time.
         sys.setswitchinterval(SWITCH_SECONDS)
-        self._warming.start(Task(self._warm_up, lambda nothing: self._make_pages(), self.report_error))
+        self._warming.start(Task(self._warm_up, self._warmed, self.report_error))
         if self.files.recover() or path is None:
             return
         if path.exists():
@@ -96,21 +97,23 @@ class WindowController(QObject):
             resolve_name(name)
         korean()
 
-    def _make_page(self, name: str) -> None:
+    def _page(self, name: str) -> PageController:
         if name not in self.pages:
             self.pages[name] = resolve_name(ANALYSES[name].page)(self.session)
-            self.view.add_page(name, self.pages[name].page)
+        return self.pages[name]
 
-    def _make_pages(self) -> None:
-        """Ahead of need, so that none stalls when it is first opened."""
+    def _place(self, name: str) -> None:
+        self.view.add_page(name, self._page(name).page)
 
-        def polish(name: str) -> None:
-            self._make_page(name)  # The language may have changed meanwhile.
-            self.pages[name].page.ensurePolished()
+    def _make_pages(self, *names: str) -> None:
+        """Ahead of need and a little at a time, so that none stalls when it is first opened."""
+        for name in names:
+            steps = self._page, self._place, lambda name: self._page(name).page.ensurePolished()
+            self.session.in_turns(*(partial(step, name) for step in steps))
 
-        # Once frozen, the libraries' objects no longer lengthen every full collection.
-        steps = (partial(step, name) for name in ANALYSES for step in (self._make_page, polish))
-        self.session.in_turns(gc.freeze, *steps)
+    def _warmed(self, nothing: None) -> None:
+        gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
+        self._make_pages(*ANALYSES)
 
     def run(self) -> None:
         commit_typing()
@@ -140,18 +143,24 @@ class WindowController(QObject):
     def _rebuild_in(self, chosen: Language) -> None:
         if self.session.computing.busy:  # It was started while the files landed.
             return
-        self.session.cancel()
+        self.session.leave_pages()
         preferences().setValue("language", chosen)
         set_language(chosen)
         application()
         old = self.view
         self._remember_place()
         self._build()
-        self.view.show()
-        old.hide()
-        old.deleteLater()
+
+        def swap() -> None:
+            self.show_page(self.page_name)
+            self.view.show()
+            old.hide()
+            old.deleteLater()
+
+        self._make_pages(self.page_name)
+        self.session.in_turns(self.view.ensurePolished, swap)
         if self._collector:
-            self._make_pages()
+            self._make_pages(*ANALYSES)
 
     def report_error(self, error: BaseException) -> None:
         self._wait(False)
@@ -189,7 +198,6 @@ class WindowController(QObject):
             view.resize(min(1366, room.width()), min(820, room.height() - 40))
             if room.width() <= 1366:
                 view.setWindowState(Qt.WindowState.WindowMaximized)
-        self.show_page(self.page_name)
         self._show_state()
         view.page_list.setFocus()
 

@@ -17,13 +17,6 @@ SLICE_SECONDS = 0.004
 Policy = QSizePolicy.Policy
 
 
-def _beside(*widgets: QWidget) -> QWidget:
-    layout = row(spacing=16)
-    for widget in widgets:
-        layout.addWidget(widget, 1, Qt.AlignmentFlag.AlignBottom)
-    return panel(layout)
-
-
 def _chart(chart: Chart) -> QWidget:
     view = ChartView()
     view.show_chart(chart)
@@ -53,6 +46,8 @@ class DocumentView(QScrollArea):
         self._opened: set[str] = set()
         self._waiting: deque[tuple[QWidget, Block]] = deque()
         self._next_page: QWidget | None = None
+        self._unpainted: list[QWidget] = []
+        """Charts in a row, which are painted one to a turn."""
         self._position = 0
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._build)
@@ -85,12 +80,14 @@ class DocumentView(QScrollArea):
 
     def _build(self) -> None:
         if page := self._next_page:
-            self._next_page = None
+            self._next_page, self._unpainted = None, []
             if old := self.takeWidget():
                 old.deleteLater()
             self.setWidget(page)
+        if self._unpainted:
+            self._unpainted.pop(0).setUpdatesEnabled(True)
         deadline = perf_counter() + SLICE_SECONDS
-        while self._waiting and perf_counter() < deadline:
+        while self._waiting and not self._unpainted and perf_counter() < deadline:
             parent, block = self._waiting.popleft()
             if (widget := self._widget(block)) and (layout := parent.layout()):
                 layout.addWidget(widget)
@@ -98,7 +95,7 @@ class DocumentView(QScrollArea):
         # Each level of layout tells the next by an event; a paint in between would show blocks overlapping.
         for _level in range(4):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        if self._waiting:
+        if self._waiting or self._unpainted:
             self._timer.start()
 
     def _widget(self, block: Block) -> QWidget | None:
@@ -114,10 +111,18 @@ class DocumentView(QScrollArea):
             case Chart():
                 return _chart(block)
             case Row():
-                return _beside(*map(_chart, block.charts))
+                return self._side_by_side(block)
             case Details():
                 return self._details(block)
         return None
+
+    def _side_by_side(self, block: Row) -> QWidget:
+        layout, charts = row(spacing=16), [_chart(chart) for chart in block.charts]
+        for chart in charts:
+            layout.addWidget(chart, 1, Qt.AlignmentFlag.AlignBottom)
+            chart.setUpdatesEnabled(False)
+        self._unpainted += charts
+        return panel(layout)
 
     def _details(self, details: Details) -> QWidget:
         button, body, unbuilt = QToolButton(), panel(column(spacing=10)), list(details.blocks)

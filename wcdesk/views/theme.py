@@ -91,6 +91,25 @@ QLabel[kind="alarm"] {{ background: {ALERT_TINT}; border: 2px solid {ALERT}; bor
     padding: 8px 6px; font-size: 15px; font-weight: bold; }}
 QLabel[kind="warning"] {{ background: {WARNING_TINT}; color: {WARNING}; border-radius: 6px; padding: 7px; }}
 QFrame[kind="drop"] {{ background: {PANEL}; border: 1px dashed #93a0ae; border-radius: 8px; }}
+QFrame[kind="sidebar"] {{ background: {PANEL}; border-right: 1px solid {GRID}; }}
+QListWidget#pages {{ background: transparent; border: 0; outline: 0; }}
+QListWidget#pages::item {{ border-radius: 6px; padding-left: 8px; color: {TEXT};
+    border: 1px solid transparent; }}
+QListWidget#pages::item:hover {{ background: {GRID}; }}
+QListWidget#pages::item:selected {{ background: #d8e7f7; color: {ACCENT}; }}
+QListWidget#pages::item:focus {{ border-color: #9dbfe3; }}
+QListWidget#pages::item:disabled {{ background: transparent; color: {MUTED}; }}
+QMenuBar, QStatusBar {{ background: {PANEL}; }}
+QMenuBar {{ border-bottom: 1px solid {GRID}; }}
+QStatusBar {{ border-top: 1px solid {GRID}; color: {MUTED}; }}
+QStatusBar::item {{ border: 0; }}
+QStatusBar QPushButton, QFrame[kind="banner"] QPushButton {{ padding: 3px 12px; }}
+QFrame[kind="banner"] {{ background: {WARNING_TINT}; border-radius: 6px; }}
+QFrame[kind="banner"] QLabel {{ color: {WARNING}; }}
+QFrame[kind="card"] {{ border: 1px solid {RULE}; border-radius: 8px; }}
+QLabel[kind="badge"] {{ background: {WARNING_TINT}; color: {WARNING}; border: 1px solid #e3c77f;
+    border-radius: 9px; padding: 1px 6px; font-size: 12px; font-weight: bold; }}
+QLabel[kind="empty"] {{ color: {MUTED}; font-size: 15px; }}
 """
 
 

@@ -21,32 +21,11 @@ from shiboken6 import isValid
 
 from wcdesk.model.language import _
 from wcdesk.views.lettering import Type
-from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, RULE, TEXT, WARNING, WARNING_TINT, font
+from wcdesk.views.theme import ACCENT, MUTED, font
 from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, scrolling
 
 NAME = Qt.ItemDataRole.UserRole
 
-STYLE = f"""
-QFrame[kind="sidebar"] {{ background: {PANEL}; border-right: 1px solid {GRID}; }}
-QListWidget#pages {{ background: transparent; border: 0; outline: 0; }}
-QListWidget#pages::item {{ border-radius: 6px; padding-left: 8px; color: {TEXT};
-    border: 1px solid transparent; }}
-QListWidget#pages::item:hover {{ background: {GRID}; }}
-QListWidget#pages::item:selected {{ background: #d8e7f7; color: {ACCENT}; }}
-QListWidget#pages::item:focus {{ border-color: #9dbfe3; }}
-QListWidget#pages::item:disabled {{ background: transparent; color: {MUTED}; }}
-QMenuBar, QStatusBar {{ background: {PANEL}; }}
-QMenuBar {{ border-bottom: 1px solid {GRID}; }}
-QStatusBar {{ border-top: 1px solid {GRID}; color: {MUTED}; }}
-QStatusBar::item {{ border: 0; }}
-QStatusBar QPushButton, QFrame[kind="banner"] QPushButton {{ padding: 3px 12px; }}
-QFrame[kind="banner"] {{ background: {WARNING_TINT}; border-radius: 6px; }}
-QFrame[kind="banner"] QLabel {{ color: {WARNING}; }}
-QFrame[kind="card"] {{ border: 1px solid {RULE}; border-radius: 8px; }}
-QLabel[kind="badge"] {{ background: {WARNING_TINT}; color: {WARNING}; border: 1px solid #e3c77f;
-    border-radius: 9px; padding: 1px 6px; font-size: 12px; font-weight: bold; }}
-QLabel[kind="empty"] {{ color: {MUTED}; font-size: 15px; }}
-"""
 COMPACT = """
 QLabel[kind="title"] { font-size: 17px; }
 QLabel[kind="conclusion"] { font-size: 13px; padding: 5px 4px; }
@@ -75,7 +54,6 @@ class MainWindow(QMainWindow):
         self._may_close = may_close
         self._focus: QWidget | None = None
         self._frames: dict[str, QScrollArea] = {}
-        self.setStyleSheet(STYLE)
         self.setAcceptDrops(True)
         self.run_button = button(_("Run"), kind="primary")
         self.run_button.setIcon(icon("play", "white"))
@@ -139,8 +117,9 @@ class MainWindow(QMainWindow):
         return made
 
     def add_page(self, name: str, page: QWidget) -> None:
-        self._frames[name] = scrolling(page)
-        self._stack.addWidget(self._frames[name])
+        if name not in self._frames:
+            self._frames[name] = scrolling(page)
+            self._stack.addWidget(self._frames[name])
 
     def show_page(self, name: str) -> None:
         self._stack.setCurrentWidget(self._frames[name])
@@ -170,7 +149,7 @@ class MainWindow(QMainWindow):
             self.page_chosen.emit(item.data(NAME))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if (style := STYLE + COMPACT if self.height() < COMPACT_BELOW else STYLE) != self.styleSheet():
+        if (style := COMPACT if self.height() < COMPACT_BELOW else "") != self.styleSheet():
             self.setStyleSheet(style)
         super().resizeEvent(event)
 

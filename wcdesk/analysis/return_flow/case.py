@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from wcdesk.model.changes import ChangeDecision
 from wcdesk.model.node import Node, Role
@@ -13,6 +13,9 @@ from wcdesk.model.settings import Assumptions, Settings
 from wcdesk.model.staleness import digest_of
 from wcdesk.model.studies.forecast import NodeResult, PlantStudy
 from wcdesk.model.value import fingerprint
+
+_shared_fingerprint = lru_cache(maxsize=16)(fingerprint)
+"""Of what is the same for every plant."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ class Case:
 
     @property
     def assumptions_digest(self) -> str:
-        return fingerprint(self.assumptions, self.pinned)
+        return _shared_fingerprint(self.assumptions, self.pinned)
 
     def fit_digest(self, result: NodeResult) -> str:
         """Of all that its forecasters are fitted from, with that result's orders and lags."""

@@ -83,7 +83,7 @@ def draft(project: Project, current: NodeResults) -> Issue | None:
 
 def same_forecast(one: Issue, other: Issue) -> bool:
     """Whatever day each was issued on."""
-    parts = ("as_of", "plants", "total", "assumptions", "settings", "office")
+    parts = ("as_of", "assumptions", "settings", "office", "total", "plants")  # The slowest last.
     return all(fingerprint(getattr(one, part)) == fingerprint(getattr(other, part)) for part in parts)
 
 

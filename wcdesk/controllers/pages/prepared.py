@@ -34,6 +34,7 @@ class Prepared(QObject, Generic[Content]):
         """Unless `during_runs`, the last content stays while a run replaces the results one by one."""
         super().__init__()
         self._session, self._make, self._choices, self._during_runs = session, make, choices, during_runs
+        self.queue = f"{make.__module__}.{make.__qualname__}"
         self._made: _Made | None = None
         self._task: Task | None = None
         session.replaced.connect(self._forget)
@@ -66,7 +67,7 @@ class Prepared(QObject, Generic[Content]):
                 return _Made(file, choices, None)  # It may have read an edit halfway, and is made again.
 
         if self._task is None or self._task.dropped:
-            self._task = session.prepare(self._make.__qualname__, make, self._take)
+            self._task = session.prepare(self.queue, make, self._take)
         return True
 
     def _take(self, made: _Made) -> None:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
+from wcdesk.analysis.return_flow.issuing import draft, with_forecast_kept
+from wcdesk.analysis.return_flow.measured import current_results
 from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import APPENDICES
 from wcdesk.controllers.importing import ImportController, choose_data_files
@@ -98,18 +100,22 @@ class WeeklyController(PageController):
         view.show_problems(self.rain.mistakes)
         if content is not None and content is not self._week:
             self._week = content
-            self.questions.show(content.questions)
             view.show_question_count(len(content.questions), content.pressing)
             view.compare_button.setVisible(content.comparison_due)
-            view.history.show_table(content.history)
-            view.history.selectRow(0)
-            self._show_scores()
+            self.session.in_turns(self._show_other_tabs)
             self._glance = content.glance
             view.show_glance(self._glance)
             self._show_grid()
         if self._glance:
             view.show_conclusion(self._glance.conclusion.text, self._glance.conclusion.style)
         self._enable()
+
+    def _show_other_tabs(self) -> None:
+        if self._week:
+            self.questions.show(self._week.questions)
+            self.view.history.show_table(self._week.history)
+            self.view.history.selectRow(0)
+            self._show_scores()
 
     def _show_grid(self) -> None:
         if self._week and self._glance:
@@ -143,7 +149,23 @@ class WeeklyController(PageController):
         self._forecast()
 
     def _forecast(self) -> None:
-        self.session.run_study(weekly=True, on_done=self.printout.keep_forecast)
+        self.session.run_study(weekly=True, on_done=self._keep_forecast)
+
+    def _keep_forecast(self) -> None:
+        """For scoring, whether or not its report is ever issued. It waits until the week has been shown."""
+        session, file = self.session, self.session.file
+
+        def kept(work: Work) -> tuple[Issue, ...]:
+            new = draft(file.project, current_results(file.project, file.results.nodes))
+            return with_forecast_kept(file.issued, new)
+
+        def keep(issued: tuple[Issue, ...]) -> None:
+            if session.issued is not file.issued:  # A report was issued meanwhile.
+                self._keep_forecast()
+            elif issued is not file.issued:
+                session.set_issued(issued)
+
+        session.prepare(self._coming.queue, kept, keep)
 
     def _start_afresh(self) -> None:
         self._paths, self._week, self._glance, self._villages_open = [], None, None, False
