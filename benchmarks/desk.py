@@ -76,7 +76,7 @@ class Desk:
         return page.settled and all(document.complete for document in page.page.findChildren(DocumentView))
 
     def clocked(self, action: Action, done: Callable[[], bool] | None = None) -> np.ndarray:
-        """In seconds: until the action is done and painted, in wall, own and workers' time; then the stalls."""
+        """In seconds: until it is done and painted, in wall, own and workers' time; then the stalls."""
         loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         before, ticks, quiet = _workers_time(), [_clocks()], []
 

@@ -91,8 +91,8 @@ def exports(desk: Desk) -> None:
         desk.time(name, action)
 
     desk.go("report")
-    for suffix, button in desk.window.page.view.save_buttons.items():
-        saving(f"the report as {suffix}", button.click, suffix)
+    for suffix in (".pdf", ".hwpx", ".docx", ".xlsx"):
+        saving(f"the report as {suffix}", partial(desk.window.page.printout.save, suffix), suffix)
     desk.go("summary")
     saving("the whole monthly summary as .pdf", desk.window.page.buttons[-1].click, ".pdf")
 

@@ -60,9 +60,9 @@ def test_the_handover_sheet_holds_what_a_successor_needs(desk, studied, tmp_path
 def test_the_river_manager_gets_any_period(desk, studied):
     desk.load(studied)
     page = desk.go("balance")
-    desk.select(page.forms["period"].widgets["period"], "Low-flow season, Dec 2023 to Mar 2024")
+    desk.select(page.form.widgets["period"], "Low-flow season, Dec 2023 to Mar 2024")
     assert "2023-12-01 ~ 2024-03-31" in page.conclusion.text()
-    page.forms["first"].widgets["first"].setDate(QDate(2024, 3, 22))
+    page.form.widgets["first"].setDate(QDate(2024, 3, 22))
     desk.settle()
     flows = [studied.project.node(key).raw.window(date(2024, 3, 22), 10) for key in ("north", "south")]
     assert np.isclose(first_table(page).rows[0][1], np.sum(flows) / 10 / 86_400)

@@ -176,7 +176,7 @@ def test_the_report_is_edited_printed_and_saved(desk, studied, tmp_path, monkeyp
 def test_the_balance_follows_the_instream_target(desk, studied, tmp_path):
     desk.load(studied)
     page = desk.go("balance")
-    desk.type(page.forms["target"].widgets["target"], "0.13")
+    desk.type(page.form.widgets["target"], "0.13")
     bound = page.document.widget().findChild(TableView).table.rows[2]
     assert 0.055 < bound[1] < 0.065 and f"{100 * bound[1] / 0.13:.0f}% of the instream" in desk.text()
     desk.choose(tmp_path / "balance.pdf")

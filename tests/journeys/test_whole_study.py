@@ -64,13 +64,7 @@ def test_import_define_review_run_compare_forecast_save_reopen_undo(desk, small_
     assert week <= numbers_in_view(desk) and not session.undo_stack.canUndo()
 
 
-def test_a_run_leaves_the_bills_and_their_supply_current(desk):
-    desk.click("Open the example", wait=False)
-    desk.until(lambda: desk.session.results.monthly and not desk.session.busy)
-    assert not desk.go("monthly").stale_banner.isVisible()
-
-
-def test_the_example_opens_and_its_plants_appear_one_by_one(desk):
+def test_the_examples_plants_appear_one_by_one_and_a_whole_run_leaves_its_bills_current(desk):
     desk.click("Open the example", wait=False)
     desk.until(lambda: desk.session.results.nodes)
     assert desk.session.computing.busy and desk.page.badge.isVisible()
@@ -79,3 +73,8 @@ def test_the_example_opens_and_its_plants_appear_one_by_one(desk):
     assert desk.session.stale == {node.id for node in desk.session.project.nodes} - set(
         desk.session.results.nodes
     )
+
+    project = desk.session.project
+    desk.session.edit("One model", project.but(settings=project.settings.but(models=("persistence",))))
+    desk.keys("F5")
+    assert desk.session.results.monthly and not desk.go("monthly").stale_banner.isVisible()

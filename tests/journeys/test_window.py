@@ -4,16 +4,23 @@ import multiprocessing
 import re
 import subprocess
 import sys
+import threading
+from datetime import date
+from pkgutil import resolve_name
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from wcdesk.controllers.catalogue import ANALYSES
+from wcdesk.controllers.pages import forecast
+from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, korean
+from wcdesk.model.problem import problem
 from wcdesk.model.resources import RESOURCES
 from wcdesk.model.results import Results
+from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.storage.error_log import log_path
 from wcdesk.views.help import HelpWindow
 
@@ -22,6 +29,13 @@ from wcdesk.views.help import HelpWindow
 def test_every_page_has_help(language):
     for name in ANALYSES:
         assert (RESOURCES / "help" / language / f"{name}.md").read_text(encoding="utf-8").startswith("# ")
+
+
+def test_every_entry_of_the_catalogue_exists(studied):
+    for analysis in ANALYSES.values():
+        assert issubclass(resolve_name(analysis.page), PageController)
+        if analysis.appendix:
+            assert isinstance(analysis.appendix.blocks(studied), list)
 
 
 def test_f1_opens_the_help_of_the_page_and_it_can_be_searched(desk):
@@ -55,6 +69,51 @@ def test_every_page_is_korean_after_a_switch_and_fits_a_small_screen(desk, studi
         assert re.search("[가-힣]", page.title.text())
         assert page.size() == page.parentWidget().size(), name
     assert desk.view.size().toTuple() == (1366, 697)
+
+
+def test_korean_undo_names_the_edit_first(desk, small_project):
+    desk.menu("한국어")
+    desk.session.edit("가져오기", small_project)
+    desk.menu("가져오기 실행 취소")
+    assert not desk.session.project.nodes
+    desk.menu("가져오기 다시 적용")
+    assert desk.session.project == small_project
+
+
+def test_a_slow_page_says_that_its_figures_are_old_and_holds_up_no_save(desk, studied, tmp_path, monkeypatch):
+    desk.load(studied)
+    page, released, quick = desk.go("forecast"), threading.Event(), forecast.forecast_conclusion
+    monkeypatch.setattr(forecast, "forecast_conclusion", lambda found: released.wait(60) and quick(found))
+    desk.session.edit_node("edit", studied.project.node("north").but(capacity=100))
+    desk.until(page.updating.isVisible)
+    desk.choose(tmp_path / "county.json")
+    desk.keys("Ctrl+S", wait=False)
+    desk.until(lambda: not desk.session.modified)
+    assert page.updating.isVisible() and "May exceed capacity" not in desk.text()
+    released.set()
+    desk.settle()
+    assert not page.updating.isVisible() and "May exceed capacity: North" in desk.text()
+
+
+def test_a_page_that_cannot_be_prepared_says_so_once(desk, studied, monkeypatch):
+    monkeypatch.setattr(forecast, "forecast_conclusion", lambda found: 1 / 0)
+    desk.load(studied)
+    desk.answer("Close")
+    desk.go("forecast")
+    assert len(desk.messages) == 1
+
+
+def test_a_crashed_plant_does_not_stop_the_report(desk, studied):
+    crashed = NodeResult(failure=problem("failed", "Out of memory"))
+    desk.load(studied.but(results=studied.results.with_nodes({"south": crashed})))
+    assert desk.go("report").print_button.isEnabled() and desk.session.stale == {"south"}
+
+
+def test_no_plant_is_late_for_a_forecast_date_in_the_past(desk, small_project):
+    settings = small_project.settings.but(as_of=date(2024, 5, 1), models=("persistence",))
+    desk.load(small_project.but(settings=settings))
+    desk.keys("F5")
+    assert desk.page.conclusion.text().startswith("All plants") and "Data not sent" not in desk.text()
 
 
 def test_pages_are_reached_by_keyboard(desk):
@@ -129,6 +188,9 @@ def test_the_program_starts_light_in_the_remembered_language_and_ends_cleanly():
     preferences().setValue("language", "ko")
     script = """
 import sys
+import threading
+from datetime import date
+from pkgutil import resolve_name
 from wcdesk.commands.main import main
 from wcdesk.controllers.window import WindowController
 

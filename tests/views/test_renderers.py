@@ -16,7 +16,7 @@ from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.charts.drawing import Drawing
 from wcdesk.views.charts.hover import hover
 from wcdesk.views.document import DocumentView
-from wcdesk.views.lettering import Type
+from wcdesk.views.lettering import TextStyle
 from wcdesk.views.printing.devices import pdf_bytes
 from wcdesk.views.table import TableView
 from wcdesk.views.theme import application
@@ -103,9 +103,9 @@ def test_the_date_axis_is_korean():
 
 @given(st.text("가나다 W1.㎥", max_size=80), st.integers(20, 200))
 def test_wrapping_loses_nothing_and_fits(text, width):
-    lines = Type(12).wrap(text, width)
+    lines = TextStyle(12).wrap(text, width)
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
-    assert all(Type(12).width(line) <= width for line in lines)
+    assert all(TextStyle(12).width(line) <= width for line in lines)
 
 
 def test_a_table_sorts_by_value_keeps_its_selection_and_copies_safely(qtbot):

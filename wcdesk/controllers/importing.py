@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from wcdesk.controllers.import_review import ImportReview
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import _
 from wcdesk.model.problem import Refusal
@@ -18,6 +19,7 @@ from wcdesk.storage.importing.layout.reading import likeliest
 from wcdesk.storage.importing.records.arrival import Imported
 from wcdesk.storage.importing.records.draft import Draft, draft_of
 from wcdesk.storage.importing.records.inbox import Inbox, inbox_of, oldest_first, pasted
+from wcdesk.views.printing.files import write_document
 from wcdesk.views.widgets import ask, choose_to_save, commit_typing
 
 Load = Callable[[Project], Inbox]
@@ -65,8 +67,6 @@ class ImportController(QObject):
     def save_template(self) -> None:
         kinds = {".xlsx": _("Excel workbook")}
         if path := choose_to_save(self._window, _("Save a blank template"), _("Daily values"), kinds):
-            from wcdesk.views.printing.files import write_document
-
             self._session.export(partial(write_document, [template_table(self._session.project)]), path)
 
     def _read(self, load: Load, always_review: bool) -> None:
@@ -92,8 +92,6 @@ class ImportController(QObject):
         elif (draft.needs_no_review and not always) or not draft.sheets:
             self._finish(draft)
         else:
-            from wcdesk.controllers.import_review import ImportReview
-
             session.told.emit("")
             review = ImportReview(session, self._window, draft)
             review.confirmed.connect(self._finish)

@@ -17,12 +17,12 @@ from wcdesk.analysis.work import Work
 from wcdesk.controllers.catalogue import ANALYSES, FURTHER
 from wcdesk.controllers.errors import report_error
 from wcdesk.controllers.files import FileController
+from wcdesk.controllers.help import show_help
 from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences, recent_projects
 from wcdesk.controllers.restoring import restore_backup
 from wcdesk.controllers.session import Session
 from wcdesk.model.language import Language, _, korean, language, set_language
-from wcdesk.model.problem import Problem
 from wcdesk.storage.project.project_file import is_project
 from wcdesk.views.theme import application
 from wcdesk.views.widgets import ask, commit_typing
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from wcdesk.controllers.importing import ImportController
 
 LANGUAGE_NAMES: dict[Language, str] = {"ko": "한국어", "en": "English"}
-OTHER_MODULES = "wcdesk.controllers.import_review", "wcdesk.controllers.help", "pandas"
 SWITCH_SECONDS = 0.0002
 
 
@@ -58,7 +57,7 @@ class WindowController(QObject):
         session.changed.connect(self._show_state)
         session.undo_stack.indexChanged.connect(self._show_state)
         session.computing.busy_changed.connect(self._show_state)
-        session.refused.connect(self._refuse)
+        session.refused.connect(lambda problem: ask(self.view, str(problem)))
         session.crashed.connect(self.report_error)
         self.files.moved.connect(self._show_state)
         self.files.waiting.connect(self._wait)
@@ -92,7 +91,7 @@ class WindowController(QObject):
     def _warm_up(self, work: Work) -> None:
         """Start the workers and import the pages and libraries while the user is still reading."""
         self.session.pool.warm(import_module("wcdesk.analysis.return_flow.study").WORKER_MODULE)
-        for name in (*(analysis.page for analysis in ANALYSES.values()), *OTHER_MODULES):
+        for name in (*(analysis.page for analysis in ANALYSES.values()), "pandas"):
             work.progress(name)  # Closing the window ends it here.
             resolve_name(name)
         korean()
@@ -248,7 +247,10 @@ class WindowController(QObject):
         )
         view.add_menu(
             _("&Help"),
-            [action(_("Help for this page"), self._help, "F1"), action(_("About wcdesk"), self._about)],
+            [
+                action(_("Help for this page"), lambda: show_help(view, self.page_name), "F1"),
+                action(_("About wcdesk"), self._about),
+            ],
         )
 
     def _show_state(self) -> None:
@@ -319,17 +321,9 @@ class WindowController(QObject):
 
         edit_settings(self.session, self.view)
 
-    def _help(self) -> None:
-        from wcdesk.controllers.help import show_help
-
-        show_help(self.view, self.page_name)
-
     def _about(self) -> None:
         about = _("Return-flow forecasts and water-cycle analyses. Nothing leaves this PC.")
         ask(self.view, f"wcdesk {__version__}\n\n{about}")
-
-    def _refuse(self, problem: Problem) -> None:
-        ask(self.view, str(problem))
 
     def _remember_place(self) -> None:
         preferences().setValue("geometry", self.view.saveGeometry())

@@ -15,7 +15,9 @@ ROWS_IN_VIEW = 10
 class EntryDialog(Dialog):
     saved = Signal()
 
-    def __init__(self, parent: QWidget, title: str, hint: str, save: str) -> None:
+    def __init__(
+        self, parent: QWidget, title: str, hint: str, save: str, beside: QWidget | None = None
+    ) -> None:
         super().__init__(parent)
         self.form = Form()
         self.error = label("", "warning")
@@ -24,7 +26,8 @@ class EntryDialog(Dialog):
         self.save_button.setDefault(True)
         buttons = row(None, self.save_button, button(_("Cancel"), self.reject))
         self.boxes = side_panel(column(self.form, None), 440)
-        self.fill(title, label(hint, "note"), self.boxes, self.error, buttons)
+        middle = row(beside, self.boxes, spacing=12) if beside else self.boxes
+        self.fill(title, label(hint, "note"), (middle, 1), self.error, buttons)
 
     def show_values(self, labels: Mapping[str, str], texts: Mapping[str, str]) -> None:
         self.form.show_fields([Words(key, text, texts[key]) for key, text in labels.items()])

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any, cast
 
 from PySide6.QtCore import QDate, QSignalBlocker, QSize, Qt, Signal
@@ -48,7 +49,7 @@ class Field:
 class Check(Field):
     def build(self, commit: Commit) -> QWidget:
         box = QCheckBox(self.label.replace("&", "&&"))
-        box.toggled.connect(commit)
+        box.toggled.connect(lambda ticked: commit(ticked))
         return box
 
     def show(self, widget: QCheckBox) -> None:
@@ -113,6 +114,16 @@ def typed_number(text: str) -> float:
     return number if math.isfinite(number) else math.nan
 
 
+def _on_typed(box: QLineEdit, take: Callable[[str], None]) -> QLineEdit:
+    def finished() -> None:
+        if box.isModified():
+            box.setModified(False)
+            take(unicodedata.normalize("NFC", box.text().strip()))
+
+    box.editingFinished.connect(finished)
+    return box
+
+
 def _show_text(box: QLineEdit, text: str) -> None:
     """Tab selects a box's text, and that must survive a refresh, or typing would add to the old value."""
     if not box.isModified() and box.text() != text:
@@ -135,12 +146,9 @@ class Number(Field):
     def build(self, commit: Commit) -> QWidget:
         box = TextBox(self.blank)
 
-        def finished() -> None:
-            if not box.isModified():
-                return
-            box.setModified(False)
-            number = round(typed_number(box.text()), self.decimals)
-            if self.blank and not box.text().strip():
+        def finished(text: str) -> None:
+            number = round(typed_number(text), self.decimals)
+            if self.blank and not text:
                 commit(None)
             elif self.low <= number <= self.high:
                 commit(number if self.decimals else int(number))
@@ -150,8 +158,7 @@ class Number(Field):
                 message = _("Type a number from {low} to {high}.", low=low, high=high)
                 QToolTip.showText(box.mapToGlobal(box.rect().bottomLeft()), message, box)
 
-        box.editingFinished.connect(finished)
-        return box
+        return _on_typed(box, finished)
 
     def show(self, widget: QLineEdit) -> None:
         widget.setProperty("shown", self._text(self.value))
@@ -167,15 +174,7 @@ class Words(Field):
     blank: str = ""
 
     def build(self, commit: Commit) -> QWidget:
-        box = TextBox(self.blank)
-
-        def finished() -> None:
-            if box.isModified():
-                box.setModified(False)
-                commit(unicodedata.normalize("NFC", box.text().strip()))
-
-        box.editingFinished.connect(finished)
-        return box
+        return _on_typed(TextBox(self.blank), commit)
 
     def show(self, widget: QLineEdit) -> None:
         _show_text(widget, self.value)
@@ -255,8 +254,8 @@ class Form(QWidget):
         self._rows = QWidget()
         rows = QFormLayout(self._rows, verticalSpacing=8, horizontalSpacing=12)
         rows.setContentsMargins(0, 0, 0, 0)
-        self.widgets = {field.key: field.build(self._committer(field.key)) for field in self._shape}
-        strip = row(spacing=4)
+        self.widgets = {field.key: field.build(partial(self._commit, field.key)) for field in self._shape}
+        strip = row(spacing=6)
         if self._across:
             rows.addRow(strip)
         for field in self._shape:
@@ -273,9 +272,6 @@ class Form(QWidget):
                 rows.addRow(caption(field.label), widget)
         self._frame.addWidget(self._rows)
 
-    def _committer(self, key: str) -> Commit:
-        def commit(value: object) -> None:
-            self.values[key] = value
-            self.edited.emit(key, value)
-
-        return commit
+    def _commit(self, key: str, value: object) -> None:
+        self.values[key] = value
+        self.edited.emit(key, value)

@@ -30,7 +30,7 @@ def _width(text: str, size: int, bold: bool) -> float:
     return QFontMetricsF(_font_for(text, size, bold)).horizontalAdvance(text.translate(LOOKALIKES))
 
 
-class Type(NamedTuple):
+class TextStyle(NamedTuple):
     size: int
     bold: bool = False
     colour: str = TEXT

@@ -20,11 +20,11 @@ from wcdesk.model.language import _
 from wcdesk.reports.document.blocks import Cell, Column, Table, is_blank
 from wcdesk.reports.document.csv_file import as_text
 from wcdesk.reports.document.html_table import html_table
-from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type
+from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, TextStyle
 from wcdesk.views.table_model import TableModel
 from wcdesk.views.theme import ACCENT, GRID, PAPER, SELECTED, TEXT, font
 
-LETTERS = Type(13)
+LETTERS = TextStyle(13)
 ROW_HEIGHT, LINE_HEIGHT, PADDING, WIDEST = 27, 17, 18, 420
 SNUG, SNUG_HEADING, INDENT, MARGIN = 10, 14, 8, 4
 CUT_PROSE, WRAPPED_PROSE = 170, 60
@@ -191,7 +191,7 @@ class TableView(QTableView):
         fill, colour = (SELECTED, TEXT) if chosen else table.shade(row, at)
         painter.fillRect(cell, GRID)
         painter.fillRect(cell.adjusted(0, 0, -1, -1), fill or PAPER)
-        letters = Type(LETTERS.size, row in table.strong_rows, colour or TEXT)
+        letters = TextStyle(LETTERS.size, row in table.strong_rows, colour or TEXT)
         indent = INDENT if self._model.indented(at) else 0
         text, room = table.columns[at].text(table.rows[row][at]), cell.width() - indent - 2 * MARGIN
         lines = letters.wrap(text, room) if self.wordWrap() else text.splitlines()

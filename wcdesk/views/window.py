@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from wcdesk.model.language import _
-from wcdesk.views.lettering import Type
+from wcdesk.views.lettering import TextStyle
 from wcdesk.views.theme import ACCENT, MUTED, font
 from wcdesk.views.widgets import button, caption, column, icon, panel, plain_tip, row, scrolling
 
@@ -62,7 +62,7 @@ class MainWindow(QMainWindow):
         self.page_list = self._list_pages(pages)
         self._stack = QStackedWidget()
         sidebar = panel(column(self.run_button, self.page_list), "sidebar", 8)
-        widest = max(Type(13 if page.minor else 14, bold=True).width(_(page.title)) for page in pages)
+        widest = max(TextStyle(13 if page.minor else 14, bold=True).width(_(page.title)) for page in pages)
         sidebar.setFixedWidth(round(widest) + 74)
         self._centre = panel(row(sidebar, self._stack, spacing=0))
         self.setCentralWidget(self._centre)

@@ -16,6 +16,7 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.model.value import Value
 from wcdesk.reports.document.blocks import Block, Text
 from wcdesk.reports.framing import title_block
+from wcdesk.storage.importing.cells.words import near_names
 from wcdesk.views.form import Choice, Field, Words
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.widgets import choose_to_save, commit_typing
@@ -118,8 +119,6 @@ class AnalysisController(PageController, Generic[Study]):
 
     def look_up(self, name: str, names: Sequence[str]) -> None:
         """Say so if a typed name is not among these."""
-        from wcdesk.storage.importing.cells.words import near_names
-
         self.problems = [found for found in self.problems if found.code != "no-name"]
         if name not in names:
             message = N_("Nothing is named {name}. Similar names: {names}")

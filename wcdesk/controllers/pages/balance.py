@@ -45,7 +45,7 @@ class BalanceController(VolumesController):
         self._balance = self.wait_for(
             Prepared(session, self._prepare, lambda: (self._chosen,), during_runs=False)
         )
-        view.edited.connect(self._set)
+        view.form.edited.connect(self._set)
         view.print_button.clicked.connect(lambda: self._send(to_printer(view, _("Water balance"))))
         view.export_button.clicked.connect(lambda: self._send(to_file(session, view, _("Water balance"))))
         session.replaced.connect(self._forget)
@@ -73,7 +73,7 @@ class BalanceController(VolumesController):
                 Day("last", _("Last day"), days.last),
                 Number("target", name, target, low=0.001, high=10_000, decimals=3, blank=_("Not set")),
             ]
-            view.show_fields(fields)
+            view.form.show_fields(fields)
         self.show_blocks(view.document, blocks)
 
     def _set(self, key: str, value: Any) -> None:

@@ -26,7 +26,6 @@ from wcdesk.reports.return_flow.reasons import rain_sentence, reason_table, what
 from wcdesk.reports.return_flow.words import listed, model_name, observed_rain_warning
 from wcdesk.views.form import Choice, Field, Number
 from wcdesk.views.pages.forecast import ForecastPage, rain_hint
-from wcdesk.views.widgets import commit_typing
 
 
 class Shown(NamedTuple):
@@ -126,10 +125,7 @@ class ForecastController(TabbedController):
         self.view.picker.setVisible(self.view.empty.isHidden())
 
     def run(self) -> None:
-        commit_typing()
-        if self.rain.mistakes:
-            self.rain.go_to_mistake()
-        else:
+        if self.rain.commit():
             super().run()
 
     def refresh(self) -> None:

@@ -23,10 +23,14 @@ from wcdesk.model.series import after
 from wcdesk.model.staleness import current
 from wcdesk.model.studies.maps import METHOD_NAMES, SHAPE_NAMES, KrigedMap, MapStudy, Places
 from wcdesk.reports.document.blocks import Block, Chart
+from wcdesk.reports.document.csv_file import write_csv
 from wcdesk.reports.maps import charts, document
+from wcdesk.reports.maps.files import grid_table, write_ascii_grid
+from wcdesk.storage.importing.files.loading import FILE_PATTERNS
 from wcdesk.views.form import Check, Choice, Day, Field, Number, Several
 from wcdesk.views.pages.analysis import AnalysisPage
 from wcdesk.views.pages.maps import DatePicker
+from wcdesk.views.printing.devices import chart_png
 from wcdesk.views.widgets import button, choose_to_open
 
 BOUNDARY_SUFFIXES = ".geojson", ".json", ".shp", ".zip"
@@ -197,8 +201,6 @@ class MapsController(AnalysisController[MapStudy]):
             self._load(path, _boundary)
 
     def _choose_terrain(self) -> None:
-        from wcdesk.storage.importing.files.loading import FILE_PATTERNS
-
         if path := choose_to_open(self.view, _("Load a file"), _("Data files") + f" ({FILE_PATTERNS})"):
             self._load(path, _terrain)
 
@@ -262,21 +264,14 @@ def _terrain(path: Path, project: Project) -> Layers:
 
 
 def _write_table(file: ProjectFile, path: Path) -> None:
-    from wcdesk.reports.document.csv_file import write_csv
-    from wcdesk.reports.maps.files import grid_table
-
     found = exportable(file.results.map)
     write_csv(grid_table(found, file.project.maps.limits.get(found.quantity)), path)
 
 
 def _write_raster(file: ProjectFile, path: Path) -> None:
-    from wcdesk.reports.maps.files import write_ascii_grid
-
     found = exportable(file.results.map)
     write_ascii_grid(found, found.grid.estimate, path)
 
 
 def _write_picture(chart: Callable[[KrigedMap, float], Chart], file: ProjectFile, path: Path) -> None:
-    from wcdesk.views.printing.devices import chart_png
-
     path.write_bytes(chart_png(chart(exportable(file.results.map), charts.FULL_PAGE), 1))

@@ -10,21 +10,22 @@ from wcdesk.model.project import Project
 from wcdesk.model.studies.maps import KRIGED_ID, STATION_ID
 from wcdesk.reports.document.blocks import Chart
 from wcdesk.reports.maps.locations import location_map
+from wcdesk.views.charts.chart import ChartView
+from wcdesk.views.entry_dialog import EntryDialog
 
 MAX_UNPLACED = 50
 """More stations than this are better placed by a list."""
 
 
 def edit_positions(session: Session, parent: QWidget) -> None:
-    from wcdesk.views.location_dialog import LocationDialog
-
     nodes = [node for node in session.project.nodes if not node.id.startswith(KRIGED_ID)]
     listed = sites_of(session.project, nodes)
     stations = [n for n in nodes if n.id.startswith(STATION_ID) and (n.location or n.id not in listed)]
     nodes = [node for node in nodes if not node.id.startswith(STATION_ID)] + stations[:MAX_UNPLACED]
     hint = _("Type longitude and latitude, such as 127.02, 37.55 or 127°01′12″, 37°33′00″.")
     title = _("Location map")
-    dialog = LocationDialog(parent, title, hint, _("Save the positions"))
+    dialog = EntryDialog(parent, title, hint, _("Save the positions"), beside=(picture := ChartView()))
+    picture.setMinimumSize(520, 440)
     shown = {node.id: ", ".join(f"{degrees:.9g}" for degrees in node.location or ()) for node in nodes}
     dialog.show_values({node.id: node.name for node in nodes}, shown)
     for key in listed.keys() & shown.keys():
@@ -44,7 +45,7 @@ def edit_positions(session: Session, parent: QWidget) -> None:
 
     def show(chart: Chart) -> None:
         if is_open:
-            dialog.map.show_chart(chart)
+            picture.show_chart(chart)
 
     def redraw() -> None:
         if project := typed():

@@ -9,6 +9,7 @@ from wcdesk.model.language import _, short_date
 from wcdesk.model.problem import Problem, Refusal
 from wcdesk.model.rain_entry import dated_rain_text, overlaid, parse_outlook, rain_text
 from wcdesk.views.form import Form, Words
+from wcdesk.views.widgets import commit_typing
 
 
 class RainEntry(Form):
@@ -42,10 +43,14 @@ class RainEntry(Form):
         texts |= {day: text for day, (text, problem) in self._unread.items()}
         self.show_fields([Words(str(day), short_date(day), texts.get(day, ""), _("Unknown")) for day in days])
 
-    def go_to_mistake(self) -> None:
-        box = self.widgets[str(min(self._unread))]
-        box.setFocus()
-        box.selectAll()
+    def commit(self) -> bool:
+        """Take what is being typed. If an entry cannot be read, select it and give False."""
+        commit_typing()
+        if self._unread:
+            box = self.widgets[str(min(self._unread))]
+            box.setFocus()
+            box.selectAll()
+        return not self._unread
 
     def _forget(self) -> None:
         self._unread = {}

@@ -39,8 +39,7 @@ class ReportController(PageController):
         self._report = self.wait_for(Prepared(session, _lay_out, during_runs=False))
         view.form.edited.connect(self._set)
         view.print_button.clicked.connect(lambda: printout.print())
-        for suffix, button in view.save_buttons.items():
-            button.clicked.connect(lambda checked=False, suffix=suffix: printout.save(suffix))
+        view.save_buttons.chosen.connect(printout.save)
         view.suggest_button.clicked.connect(lambda: self._set("plan_for", None))
         view.reuse_button.clicked.connect(
             lambda: self._set("action_plan", session.project.office.action_plan)

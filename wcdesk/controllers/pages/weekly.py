@@ -25,7 +25,6 @@ from wcdesk.reports.return_flow.issued import scores_table
 from wcdesk.reports.return_flow.weekly import Week, WeeklySummary, week
 from wcdesk.reports.return_flow.words import listed
 from wcdesk.views.pages.weekly import WeeklyPage
-from wcdesk.views.widgets import commit_typing
 
 GRID_LINES = 7
 
@@ -48,7 +47,6 @@ class WeeklyController(PageController):
         self._week: Week | None = None
         self._paths: list[Path] = []
         self._lines: list[GridLine] = []
-        self._glance: WeeklySummary | None = None
         self._villages_open = self._outlook_changed = False
         self.importer.imported.connect(self._imported)
         session.replaced.connect(self._start_afresh)
@@ -62,8 +60,7 @@ class WeeklyController(PageController):
         view.report_button.clicked.connect(lambda: session.page_wanted.emit("report"))
         view.history.row_selected.connect(self._show_scores)
         view.reprint_button.clicked.connect(lambda: printout.print(self._issue))
-        for suffix, button in view.copy_buttons.items():
-            button.clicked.connect(lambda checked=False, suffix=suffix: printout.save(suffix, self._issue))
+        view.copy_buttons.chosen.connect(lambda suffix: printout.save(suffix, self._issue))
         self.rain.edited.connect(self._follow_outlook)
         view.grid.clicked.connect(lambda index: self._open(index.row()))
         view.grid.row_activated.connect(self._open)
@@ -81,10 +78,8 @@ class WeeklyController(PageController):
         self._enable()
 
     def run(self) -> None:
-        commit_typing()
-        if self.rain.mistakes:
+        if not self.rain.commit():
             self.view.tabs.setCurrentIndex(0)
-            self.rain.go_to_mistake()
         elif self._sources:
             self.importer.import_paths(self._sources)
         else:
@@ -103,12 +98,15 @@ class WeeklyController(PageController):
             view.show_question_count(len(content.questions), content.pressing)
             view.compare_button.setVisible(content.comparison_due)
             self.session.in_turns(self._show_other_tabs)
-            self._glance = content.glance
             view.show_glance(self._glance)
             self._show_grid()
         if self._glance:
             view.show_conclusion(self._glance.conclusion.text, self._glance.conclusion.style)
         self._enable()
+
+    @property
+    def _glance(self) -> WeeklySummary | None:
+        return self._week.glance if self._week else None
 
     def _show_other_tabs(self) -> None:
         if self._week:
@@ -168,7 +166,7 @@ class WeeklyController(PageController):
         session.prepare(self._coming.queue, kept, keep)
 
     def _start_afresh(self) -> None:
-        self._paths, self._week, self._glance, self._villages_open = [], None, None, False
+        self._paths, self._week, self._villages_open = [], None, False
         self._outlook_changed = False
         self.view.show_glance(None)
         self.view.show_question_count(0, 0)
@@ -207,7 +205,7 @@ class WeeklyController(PageController):
             view.offer(view.questions_button if self._week and self._week.pressing else view.report_button)
         for button in (view.go_button, view.compare_button):
             button.setEnabled(bool(session.project.included("discharge")) and not session.computing.busy)
-        for button in (view.reprint_button, *view.copy_buttons.values()):
+        for button in (view.reprint_button, view.copy_buttons):
             button.setEnabled(bool(self._issue and self._issue.report))
 
     @property

@@ -11,7 +11,7 @@ from wcdesk.views.charts.axes import DAY, Span, is_dated, x_span
 from wcdesk.views.charts.drawing import Drawing
 from wcdesk.views.charts.hover import hover
 from wcdesk.views.charts.marks import pen
-from wcdesk.views.lettering import Type
+from wcdesk.views.lettering import TextStyle
 from wcdesk.views.theme import MUTED, PAPER, RULE
 from wcdesk.views.widgets import ask, choose_to_save
 
@@ -154,7 +154,7 @@ class ChartView(pg.GraphicsView):
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         if self._pointer is None or self.drawing is None:
             return
-        at, area, letters = self._pointer, self.drawing.area, Type(LETTERING)
+        at, area, letters = self._pointer, self.drawing.area, TextStyle(LETTERING)
         rule, lines = hover(self.drawing, at)
         if not lines:
             return

@@ -11,7 +11,7 @@ from wcdesk.reports.document.blocks import Band, Bars, Chart, Layer, Level, Poin
 from wcdesk.reports.document.figures import round_step
 from wcdesk.views.charts import axes, maps, marks
 from wcdesk.views.charts.axes import Span, Ticks, hangs, numbers
-from wcdesk.views.lettering import CENTRE, RIGHT, Type
+from wcdesk.views.lettering import CENTRE, RIGHT, TextStyle
 from wcdesk.views.theme import GRID, MUTED, PAPER, RULE
 
 SWATCH = 26
@@ -24,7 +24,11 @@ class Drawing:
     ) -> None:
         """`size` is the lettering's. `shown` zooms in; only a map keeps its second span."""
         self.chart, self.width, self.height = chart, width, height
-        self.small, self.plain, self.strong = Type(size, colour=MUTED), Type(size), Type(size + 2, bold=True)
+        self.small, self.plain, self.strong = (
+            TextStyle(size, colour=MUTED),
+            TextStyle(size),
+            TextStyle(size + 2, bold=True),
+        )
         self.x_span = shown[0] if shown else axes.x_span(chart)
         self.y_span = shown[1] if shown and chart.map else axes.y_span(chart, self.x_span)
         self.surfaces = [s for s in chart.layers if isinstance(s, Surface) and np.size(s.values)]

@@ -11,7 +11,7 @@ from wcdesk.model.value import Floats
 from wcdesk.reports.document.blocks import Points, Surface
 from wcdesk.reports.document.figures import round_step
 from wcdesk.views.charts import marks
-from wcdesk.views.lettering import CENTRE, Type
+from wcdesk.views.lettering import CENTRE, TextStyle
 from wcdesk.views.theme import INKS, PAPER
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _label(
     contours: list[tuple[float, Floats]],
     shown: QPainterPath,
     taken: list[QRectF],
-    letters: Type,
+    letters: TextStyle,
 ) -> None:
     """Once on each long contour, at the first of a few places that is free."""
     for level, line in contours:
@@ -94,7 +94,7 @@ def draw_stations(painter: QPainter, x: Floats, y: Floats, values: Floats, level
             painter.drawEllipse(QPointF(east, north), radius, radius)
 
 
-def draw_scale_bar(painter: QPainter, area: QRectF, metres_across: float, letters: Type) -> None:
+def draw_scale_bar(painter: QPainter, area: QRectF, metres_across: float, letters: TextStyle) -> None:
     if area.width() < THUMBNAIL:
         return
     metres = round_step(metres_across / 14)

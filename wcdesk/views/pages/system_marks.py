@@ -9,7 +9,7 @@ from wcdesk.model.language import _
 from wcdesk.model.node import Role
 from wcdesk.reports.return_flow.system import CARD_HEIGHT, CARD_WIDTH, Card, DiagramLink
 from wcdesk.views.charts.marks import pen
-from wcdesk.views.lettering import CENTRE, Type
+from wcdesk.views.lettering import CENTRE, TextStyle
 from wcdesk.views.theme import ACCENT, GRID, MUTED, PANEL, PAPER, RULE, TINT
 from wcdesk.views.widgets import icon
 
@@ -21,7 +21,7 @@ LOOKS: dict[Role, tuple[str, str]] = {
     "temperature": ("thermometer", MUTED),
     "station": ("map-outline", MUTED),
 }
-NAME, SMALL = Type(14, bold=True), Type(12, colour=MUTED)
+NAME, SMALL = TextStyle(14, bold=True), TextStyle(12, colour=MUTED)
 
 
 def box(card: Card) -> QRectF:
@@ -50,7 +50,7 @@ def _rounded(painter: QPainter, rectangle: QRectF, edge: str, fill: str, width: 
 
 def draw_area(painter: QPainter, area: QRectF) -> None:
     _rounded(painter, area, GRID, PANEL)
-    heading, middle = Type(13, bold=True, colour=MUTED), area.center().x()
+    heading, middle = TextStyle(13, bold=True, colour=MUTED), area.center().x()
     reach = area.left() + area.width() / 2 - CARD_WIDTH / 2
     for text, x in ((_("Supply points"), -reach), (_("Service area"), 0), (_("Discharge points"), reach)):
         heading.draw(painter, text, middle + x, -21, CENTRE)
@@ -80,7 +80,7 @@ def draw_link(painter: QPainter, link: DiagramLink, path: QPainterPath, strong: 
 
 def draw_lag(painter: QPainter, link: DiagramLink, path: QPainterPath) -> None:
     if link.lag:
-        letters, tip = Type(12, bold=True, colour=ACCENT), path.currentPosition()
+        letters, tip = TextStyle(12, bold=True, colour=ACCENT), path.currentPosition()
         width = letters.width(link.lag) + 12
         _rounded(painter, QRectF(tip.x() - 14 - width, tip.y() - 9, width, 18), RULE, PAPER)
         letters.draw(painter, link.lag, tip.x() - 14 - width / 2, tip.y(), CENTRE)
@@ -99,7 +99,7 @@ def draw_card(painter: QPainter, card: Card, selected: bool) -> None:
     for at, line in enumerate(card.lines):
         SMALL.draw(painter, SMALL.elided(line, CARD_WIDTH - 16), left, top + 37 + 17 * at)
     if badge := _("Excluded") if not card.included else _("Fully gauged") if card.gauged else "":
-        letters = Type(10, bold=True, colour=PAPER)
+        letters = TextStyle(10, bold=True, colour=PAPER)
         width, colour = letters.width(badge) + 12, GREEN if card.included else MUTED
         _rounded(painter, QRectF(rectangle.right() - width - 8, top - 8, width, 15), colour, colour)
         letters.draw(painter, badge, rectangle.right() - width / 2 - 8, top - 0.5, CENTRE)

@@ -13,6 +13,7 @@ from wcdesk.views.document import DocumentView
 from wcdesk.views.pages.forecast import rain_hint
 from wcdesk.views.pages.page import Page
 from wcdesk.views.pages.questions import QuestionList
+from wcdesk.views.pages.report import SaveButtons
 from wcdesk.views.table import TableView
 from wcdesk.views.widgets import button, caption, column, label, panel, plain_tip, restyle, row
 
@@ -78,9 +79,9 @@ class WeeklyPage(Page):
     def _record(self) -> QWidget:
         self.history, self.scores = TableView(), TableView()
         self.reprint_button = button(_("Print again…"))
-        self.copy_buttons = {".pdf": button("PDF…"), ".hwpx": button(_("HWPX…")), ".docx": button("Word…")}
+        self.copy_buttons = SaveButtons(".pdf", ".hwpx", ".docx")
         note = caption(_("An issued report prints again exactly as it was."), "note")
-        head = row(note, None, *self.copy_buttons.values(), self.reprint_button)
+        head = row(note, None, self.copy_buttons, self.reprint_button)
         return panel(column(head, (self.history, 3), (self.scores, 2)), margin=4)
 
     def show_glance(self, glance: WeeklySummary | None) -> None:

@@ -21,7 +21,7 @@ from wcdesk.reports.document.blocks import (
 )
 from wcdesk.views.charts.drawing import Drawing
 from wcdesk.views.charts.marks import pen
-from wcdesk.views.lettering import CENTRE, RIGHT, Type
+from wcdesk.views.lettering import CENTRE, RIGHT, TextStyle
 from wcdesk.views.printing.table import Strip, table_strips
 from wcdesk.views.theme import ACCENT, ALERT, ALERT_TINT, MUTED, TEXT
 
@@ -31,14 +31,14 @@ WIDTH, HEIGHT = PAGE_WIDTH - 2 * SIDE, PAGE_HEIGHT - TOP - BOTTOM
 CHART_HEIGHT, CHART_GAP = 245, 14
 SIGNED_SCALES, APPENDIX_SCALES = (0.95, 0.9, 0.86, 0.82), (0.95, 0.9)
 SHORT_SECTION = 4
-NOTE = Type(11, colour="#414d5a")
+NOTE = TextStyle(11, colour="#414d5a")
 STYLES = {
-    "body": (Type(13), 0),
-    "conclusion": (Type(14, bold=True), 10),
+    "body": (TextStyle(13), 0),
+    "conclusion": (TextStyle(14, bold=True), 10),
     "note": (NOTE, 0),
-    "warning": (Type(12, bold=True), 8),
-    "point": (Type(13), 8),
-    "subpoint": (Type(12), 24),
+    "warning": (TextStyle(12, bold=True), 8),
+    "point": (TextStyle(13), 8),
+    "subpoint": (TextStyle(12), 24),
 }
 
 
@@ -57,12 +57,14 @@ class PrintedPage:
             painter.scale(self.scale, self.scale)
             strip.paint(painter)
             painter.restore()
-        letters, middle = Type(10, colour=MUTED), PAGE_HEIGHT - BOTTOM + 24
+        letters, middle = TextStyle(10, colour=MUTED), PAGE_HEIGHT - BOTTOM + 24
         letters.draw(painter, letters.elided(self.footer, WIDTH - 60), SIDE, middle)
         letters.draw(painter, self.number, SIDE + WIDTH, middle, RIGHT)
 
 
-def _lines(text: str, letters: Type, indent: float, bullet: str, before: float, width: float) -> list[Strip]:
+def _lines(
+    text: str, letters: TextStyle, indent: float, bullet: str, before: float, width: float
+) -> list[Strip]:
     start = indent + (letters.width(bullet) + 5 if bullet else 0)
     lines = letters.wrap(text, width - start)
 
@@ -95,7 +97,7 @@ def _conclusion(text: str, alarm: bool, width: float) -> Strip:
 
 
 def _title(title: Title, width: float) -> Strip:
-    big, small, post = Type(23, bold=True), Type(12), Type(11)
+    big, small, post = TextStyle(23, bold=True), TextStyle(12), TextStyle(11)
     cell = min(62.0, width / 2 / max(len(title.approvers), 1))
     box = cell * len(title.approvers)
     posts = [post.wrap(name, cell - 6) for name in title.approvers]
@@ -118,7 +120,7 @@ def _title(title: Title, width: float) -> Strip:
 
 
 def _caption(table: Table, width: float) -> Strip:
-    letters, unit = Type(12, bold=True), table.unit_note
+    letters, unit = TextStyle(12, bold=True), table.unit_note
     lines = letters.wrap(table.title, width - NOTE.width(unit) - 12) if table.title or unit else []
 
     def paint(painter: QPainter) -> None:
@@ -152,7 +154,7 @@ def _strips(block: Block, width: float) -> Iterator[Strip]:
             size, bullet, before = (15, "□", 13) if block.level == 1 else (13, "", 11)
             yield from (
                 replace(strip, keep=True)
-                for strip in _lines(block.text, Type(size, True), 0, bullet, before, width)
+                for strip in _lines(block.text, TextStyle(size, True), 0, bullet, before, width)
             )
         case Text(style="conclusion" | "alarm"):
             yield _conclusion(block.text, block.style == "alarm", width)

@@ -8,11 +8,11 @@ from PySide6.QtGui import QPainter
 
 from wcdesk.reports.document.blocks import Column, Table
 from wcdesk.reports.document.typography import HEADING_FILL, RULE_COLOUR, TableCell, table_cells
-from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, Type, words
+from wcdesk.views.lettering import CENTRE, LEFT, RIGHT, TextStyle, words
 from wcdesk.views.theme import PANEL, TEXT
 
 SIZES = (12, 11, 10)
-SMALL = Type(10)
+SMALL = TextStyle(10)
 PADDING, LEADING = 4, 1.25
 NARROWEST_PROSE = 9
 """In characters' heights: a long text is wrapped, but no narrower than this."""
@@ -37,7 +37,7 @@ class Strip:
 
 
 def _widths(
-    columns: Sequence[Column], cells: list[list[TableCell]], letters: Type
+    columns: Sequence[Column], cells: list[list[TableCell]], letters: TextStyle
 ) -> tuple[list[float], list[float]]:
     """The least and the natural width of each column."""
     least, natural = [], []
@@ -76,8 +76,8 @@ def _parts(least: list[float], width: float) -> list[list[int]]:
     return parts
 
 
-def _lines(cell: TableCell, width: float, size: int) -> list[tuple[str, Type]]:
-    letters, (first, *rest) = Type(size, cell.bold), cell.text.splitlines() or [""]
+def _lines(cell: TableCell, width: float, size: int) -> list[tuple[str, TextStyle]]:
+    letters, (first, *rest) = TextStyle(size, cell.bold), cell.text.splitlines() or [""]
     styled = [(first, letters), *((line, SMALL if cell.stacked else letters) for line in rest)]
     lines = [(part, own) for line, own in styled for part in own.wrap(line, width - 2 * PADDING)]
     return lines if len(lines) <= MAX_LINES else [*lines[:MAX_LINES], ("…", letters)]
@@ -116,7 +116,7 @@ def table_strips(table: Table, width: float) -> Iterator[Strip]:
         return
     headings, *cells = table_cells(table)
     for size in SIZES:
-        least, natural = _widths(table.columns, cells, Type(size, bold=True))
+        least, natural = _widths(table.columns, cells, TextStyle(size, bold=True))
         if sum(least) <= width:
             break
     if NARROWEST_NAME * size <= (left_over := width - sum(least[1:]) - 1) < least[0]:
