@@ -20,8 +20,7 @@ from wcdesk.views.table import TableView
 def korean(desk):
     desk.window.switch_language("ko")
     desk.settle()
-    yield desk
-    desk.window.switch_language("en")
+    return desk
 
 
 @pytest.fixture
@@ -153,9 +152,9 @@ def test_a_supply_that_much_refers_to_is_deleted_and_brought_back(korean, quick)
 
 def test_the_word_report_names_every_plant(korean, studied, tmp_path):
     korean.load(studied)
-    page = korean.go("report")
+    korean.go("report")
     korean.choose(tmp_path / "보고서.docx")
-    korean.click(page.save_buttons[".docx"])
+    korean.click("Word…")
     tables = docx.Document(tmp_path / "보고서.docx").tables
     assert {"North", "South"} <= {row.cells[0].text for table in tables for row in table.rows}
 

@@ -14,6 +14,7 @@ from wcdesk.model.project import Project
 from wcdesk.model.series import DailySeries
 from wcdesk.reports.maps.document import appendix
 from wcdesk.storage.project.project_file import load, save
+from wcdesk.views.charts.chart import ChartView
 from wcdesk.views.import_dialog import ImportDialog
 
 
@@ -36,8 +37,9 @@ def test_gauges_become_a_map_and_a_plants_rain(desk, small_project, tmp_path):
         box.selectAll()
         QTest.keyClicks(box, f"{north}, {east}")
         box.editingFinished.emit()
-        desk.until(lambda: dialog.map.chart.layers, 20)
-        assert dialog.map.chart.layers[0].names == ["North"]
+        picture = dialog.findChild(ChartView)
+        desk.until(lambda: picture.chart.layers, 20)
+        assert picture.chart.layers[0].names == ["North"]
         desk.click("Save the positions", dialog, wait=False)
 
     desk.answer(place)
