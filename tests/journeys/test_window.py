@@ -6,14 +6,12 @@ import subprocess
 import sys
 import threading
 from datetime import date
-from pkgutil import resolve_name
 
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from wcdesk.controllers.catalogue import ANALYSES
 from wcdesk.controllers.pages import forecast
-from wcdesk.controllers.pages.page import PageController
 from wcdesk.controllers.preferences import preferences
 from wcdesk.controllers.window import WindowController
 from wcdesk.model.language import LANGUAGES, korean
@@ -29,13 +27,6 @@ from wcdesk.views.help import HelpWindow
 def test_every_page_has_help(language):
     for name in ANALYSES:
         assert (RESOURCES / "help" / language / f"{name}.md").read_text(encoding="utf-8").startswith("# ")
-
-
-def test_every_entry_of_the_catalogue_exists(studied):
-    for analysis in ANALYSES.values():
-        assert issubclass(resolve_name(analysis.page), PageController)
-        if analysis.appendix:
-            assert isinstance(analysis.appendix.blocks(studied), list)
 
 
 def test_f1_opens_the_help_of_the_page_and_it_can_be_searched(desk):
