@@ -68,7 +68,6 @@ class Desk:
         self.window.view.resize(1366, 697)
 
     def idle(self) -> bool:
-        assert not isinstance(box := QApplication.activeModalWidget(), QMessageBox), box.text()
         return not self.session.busy and self.window.warm and self.drawn()
 
     def drawn(self) -> bool:
@@ -82,6 +81,9 @@ class Desk:
 
         def tick() -> None:
             ticks.append(_clocks())
+            if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+                print(box.text(), box.detailedText(), flush=True)
+                os._exit(1)  # An exception would only come again at the next tick.
             quiet.append((done or self.idle)())
             if quiet[-QUIET_TURNS:] == [True] * QUIET_TURNS:
                 loop.quit()
