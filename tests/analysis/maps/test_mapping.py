@@ -19,8 +19,17 @@ from wcdesk.model.problem import Refusal
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries
-from wcdesk.model.studies.maps import DEGREES, METHOD_NAMES, STATION_ID, MapSettings, MapStudy, Places, Site
-from wcdesk.reports.document.blocks import Details, Row, Table
+from wcdesk.model.studies.maps import (
+    DEGREES,
+    METHOD_NAMES,
+    STATION_ID,
+    CrossValidation,
+    MapSettings,
+    MapStudy,
+    Places,
+    Site,
+)
+from wcdesk.reports.document.blocks import Details, Row, Table, unfolded
 from wcdesk.reports.maps.charts import chance_above
 from wcdesk.reports.maps.document import appendix, blocks
 
@@ -63,7 +72,9 @@ def stations_project(days):
 
 
 def test_a_run_redraws_a_map_whose_stations_have_new_readings():
-    results = Results(map=draw_project(stations_project(2), Work(), "osk"))
+    drawn = draw_project(stations_project(2), Work(), "osk")
+    compared = CrossValidation(validations=[drawn.validation], winner="prsk")
+    results = Results(map=drawn, map_methods=compared)
     assert renewed(ProjectFile(project=stations_project(2), results=results), Work()) == {}
     file = ProjectFile(project=stations_project(3), results=results)
     assert "out of date" in appendix(file)[0].text
@@ -72,6 +83,8 @@ def test_a_run_redraws_a_map_whose_stations_have_new_readings():
         network(8, 3).groupby("station")["level"].mean().to_numpy()
     )
     assert "8 stations" in appendix(file)[0].text
+    assert not any(isinstance(block, Table) for block in unfolded(appendix(file)))  # No outdated scores.
+    assert file.results.map_methods.winner == "prsk"
     assert renewed(ProjectFile(project=file.project), Work()) == {}
 
 
