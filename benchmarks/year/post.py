@@ -115,7 +115,7 @@ class Post:
         if form is forms.monthly_report:
             months = now.index.to_period("M")
             days = now[months.isin(months[new | corrected])].dropna()
-            form(days.assign(influent=self.county.influent[names[0]]), folder, tag)
+            form(days.assign(influent=self.county.influent[names[0]][days.index]), folder, tag)
             return
         if form is forms.running_total:
             now = 4_000_000 + now.fillna(0).cumsum()
