@@ -17,6 +17,8 @@ from wcdesk.model.value import fingerprint
 _shared_fingerprint = lru_cache(maxsize=16)(fingerprint)
 """Of what is the same for every plant."""
 
+HEAVY_MM, RECENT_RAIN_DAYS = 60, 28
+
 
 @dataclass(frozen=True)
 class CaseRecord:
@@ -52,6 +54,8 @@ class Case:
     temperature: CaseRecord | None = None
     neighbours: tuple[CaseRecord, ...] = ()
     """The plants whose flows bear witness to a storm, for a plant or for a rain gauge."""
+    gauge_witnesses: tuple[CaseRecord, ...] = ()
+    """Its gauge's neighbours, while there is recent heavy rain for them to judge."""
     assumptions: Assumptions = Assumptions()  # noqa: RUF009 (an immutable value)
     pinned: str | None = None
     earlier: NodeResult | None = None
@@ -85,7 +89,8 @@ class Case:
     def inputs_digest(self) -> str:
         if self.role != "discharge":
             return self.screening_digest
-        records = (self.record, *self.supplies, self.rain, self.temperature, *self.neighbours)
+        plants = *self.neighbours, *self.gauge_witnesses
+        records = self.record, *self.supplies, self.rain, self.temperature, *plants
         return digest_of([record and record.digest for record in records], self.setup_digest, self.as_of)
 
     @property
@@ -98,6 +103,10 @@ class Case:
         return fingerprint(
             self.inputs_digest, self.pinned, lags, result.diagnostics and result.diagnostics.order
         )
+
+
+def recent_heavy_rain(gauge: DailySeries) -> list[date]:
+    return list(gauge.days[-RECENT_RAIN_DAYS:][gauge.values[-RECENT_RAIN_DAYS:] >= HEAVY_MM].tolist())
 
 
 def _record(node: Node, series: DailySeries, as_of: date) -> CaseRecord:
@@ -125,6 +134,13 @@ def cases(project: Project) -> dict[str, Case]:
     neighbours = {plant.id: CaseRecord(plant.id, plant.role, records[plant.id].series) for plant in plants}
     temperature = next((records[node.id] for node in project.included("temperature")), None)
 
+    gauges = {plant.id: gauge.id for plant in plants if (gauge := project.rain_of(plant))}
+    witnesses = {
+        node.id: tuple(neighbours[key] for key in gauges if gauges[key] == node.id)[:NEIGHBOURS]
+        for node in others
+    }
+    stormy = {gauge for gauge in set(gauges.values()) if recent_heavy_rain(records[gauge].series)}
+
     def plant_case(plant: Node) -> Case:
         supplies, gauge = project.supplies_of(plant), project.rain_of(plant)
         return Case(
@@ -137,13 +153,14 @@ def cases(project: Project) -> dict[str, Case]:
             rain=records[gauge.id] if gauge else None,
             temperature=temperature,
             neighbours=tuple(neighbours[other.id] for other in project.neighbours_of(plant)),
+            gauge_witnesses=witnesses[gauge.id] if gauge and gauge.id in stormy else (),
             assumptions=project.assumptions,
             pinned=plant.pinned,
         )
 
     by_id = {plant.id: plant_case(plant) for plant in plants}
-    gauged = [(case.rain.id, neighbours[key]) for key, case in by_id.items() if case.rain]
     for node in others:
-        served = tuple(record for gauge, record in gauged if gauge == node.id)[:NEIGHBOURS]
-        by_id[node.id] = Case(node.role, records[node.id], project.settings, as_of, neighbours=served)
+        by_id[node.id] = Case(
+            node.role, records[node.id], project.settings, as_of, neighbours=witnesses[node.id]
+        )
     return by_id

@@ -73,6 +73,15 @@ def test_a_tight_sewer_contradicts_only_rain_that_it_would_have_shown(rain, mm_t
     assert bool(contradicted_rain(cases(county(flow, rain))["plant"])) == is_false
 
 
+def test_every_plant_leaves_out_just_the_rain_that_its_gauge_is_asked_about(rain):
+    calm = steady(0, DAYS) * (1 + rain / 30)
+    risen, rain[-3] = np.where(np.arange(DAYS) == DAYS - 3, 20_000, calm), 120
+    for first, rest, days in [(calm, risen, [day(DAYS - 3)]), (risen, calm, [])]:
+        project = county(first, rain, [first, first, *[rest] * 5])
+        assert (DAYS - 3 in flagged(project)) == bool(days)
+        assert contradicted_rain(cases(project)["other6"]) == days
+
+
 def test_contradicted_rain_does_not_move_the_forecast(rain):
     flow = steady(0, DAYS) * (1 + np.convolve(rain, [1, 0.6, 0.3])[:DAYS] / 30)
 

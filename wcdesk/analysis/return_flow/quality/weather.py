@@ -1,11 +1,12 @@
 """Screening rain and temperature. Neither is ever interpolated."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from wcdesk.analysis.return_flow.case import Case, CaseRecord
+from wcdesk.analysis.return_flow.case import HEAVY_MM, Case, CaseRecord, recent_heavy_rain
 from wcdesk.analysis.return_flow.diagnostics.residuals import moments
 from wcdesk.analysis.return_flow.quality.evidence import RISE, Evidence, gather_evidence
 from wcdesk.analysis.return_flow.quality.gaps import gap_statistics
@@ -20,8 +21,8 @@ DOWNPOUR_MM = 400
 """Doubtful at any gauge. Half of it is doubtful where it doubles the record of a year or more."""
 MISSED_WET_DAYS = 15
 """A gauge is stuck once earlier years had this many wet days over the dates on which it has read zero."""
-SEASON_DAYS, RECENT_DAYS = 31, 28
-HEAVY_MM, SOAKING_MM = 60, 25
+SEASON_DAYS = 31
+SOAKING_MM = 25
 STORM_JUMP = 1.3
 MIN_STORMS, MIN_AGREEMENT = 3, 0.7
 """Plants speak for or against a gauge only if they have mostly agreed with it, on enough storms."""
@@ -106,28 +107,27 @@ def _plants_disagree(rain: Floats, plants: Evidence) -> dict[Rule, Bools]:
     return {"unanswered_rain": unanswered, "unmeasured_rain": unmeasured & (rain == 0)}
 
 
+def _witnessed(gauge: DailySeries, plants: Sequence[CaseRecord]) -> dict[Rule, Bools]:
+    flows = [plant.series.window(gauge.start, len(gauge)) for plant in plants]
+    return _plants_disagree(gauge.values, gather_evidence(gauge.values, flows))
+
+
 def contradicted_rain(case: Case) -> list[date]:
-    """Recent heavy rain that neither a plant nor its neighbours felt, on that day or the next."""
-    if case.rain is None:
+    """The recent rain that a plant's gauge is asked about, once the next day's flows are in too."""
+    if not (case.rain and case.gauge_witnesses):
         return []
-    plants = case.record, *case.neighbours
-    gauge = usable_weather(case.rain).until(after(max(plant.series.end for plant in plants), -1))
-    recent = np.flatnonzero(gauge.values >= HEAVY_MM)
-    if not (recent := recent[recent >= len(gauge) - RECENT_DAYS]).size:
-        return []
-    rain = np.r_[gauge.values, np.nan]
-    flows = [plant.series.window(gauge.start, len(rain)) for plant in plants]
-    unanswered = _plants_disagree(rain, gather_evidence(rain, flows))["unanswered_rain"]
-    days = (after(gauge.start, at) for at in recent if unanswered[at])
-    return [day for day in days if day not in case.rain.decided]
+    gauge, last = usable_weather(case.rain), max(plant.series.end for plant in case.gauge_witnesses)
+    unanswered = gauge.days[_witnessed(gauge, case.gauge_witnesses)["unanswered_rain"]].tolist()
+    return [
+        d for d in recent_heavy_rain(gauge) if d in unanswered and d < last and d not in case.rain.decided
+    ]
 
 
 def weather_quality(case: Case) -> Quality:
     record, series = case.record, case.record.series
-    flagged, usable = _own_flags(record), usable_weather(record).values
+    flagged, usable = _own_flags(record), usable_weather(record)
     if case.neighbours:
-        flows = [plant.series.window(series.start, len(series)) for plant in case.neighbours]
-        flagged |= _plants_disagree(usable, gather_evidence(usable, flows))
+        flagged |= _witnessed(usable, case.neighbours)
     decided = marked(record.decided, series.start, len(series))
 
     def flag(day: int) -> Flag:
@@ -139,5 +139,5 @@ def weather_quality(case: Case) -> Quality:
         gaps=gap_statistics(series.values),
         flags=tuple(map(flag, np.flatnonzero(np.any(list(flagged.values()), axis=0)).tolist())),
         before=moments(series.values),
-        after=moments(usable),
+        after=moments(usable.values),
     )
