@@ -96,7 +96,8 @@ def test_a_metropolis_s_grid_stays_whole_in_thousands(file, language):
     grid = grid_table(every_line(Briefing(file)))
     vast = replace(grid, rows=[[row[0], *(400 * flow for flow in row[1:10]), *row[10:]] for row in grid.rows])
     assert [pages([table])[0].count(grid.rows[-1][0]) for table in (vast, for_paper(vast))] == [2, 1]
-    assert for_paper(vast).texts()[-1][1] == "4,000.0" and "1,000" in for_paper(vast).unit
+    assert for_paper(vast).texts()[-1][1] == "4,000.0"
+    assert for_paper(vast).unit.startswith(("1,000", "천"))
     assert for_paper(grid) == grid
 
 

@@ -12,6 +12,7 @@ from wcdesk.analysis.maps import geography, periods
 from wcdesk.analysis.maps.methods import KrigingFit, fit, in_time, preferred
 from wcdesk.analysis.maps.readings import Readings, map_digest, mapped_quantity, readings_of, sites_of
 from wcdesk.analysis.maps.scene import scene_of, values_on
+from wcdesk.analysis.stats.normal_scores import Z95
 from wcdesk.analysis.work import Work
 from wcdesk.model.language import N_, _
 from wcdesk.model.packed import Packed
@@ -21,7 +22,6 @@ from wcdesk.model.staleness import current
 from wcdesk.model.studies.maps import (
     METHOD_NAMES,
     MIN_STATIONS,
-    Z95,
     CrossValidation,
     KrigedMap,
     MapGrid,

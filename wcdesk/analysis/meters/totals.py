@@ -1,19 +1,18 @@
 """Daily and monthly volumes of meters and of their groups, with the uncertainty that the fills bring."""
 
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from wcdesk.analysis.meters.bands import DAY_DECIMALS
 from wcdesk.analysis.meters.rises import filled_both_ways
+from wcdesk.analysis.stats.normal_scores import Z80
 from wcdesk.model.packed import Packed
 from wcdesk.model.studies.meter_results import Days, Fills, GroupVolumes, Period, TotalLevel
 from wcdesk.model.studies.meters import DAY_HOURS, Meter, MeterStudy
 from wcdesk.model.value import Floats
 
-Z_80 = NormalDist().inv_cdf(0.9)
 SD_PER_MAE = np.sqrt(np.pi / 2)
 GROWTH = 0.8
 """The error of a sum of n filled hours grows as n to this power: between independent (0.5) and alike (1)."""
@@ -31,7 +30,7 @@ class Volumes(NamedTuple):
     @property
     def range80(self) -> tuple[Floats, Floats]:
         """Gaps can hold no less than nothing."""
-        margin = Z_80 * np.sqrt(self.variance)
+        margin = Z80 * np.sqrt(self.variance)
         return self.volume - np.minimum(margin, np.abs(self.estimated)), self.volume + margin
 
 

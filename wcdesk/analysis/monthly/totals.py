@@ -6,10 +6,10 @@ import numpy as np
 
 from wcdesk.analysis.monthly.records import commonest
 from wcdesk.analysis.monthly.spreading import KnownMonths
+from wcdesk.analysis.stats.normal_scores import Z95
 from wcdesk.model.studies.monthly import Completion, Grouping, GroupTotal, MonthlyRecords, first_days
 from wcdesk.model.value import Bools, Floats
 
-Z95 = 1.96
 SHARED_SPLIT = 0.55
 """The share of a split's margin that all customers have in common, as in a hot July and a mild August."""
 SHARED_ERROR = 0.02

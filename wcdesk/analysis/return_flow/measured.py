@@ -42,6 +42,13 @@ def measured(node: Node, results: NodeResults) -> DailySeries:
     return _as_reported(node, quality, quality.replaced_days if quality else {})
 
 
+def corrected(node: Node, results: NodeResults) -> DailySeries:
+    """For charts and comparisons: the measurements, with every estimate and fill in its place."""
+    quality = _quality(node, results)
+    estimates = {day: made.new for day, made in node.decisions.items() if made.kind == "estimate"}
+    return measured(node, results).with_values(estimates | (quality.corrected_days if quality else {}))
+
+
 def scored(node: Node, results: NodeResults) -> DailySeries:
     """For stating errors: all that was reported, unless it is impossible or an estimate."""
     quality, changes = _quality(node, results), {}

@@ -41,7 +41,6 @@ KOREAN_SYSTEMS = {
     "EPSG:32652": N_("UTM zone 52N (EPSG:32652)"),
 }
 MIN_STATIONS = 5
-Z95 = 1.96
 DEGREES = "EPSG:4326"
 STATION_ID = "station-"
 """A station's node has this id, followed by the name that its files give it."""

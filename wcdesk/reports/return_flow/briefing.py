@@ -10,7 +10,7 @@ import numpy as np
 from wcdesk.analysis.calendar import working_days
 from wcdesk.analysis.return_flow.capacity import AT_RISK, CapacityUse
 from wcdesk.analysis.return_flow.issuing import Scorer
-from wcdesk.analysis.return_flow.measured import Studied, current_results, measured
+from wcdesk.analysis.return_flow.measured import Studied, corrected, current_results
 from wcdesk.model.node import Node
 from wcdesk.model.project import ProjectFile
 from wcdesk.model.series import DailySeries, after
@@ -114,9 +114,7 @@ class Briefing:
 
     def _plant(self, plant: Node, study: PlantStudy, late: bool) -> PlantWeek:
         assert self.forecast is not None
-        days, record = study.scenarios["expected"].days, measured(plant, self.results)
-        quality = self.results[plant.id].quality
-        filled = record.with_values(quality.corrected_days) if quality else record
+        days, filled = study.scenarios["expected"].days, corrected(plant, self.results)
         return PlantWeek(
             plant,
             self.brief[plant.name],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.analysis.return_flow.measured import studies
+from wcdesk.analysis.stats.normal_scores import Z95
 from wcdesk.model.language import _
 from wcdesk.model.node import ROLE_NAMES, Node
 from wcdesk.model.project import Project
@@ -80,7 +81,7 @@ def stationarity_table(records: Sequence[Diagnosed]) -> Table:
 
 def correlogram(title: str, correlations: Floats, days: int) -> Chart:
     """`correlations` start at lag 0, which is always 1 and is left out."""
-    limit = 1.96 / np.sqrt(days)
+    limit = Z95 / np.sqrt(days)
     layers: list[Layer] = [Bars(np.arange(1, len(correlations)), correlations[1:], ink="estimate")]
     layers += [Level(limit, _("Limit of chance")), Level(-limit)]
     return Chart(title, layers, _("Lag (days)"), _("Correlation"), height=0.85)

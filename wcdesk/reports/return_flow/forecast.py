@@ -9,7 +9,7 @@ from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.capacity import CapacityUse
 from wcdesk.analysis.return_flow.grade import grade
 from wcdesk.analysis.return_flow.issuing import TOTAL, Outcome, last_outcomes
-from wcdesk.analysis.return_flow.measured import Studied, measured, studies
+from wcdesk.analysis.return_flow.measured import Studied, corrected, measured, studies
 from wcdesk.analysis.return_flow.total import total_forecast, volume_of
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
@@ -149,7 +149,7 @@ def _gathered(
     for plant, study in plants:
         quality = results[plant.id].quality
         fills = quality.corrected_days if quality else {}
-        flow += plant.series.with_values(fills).until(study.cutoff).window(start, HISTORY_DAYS)
+        flow += corrected(plant, results).until(study.cutoff).window(start, HISTORY_DAYS)
         filled |= [after(start, day) in fills for day in range(HISTORY_DAYS)]
     gauges = {gauge.id: gauge for plant, study in plants if (gauge := project.rain_of(plant))}
     fallen = np.ma.masked_invalid([gauge.series.window(start, HISTORY_DAYS) for gauge in gauges.values()])

@@ -6,6 +6,7 @@ from datetime import date
 
 import numpy as np
 
+from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.analysis.stats.means import known_mean
 from wcdesk.model.language import _, date_span, plain_date
 from wcdesk.model.node import ROLE_NAMES, Node, Role
@@ -67,12 +68,6 @@ def _drawn(project: Project) -> list[Node]:
     return [node for node in project.nodes if node.role != "station"]
 
 
-def _mean(node: Node, results: NodeResults) -> float | None:
-    """Without the faults that the last run found: one totaliser jump can outweigh a year of flow."""
-    quality = results[node.id].quality if node.id in results else None
-    return known_mean(node.series.with_values(quality.replaced_days if quality else {}).values)
-
-
 def _node_card(project: Project, node: Node, mean: float | None) -> Card:
     series, lines = node.series, (_("Other quantities only") if node.others else _("No data yet"), "")
     if mean is not None:
@@ -107,7 +102,7 @@ def _group_card(name: str, members: list[Node], means: dict[str, float | None]) 
 
 
 def _cards(project: Project, results: NodeResults, selected: str) -> tuple[list[Card], float]:
-    means = {node.id: _mean(node, results) for node in _drawn(project)}
+    means = {node.id: known_mean(measured(node, results).values) for node in _drawn(project)}
     own = {node.id: _node_card(project, node, means[node.id]) for node in _drawn(project)}
     columns = {}
     for role in COLUMN_X:
@@ -203,7 +198,7 @@ def points_table(project: Project, results: NodeResults) -> Table:
         (_("Capacity"), lambda node: node.capacity),
         (_("Kind"), lambda node: _(ROLE_NAMES[node.role])),
         (_("Group"), lambda node: node.group),
-        (_("Mean"), lambda node: _mean(node, results)),
+        (_("Mean"), lambda node: known_mean(measured(node, results).values)),
         (_("Record"), record),
         (_("Quantities"), lambda node: ", ".join(map(quantity_name, node.records))),
         (_("Status"), status),

@@ -14,6 +14,7 @@ from scipy.ndimage import uniform_filter1d
 from wcdesk.analysis.calendar import holiday_names
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN, Features, Observations
 from wcdesk.analysis.return_flow.forecasters.network.response import RAIN_FORMS, RAIN_TERMS, departures
+from wcdesk.analysis.stats.normal_scores import Z80
 from wcdesk.model.series import DailySeries, after, marked
 from wcdesk.model.settings import WET_DAY_MM, Settings
 from wcdesk.model.value import Bools, Floats, Ints
@@ -29,8 +30,6 @@ STORM_SCATTER = 6.0
 """A day's error grows with its storm inflow: by this much of the usual error, per usual flow."""
 SMOOTHING_DAYS = 3
 """A gauge's day and a plant's seldom end at the same hour."""
-RANGE_SCORE = 1.2816
-"""Half of an 80% range, in standard errors."""
 REWEIGHTINGS, OUTLIER_ERRORS = 4, 2.5
 
 
@@ -40,7 +39,7 @@ class Estimate(NamedTuple):
 
     @property
     def range80(self) -> tuple[float, float]:
-        return self.value - RANGE_SCORE * self.error, self.value + RANGE_SCORE * self.error
+        return self.value - Z80 * self.error, self.value + Z80 * self.error
 
 
 @dataclass(frozen=True)

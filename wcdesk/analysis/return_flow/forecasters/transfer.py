@@ -77,8 +77,8 @@ class TransferFunction:
         for name, weights in zip((terms.HOLIDAY, terms.FESTIVAL), found.numerators[-2:], strict=True):
             shown += [Term(name=name, value=weight) for weight in weights if weight]
         noise = (process.ar, process.ma, process.weekly_ar, process.weekly_ma)
-        for name, weights in zip(terms.NOISE, noise, strict=True):
-            shown += [Term(name=name, lag=lag, value=weight) for lag, weight in enumerate(weights, 1)]
+        for name, part in zip(terms.NOISE, noise, strict=True):
+            shown += [Term(name=name, lag=lag, value=weight) for lag, weight in enumerate(part, 1)]
         return Insight(coefficients=tuple(shown), impulses=impulses)
 
 

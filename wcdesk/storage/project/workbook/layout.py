@@ -19,7 +19,7 @@ FIRST_DAY = date(1900, 3, 1)
 
 def shown_records(nodes: Sequence[Node]) -> dict[str, tuple[int, str]]:
     """By key, the node's index and the quantity. Stations may be thousands with a few days each."""
-    shown = {}
+    shown: dict[str, tuple[int, str]] = {}
     for index, node in enumerate(nodes):
         if node.role != "station":
             shown[f"series:{index + 1}"] = index, node.role
