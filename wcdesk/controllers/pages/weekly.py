@@ -88,6 +88,11 @@ class WeeklyController(PageController):
     def is_stale(self) -> bool:
         return bool(self.session.results.nodes and self.session.stale) and not self.session.computing.busy
 
+    def catch_up(self) -> None:
+        """The buttons follow even while there is no data."""
+        super().catch_up()
+        self._enable()
+
     def refresh(self) -> None:
         view, content = self.view, self._coming.content
         self.rain.show_days()
@@ -102,7 +107,6 @@ class WeeklyController(PageController):
             self._show_grid()
         if self._glance:
             view.show_conclusion(self._glance.conclusion.text, self._glance.conclusion.style)
-        self._enable()
 
     @property
     def _glance(self) -> WeeklySummary | None:
@@ -140,7 +144,6 @@ class WeeklyController(PageController):
         if self._outlook_changed and not self.session.computing.busy:
             self._outlook_changed = False
             self._forecast()
-        self.view.go_button.setEnabled(not self.session.computing.busy)
 
     def _imported(self) -> None:
         self._paths.clear()
@@ -199,10 +202,11 @@ class WeeklyController(PageController):
             _("To read: {names}", names=listed(names, 1)) if names else _("Drop this week's files here.")
         )
         view.clear_button.setVisible(bool(names))
-        if self._glance is None or self._paths or session.stale or session.project.is_old:
+        if self._glance is None or self._paths or session.checking or session.stale or session.project.is_old:
             view.offer(view.go_button)
         else:
             view.offer(view.questions_button if self._week and self._week.pressing else view.report_button)
+        view.report_button.setEnabled(bool(session.results.nodes))
         for button in (view.go_button, view.compare_button):
             button.setEnabled(bool(session.project.included("discharge")) and not session.computing.busy)
         for button in (view.reprint_button, view.copy_buttons):
