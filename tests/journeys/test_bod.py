@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pandas as pd
 import pytest
+from hwpx import HwpxDocument
 from PySide6.QtTest import QTest
 
 from benchmarks.bod import plant, project_of
@@ -68,7 +69,7 @@ def test_the_operator_types_todays_measurements_and_gets_an_estimate(desk, tmp_p
     assert "Method: Fixed BOD/COD ratio" in desk.text()
 
 
-def test_limits_are_entered_once_and_any_run_of_the_study_renews_the_estimates(desk):
+def test_limits_are_entered_once_and_any_run_of_the_study_renews_the_estimates(desk, tmp_path):
     project = project_of(plant(60)[["BOD", "COD"]].assign(effluent_tp=1.7))
     desk.load(project.with_node(project.nodes[0].but(id="other", name="Other")))
     page = desk.go("bod")
@@ -78,6 +79,9 @@ def test_limits_are_entered_once_and_any_run_of_the_study_renews_the_estimates(d
     desk.click("Copy to plants without limits")
     turn_to(desk, "plants")
     assert len(alerts(desk.session.file)) == 2 and "Other: Near the effluent limit" in desk.text()
+    desk.choose(tmp_path / "plants.hwpx")
+    desk.menu("Results as PDF, HWPX, Word or Excel…")
+    assert "Other: Near the effluent limit" in HwpxDocument.open(tmp_path / "plants.hwpx").text.plain()
     desk.session.run_study(weekly=True)
     desk.settle()
     assert titles(desk.session.file).count("The latest days") == 2

@@ -128,7 +128,8 @@ class Scorer:
             self.records = {node: record.until(as_of) for node, record in self.records.items()}
 
     def actual(self, plant_id: str, days: Sequence[ForecastDay]) -> Floats:
-        record = self.records.get(plant_id, DailySeries())
+        if (record := self.records.get(plant_id)) is None:
+            return np.full(len(days), np.nan)
         return np.array([record.on(day.day) for day in days], float)
 
     def plant(self, plant: IssuedPlant) -> Outcome:

@@ -88,8 +88,9 @@ class AnalysisController(PageController, Generic[Study]):
         """Off the GUI thread. A leading conclusion goes to the top. With none the page asks for a run."""
         raise NotImplementedError
 
-    def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
-        return self.blocks(file)
+    def exported_blocks(self, shown: Sequence[Block]) -> Callable[[], Sequence[Block]]:
+        """Called later and off the GUI thread, so it must hold on to what is chosen now."""
+        return lambda: shown
 
     def outdated(self, file: ProjectFile) -> bool:
         """Off the GUI thread: whether there is a result that no longer fits its inputs."""
@@ -144,9 +145,8 @@ class AnalysisController(PageController, Generic[Study]):
     def refresh(self) -> None:
         view, shown, busy = self.view, self._shown.content, self.session.computing.busy
         view.show_problems(self.problems)
-        view.export_button.setEnabled(
-            bool(shown and (shown.blocks or shown.conclusion) and not shown.outdated)
-        )
+        current = shown if shown and not (shown.outdated or self._shown.outdated) else None
+        view.export_button.setEnabled(bool(current and (current.blocks or current.conclusion)))
         if not self.has_data():
             self.ask_for_data(self._invitation)
             return
@@ -183,10 +183,9 @@ class AnalysisController(PageController, Generic[Study]):
         self.problems, self._tried = (), False
 
     def _export_results(self) -> None:
-        title = self.view.title.text()
-        destination = to_file(self.session, self.view, title)
-        send(
-            self.session,
-            destination,
-            lambda file: [title_block(file.project, title), *self.exported_blocks(file)],
-        )
+        if shown := self._shown.content:
+            title = self.view.title.text()
+            lead = [Text(shown.conclusion, "conclusion")] if shown.conclusion else []
+            blocks = self.exported_blocks([*lead, *shown.blocks])
+            destination = to_file(self.session, self.view, title)
+            send(self.session, destination, lambda file: [title_block(file.project, title), *blocks()])

@@ -1,6 +1,6 @@
 """The page of BOD and effluent: measurements in, an estimate out, and results against their limits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -129,11 +129,11 @@ class BodController(AnalysisController[BodStudy]):
         estimates = log.current_estimates(file.results)
         return estimate_blocks(log, estimates) if estimates else []
 
-    def exported_blocks(self, file: ProjectFile) -> Sequence[Block]:
-        if self._tab == "plants":
-            return self.blocks(file)
-        shown = self.blocks(file) if self._tab == "record" else plant_blocks(self.log, file.results)
-        return [Heading(self.node.name), *shown]
+    def exported_blocks(self, shown: Sequence[Block]) -> Callable[[], Sequence[Block]]:
+        log, tab, results = self.log, self._tab, self.session.results
+        if tab == "plants":
+            return lambda: shown
+        return lambda: [Heading(log.plant.name), *(shown if tab == "record" else plant_blocks(log, results))]
 
     def outdated(self, file: ProjectFile) -> bool:
         shown = self._tab == "estimates" and self.node.id in file.results.bod_estimates

@@ -37,6 +37,7 @@ class Prepared(QObject, Generic[Content]):
         self.queue = f"{make.__module__}.{make.__qualname__}"
         self._made: _Made | None = None
         self._task: Task | None = None
+        self._asked: tuple[Any, ...] = ()
         session.replaced.connect(self._forget)
 
     @property
@@ -53,6 +54,8 @@ class Prepared(QObject, Generic[Content]):
         """Start on new content if it is needed. True while that is under way."""
         session, file, choices = self._session, self._session.file, self._choices()
         resting = not self._during_runs and session.computing.busy and bool(session.stale)
+        if self._task and choices != self._asked:
+            self._task.dropped = True
         if self._made and self._made.choices == choices and (resting or not self.outdated):
             return False
 
@@ -67,7 +70,7 @@ class Prepared(QObject, Generic[Content]):
                 return _Made(file, choices, None)  # It may have read an edit halfway, and is made again.
 
         if self._task is None or self._task.dropped:
-            self._task = session.prepare(self.queue, make, self._take)
+            self._task, self._asked = session.prepare(self.queue, make, self._take), choices
         return True
 
     def _take(self, made: _Made) -> None:

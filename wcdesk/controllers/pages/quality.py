@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from wcdesk.analysis.return_flow.quality.doubts import Review, decided, reported
@@ -61,7 +62,6 @@ class QualityController(PageController):
         self._listed: list[date] = []
         self._shown = ("", "")
         self._wanted = ""
-        self.changes = ChangesController(session, view.changes)
         view.quantity.edited.connect(self._pick_quantity)
         self._next_row: int | None = None
         view.tabs.currentChanged.connect(lambda: self.invalidate())
@@ -77,6 +77,10 @@ class QualityController(PageController):
         view.remove_event_button.clicked.connect(self._remove_events)
         view.events.row_selected.connect(lambda row: view.remove_event_button.setEnabled(row >= 0))
         session.replaced.connect(self._forget)
+
+    @cached_property
+    def changes(self) -> ChangesController:
+        return ChangesController(self.session, self.view.changes)
 
     @property
     def choices(self) -> list[Node]:
@@ -141,7 +145,6 @@ class QualityController(PageController):
 
     def _forget(self) -> None:
         self._shown, self._to_check = ("", ""), {}
-        self.changes.forget()
 
     def _show_quantities(self, review: Review) -> None:
         names = {key: _(quantity(key).name) for key in review.node.records}

@@ -23,6 +23,7 @@ class ChangesController(QObject):
         self._rows: list[doubts.ChangeRow] = []
         self._shown = ""
         self._entry: dict = {}
+        session.replaced.connect(self._forget)
         view.table.row_selected.connect(self._select)
         view.chart.days_selected.connect(lambda first, _last: self._edit("day", first))
         view.announcement.edited.connect(self._edit)
@@ -49,7 +50,7 @@ class ChangesController(QObject):
             if waiting:
                 view.table.selectRow(waiting[0])
 
-    def forget(self) -> None:
+    def _forget(self) -> None:
         self._shown = ""
 
     def _show_entry(self) -> None:

@@ -1,5 +1,6 @@
 """The weekly run: read the week's files, forecast with what was learned before, and show the week."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
@@ -21,7 +22,7 @@ from wcdesk.model.project import ProjectFile
 from wcdesk.reports.document.blocks import Table
 from wcdesk.reports.report import alerts_of
 from wcdesk.reports.return_flow.grid import GridLine, every_line, grid_table, lines_of
-from wcdesk.reports.return_flow.issued import scores_table
+from wcdesk.reports.return_flow.issued import history_table, scores_table
 from wcdesk.reports.return_flow.weekly import Week, WeeklySummary, week
 from wcdesk.reports.return_flow.words import listed
 from wcdesk.views.pages.weekly import WeeklyPage
@@ -113,11 +114,16 @@ class WeeklyController(PageController):
         return self._week.glance if self._week else None
 
     def _show_other_tabs(self) -> None:
+        """The issues are scored only now, as years of them would hold up the week."""
         if self._week:
             self.questions.show(self._week.questions)
-            self.view.history.show_table(self._week.history)
-            self.view.history.selectRow(0)
-            self._show_scores()
+            score = partial(history_table, self.session.issued, self._week.briefing.scorer)
+            self.session.prepare(self._coming.queue, lambda work: score(), self._show_history)
+
+    def _show_history(self, table: Table) -> None:
+        self.view.history.show_table(table)
+        self.view.history.selectRow(0)
+        self._show_scores()
 
     def _show_grid(self) -> None:
         if self._week and self._glance:
@@ -172,6 +178,7 @@ class WeeklyController(PageController):
         self._paths, self._week, self._villages_open = [], None, False
         self._outlook_changed = False
         self.view.show_glance(None)
+        self.view.history.show_table(Table("", [], []))
         self.view.show_question_count(0, 0)
 
     @property

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from wcdesk.analysis.return_flow.study import comparison_due
 from wcdesk.model.project import ProjectFile
-from wcdesk.reports.document.blocks import Chart, Table, Text
+from wcdesk.reports.document.blocks import Chart, Text
 from wcdesk.reports.return_flow.answers import action_plan, conclusion, points
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.cautions import cautions
 from wcdesk.reports.return_flow.forecast import fan_chart
 from wcdesk.reports.return_flow.grid import legend
-from wcdesk.reports.return_flow.issued import history_table
 from wcdesk.reports.return_flow.questions import Question, open_questions
 from wcdesk.reports.return_flow.words import observed_rain_warning
 
@@ -34,7 +33,6 @@ class Week:
     questions: list[Question]
     pressing: int
     """How many of the questions bear on this forecast."""
-    history: Table
     comparison_due: bool
 
 
@@ -59,6 +57,5 @@ def week(file: ProjectFile, alerts: Sequence[str]) -> Week:
         _glance(briefing, alerts),
         questions,
         sum(found.pressing for found in questions),
-        history_table(file.issued, briefing.scorer),
         comparison_due(briefing.results),
     )

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from shiboken6 import VoidPtr
 
 from wcdesk.model.runs import runs
 from wcdesk.model.value import Floats
@@ -28,6 +30,15 @@ def pen(colour: str, width: float = 1.0, dashes: tuple[float, ...] = ()) -> QPen
 
 def _points(x: Floats, y: Floats) -> list[QPointF]:
     return list(map(QPointF, x.tolist(), y.tolist()))
+
+
+def _polygon(x: Floats, y: Floats) -> QPolygonF:
+    """Filled through its memory, as pyqtgraph does, since a contour has thousands of points."""
+    polygon = QPolygonF()
+    polygon.resize(len(x))
+    memory: Any = VoidPtr(polygon.data(), 2 * len(x) * np.dtype(float).itemsize, True)  # type: ignore
+    np.frombuffer(memory, float).reshape(-1, 2)[:] = np.column_stack([x, y])
+    return polygon
 
 
 def _runs(*values: Floats) -> Iterator[slice]:
@@ -156,7 +167,7 @@ def rings_path(x: Floats, y: Floats) -> QPainterPath:
     """Rings within rings are holes."""
     path = QPainterPath()
     for run in _runs(x, y):
-        path.addPolygon(QPolygonF(_points(x[run], y[run])))
+        path.addPolygon(_polygon(x[run], y[run]))
     return path
 
 

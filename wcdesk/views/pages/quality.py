@@ -1,5 +1,7 @@
 """The quality review: the record with its flags, the decisions, and what was done so far."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget
 
 from wcdesk.model.language import _
@@ -50,7 +52,7 @@ class QualityPage(Page):
             None,
         )
 
-        self.changes = ChangesTab()
+        self._changes_frame = column()
         self.gap_map = ChartView()
         self.statistics = DocumentView()
         self.log = TableView()
@@ -65,7 +67,7 @@ class QualityPage(Page):
         self.tabs = QTabWidget()
         for name, layout in {
             _("Odd values"): row(record, side_panel(decide, 208), spacing=12),
-            _("New levels and shutdowns"): column(self.changes),
+            _("New levels and shutdowns"): self._changes_frame,
             _("Gap map"): column(self.gap_map, label(_("Click a day to review it."), "note")),
             _("Statistics"): column(self.statistics),
             _("Correction log"): column(self.log),
@@ -76,3 +78,9 @@ class QualityPage(Page):
         self.body.addWidget(self.tabs)
         # At the foot: above, it would push Keep under a pointer that has just pressed Replace.
         self.frame.addWidget(self.stale_banner)
+
+    @cached_property
+    def changes(self) -> ChangesTab:
+        """Made when first wanted, as the whole page at once would stall the window."""
+        self._changes_frame.addWidget(tab := ChangesTab())
+        return tab
