@@ -9,7 +9,9 @@ import xlwt
 
 from tests.storage.importing.savings import xlsx
 from wcdesk.model.problem import Refusal
+from wcdesk.model.project import Project
 from wcdesk.storage.importing.layout.reading import read_file
+from wcdesk.storage.importing.records.arrival import import_files
 
 DAYS = [date(2025, 6, day) for day in range(1, 13)]
 FLOWS = [700 + 37 * n % 50 for n in range(12)]
@@ -198,3 +200,17 @@ def test_a_year_that_is_only_in_the_date_of_writing(series_in, month, written, y
     lines = (f"{n},{flow}" for n, flow in enumerate(FLOWS, 1))
     (series,) = series_in(f"{month}월 운영월보", f"작성일: {written}", "일,유량", *lines)
     assert days_of(series)[0] == date(year, month, 1)
+
+
+def test_a_dotted_number_of_a_device_or_customer_changes_no_decimal(series_in, tmp_path):
+    (flow,) = series_in(
+        "일자,단말IP,방류량(천㎥/일)", *(f"2024-07-0{d},192.168.100.101,12.13{d}" for d in (1, 2))
+    )
+    assert flow.values.tolist() == [12.131, 12.132]
+    lines = [
+        "수용가번호,고지년월,사용량",
+        *(f"101.002.001,2024-0{month},11.12{month}" for month in (1, 2, 3)),
+    ]
+    (tmp_path / "bills.csv").write_text("\n".join(lines), "utf-8")
+    bills = import_files(Project(), [tmp_path / "bills.csv"], expected="monthly").project.monthly.bills
+    assert bills.volumes.array[0, :3] == pytest.approx([11.121, 11.122, 11.123])

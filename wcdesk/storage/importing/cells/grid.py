@@ -163,7 +163,6 @@ def _read(cell: object) -> tuple[int, float]:
 
 _DECIMAL_COMMA = re.compile(
     r" *-?(?:\d+,(?:\d\d?|\d{4,})|(?:0|\d{4,}|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+) *"
-    r"| *-?[1-9]\d{0,2}(?:\.\d{3}){2,} *"  # Dots between thousands.
 )
 _DECIMAL_POINT = re.compile(r" *-?(?:[\d,]+\.(?:\d\d?|\d{4,})|(?:0|\d{4,}|\d+(?:,\d{3})+)\.\d+) *")
 

@@ -1,13 +1,18 @@
-"""Whether `1.046` is a thousand and more, in a table whose figures never show it by a second dot."""
+"""Whether `1.046` is a thousand and more, in a table without decimal commas to show it."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 
+from wcdesk.storage.importing.cells.grid import NUMBER, TEXT
+from wcdesk.storage.importing.layout.headings import is_identifier
 from wcdesk.storage.importing.layout.plain_table import PlainTable
 
 _GROUPED = re.compile(r" *-?[1-9]\d{0,2}\.\d{3} *")
+_MILLIONS = re.compile(r" *-?[1-9]\d{0,2}(?:\.\d{3}){2,} *")
+_AMOUNT = re.compile(r"요금|금액|\(원\)|지침|지시[값수]|량|(?i:usage|volume|reading|charge)")
+"""Under any other heading, a figure with two dots is a customer's number or an address."""
 _MONEY = re.compile(r"요금|금액|\(원\)")
 SAMPLE = 100
 MIN_EACH = 3
@@ -16,7 +21,8 @@ MIN_EACH = 3
 
 def with_dots_read(table: PlainTable) -> PlainTable:
     """Dots group thousands in a column of won, or where all others in a column are whole and under 1,000."""
-    grid, grouped, shown = table.grid, {}, False
+    grid, grouped, millions = table.grid, {}, _millions(table)
+    shown = bool(millions)
     for heading, column in table.columns.items():
         numbers = grid.numbers[table.rows, column]
         cells = grid.cells[table.rows, column]
@@ -32,7 +38,21 @@ def with_dots_read(table: PlainTable) -> PlainTable:
             shown |= bool(_MONEY.search(heading)) or min(dotted.sum(), plain.sum()) >= MIN_EACH
     if not shown:
         return table
-    numbers = grid.numbers.copy()
+    numbers, kinds = grid.numbers.copy(), grid.kinds.copy()
     for column, rows in grouped.items():
         numbers[rows, column] = np.round(1000 * numbers[rows, column])
-    return replace(table, grid=replace(grid, numbers=numbers))
+    for cell in millions:
+        numbers[cell], kinds[cell] = float(grid.cells[cell].replace(".", "")), NUMBER
+    return replace(table, grid=replace(grid, numbers=numbers, kinds=kinds))
+
+
+def _millions(table: PlainTable) -> list[tuple[int, int]]:
+    """The cells of amounts that have two dots or more."""
+    grid, rows = table.grid, table.rows
+    return [
+        (row, column)
+        for heading, column in table.columns.items()
+        if _AMOUNT.search(heading) and not is_identifier(heading)
+        for row in rows[grid.kinds[rows, column] == TEXT].tolist()
+        if _MILLIONS.fullmatch(str(grid.cells[row, column]))
+    ]
