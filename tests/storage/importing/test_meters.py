@@ -158,6 +158,12 @@ def test_a_list_gives_each_meter_once(file, register, other):
     assert usage_of(file(rows, None)) == pytest.approx(np.array([USAGE, 2 * USAGE]))
 
 
+def test_a_reverse_register_is_not_taken_for_the_meters_own(file):
+    rows = export().rename(columns={"지침(㎥)": "정방향적산"})
+    rows.insert(2, "역방향적산", 3.0)
+    assert usage_of(file(rows, None)) == pytest.approx(np.array([USAGE, 2 * USAGE]))
+
+
 @pytest.mark.parametrize("late", [0, 600])
 def test_meters_that_are_numbered_under_any_heading_are_told_apart(file, late):
     rows = export((70011, 70012), 구경=15).rename(columns={"수용가번호": "SN"})

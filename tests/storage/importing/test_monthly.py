@@ -69,6 +69,14 @@ def test_dots_group_thousands_only_beside_whole_figures(tmp_path, small, factor)
     assert bills.volumes.array[0, 3] == pytest.approx(1.046 * factor)
 
 
+def test_a_remotely_read_customers_decimals_are_not_thousands(tmp_path):
+    used = {"가": ("15", "22", "940"), "나": ("1.230", "17.230", "18.230")}
+    lines = [f"{name},2024-0{month},{own[month - 1]}" for name, own in used.items() for month in (1, 2, 3)]
+    (tmp_path / "bills.csv").write_text("\n".join(["수용가번호,고지년월,사용량", *lines]), "utf-8")
+    bills = import_files(Project(), [tmp_path / "bills.csv"], expected="monthly").project.monthly.bills
+    assert bills.volumes.array[:, :3].tolist() == [[15, 22, 940], [1.23, 17.23, 18.23]]
+
+
 def read(table, folder, suffix=".csv", project=None, expected="monthly", **answers):
     path = folder / f"usage{suffix}"
     if isinstance(table, str):

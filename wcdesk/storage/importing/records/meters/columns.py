@@ -36,7 +36,7 @@ REGISTER = (
 _USAGE = r"사용량|유량|급수량|검침량|적산차|usage|consumption|volume|flow|value"
 _NOT_USAGE = re.compile(
     r"구경|관경|배터리|밧데리|전지|전압|요금|금액|단가|감도|신호|수압|압력|경도|위도|가구수|세대수"
-    r"|(?:전[회일월]|이전|직전)(?:지침|검침)|\(원\)"
+    r"|(?:전[회일월]|이전|직전)(?:지침|검침)|\(원\)|역방향|역류|역적산|reverse|backflow"
     r"|diameter|batt|volt|rssi|rsrp|snr|signal|pressure|tariff|price|previous"
     r"|(?<![a-z])(?:fees?|charge|cost|size)(?![a-z])"
 )
