@@ -73,6 +73,12 @@ class Prepared(QObject, Generic[Content]):
             self._task, self._asked = session.prepare(self.queue, make, self._take), choices
         return True
 
+    def carry_over(self) -> None:
+        """The issued forecasts have just changed, in a way that does not bear on the content."""
+        made, session = self._made, self._session
+        if made and made.file.project is session.project and made.file.results is session.results:
+            self._made = made._replace(file=session.file)
+
     def _take(self, made: _Made) -> None:
         self._made, self._task = made, None
         self.arrived.emit()

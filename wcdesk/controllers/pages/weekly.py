@@ -171,6 +171,8 @@ class WeeklyController(PageController):
                 self._keep_forecast()
             elif issued is not file.issued:
                 session.set_issued(issued)
+                self._coming.carry_over()  # The week cites only earlier weeks' forecasts.
+                self._show_other_tabs()
 
         session.prepare(self._coming.queue, kept, keep)
 
