@@ -239,6 +239,7 @@ class Session(QObject):
         self.changed.emit()
 
     def close(self) -> None:
+        self.undo_stack.blockSignals(True)  # It would signal once more while it is being destroyed.
         self._steps.clear()
         for runner in self._runners:
             runner.close()
