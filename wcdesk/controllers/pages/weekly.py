@@ -218,8 +218,8 @@ class WeeklyController(PageController):
         view.report_button.setEnabled(bool(session.results.nodes))
         for button in (view.go_button, view.compare_button):
             button.setEnabled(bool(session.project.included("discharge")) and not session.computing.busy)
-        for button in (view.reprint_button, view.copy_buttons):
-            button.setEnabled(bool(self._issue and self._issue.report))
+        for part in (view.reprint_button, view.copy_buttons):
+            part.setEnabled(bool(self._issue and self._issue.report))
 
     @property
     def _issue(self) -> Issue | None:
