@@ -77,7 +77,6 @@ class WindowController(QObject):
 
     def start(self, path: Path | None) -> None:
         """What can wait until the window is on the screen."""
-        self._collector = GarbageCollector()
         # Painting takes the interpreter's lock many times, and would wait 5 ms for a busy thread each time.
         sys.setswitchinterval(SWITCH_SECONDS)
         self._warming.start(Task(self._warm_up, self._warmed, self.report_error))
@@ -112,6 +111,9 @@ class WindowController(QObject):
 
     def _warmed(self, nothing: None) -> None:
         gc.freeze()  # The libraries' objects then no longer lengthen every full collection.
+        self._collector = GarbageCollector()
+        if self._waiting:
+            self._collector.timer.stop()
         self._make_pages(*ANALYSES)
 
     def run(self) -> None:
