@@ -19,10 +19,18 @@ from wcdesk.model.project import Project, ProjectFile
 from wcdesk.model.results import Results
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.value import Value
-from wcdesk.storage.project import json_text, version_2
+from wcdesk.storage.project import json_text
 
 FORMAT = "wcdesk"
-MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = [version_2.migrate]
+
+
+def _to_version_2(plain: dict[str, Any]) -> dict[str, Any]:
+    from wcdesk.storage.project.version_2 import migrate  # With the importer, it would slow the start.
+
+    return migrate(plain)
+
+
+MIGRATIONS: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_to_version_2]
 """The first turns the plain data of version 1 into version 2, and so on. Long lists of numbers are arrays."""
 FIRST_DAY, LAST_DAY = date(1800, 1, 1), date(2999, 12, 31)
 MAX_MEGABYTES = 500
