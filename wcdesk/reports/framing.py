@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
 
+from wcdesk.model.clock import today
 from wcdesk.model.language import _, long_date
 from wcdesk.model.project import Project
 from wcdesk.reports.document.blocks import Block, Heading, PageBreak, Text, Title
@@ -18,7 +18,7 @@ def title_block(
     footer: Sequence[str] = (),
 ) -> Title:
     """`standing` is its number, or that it is a draft. `footer` takes the title's place on every page."""
-    office, prepared = project.office, _("Prepared on {day}", day=long_date(date.today()))
+    office, prepared = project.office, _("Prepared on {day}", day=long_date(today()))
     about = [standing, office.name or project.name, prepared, data_to and _("Data to {day}", day=data_to)]
     # What matters most comes first, as a long footer is cut short.
     foot = [_("Simulated data") if project.simulated else "", standing, *(footer or [text]), office.name]

@@ -1,13 +1,13 @@
 """The officer's four questions answered: is a plant in trouble, when, how sure is that, and what to do."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from itertools import starmap
 from math import inf
 
 import numpy as np
 
 from wcdesk.analysis.return_flow.grade import spread
+from wcdesk.model.clock import today
 from wcdesk.model.language import N_, _, long_date, short_date
 from wcdesk.model.studies.forecast import VERDICT_NAMES, Verdict
 from wcdesk.reports.document.blocks import Text
@@ -66,7 +66,7 @@ def conclusion(briefing: Briefing, forecast: Forecast) -> Text:
     lines = [(_at_risk if briefing.at_risk else _all_clear)(briefing, forecast), level]
     if briefing.project.is_old:
         message = _("This is not a forecast for the week ahead: its data end on {day}, {count} days ago.")
-        age = (date.today() - briefing.cutoff).days
+        age = (today() - briefing.cutoff).days
         lines.insert(0, message.format(day=long_date(briefing.cutoff), count=f"{age:,}"))
     return Text("\n".join(lines), "alarm" if briefing.at_risk else "conclusion")
 
