@@ -22,7 +22,7 @@ from wcdesk.model.results import Results
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.settings import Assumptions, RainDay, Settings
 from wcdesk.model.studies.forecast import Reason
-from wcdesk.reports.document.blocks import PageBreak, Table, Text
+from wcdesk.reports.document.blocks import Chart, Line, PageBreak, Table, Text
 from wcdesk.reports.document.frozen import unpack
 from wcdesk.reports.report import Report
 from wcdesk.reports.return_flow import balance, river
@@ -278,3 +278,13 @@ def test_fallen_rain_is_given_without_the_rain_that_is_only_assumed(file):
     dry = wet.but(days=[d.but(expected=d.expected - more) for d, more in zip(wet.days, assumed, strict=True)])
     said = replace(forecast, plants=[(plant, study)], scenarios={"expected": wet, "dry": dry}).main_reason
     assert said.startswith("Rain that has already fallen") and " 900 " in said and "05-15" in said
+
+
+def test_the_first_print_is_drawn_from_the_figures_that_are_kept(file):
+    kept, blocks = Report(file, ()).issued()
+    charts = (
+        next(b for b in each if isinstance(b, Chart)) for each in (blocks, unpack(kept.issued[0].report))
+    )
+    first, again = ([layer.y for layer in chart.layers if isinstance(layer, Line)] for chart in charts)
+    assert first
+    np.testing.assert_equal(first, again)

@@ -9,7 +9,7 @@ from wcdesk.model.language import _, date_span, short_date
 from wcdesk.model.project import Project, ProjectFile
 from wcdesk.reports.appendix import Appendix
 from wcdesk.reports.document.blocks import Block, Column, Heading, Table, Text, Title, unfolded
-from wcdesk.reports.document.frozen import pack
+from wcdesk.reports.document.frozen import pack, unpack
 from wcdesk.reports.framing import numbered_appendices, title_block
 from wcdesk.reports.return_flow.briefing import Briefing
 from wcdesk.reports.return_flow.grid import every_line, grid_table
@@ -61,10 +61,10 @@ class Report:
             return file, self.draft()
         last = max(file.issued, key=lambda issue: issue.number or 0, default=new)
         number = last.number or 0
-        if pack(blocks := self._numbered(number)) == last.report:
-            return file, blocks
-        blocks = self._numbered(number + 1)
-        return file.but(issued=(*file.issued, new.but(number=number + 1, report=pack(blocks)))), blocks
+        if (report := pack(self._numbered(number))) != last.report:
+            report = pack(self._numbered(number + 1))
+            file = file.but(issued=(*file.issued, new.but(number=number + 1, report=report)))
+        return file, unpack(report)  # Freezing rounds the charts, and the first print must be as later ones.
 
     def workbook(self, issued: Sequence[Issue]) -> list[Block]:
         """The signed page's text, then tables with one figure to a cell."""
