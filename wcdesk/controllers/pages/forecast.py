@@ -28,7 +28,7 @@ from wcdesk.views.form import Choice, Field, Number
 from wcdesk.views.pages.forecast import ForecastPage, rain_hint
 
 
-class Shown(NamedTuple):
+class ShownForecast(NamedTuple):
     conclusion: str
     problems: list[object]
     blocks: list[Block]
@@ -36,7 +36,9 @@ class Shown(NamedTuple):
     """It is stale for an assumption alone."""
 
 
-def _prepare(file: ProjectFile, work: Work, plant_id: str, stale: bool, tab: str, height: float) -> Shown:
+def _prepare(
+    file: ProjectFile, work: Work, plant_id: str, stale: bool, tab: str, height: float
+) -> ShownForecast:
     project, results = file.project, file.results.nodes
     plants = [project.node(plant_id)] if plant_id else project.included("discharge")
     forecast = report.plant_forecast(file, plants[0]) if plant_id else report.system_forecast(file)
@@ -44,7 +46,7 @@ def _prepare(file: ProjectFile, work: Work, plant_id: str, stale: bool, tab: str
     unapplied = stale and only_assumptions_changed(project, results)
     if forecast is None:
         none = _("There is no current forecast. Press Run.")
-        return Shown(
+        return ShownForecast(
             none if stale else _("No forecast could be made. The reason is below."), [*found], [], unapplied
         )
     conclusion = forecast_conclusion(forecast)
@@ -58,7 +60,7 @@ def _prepare(file: ProjectFile, work: Work, plant_id: str, stale: bool, tab: str
     )
     # A stale forecast was made under other assumptions than the ones that could be named.
     blocks = _blocks(project, replace(forecast, assumptions=None) if stale else forecast, tab, height)
-    return Shown(conclusion, [*left_out, *unsent, *found], blocks, unapplied)
+    return ShownForecast(conclusion, [*left_out, *unsent, *found], blocks, unapplied)
 
 
 def _blocks(project: Project, forecast: Forecast, tab: str, height: float) -> list[Block]:
@@ -134,7 +136,7 @@ class ForecastController(TabbedController):
         names = {TOTAL: _("All plants together")} | {node.id: node.name for node in plants}
         view.show_choices(names, plant.id if plant else TOTAL)
         self._show_assumptions()
-        shown = self._shown.content or Shown("", [], [Text(_("Working…"))], False)
+        shown = self._shown.content or ShownForecast("", [], [Text(_("Working…"))], False)
         if shown.unapplied and not self.session.computing.busy:
             view.show_stale(_("Out of date: your latest outlook or choice is not in this forecast yet."))
         view.show_problems([*self.rain.mistakes, *shown.problems])
