@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -106,9 +107,9 @@ class Several(Field):
 
 
 def typed_number(text: str) -> float:
-    """NaN if it is not one. Thousands separators and full-width digits are fine."""
+    """NaN if it is not one. Thousands separators and full-width digits are fine, but 1,5 is not 15."""
     try:
-        number = float(unicodedata.normalize("NFKC", text).replace(",", ""))
+        number = float(re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", text)))
     except ValueError:
         return math.nan
     return number if math.isfinite(number) else math.nan
