@@ -61,7 +61,7 @@ def main(data: Path) -> None:
         x, y = (pair - pair.mean() if name == "j" else pair.diff().dropna()).to_numpy().T
         fits = {delay: fit(y, order, [Input(x, delay, terms, decays=True)]) for delay in range(7)}
         delay, best = min(fits.items(), key=lambda item: item[1].residuals.var())
-        found = f"ω {best.numerators[0].round(2)}, δ {best.decays[0]:.3f}, AR {best.process.ar.round(2)}"
+        found = f"ω {best.numerators[0].round(2)}, δ {best.decays[0]:.3f}, AR {np.round(best.process.ar, 2)}"
         show(f"series {name.upper()}", f"delay {delay}, {found}")
 
 
