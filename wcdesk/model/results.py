@@ -1,10 +1,12 @@
 """The results of every analysis. They are outside undo, and `staleness` says whether they still fit."""
 
+from wcdesk.model.node import Node
 from wcdesk.model.studies.bod import BodComparison, BodEstimates
 from wcdesk.model.studies.forecast import NodeResult
 from wcdesk.model.studies.maps import CrossValidation, KrigedMap
 from wcdesk.model.studies.meter_results import Comparison, MeterResult
 from wcdesk.model.studies.monthly import Completion, Subject
+from wcdesk.model.studies.quality import Quality
 from wcdesk.model.value import Value
 
 NodeResults = dict[str, NodeResult]
@@ -23,3 +25,7 @@ class Results(Value):
 
     def with_nodes(self, nodes: NodeResults) -> "Results":
         return self.but(nodes=self.nodes | nodes)
+
+
+def screening_of(node: Node, results: NodeResults) -> Quality | None:
+    return results[node.id].quality if node.id in results else None

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from wcdesk.model.language import N_
 from wcdesk.model.series import after
-from wcdesk.model.value import Value, fingerprint
+from wcdesk.model.value import Value
 
 PAPER_MODELS = ("tfm", "drm", "gbr", "rf", "ridge")
 FORECASTER_NAMES = {
@@ -53,9 +53,6 @@ class Settings(Value):
     removed_holidays: tuple[date, ...] = ()
     instream_target: float | None = Field(default=None, gt=0)
     """In m3/s."""
-
-    def __hash__(self) -> int:
-        return hash(fingerprint(self))
 
 
 SETTING_NAMES = {

@@ -168,9 +168,8 @@ class Scorer:
             if len(scored) >= DRIFT_LEAST_DAYS:
                 days, expected = zip(*(own[after(first, at)] for at in scored), strict=True)
                 did, usual = outcome(days, actual[scored]), float(np.mean(expected))
-                if (did.wmape or 0) > max(
-                    DRIFT_FACTOR * usual, DRIFT_LEAST_ERROR
-                ) and did.inside < did.days / 2:
+                limit = max(DRIFT_FACTOR * usual, DRIFT_LEAST_ERROR)
+                if (did.wmape or 0) > limit and did.inside < did.days / 2:
                     found.append(Drift(node.name, did, usual))
         return found
 

@@ -7,7 +7,7 @@ import numpy as np
 from wcdesk.analysis.return_flow.study import stale_nodes
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
-from wcdesk.model.results import NodeResults
+from wcdesk.model.results import NodeResults, screening_of
 from wcdesk.model.series import DailySeries
 from wcdesk.model.studies.forecast import PlantStudy
 from wcdesk.model.studies.quality import UNSCORED, Quality
@@ -32,26 +32,22 @@ def _as_reported(node: Node, quality: Quality | None, changes: dict[date, float 
     return series.but(values=values)
 
 
-def _quality(node: Node, results: NodeResults) -> Quality | None:
-    return results[node.id].quality if node.id in results else None
-
-
 def measured(node: Node, results: NodeResults) -> DailySeries:
     """For volumes: without estimates and the readings that screening replaced, spread or doubts."""
-    quality = _quality(node, results)
+    quality = screening_of(node, results)
     return _as_reported(node, quality, quality.replaced_days if quality else {})
 
 
 def corrected(node: Node, results: NodeResults) -> DailySeries:
     """For charts and comparisons: the measurements, with every estimate and fill in its place."""
-    quality = _quality(node, results)
+    quality = screening_of(node, results)
     estimates = {day: made.new for day, made in node.decisions.items() if made.kind == "estimate"}
     return measured(node, results).with_values(estimates | (quality.corrected_days if quality else {}))
 
 
 def scored(node: Node, results: NodeResults) -> DailySeries:
     """For stating errors: all that was reported, unless it is impossible or an estimate."""
-    quality, changes = _quality(node, results), {}
+    quality, changes = screening_of(node, results), {}
     if quality:
         fills = quality.corrected_days
         for flag in quality.flags:
@@ -64,7 +60,7 @@ def scored(node: Node, results: NodeResults) -> DailySeries:
 
 def undoubted(node: Node, results: NodeResults) -> DailySeries:
     """For the grade of this week's forecast, which a slipped digit says nothing about."""
-    flags = quality.flags if (quality := _quality(node, results)) else ()
+    flags = quality.flags if (quality := screening_of(node, results)) else ()
     return scored(node, results).with_values({flag.day: None for flag in flags if flag.outcome == "doubtful"})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from wcdesk.analysis.return_flow import remembered
 from wcdesk.analysis.return_flow.case import Case, cases
@@ -56,18 +57,19 @@ def comparison_due(results: NodeResults) -> bool:
 def _from_memory(jobs: list[Case], assumptions: Assumptions, work: Work) -> NodeResults:
     """For the plants where only an assumption changed, and which a worker still holds fitted."""
     asked = {case.fit_digest(case.earlier): case for case in jobs if case.earlier and case.same_inputs}
+    if not asked:
+        return {}
+    answers: dict[str, dict[str, Any]] = {}
+    for known in work.everywhere(_("Forecasting"), remembered.answers, (set(asked), assumptions)):
+        answers |= known
     results = {}
-    if asked:
-        for answers in work.everywhere(_("Forecasting"), remembered.answers, (set(asked), assumptions)):
-            for digest, answer in answers.items():
-                case = asked[digest]
-                if (
-                    case.earlier
-                    and (study := case.earlier_study)
-                    and study.leading == (case.pinned or "auto")
-                ):
-                    changes = {"assumptions": case.assumptions_digest, "study": study.but(**answer)}
-                    results[case.record.id] = case.earlier.but(**changes)
+    for digest, answer in answers.items():
+        case = asked[digest]
+        earlier, study = case.earlier, case.earlier_study
+        if earlier and study and study.leading == (case.pinned or "auto"):
+            results[case.record.id] = earlier.but(
+                assumptions=case.assumptions_digest, study=study.but(**answer)
+            )
     return results
 
 

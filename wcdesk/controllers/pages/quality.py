@@ -36,7 +36,7 @@ class Overview(NamedTuple):
 
 
 def _overview(file: ProjectFile, work: Work, ids: list[str], tab: int) -> Overview:
-    nodes = {node.id: node for node in file.project.nodes}
+    nodes = file.project.by_id
     reviews = [Review.of(nodes[key], file.results.nodes, next(iter(nodes[key].records), "")) for key in ids]
     return Overview(
         {review.node.id: len(review.to_check) + len(review.open_changes) for review in reviews},

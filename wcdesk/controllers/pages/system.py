@@ -26,11 +26,12 @@ def _overview(file: ProjectFile, work: Work, tab: int, selected: str) -> tuple[s
     project, results = file.project, file.results.nodes
     if not project.nodes:
         return "", Diagram()
+    conclusion = system.conclusion(project)
     if tab == DIAGRAM_TAB:
-        return system.conclusion(project), system.diagram(project, results, selected)
-    return system.conclusion(project), system.timeline(
-        project
-    ) if tab == PERIODS_TAB else system.points_table(project, results)
+        return conclusion, system.diagram(project, results, selected)
+    if tab == PERIODS_TAB:
+        return conclusion, system.timeline(project)
+    return conclusion, system.points_table(project, results)
 
 
 class SystemController(PageController):

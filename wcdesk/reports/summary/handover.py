@@ -36,7 +36,7 @@ def _routine(project: Project) -> list[Block]:
 
 
 def _sources(project: Project) -> Table:
-    nodes, rows = {node.id: node for node in project.nodes}, list[list[Cell]]()
+    nodes, rows = project.by_id, list[list[Cell]]()
     for node in nodes.values():
         mappings = [mapping for mapping in project.mappings if mapping.node == node.id]
         for mapping in mappings:

@@ -14,7 +14,7 @@ from wcdesk.analysis.work import Work
 from wcdesk.model.language import _
 from wcdesk.model.node import Node
 from wcdesk.model.project import Project
-from wcdesk.model.results import NodeResults
+from wcdesk.model.results import NodeResults, screening_of
 from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import Settings
 from wcdesk.model.staleness import current
@@ -76,7 +76,7 @@ class Ledger:
         return self.flows["discharge"]
 
     def quality(self, node: Node) -> Quality | None:
-        return self.results[node.id].quality if node.id in self.results else None
+        return screening_of(node, self.results)
 
     def gauge_of(self, flow: Flow) -> str | None:
         gauge = self.project.rain_of(flow.node)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from wcdesk.analysis.calendar import holiday_names
+from wcdesk.analysis.calendar import holiday_marks
 from wcdesk.analysis.return_flow.forecasters.network.features import CALENDAR_MARGIN, Features, Observations
 from wcdesk.analysis.return_flow.forecasters.network.response import RAIN_FORMS, RAIN_TERMS, departures
 from wcdesk.analysis.stats.normal_scores import Z80
-from wcdesk.model.series import DailySeries, after, marked
+from wcdesk.model.series import DailySeries
 from wcdesk.model.settings import WET_DAY_MM, Settings
 from wcdesk.model.value import Bools, Floats, Ints
 
@@ -108,8 +108,7 @@ def rain_response(flow: DailySeries, gauge: DailySeries, settings: Settings) -> 
     usable = (flow.values > 0) & ~np.isnan(rain)
     if usable.sum() < MIN_DAYS or (rain[usable] >= WET_DAY_MM).sum() < MIN_WET_DAYS:
         return None
-    holidays = holiday_names(settings, start, after(flow.end, CALENDAR_MARGIN))
-    holiday = marked(holidays, start, length + CALENDAR_MARGIN).astype(float)
+    holiday = holiday_marks(settings, start, length + CALENDAR_MARGIN)
     plant = Features(Observations(flow.values, rain, holiday, start.weekday()))
     response, size = plant.response, plant.size[-1]
 

@@ -8,13 +8,13 @@ from wcdesk.analysis.return_flow.balance.periods import month_numbers
 from wcdesk.analysis.return_flow.measured import measured
 from wcdesk.analysis.stats.means import means_by
 from wcdesk.model.node import Node
-from wcdesk.model.results import NodeResults
+from wcdesk.model.results import NodeResults, screening_of
 from wcdesk.model.series import DailySeries
 
 
 def days_of_recorded_months(node: Node, results: NodeResults) -> DailySeries:
     """A month that was nearly all read has its gaps estimated. Any other keeps them."""
-    quality = results[node.id].quality if node.id in results else None
+    quality = screening_of(node, results)
     if not len(known := known_values(measured(node, results), quality).trimmed()):
         return known
     read, months = ~np.isnan(known.values), month_numbers(known.days) - month_numbers(known.days)[0]

@@ -10,7 +10,7 @@ from wcdesk.model.changes import MAX_FACTOR, Change, ChangeDecision
 from wcdesk.model.node import Correction, CorrectionKind, Node, Record
 from wcdesk.model.project import Project
 from wcdesk.model.quantities import Quantity, quantity
-from wcdesk.model.results import NodeResults
+from wcdesk.model.results import NodeResults, screening_of
 from wcdesk.model.series import DailySeries, after
 from wcdesk.model.studies.quality import NOT_USED, Flag, Outcome, Quality
 
@@ -55,7 +55,7 @@ class Review:
         """Of the node's own quantity unless another is named."""
         key = key or node.role
         record, own = node.record(key), key == node.role
-        quality = results[node.id].quality if own and node.id in results else None
+        quality = screening_of(node, results) if own else None
         settled = frozenset(day for day, c in record.decisions.items() if c.kind in PERSONAL)
         given = reported(record)
         found = (quality.flags if quality else ()) if own else _impossible(given, quantity(key))

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wcdesk.model.mapping import DateOrder
+from wcdesk.model.series import DAY as DAY_SECONDS
 from wcdesk.model.value import Ints
 from wcdesk.storage.importing.cells.words import plain, text_of
 
 UNKNOWN = -1
 YEAR, MONTH, DAY, SECOND = range(4)
 """The places of a stamp's parts."""
-DAY_SECONDS = 86_400
 
 
 class Stamp(NamedTuple):
